@@ -1,0 +1,58 @@
+"""The command line. Each command is the function of the same name in its own module.
+
+Command modules import heavy libraries inside their functions, so that `--help` is quick.
+"""
+
+import importlib
+import importlib.util
+import io
+import sys
+
+import typer
+
+from allocators.errors import InputError, MissingExtraError
+from fairaxioms.cli.output import BAD_INPUT, tell
+
+_COMMANDS = (
+    "check",
+    "replay",
+    "prove",
+    "theorems",
+    "frontier",
+    "geometry",
+    "allocate",
+    "draw",
+    "waitlist",
+    "admit",
+)
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+    @app.callback()
+    def fairaxioms() -> None:
+        """Exact fair allocators, and a checker that finds paradoxes in any allocation rule."""
+
+    for name in _COMMANDS:
+        if importlib.util.find_spec(f"{__name__}.{name}"):
+            app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Always ends in SystemExit."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        build_app()(arguments, prog_name="fairaxioms")
+    except (InputError, MissingExtraError) as error:
+        tell(f"Error: {error}")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+from axioms.version import __version__ as __version__

@@ -1,0 +1,52 @@
+"""What the benchmarks share: a result row, and clocks for calls and for commands."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    target: str = ""
+    met: bool | None = None  # None where there is no target
+
+
+class Usage(NamedTuple):
+    seconds: float
+    gigabytes: float
+    output: str
+
+
+def best_time(call: Callable[[], object], repeats: int = 3) -> float:
+    """The shortest wall time of several calls, in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+# A child's peak memory starts at its parent's, so a small go-between starts the command.
+_GO_BETWEEN = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:]).returncode
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(f"\\n{time.perf_counter() - start} {peak * (1 if sys.platform == 'darwin' else 1024)}")
+sys.exit(status)
+"""
+
+
+def run_python(arguments: Sequence[object]) -> Usage:
+    """Run `python *arguments` in a new process, for its wall time, peak memory and output."""
+    command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{arguments} failed:\n{done.stderr}")
+    output, _, figures = done.stdout.rstrip("\n").rpartition("\n")
+    seconds, peak = map(float, figures.split())
+    return Usage(seconds, peak / 1e9, output)

@@ -1,0 +1,14 @@
+"""The papers' theorems, checked step by step. `THEOREMS[name].check()` runs one."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from proofs import envy
+from proofs.framework import Proof, Theorem
+from proofs.results import Derivation, Scope, Step, Summary
+
+_ALL = (envy.THEOREM,)
+
+THEOREMS: Mapping[str, Theorem] = MappingProxyType({theorem.name: theorem for theorem in _ALL})
+
+__all__ = ["THEOREMS", "Derivation", "Proof", "Scope", "Step", "Summary", "Theorem"]

@@ -1,0 +1,230 @@
+"""A theorem is a function that states its steps to a `Proof`, which checks each as it comes.
+
+    def derive(proof: Proof) -> None:
+        a, b = reals("a b")
+        with proof.assuming("Two sizes.", a > 0, b > 0):
+            proof.equal("The parts make a whole.", a / (a + b) + b / (a + b), 1)
+            proof.holds("Neither is the whole.", a / (a + b) < 1)
+
+Every divisor in a formula must be nonzero under the assumptions, the assumptions must be
+satisfiable, and a Float anywhere fails the step.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from allocators import Q
+from proofs.results import Derivation, Scope, Step, Summary
+from proofs.solver import Formula, UndecidedError, find_values, sympy
+
+T = TypeVar("T")
+
+
+class FalseStepError(Exception):
+    """A step is false, or could not be checked."""
+
+
+def reals(names: str) -> tuple[Formula, ...]:
+    """Real symbols with no other property, so that every assumption is stated and shown."""
+    return tuple(sympy.symbols(names, real=True, seq=True))
+
+
+def symbolic(value: Any) -> Formula:
+    """The way into SymPy for an int, a `Q` or a formula. Anything inexact is refused."""
+    if isinstance(value, Q):
+        return sympy.Rational(int(value.numerator), int(value.denominator))
+    if type(value) is int:
+        return sympy.Integer(value)
+    if not isinstance(value, sympy.Basic):
+        raise FalseStepError(f"{value!r} is a {type(value).__name__}, not an exact formula")
+    if value.has(sympy.Float):
+        raise FalseStepError(f"{value} contains a Float")
+    if value.has(sympy.nan, sympy.zoo):
+        raise FalseStepError(f"{value} is undefined")
+    return value
+
+
+def number(formula: Formula, values: Mapping[Formula, Any] | None = None) -> Q:
+    """The way out of SymPy: the rational value of a formula, with numbers for its symbols."""
+    value = symbolic(formula).xreplace({s: symbolic(v) for s, v in (values or {}).items()})
+    if not value.is_Rational:
+        raise FalseStepError(f"{value} is not a rational number")
+    return Q(int(value.p), int(value.q))
+
+
+class Proof:
+    """Checks and records steps. A step that fails raises `FalseStepError`."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self._facts: list[Formula] = []
+        self._nonzero: set[Formula] = set()
+        self._bounds = ""
+        self._depth = 0
+
+    @contextmanager
+    def assuming(self, text: str, *facts: Formula) -> Iterator[None]:
+        """Steps inside the block may use these facts. State a divisor's sign before dividing."""
+        outer = list(self._facts), set(self._nonzero), self._depth
+        try:
+            with self._step(text, "assumption", ",  ".join(map(_show, facts))):
+                for fact in facts:
+                    self._facts.append(self._defined(fact))
+                if find_values(self._facts) is None:
+                    raise FalseStepError("the assumptions contradict each other")
+            self._depth += 1
+            yield
+        finally:
+            self._facts, self._nonzero, self._depth = outer
+
+    @contextmanager
+    def bounded(self, bounds: str) -> Iterator[None]:
+        """Steps inside the block cover only these shapes, such as "up to 3 buckets"."""
+        outer, self._bounds = self._bounds, bounds
+        try:
+            yield
+        finally:
+            self._bounds = outer
+
+    def equal(self, text: str, derived: Formula, claimed: Formula) -> None:
+        """An identity, by SymPy. For one that needs the assumptions, use `holds`."""
+        with self._step(text, "sympy", f"{_show(derived)}  =  {_show(claimed)}"):
+            _require_zero(self._defined(derived) - self._defined(claimed))
+
+    def holds(self, text: str, claim: Formula) -> None:
+        """A condition that follows from the assumptions, by z3."""
+        with self._step(text, "z3", _show(claim)):
+            values = find_values([*self._facts, ~self._defined(claim)])
+            if values is not None:
+                raise FalseStepError(f"false{_at(values)}")
+
+    def rejects(self, text: str, claim: Formula) -> None:
+        """A condition that does not follow: z3 must find values that refute it."""
+        with self._step(text, "counterexample", _show(claim)) as evidence:
+            values = find_values([*self._facts, ~self._defined(claim)])
+            if values is None:
+                raise FalseStepError("the claim was to be rejected, but it holds")
+            evidence.append(f"false{_at(values)}")
+
+    def solves(
+        self, text: str, equations: Sequence[Formula], solution: Mapping[Formula, Formula]
+    ) -> None:
+        """A linear system has this solution and, under the assumptions, no other."""
+        system = ",  ".join(map(_show, equations))
+        answer = ",  ".join(f"{unknown} = {_show(value)}" for unknown, value in solution.items())
+        with self._step(text, "z3", f"{system}   <=>   {answer}"):
+            checked = [self._defined(equation) for equation in equations]
+            values = {unknown: self._defined(value) for unknown, value in solution.items()}
+            solved = sympy.And(*(sympy.Eq(unknown, value) for unknown, value in values.items()))
+            fitted = sympy.And(*(equation.xreplace(values) for equation in checked))
+            if (found := find_values([*self._facts, ~self._defined(fitted)])) is not None:
+                raise FalseStepError(f"not a solution{_at(found)}")
+            if (found := find_values([*self._facts, *checked, ~solved])) is not None:
+                raise FalseStepError(f"there is another solution{_at(found)}")
+
+    def for_each(
+        self, text: str, cases: Iterable[T], test: Callable[[T], bool], *, bounds: str
+    ) -> None:
+        """An exact computation that must return True on every case. There must be a case."""
+        with self.bounded(bounds), self._step(text, "computation") as evidence:
+            count = 0
+            for case in cases:
+                count += 1
+                if test(case) is not True:
+                    raise FalseStepError(f"false for {case!r}")
+            if not count:
+                raise FalseStepError("there was no case to check")
+            evidence.append(f"{count:,} case{'s' * (count != 1)}")
+
+    def prose(self, text: str) -> None:
+        """An argument that is left to the reader, and is labelled as such."""
+        self.steps.append(Step(text, Scope.PROSE, "prose", depth=self._depth))
+
+    @contextmanager
+    def _step(self, text: str, method: str, formula: str = "") -> Iterator[list[str]]:
+        scope = Scope.BOUNDED if self._bounds else Scope.ALL
+        step = Step(text, scope, method, formula, self._bounds, depth=self._depth)
+        evidence: list[str] = []
+        try:
+            yield evidence
+        except (FalseStepError, UndecidedError) as error:
+            self.steps.append(step._replace(failure=str(error)))
+            raise FalseStepError(f"{text} {error}") from None
+        self.steps.append(step._replace(evidence="".join(evidence)))
+
+    def _defined(self, value: Any) -> Formula:
+        """The formula, once its divisors are known to be nonzero under the assumptions."""
+        formula = symbolic(value)
+        for part in sympy.postorder_traversal(formula):
+            if part.is_Pow and part.exp.is_negative and part.base not in self._nonzero:
+                if not part.base.is_nonzero:
+                    values = find_values([*self._facts, sympy.Eq(part.base, 0)])
+                    if values is not None:
+                        raise FalseStepError(f"the divisor {part.base} is zero{_at(values)}")
+                self._nonzero.add(part.base)
+        return formula
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """A result, the function that derives it, and what the derivation establishes."""
+
+    name: str
+    statement: str
+    source: str
+    summary: Summary
+    derive: Callable[[Proof], None]
+
+    def check(self) -> Derivation:
+        """Run the derivation, stopping at the first step that fails."""
+        proof = Proof()
+        try:
+            self.derive(proof)
+        except FalseStepError as error:
+            if not any(step.failure for step in proof.steps):
+                proof.steps.append(
+                    Step("Build the construction.", Scope.ALL, "sympy", failure=str(error))
+                )
+        return Derivation(self.name, self.statement, self.source, self.summary, tuple(proof.steps))
+
+
+def _require_zero(difference: Formula) -> None:
+    with suppress(sympy.PolynomialError):
+        if sympy.cancel(sympy.together(difference)) == 0:
+            return
+    if (rest := sympy.simplify(difference)) != 0:
+        raise FalseStepError(f"the two sides differ by {rest}")
+
+
+def _at(values: Mapping[str, str]) -> str:
+    return " at " * bool(values) + ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+class _Printer(sympy.StrPrinter):  # type: ignore[name-defined,misc]
+    """Conditions as people write them, in place of Eq(a, b) and &."""
+
+    def _print_Relational(self, claim: Formula) -> str:
+        sign = "=" if claim.rel_op == "==" else claim.rel_op
+        return f"{self._print(claim.lhs)} {sign} {self._print(claim.rhs)}"
+
+    def _join(self, word: str, claim: Formula) -> str:
+        parts = (self._print(p) if p.is_Relational else f"({self._print(p)})" for p in claim.args)
+        return word.join(parts)
+
+    def _print_And(self, claim: Formula) -> str:
+        return self._join("  and  ", claim)
+
+    def _print_Or(self, claim: Formula) -> str:
+        return self._join("  or  ", claim)
+
+    def _print_Implies(self, claim: Formula) -> str:
+        return self._join("  =>  ", claim)
+
+    def _print_Equivalent(self, claim: Formula) -> str:
+        return self._join("  <=>  ", claim)
+
+
+def _show(formula: Formula) -> str:
+    return str(_Printer().doprint(formula)).replace("**", "^")

@@ -1,0 +1,66 @@
+"""The options that say what a table's columns mean.
+
+Each is a keyword of `fairaxioms.tables.load_population`, under the name and default shown:
+
+    group: GroupOption = None, score: ScoreOption = "score", count: CountOption = None,
+    outcome: OutcomeOption = None, history: HistoryOption = None,
+    positive: PositiveOption = None, lower_is_better: LowerIsBetterOption = False
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+TableArgument = Annotated[
+    Path, typer.Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet table of people.")
+]
+GroupOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--group",
+        metavar="COLUMN",
+        help="The column of groups; repeat it to combine several.  [default: group]",
+    ),
+]
+ScoreOption = Annotated[
+    str,
+    typer.Option(
+        "--score", metavar="COLUMN", help="The column of scores: probabilities, unless calibrated."
+    ),
+]
+CountOption = Annotated[
+    str | None,
+    typer.Option(
+        "--count",
+        metavar="COLUMN",
+        help="The column of people per row.  [default: count if there is one, else one each]",
+    ),
+]
+OutcomeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--outcome",
+        metavar="COLUMN",
+        help="Calibrate the scores on this column of outcomes, in the table or in --history.",
+    ),
+]
+HistoryOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--history",
+        metavar="FILE",
+        help="Calibrate the scores on this table of past groups, scores and outcomes.",
+    ),
+]
+PositiveOption = Annotated[
+    str | None,
+    typer.Option(
+        "--positive",
+        metavar="VALUE",
+        help="The outcome that a place is meant for.  [default: 1, yes or true]",
+    ),
+]
+LowerIsBetterOption = Annotated[
+    bool, typer.Option("--lower-is-better", help="A lower score means a likelier positive.")
+]

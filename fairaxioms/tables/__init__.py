@@ -1,0 +1,12 @@
+"""Tables in and out. These modules need the `tables` extra."""
+
+from allocators.errors import require
+
+for _library in ("polars", "narwhals"):
+    require(_library, "tables")
+
+from fairaxioms.tables.population import Population, load_population  # noqa: E402
+from fairaxioms.tables.reading import read_table  # noqa: E402
+from fairaxioms.tables.table import Table  # noqa: E402
+
+__all__ = ["Population", "Table", "load_population", "read_table"]

@@ -1,0 +1,84 @@
+"""From a pandas or polars frame, a list of rows or a mapping of columns to a `Table`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from allocators import InputError
+from fairaxioms.tables.limits import within_shape
+from fairaxioms.tables.reading import read_table
+from fairaxioms.tables.table import Table
+
+
+def as_table(data: Any, expected: Sequence[str] = (), source: str = "The table") -> Table:
+    """Accept a path, a frame, a list of dicts or a dict of lists. Rows are numbered from 1."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_table(os.fspath(data), expected)
+    if (frame := as_frame(data)) is not None:
+        header, rows = frame.columns, len(frame)
+
+        def stored(position: int) -> pl.Series:
+            return _from_series(frame.get_column(header[position]))
+    else:
+        columns = _plain_columns(data, source)
+        header, values = list(columns), list(columns.values())
+        rows = len(values[0]) if values else 0
+
+        def stored(position: int) -> pl.Series:
+            return _from_objects(values[position])
+
+    within_shape(rows, len(header), source)
+    if not rows:
+        raise InputError(f"{source} has no rows.")
+    return Table(source, [str(title) for title in header], np.arange(1, rows + 1), stored)
+
+
+def as_frame(data: Any) -> nw.DataFrame[Any] | None:
+    try:
+        frame = nw.from_native(data, eager_only=True, pass_through=True)
+    except nw.exceptions.DuplicateError as error:
+        raise InputError(" ".join(str(error).split())) from None
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def _plain_columns(data: Any, source: str) -> dict[Any, list[Any]]:
+    if isinstance(data, Mapping) and all(np.ndim(values) for values in data.values()):
+        if len({len(values) for values in data.values()}) > 1:
+            raise InputError(f"{source} has columns of different lengths.")
+        return {title: list(values) for title, values in data.items()}
+    if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
+        titles = dict.fromkeys(title for row in data for title in row)
+        return {title: [row.get(title) for row in data] for title in titles}
+    raise InputError(
+        f"{source} must be a path, a data frame (collect a lazy one), a list of dicts or a dict "
+        f"of lists, not a {type(data).__name__} like this."
+    )
+
+
+def _from_series(series: nw.Series[Any]) -> pl.Series:
+    if isinstance(native := series.to_native(), pl.Series):
+        return native
+    missing = series.is_null().to_numpy()
+    if not missing.any():
+        if series.dtype.is_integer() or series.dtype.is_float():
+            return pl.Series(series.to_numpy())
+        if series.dtype == nw.String:
+            return _from_objects(series.to_numpy().tolist())
+    pairs = zip(series.to_list(), missing, strict=True)
+    return _from_objects([None if absent else value for value, absent in pairs])
+
+
+def _from_objects(values: list[Any]) -> pl.Series:
+    """Values of one plain type keep it. Any others become the text that they print as."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds in ({str}, {float}, {bool}) or (
+        kinds == {int} and all(abs(value or 0) < 2**63 for value in values)
+    ):
+        return pl.Series(values)
+    return pl.Series([None if v is None or v != v else str(v) for v in values], dtype=pl.String)

@@ -1,0 +1,193 @@
+"""From a table to an `Instance`, remembering which rows are in which bucket."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from allocators import Bucket, InputError, Instance, Q
+from allocators.labels import Group, group_name
+from fairaxioms.calibration import Curves, Tally, fit, tally
+from fairaxioms.tables.categories import lookalike_warnings, read_groups, read_outcomes
+from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.numbers import Numbers, decimal_mark, rank, read_counts, read_numbers
+from fairaxioms.tables.table import Integers, Table
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the columns mean, with the defaults filled in."""
+
+    group: tuple[str, ...]
+    score: str
+    count: str | None
+    outcome: str | None
+    positive: str | None
+    lower_is_better: bool
+
+
+class Calibration(NamedTuple):
+    source: Table  # where the outcomes came from
+    groups: list[Group]  # in the order that the keys of `history` and `curves` number them
+    history: Tally
+    curves: Curves
+
+
+class Member(NamedTuple):
+    """One row of the table."""
+
+    row: int  # as a spreadsheet numbers it
+    people: int
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    instance: Instance
+    table: Table
+    columns: Columns
+    bucket_of: Integers  # each row's index in `instance.buckets`, or -1 if its count is 0
+    counts: Integers
+    calibration: Calibration | None
+    warnings: tuple[str, ...]
+
+    def row_numbers(self, bucket: int) -> list[int]:
+        """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
+        return list(self.table.row_numbers[self.bucket_of == bucket].tolist())
+
+    def members(self, bucket: int, limit: int | None = None) -> list[Member]:
+        """The first `limit` rows in `instance.buckets[bucket]`, with their cells."""
+        return [
+            Member(int(self.table.row_numbers[i]), int(self.counts[i]), self.table.row(i))
+            for i in np.flatnonzero(self.bucket_of == bucket)[:limit].tolist()
+        ]
+
+
+class _Rows(NamedTuple):
+    table: Table
+    groups: list[Group]
+    group_of: Integers
+    scores: Numbers
+    counts: Integers
+
+
+def load_population(
+    data: Any,
+    *,
+    group: str | Sequence[str] | None = None,
+    score: str = "score",
+    count: str | None = None,
+    outcome: str | None = None,
+    history: Any = None,
+    positive: object = None,
+    lower_is_better: bool = False,
+) -> Population:
+    """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
+    names = (group,) if isinstance(group, str) else tuple(group or ["group"])
+    table = as_table(data, [*names, score])
+    if outcome is None and history is not None:
+        outcome = "outcome"
+    if outcome is None and positive is not None:
+        raise InputError("--positive names an outcome, so it needs --outcome or --history.")
+    columns = Columns(
+        names,
+        score,
+        "count" if count is None and table.has("count") else count,
+        outcome,
+        None if positive is None else str(positive),
+        lower_is_better,
+    )
+    rows = _read_rows(table, columns, columns.count)
+    present = rows.counts > 0
+    calibration = None
+    if outcome is None:
+        level_of, examples = _probability_levels(rows, columns)
+        keys = (rows.group_of * len(examples) + level_of)[present]
+    else:
+        past = rows
+        if history is not None:
+            past_table = as_table(history, [*names, score, outcome], "The history")
+            counted = next((n for n in (count, "count") if n and past_table.has(n)), None)
+            past = _read_rows(past_table, columns, counted)
+        calibration, step_of = _calibrate(rows, past, columns, outcome)
+        steps = len(calibration.curves.steps.keys)
+        keys = (rows.group_of * steps + steps - 1 - step_of)[present]
+
+    # Keys rise with the group and fall with the probability, as buckets do.
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    if calibration is None:
+        owners, levels = np.divmod(distinct, len(examples))
+        probabilities = rows.scores.values(examples[levels])
+        if lower_is_better:
+            probabilities = [1 - p for p in probabilities]
+    else:
+        owners, levels = np.divmod(distinct, steps)
+        probabilities = calibration.curves.rates(steps - 1 - levels)
+    sizes = np.zeros(len(distinct), dtype=np.int64)
+    np.add.at(sizes, inverse, rows.counts[present])
+    exact_sizes = {size: Q(size) for size in np.unique(sizes).tolist()}
+    instance = Instance._of(
+        Bucket(rows.groups[owner], probability, exact_sizes[size])
+        for owner, probability, size in zip(
+            owners.tolist(), probabilities, sizes.tolist(), strict=True
+        )
+    )
+    bucket_of = np.full(len(table), -1)
+    bucket_of[present] = inverse
+    warnings = (*table.notes, *lookalike_warnings(instance.groups))
+    return Population(instance, table, columns, bucket_of, rows.counts, calibration, warnings)
+
+
+def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
+    groups, group_of = read_groups(table, columns.group)
+    scores = read_numbers(table, columns.score)
+    if count is None:
+        return _Rows(table, groups, group_of, scores, np.ones(len(table), dtype=np.int64))
+    counts = read_counts(table, count, mark=decimal_mark(table.column(columns.score)))
+    if not counts.any():
+        raise InputError(f"{table.source} has nobody in it: every count is 0.")
+    return _Rows(table, groups, group_of, scores, counts)
+
+
+def _probability_levels(rows: _Rows, columns: Columns) -> tuple[Integers, Integers]:
+    """Each row's level, from the best down, and a row for each level."""
+    level_of, examples = rank([rows.scores])
+    for index in examples[[-1, 0]].tolist():
+        if not 0 <= rows.scores.values(np.array([index]))[0] <= 1:
+            first = int((level_of == level_of[index]).argmax())
+            raise rows.table.error(
+                first,
+                columns.score,
+                f"{rows.table.column(columns.score)[first]} is not a probability from 0 to 1. "
+                "To calibrate ranks or points, give past outcomes with --outcome or --history.",
+            )
+    if columns.lower_is_better:
+        return level_of, examples
+    return len(examples) - 1 - level_of, examples[::-1]
+
+
+def _calibrate(
+    rows: _Rows, past: _Rows, columns: Columns, outcome: str
+) -> tuple[Calibration, Integers]:
+    """Fit curves to `past`, and find the step of each of `rows`."""
+    positive = read_outcomes(past.table, outcome, columns.positive)
+    level_of, examples = rank([rows.scores] if past is rows else [rows.scores, past.scores])
+    levels = len(examples)
+    if columns.lower_is_better:
+        level_of = levels - 1 - level_of
+    history = tally(past.group_of * levels + level_of[-len(past.table) :], past.counts, positive)
+    curves = fit(history, levels)
+
+    known = {past.groups[i]: i for i in np.unique(curves.steps.keys // levels).tolist()}
+    group_of = np.array([known.get(group, -1) for group in rows.groups])[rows.group_of]
+    if (absent := (group_of < 0) & (rows.counts > 0)).any():
+        index = int(absent.argmax())
+        name = group_name(rows.groups[rows.group_of[index]])
+        raise rows.table.error(
+            index,
+            columns.group[0],
+            f"the group {name!r} has nobody in the history, so its scores cannot be calibrated.",
+        )
+    step_of = curves.step_of(group_of * levels + level_of[: len(rows.table)])
+    return Calibration(past.table, past.groups, history, curves), step_of

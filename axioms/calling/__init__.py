@@ -1,0 +1,1 @@
+"""Calling a rule that may raise, exit, hang or answer differently each time."""

@@ -1,0 +1,55 @@
+"""A rule that fails to give an answer."""
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+from axioms.answers import BadAnswerError
+from axioms.calling.watchdog import Hang
+from axioms.runs import Problem
+
+_CHECKER = Path(__file__).parent.parent
+HANG = "hang"
+UNREPEATABLE = "unrepeatable"
+
+
+class RuleFault(Exception):
+    """The rule raised, exited, hung, was not repeatable or returned nonsense on `problem`.
+
+    Two faults of the same `kind` are taken to be one bug.
+    """
+
+    def __init__(self, problem: Problem, kind: Any, reason: str, trace: str | None = None) -> None:
+        super().__init__(problem, kind, reason, trace)
+        self.problem, self.kind, self.reason, self.trace = problem, kind, reason, trace
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def hang_reason(timeout: float) -> str:
+    return (
+        f"The rule did not answer within {timeout:g} s. If it is only slow, raise the timeout "
+        "or narrow the domain."
+    )
+
+
+def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFault:
+    """Describe what a call raised, with the rule's own frames as the traceback."""
+    if isinstance(error, BadAnswerError):
+        return RuleFault(problem, type(error).__name__, str(error))
+    detail = traceback.TracebackException.from_exception(error)
+    frames = [frame for frame in detail.stack if _CHECKER not in Path(frame.filename).parents]
+    detail.stack = traceback.StackSummary.from_list(frames)
+    if isinstance(error, Hang):
+        where = "".join(["It was stopped here:\n", *detail.stack.format()]) if frames else None
+        return RuleFault(problem, HANG, hang_reason(timeout), where)
+    summary = "".join(detail.format_exception_only()).strip()
+    if isinstance(error, SystemExit):
+        reason = f"The rule tried to exit the program ({summary})."
+    else:
+        reason = f"The rule raised {summary}"
+    if isinstance(error, KeyError) and error.args and error.args[0] in problem.instance.groups:
+        reason += ". If it looks groups up by name, give it Domain(labels=[...]) or --label."
+    place = (frames[-1].filename, frames[-1].lineno) if frames else None
+    return RuleFault(problem, (type(error).__name__, place), reason, "".join(detail.format()))

@@ -1,0 +1,100 @@
+"""Cutting off a call that takes too long, inside the caller's process.
+
+A thread watches the clock. On the main thread of a POSIX system it interrupts with a signal, which
+also ends a sleep or a wait. Elsewhere it injects the exception, which lands only while Python code
+runs. Neither can stop a call that stays inside C code.
+"""
+
+import ctypes
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+
+_TICK = 0.02
+
+
+class Hang(BaseException):
+    """Raised inside a call that ran out of time. `except Exception` does not catch it."""
+
+
+class Watchdog:
+    """A context in which `call` is limited to `timeout` seconds."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self._deadline: float | None = None
+        self._expired = False
+
+    def __enter__(self) -> Self:
+        self._caller = threading.get_ident()
+        # SIGURG is ignored by default and, unlike SIGALRM, is not wanted by test runners.
+        self._by_signal = (
+            hasattr(signal, "SIGURG") and threading.current_thread() is threading.main_thread()
+        )
+        if self._by_signal:
+            self._old_handler = signal.signal(signal.SIGURG, self._on_signal)
+        self._finished = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._finished.set()
+        self._thread.join()
+        if self._by_signal:
+            signal.signal(signal.SIGURG, self._old_handler or signal.SIG_DFL)
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Return `function(*arguments)`, or raise Hang."""
+        tracer = sys.gettrace()
+        self._expired = False
+        self._deadline = time.monotonic() + self.timeout
+        try:
+            result = function(*arguments)
+        finally:
+            self._deadline = None
+            if self._expired:
+                sys.settrace(tracer)
+        if self._expired:
+            raise Hang
+        return result
+
+    def _overdue(self) -> bool:
+        deadline = self._deadline
+        return deadline is not None and time.monotonic() > deadline
+
+    def _watch(self) -> None:
+        while not self._finished.wait(_TICK):
+            if not self._overdue():
+                continue
+            if self._by_signal:
+                signal.pthread_kill(self._caller, signal.SIGURG)
+            else:
+                self._expired = True
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(self._caller), ctypes.py_object(Hang)
+                )
+
+    def _on_signal(self, number: int, frame: FrameType | None) -> None:
+        if not self._overdue():
+            return
+        if self._expired:
+            # The rule swallowed the last Hang. Raise one from inside its handler as well.
+            sys.settrace(lambda *event: None)
+            while frame is not None and frame.f_code is not Watchdog.call.__code__:
+                frame.f_trace = _raise_on_next_line
+                frame = frame.f_back
+        self._expired = True
+        raise Hang
+
+
+def _raise_on_next_line(frame: FrameType, event: str, argument: object) -> Any:
+    if event == "line":
+        raise Hang
+    return _raise_on_next_line

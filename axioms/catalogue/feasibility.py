@@ -1,0 +1,18 @@
+"""What makes a list of shares an allocation."""
+
+from collections.abc import Iterator
+
+from allocators.numbers import ONE, ZERO
+from axioms.definition import axiom
+from axioms.obligations import Obligation, at_least, equal
+from axioms.runs import Run
+
+
+@axiom(source="Goelz, Kahng and Procaccia, Section 2.1")
+def feasibility(run: Run) -> Iterator[Obligation]:
+    """Shares lie between 0 and 1, and spend the budget."""
+    for bucket, share in zip(run.instance.buckets, run.shares, strict=True):
+        yield at_least(share, ZERO, "{who} gets {0}, which is negative.", who=bucket)
+        yield at_least(ONE, share, "{who} gets {1}, which is more than 1.", who=bucket)
+    demand = at_least if run.budget_is_limit else equal
+    yield demand(run.k, run.shares.spent, "The budget is {0}, but {1} is given out.", total=True)

@@ -1,0 +1,21 @@
+"""What a rule should not notice."""
+
+from collections.abc import Iterator
+
+from axioms.catalogue.paradoxes import nothing_moves
+from axioms.changes import Relabelling, Scaling
+from axioms.definition import axiom
+from axioms.obligations import Obligation
+from axioms.runs import Run
+
+
+@axiom(change=Relabelling(), source="not in the papers")
+def anonymity(before: Run, after: Run) -> Iterator[Obligation]:
+    """Renaming or reordering groups changes no share."""
+    return nothing_moves(before, after)
+
+
+@axiom(change=Scaling(), source="not in the papers")
+def scale_invariance(before: Run, after: Run) -> Iterator[Obligation]:
+    """Multiplying all sizes and the budget by a whole number changes no share."""
+    return nothing_moves(before, after)

@@ -1,0 +1,64 @@
+"""How the second run of an axiom follows from the first."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from allocators import Instance, Q
+from axioms.domain import Domain
+from axioms.runs import Case, Problem, Run
+
+if TYPE_CHECKING:
+    from axioms.search.generator import Generator
+
+
+class Change:
+    """A kind of change, with all that the checker needs to explore it.
+
+    A *step* is one change of the kind, as plain data. This base class is the kind that changes
+    nothing, for axioms about a single run.
+    """
+
+    grid = ""
+    """What `every` leaves out, for the scope of the word "smallest"."""
+
+    def apply(self, before: Run, step: Any) -> Problem | None:
+        """The second problem, or None if the step does not fit. Works on any number type."""
+        return None
+
+    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
+        """All steps on a small instance, lazily, simplest first."""
+        return (None,)
+
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Any:
+        """A random step, or None if there is none."""
+        return None
+
+    def leading_to(
+        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+    ) -> Case | None:
+        """A random case whose *second* run is this problem, if the kind can be run backwards."""
+        return None
+
+    def between(self, first: Problem, second: Problem) -> Any:
+        """The step that joins two stored runs, or None if no step does."""
+        return None
+
+    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterable[Any]:
+        """Steps like `old.step` for a shrunk problem; old bucket i is now bucket targets[i]."""
+        return (old.step,)
+
+    def simpler(self, case: Case) -> Iterable[Any]:
+        """Steps that may show the same fault more plainly."""
+        return ()
+
+    def weight(self, step: Any) -> Any:
+        """Of two steps on one problem, the shrinker prefers the lighter."""
+        return 0
+
+    def describe(self, before: Run, after: Run) -> str:
+        """What changed, as a sentence."""
+        return ""
+
+
+NO_CHANGE = Change()

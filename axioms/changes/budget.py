@@ -1,0 +1,53 @@
+"""The budget grows. A step is the larger budget."""
+
+import math
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import TYPE_CHECKING
+
+from allocators import Instance, Q
+from axioms.changes.base import Change
+from axioms.domain import Domain
+from axioms.plain import complexity, plainer
+from axioms.runs import Case, Problem, Run
+from axioms.wording import number
+
+if TYPE_CHECKING:
+    from axioms.search.generator import Generator
+
+
+class LargerBudget(Change):
+    """The same people, and a larger k."""
+
+    def apply(self, before: Run, step: Q) -> Problem | None:
+        if not step > before.k:
+            return None
+        return Problem(before.instance, step, range(len(before.instance.buckets)))
+
+    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Q]:
+        return map(Q, range(math.floor(k) + 1, math.floor(instance.size) + 1))
+
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Q | None:
+        return generator.budget_towards(rng, instance, k, instance.size)
+
+    def leading_to(
+        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+    ) -> Case | None:
+        smaller = generator.budget_towards(rng, instance, k, Q(0))
+        return None if smaller is None else Case(instance, smaller, k)
+
+    def between(self, first: Problem, second: Problem) -> Q | None:
+        return second.k if first.instance == second.instance and second.k > first.k else None
+
+    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterable[Q]:
+        rise, ratio = old.step - old.k, new.instance.size / old.instance.size
+        return dict.fromkeys((new.k + 1, old.step, new.k + rise, new.k + rise * ratio))
+
+    def simpler(self, case: Case) -> Iterable[Q]:
+        return (case.k + 1, *plainer(case.step), Q(math.floor((case.k + case.step) / 2)))
+
+    def weight(self, step: Q) -> tuple[int, Q]:
+        return complexity(step), step
+
+    def describe(self, before: Run, after: Run) -> str:
+        return f"The budget rises from {number(before.k)} to {number(after.k)}."

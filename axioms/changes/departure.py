@@ -1,0 +1,152 @@
+"""People leave. A step is the number who leave from each bucket."""
+
+import math
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from allocators import Bucket, Instance, Q
+from allocators.labels import group_name
+from allocators.numbers import ZERO
+from axioms.changes.base import Change
+from axioms.domain import Domain
+from axioms.intervals import Interval
+from axioms.runs import Case, Problem, Run, match_buckets
+from axioms.wording import listing, number, people
+
+if TYPE_CHECKING:
+    from axioms.search.generator import Generator
+
+Leavers: TypeAlias = tuple[Any, ...]
+
+
+def remaining(instance: Instance, leavers: Leavers) -> tuple[Instance, list[int]] | None:
+    """Who stays, and where each bucket was. None unless someone leaves and someone stays."""
+    buckets, origins, anyone_left = [], [], False
+    for index, (bucket, gone) in enumerate(zip(instance.buckets, leavers, strict=True)):
+        if gone:
+            anyone_left = True
+            if gone >= bucket.size:
+                continue
+            bucket = Bucket(bucket.group, bucket.probability, bucket.size - gone)
+        buckets.append(bucket)
+        origins.append(index)
+    return (Instance._of(buckets), origins) if buckets and anyone_left else None
+
+
+class Departure(Change):
+    """Whole people leave from any buckets. The budget stays, or, `with_shares`, they take their
+    shares of it with them."""
+
+    def __init__(self, *, with_shares: bool = False) -> None:
+        self.with_shares = with_shares
+
+    def apply(self, before: Run, step: Leavers) -> Problem | None:
+        if (left := remaining(before.instance, step)) is None:
+            return None
+        instance, origins = left
+        k = _budget_left(before, instance, origins) if self.with_shares else before.k
+        return Problem(instance, k, origins)
+
+    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Leavers]:
+        sizes = [math.floor(bucket.size) for bucket in instance.buckets]
+
+        def choose(total: int, start: int) -> Iterator[dict[int, int]]:
+            if not total:
+                yield {}
+                return
+            for index in range(start, len(sizes)):
+                for gone in range(min(total, sizes[index]), 0, -1):
+                    for rest in choose(total - gone, index + 1):
+                        yield {index: gone} | rest
+
+        most = instance.size - domain.fewest if self.with_shares else instance.size - k
+        for total in range(1, math.floor(most) + 1):
+            for chosen in choose(total, 0):
+                yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
+
+    def sample(
+        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+    ) -> Leavers | None:
+        return generator.leavers(rng, instance, None if self.with_shares else instance.size - k)
+
+    def leading_to(
+        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+    ) -> Case | None:
+        if self.with_shares or (larger := generator.with_arrivals(rng, instance)) is None:
+            return None
+        step = self.between(Problem(larger, k), Problem(instance, k))
+        return None if step is None else Case(larger, k, step)
+
+    def between(self, first: Problem, second: Problem) -> Leavers | None:
+        leavers = [bucket.size for bucket in first.instance.buckets]
+        origins = match_buckets(first.instance, second.instance)
+        for bucket, origin in zip(second.instance.buckets, origins, strict=True):
+            if origin is None or bucket.size > leavers[origin]:
+                return None
+            leavers[origin] -= bucket.size
+        fits = any(leavers) and (self.with_shares or first.k == second.k)
+        return tuple(leavers) if fits else None
+
+    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> list[Leavers]:
+        sizes = [bucket.size for bucket in new.instance.buckets]
+        gone, were = [ZERO] * len(sizes), [ZERO] * len(sizes)
+        for bucket, leavers, target in zip(old.instance.buckets, old.step, targets, strict=True):
+            if target is not None:
+                gone[target] += leavers
+                were[target] += bucket.size
+        rows = list(zip(sizes, gone, were, strict=True))
+        same_leavers = tuple(min(size, left) for size, left, _ in rows)
+        same_stayers = tuple(
+            max(ZERO, size - was + left) if left else 0 for size, left, was in rows
+        )
+        same_part = tuple(math.ceil(size * left / was) if left else 0 for size, left, was in rows)
+        return list(dict.fromkeys((same_leavers, same_stayers, same_part)))
+
+    def simpler(self, case: Case) -> Iterator[Leavers]:
+        step = case.step
+        shrinking = [index for index, gone in enumerate(step) if gone]
+        width = len(shrinking) // 2
+        while width:
+            for start in range(0, len(shrinking), width):
+                staying = set(shrinking[start : start + width])
+                yield tuple(0 if index in staying else gone for index, gone in enumerate(step))
+            width //= 2
+        for index in shrinking:
+            for fewer in (1, step[index] // 2, step[index] * 9 // 10, step[index] - 1):
+                yield (*step[:index], fewer, *step[index + 1 :])
+
+    def weight(self, step: Leavers) -> Any:
+        return sum(step)
+
+    def describe(self, before: Run, after: Run) -> str:
+        first, second = Problem(before.instance, before.k), Problem(after.instance, before.k)
+        leavers = self.between(first, second) or ()
+        who = [
+            f"{people(gone)} in {group_name(group)} with probability {number(p)}"
+            for (group, p, _), gone in zip(before.instance.buckets, leavers, strict=True)
+            if gone
+        ]
+        leave = f"{listing(who)} {'leaves' if sum(leavers) == 1 else 'leave'}"
+        if self.with_shares:
+            return (
+                f"{leave} with what they were given, so the budget goes from "
+                f"{number(before.k)} to {number(after.k)}."
+            )
+        return f"{leave}, and the budget stays at {number(before.k)}."
+
+
+def _budget_left(before: Run, stayers: Instance, origins: Sequence[int]) -> Any:
+    pairs = zip(stayers.buckets, origins, strict=True)
+    k = sum([bucket.size * before.shares[origin] for bucket, origin in pairs], ZERO)
+    if before.budget_is_limit:
+        k += before.k - before.shares.spent
+    inexact = bool(before.roundoff) or isinstance(k, Interval)
+    if isinstance(k, Interval):
+        k = (k.low + k.high) / 2
+    if inexact and not 0 <= k <= stayers.size:
+        # Rounding can push the sum just past an end; a sum far outside is no budget at all.
+        nearest = min(max(k, ZERO), stayers.size)
+        if abs(k - nearest) <= 8 * before.instance.size * max(before.roundoff, Q(1, 2**52)):
+            return nearest
+    return k

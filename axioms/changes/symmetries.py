@@ -1,0 +1,132 @@
+"""Changes that should mean nothing: other names or order for the groups, and another scale."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from random import Random
+from typing import TYPE_CHECKING, TypeAlias
+
+from allocators import Bucket, Instance, Q
+from allocators.labels import Group, group_name
+from allocators.numbers import is_whole
+from axioms.changes.base import Change
+from axioms.domain import Domain
+from axioms.runs import Case, Problem, Run, match_buckets
+from axioms.wording import listing
+
+if TYPE_CHECKING:
+    from axioms.search.generator import Generator
+
+Renaming: TypeAlias = tuple[tuple[Group, Group], ...]
+
+
+class Relabelling(Change):
+    """A step lists (old label, new label) for each group, in the new order."""
+
+    grid = "names or order permuted"
+
+    def apply(self, before: Run, step: Renaming) -> Problem | None:
+        instance = before.instance
+        if len({new for _, new in step}) != len(instance.groups):
+            return None
+        buckets, origins = [], list[int]()
+        for old, new in step:
+            span = instance.span(old)
+            buckets += [Bucket(new, p, size) for _, p, size in instance.buckets[span]]
+            origins += range(span.start, span.stop)
+        return Problem(Instance._of(buckets), before.k, origins)
+
+    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Renaming]:
+        for order in permutations(instance.groups):
+            if order != instance.groups:
+                yield tuple(zip(order, order, strict=True))
+                yield tuple(zip(instance.groups, order, strict=True))
+
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Renaming:
+        groups = list(instance.groups)
+        order = rng.sample(groups, len(groups)) if rng.random() < 0.7 else groups
+        style = rng.random()
+        if style < 0.3 and order != groups:
+            names = order
+        elif style < 0.6:
+            names = rng.sample(groups, len(groups))
+        else:
+            names = generator.labels(rng, len(groups), unusual=True)
+        return tuple(zip(order, names, strict=True))
+
+    def between(self, first: Problem, second: Problem) -> Renaming | None:
+        origins = second.origins or match_buckets(first.instance, second.instance)
+        step = []
+        for new in second.instance.groups:
+            if (origin := origins[second.instance.span(new).start]) is None:
+                return None
+            old = first.instance.buckets[origin].group
+            contents = [bucket[1:] for bucket in first.instance.buckets_of(old)]
+            if contents != [bucket[1:] for bucket in second.instance.buckets_of(new)]:
+                return None
+            step.append((old, new))
+        complete = len(dict(step)) == len(step) == len(first.instance.groups)
+        return tuple(step) if complete and first.k == second.k else None
+
+    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterator[Renaming]:
+        now = {
+            bucket.group: new.instance.buckets[target].group
+            for bucket, target in zip(old.instance.buckets, targets, strict=True)
+            if target is not None
+        }
+        kept = {now[was]: name for was, name in old.step if was in now}
+        if len(kept) == len(new.instance.groups):
+            yield tuple((group, now.get(name, name)) for group, name in kept.items())
+            yield tuple(kept.items())
+
+    def simpler(self, case: Case) -> Iterator[Renaming]:
+        names = dict(case.step)
+        yield tuple((group, group) for group in names)
+        yield tuple((group, names[group]) for group in case.instance.groups)
+        for kept in names:
+            yield tuple((names | {kept: kept}).items())
+
+    def weight(self, step: Renaming) -> int:
+        return sum(old != new for old, new in step)
+
+    def describe(self, before: Run, after: Run) -> str:
+        second = Problem(after.instance, after.k, after.origins)
+        step = self.between(Problem(before.instance, before.k), second) or ()
+        parts = []
+        if [old for old, _ in step] != list(before.instance.groups):
+            parts.append(f"put in the order {', '.join(group_name(old) for old, _ in step)}")
+        if renamed := [f"{group_name(a)} to {group_name(b)}" for a, b in step if a != b]:
+            parts.append(f"renamed, {listing(renamed)}")
+        return f"The groups are {' and '.join(parts)}."
+
+
+class Scaling(Change):
+    """A step is the whole number by which all sizes and k are multiplied."""
+
+    grid = "factors 2 and 3"
+
+    def apply(self, before: Run, step: Q) -> Problem:
+        buckets = [Bucket(group, p, size * step) for group, p, size in before.instance.buckets]
+        return Problem(Instance._of(buckets), before.k * step, range(len(buckets)))
+
+    def every(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q, ...]:
+        return Q(2), Q(3)
+
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Q:
+        return Q(generator.factor(rng, instance))
+
+    def between(self, first: Problem, second: Problem) -> Q | None:
+        factor = second.instance.size / first.instance.size
+        scaled = [(group, p, size * factor) for group, p, size in first.instance.buckets]
+        same = scaled == list(second.instance.buckets) and first.k * factor == second.k
+        return factor if same and factor > 1 and is_whole(factor) else None
+
+    def simpler(self, case: Case) -> list[Q]:
+        factors = (2, 3, case.step // 2, case.step * 9 // 10, case.step - 1)
+        return [Q(factor) for factor in factors if factor > 1]
+
+    def weight(self, step: Q) -> Q:
+        return step
+
+    def describe(self, before: Run, after: Run) -> str:
+        factor = after.instance.size / before.instance.size
+        return f"Every bucket and the budget are multiplied by {factor}."

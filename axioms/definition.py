@@ -1,0 +1,53 @@
+"""An axiom: a change to make, and the obligations that the runs must then meet."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias, overload
+
+from allocators import InputError
+from axioms.changes import NO_CHANGE, Change
+from axioms.obligations import Obligation
+
+_Obligations: TypeAlias = Callable[..., Iterable[Obligation]]
+
+
+@dataclass(frozen=True)
+class Axiom:
+    """Made with the `axiom` decorator. `obligations` takes one run, or two if there is a change."""
+
+    name: str
+    statement: str = field(repr=False)
+    source: str = field(repr=False)
+    obligations: _Obligations = field(repr=False)
+    change: Change = field(repr=False)
+
+    @property
+    def compares(self) -> bool:
+        return self.change is not NO_CHANGE
+
+
+@overload
+def axiom(obligations: _Obligations, /) -> Axiom: ...
+@overload
+def axiom(*, change: Change = ..., source: str = ...) -> Callable[[_Obligations], Axiom]: ...
+def axiom(
+    obligations: _Obligations | None = None, /, *, change: Change = NO_CHANGE, source: str = ""
+) -> Axiom | Callable[[_Obligations], Axiom]:
+    """Turn a function that yields obligations into an axiom. Its docstring is the statement."""
+    if not isinstance(change, Change):
+        raise InputError(f"change must be a change such as LargerBudget(), not {change!r}.")
+
+    def define(function: _Obligations) -> Axiom:
+        runs = ("run",) if change is NO_CHANGE else ("before", "after")
+        try:
+            inspect.signature(function).bind(*runs)
+        except TypeError:
+            raise InputError(
+                f"The axiom {function.__name__} must take ({', '.join(runs)}): "
+                "one run without a change, and two with one."
+            ) from None
+        statement = " ".join((inspect.getdoc(function) or "").split())
+        return Axiom(function.__name__, statement, source, function, change)
+
+    return define if obligations is None else define(obligations)

@@ -1,0 +1,204 @@
+"""What the checker may put to a rule."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, Self
+
+from allocators import InputError, Instance, Q, exact
+from allocators.labels import Group, group_label
+from allocators.numbers import ONE, ZERO, is_whole
+
+_Bounds = int | tuple[int, int | None]
+
+
+class Span(NamedTuple):
+    """Whole numbers from `least` to `most`; None means no upper end."""
+
+    least: int
+    most: int | None
+
+    def holds(self, value: Any) -> bool:
+        return bool(self.least <= value and (self.most is None or value <= self.most))
+
+    def clip(self, value: int) -> int:
+        return max(self.least, value if self.most is None else min(value, self.most))
+
+
+class Domain:
+    """Restricts the instances and budgets that are generated, before and after a change.
+
+    labels: the group labels to use, for rules that look them up.
+    groups, buckets, sizes: groups per instance, buckets per group and people per bucket, each as
+        one number or as (least, most), where most may be None.
+    max_people: the most people in one instance.
+    probabilities: the only probabilities to use.
+    probability_range: (lowest, highest).
+    whole_budgets: only whole k.
+    budget: "exact" if the rule must spend k, or "at_most" if it may leave some idle.
+    degenerate: also allow instances in which nobody is positive, or nobody is negative.
+    """
+
+    def __init__(
+        self,
+        *,
+        labels: Iterable[Group] | None = None,
+        groups: _Bounds | None = None,
+        buckets: _Bounds | None = None,
+        sizes: _Bounds | None = None,
+        max_people: int | None = None,
+        probabilities: Iterable[Any] | None = None,
+        probability_range: tuple[Any, Any] | None = None,
+        whole_budgets: bool | None = None,
+        budget: Literal["exact", "at_most"] | None = None,
+        degenerate: bool | None = None,
+    ) -> None:
+        self.labels = None if labels is None else _labels(labels)
+        self.probability_range = _probability_range(probability_range)
+        self.probabilities = None if probabilities is None else self._grid(probabilities)
+        given = {
+            "labels": self.labels,
+            "groups": groups,
+            "buckets": buckets,
+            "sizes": sizes,
+            "max_people": max_people,
+            "probabilities": self.probabilities,
+            "probability_range": probability_range,
+            "whole_budgets": whole_budgets,
+            "budget": budget,
+            "degenerate": degenerate,
+        }
+        self._given: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
+
+        fewest_groups = min(2, len(self.labels)) if self.labels else 2
+        self.groups = _span("groups", groups, fewest_groups, self.labels, "labels")
+        self.buckets = _span("buckets", buckets, 1, self.probabilities, "probabilities")
+        self.sizes = _span("sizes", sizes, 1)
+        self.max_people = max_people
+        self.whole_budgets = bool(whole_budgets)
+        self.budget = budget or "exact"
+        self.degenerate = bool(degenerate)
+
+        if self.budget not in ("exact", "at_most"):
+            raise InputError(f'Domain: budget is "exact" or "at_most", not {budget!r}.')
+        if max_people is not None and (type(max_people) is not int or max_people < self.fewest):
+            raise InputError(f"Domain: max_people must be a whole number from {self.fewest} up.")
+        if self.probabilities in ((ZERO,), (ONE,)) and not self.degenerate:
+            raise InputError(
+                "Domain: that leaves no positives or no negatives; set degenerate=True."
+            )
+
+    def _grid(self, probabilities: Iterable[Any]) -> tuple[Q, ...]:
+        if isinstance(probabilities, str) or not isinstance(probabilities, Iterable):
+            raise InputError('Domain: probabilities is a list, such as [0, "1/2", 1].')
+        grid = tuple(sorted(set(map(exact, probabilities))))
+        low, high = self.probability_range
+        if not grid or grid[0] < low or grid[-1] > high:
+            raise InputError(
+                f"Domain: probabilities needs one or more values from {low} to {high}."
+            )
+        return grid
+
+    @property
+    def fewest(self) -> int:
+        """The number of people in the smallest instance."""
+        return self.groups.least * self.buckets.least * self.sizes.least
+
+    def over(self, base: "Domain") -> Self:
+        """This domain, with what it leaves unsaid taken from `base`."""
+        return type(self)(**(base._given | self._given))
+
+    def label(self, position: int) -> Group:
+        """The label of a group at this position: the domain's own, or A, B, ..., Z, AA, AB, ..."""
+        if self.labels is not None:
+            return self.labels[position]
+        rest, letter = divmod(position, 26)
+        return f"{self.label(rest - 1) if rest else ''}{chr(ord('A') + letter)}"
+
+    def allows_probability(self, p: Q) -> bool:
+        if self.probabilities is not None:
+            return p in self.probabilities
+        return bool(self.probability_range[0] <= p <= self.probability_range[1])
+
+    def allows_budget(self, instance: Instance, k: Q) -> bool:
+        return bool(0 <= k <= instance.size) and (not self.whole_budgets or is_whole(k))
+
+    def allows(self, instance: Instance) -> bool:
+        given, buckets = self._given, instance.buckets
+        return (
+            self.groups.holds(len(instance.groups))
+            and (self.labels is None or all(group in self.labels for group in instance.groups))
+            and (self.max_people is None or instance.size <= self.max_people)
+            and ("sizes" not in given or all(self.sizes.holds(b.size) for b in buckets))
+            and (
+                "buckets" not in given
+                or all(self.buckets.holds(len(instance.buckets_of(g))) for g in instance.groups)
+            )
+            and (
+                ("probabilities" not in given and "probability_range" not in given)
+                or all(self.allows_probability(b.probability) for b in buckets)
+            )
+            and (self.degenerate or _has_both_kinds(instance))
+        )
+
+    def __repr__(self) -> str:
+        shown = self._given.copy()
+        if self.probabilities is not None:
+            shown["probabilities"] = [str(p) for p in self.probabilities]
+        if "probability_range" in shown:
+            shown["probability_range"] = tuple(map(str, self.probability_range))
+        return f"Domain({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+
+
+def domain_for(rule: object, domain: Domain | None) -> Domain:
+    """The caller's domain, laid over the one that the rule carries as `rule.domain`."""
+    if domain is not None and not isinstance(domain, Domain):
+        raise InputError(f"domain must be a Domain, not {domain!r}.")
+    carried = getattr(rule, "domain", None)
+    return (domain or Domain()).over(carried if isinstance(carried, Domain) else Domain())
+
+
+def _has_both_kinds(instance: Instance) -> bool:
+    first = instance.buckets[0].probability
+    return bool(0 < first < 1) or any(b.probability != first for b in instance.buckets)
+
+
+def _labels(labels: Iterable[Group]) -> tuple[Group, ...]:
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise InputError('Domain: labels is a list, such as ["north", "south"].')
+    found = [group_label(label) for label in labels]
+    if not found or len(set(found)) < len(found):
+        raise InputError(f"Domain: labels needs one or more different labels, not {found}.")
+    # A set's order changes from one process to the next, and the report must not.
+    return tuple(sorted(found, key=repr) if isinstance(labels, set | frozenset) else found)
+
+
+def _probability_range(ends: tuple[Any, Any] | None) -> tuple[Q, Q]:
+    if ends is None:
+        return ZERO, ONE
+    if isinstance(ends, tuple | list) and len(ends) == 2:
+        low, high = map(exact, ends)
+        if 0 <= low < high <= 1:
+            return low, high
+    raise InputError(f"Domain: probability_range is (low, high) within 0 to 1, not {ends!r}.")
+
+
+def _span(
+    name: str, bounds: Any, least: int, pool: tuple[Any, ...] | None = None, pool_name: str = ""
+) -> Span:
+    match bounds:
+        case None:
+            span = Span(least, None)
+        case int() if bounds >= 1:
+            span = Span(bounds, bounds)
+        case (int(low), (int() | None) as high) if low >= 1 and (high is None or high >= low):
+            span = Span(low, high)
+        case _:
+            hint = " To name the groups, use labels." if name == "groups" else ""
+            raise InputError(
+                f"Domain: {name} is a whole number from 1 up, or (least, most), "
+                f"not {bounds!r}.{hint}"
+            )
+    if pool is None:
+        return span
+    if span.least > len(pool):
+        raise InputError(f"Domain: {span.least} {name} need as many {pool_name}.")
+    return Span(span.least, span.clip(len(pool)))

@@ -1,0 +1,165 @@
+"""Putting one case to the plain rule, and judging the answers. Every verdict passes through here."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
+
+from allocators import InputError, Instance, Q, Rule
+from allocators.numbers import ZERO
+from axioms import wording
+from axioms.answers import read_answer
+from axioms.calling.faults import UNREPEATABLE, RuleFault, fault_from
+from axioms.calling.watchdog import Watchdog
+from axioms.definition import Axiom
+from axioms.domain import Domain
+from axioms.obligations import Obligation, equal
+from axioms.runs import Case, Problem, Run
+from axioms.tolerance import allowance, stated_tolerance
+
+T = TypeVar("T")
+
+DEFAULT_TIMEOUT = 8.0
+
+
+class Breach(NamedTuple):
+    """A broken obligation: what happened, to which buckets or groups, and by how much."""
+
+    says: str
+    who: tuple[Any, ...]
+    gap: Q
+
+
+class Trial(NamedTuple):
+    """One case, run and judged."""
+
+    case: Case
+    runs: tuple[Run, ...]
+    clashes: list[tuple[Obligation, Q, int, int]]  # Those beyond the tolerance.
+    gap: Q  # The widest, within the tolerance or not.
+    tolerance: Q
+
+    def breaches(self) -> list[Breach]:
+        """The clashes in words, widest first."""
+        found = []
+        for obligation, gap, i, j in self.clashes:
+            values, who = obligation.values, obligation.who
+            says = obligation.says.format(
+                *wording.distinguished(values[i], values[j]),
+                who=wording.subject(who[i]),
+                other=wording.subject(who[j]),
+            )
+            parties = tuple(dict.fromkeys(one for one in (who[i], who[j]) if one is not None))
+            found.append(Breach(wording.sentence(says), parties, gap))
+        return sorted(found, key=lambda breach: -breach.gap)
+
+
+class Observer(Protocol):
+    """Told of each call, so that another process can name the input if this one dies."""
+
+    def starting(self, instance: Instance, k: Q) -> None: ...
+    def finished(self) -> None: ...
+
+
+@dataclass
+class Examiner:
+    """Use it as a context manager, which starts the clock that cuts off hangs."""
+
+    rule: Rule
+    domain: Domain
+    tolerance: Q | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    roundoff: Q = ZERO
+    """Of the floats that the rule is known to use; even its whole answers may then be rounded."""
+    observer: Observer | None = None
+    watchdog: Watchdog = field(init=False, repr=False)
+
+    def __enter__(self) -> Self:
+        self.watchdog = Watchdog(self.timeout or math.inf).__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.watchdog.__exit__()
+        del self.watchdog
+
+    def guarded(self, problem: Problem, function: Callable[..., T], *arguments: Any) -> T:
+        """Call something that runs the rule on `problem`, and turn any failure into a RuleFault."""
+        if self.observer:
+            self.observer.starting(problem.instance, problem.k)
+        try:
+            return self.watchdog.call(function, *arguments)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise fault_from(error, problem, self.watchdog.timeout) from None
+        finally:
+            if self.observer:
+                self.observer.finished()
+
+    def _answer(self, instance: Instance, k: Q) -> Any:
+        return read_answer(self.rule(instance, k), instance)
+
+    def run(self, problem: Problem) -> Run:
+        instance, k, origins = problem
+        shares, roundoff = self.guarded(problem, self._answer, instance, k)
+        return Run(instance, k, shares, self.domain.budget == "at_most", origins, roundoff)
+
+    def repeat(self, run: Run) -> None:
+        """Run the same problem again, and raise a RuleFault if the answer differs."""
+        problem = Problem(run.instance, run.k)
+        again = self.run(problem)
+        if again.shares == run.shares:
+            return
+        roundoff = max(self.roundoff, run.roundoff, again.roundoff)
+        tolerance = stated_tolerance(self.tolerance, roundoff)
+        for bucket, first, second in zip(
+            run.instance.buckets, run.shares, again.shares, strict=True
+        ):
+            same = equal(first, second, who=bucket)
+            if same.clash()[0] > allowance(same, (0,), (run,), tolerance, roundoff):
+                values = wording.distinguished(first, second)
+                raise RuleFault(
+                    problem,
+                    UNREPEATABLE,
+                    f"The rule is not repeatable: on the same input, {wording.subject(bucket)} "
+                    f"got {values[0]} and then {values[1]}. A rule returns each person's chance, "
+                    "not a random draw, and keeps no state.",
+                )
+
+    def examine(
+        self, axiom: Axiom, case: Case, run: Callable[[Problem], Run] | None = None
+    ) -> Trial | None:
+        """Judge a case whose first problem is in the domain. None if the second is not.
+
+        `run` may stand in for `self.run`, to reuse answers.
+        """
+        run = run or self.run
+        before = run(Problem(case.instance, case.k))
+        runs: tuple[Run, ...] = (before,)
+        if axiom.compares:
+            second = axiom.change.apply(before, case.step)
+            if (
+                second is None
+                or not self.domain.allows_budget(second.instance, second.k)
+                or not (second.instance is case.instance or self.domain.allows(second.instance))
+            ):
+                return None
+            runs = (before, run(second))
+
+        roundoff = max(self.roundoff, before.roundoff, runs[-1].roundoff)
+        tolerance = stated_tolerance(self.tolerance, roundoff)
+        clashes, widest = [], ZERO
+        for obligation in axiom.obligations(*runs):
+            if type(obligation) is not Obligation:
+                raise InputError(
+                    f"The axiom {axiom.name} must yield obligations such as at_least(a, b), "
+                    f"not {obligation!r}."
+                )
+            gap, i, j = obligation.clash()
+            if gap:
+                widest = max(widest, gap)
+                if gap > tolerance and gap > allowance(
+                    obligation, (i, j), runs, tolerance, roundoff
+                ):
+                    clashes.append((obligation, gap, i, j))
+        return Trial(case, runs, clashes, widest, tolerance)

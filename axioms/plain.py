@@ -1,0 +1,25 @@
+"""Which numbers are easy to check by hand."""
+
+import math
+from collections.abc import Iterator
+
+from allocators import Q
+
+
+def complexity(value: Q) -> int:
+    return int(value.denominator)
+
+
+def plainer(value: Q) -> Iterator[Q]:
+    """Nearby numbers with smaller denominators, plainest first."""
+    denominator = 1
+    while denominator < value.denominator:
+        scaled = value * denominator
+        for numerator in sorted(
+            (math.floor(scaled), math.ceil(scaled)), key=lambda n: abs(n - scaled)
+        ):
+            yield Q(numerator, denominator)
+        # Small denominators one by one, then powers of ten, then ever faster.
+        denominator = (
+            denominator + 1 if denominator < 10 else denominator * max(10, denominator // 10**6)
+        )

@@ -5,8 +5,9 @@ from allocators.errors import require
 for _library in ("polars", "narwhals"):
     require(_library, "tables")
 
+from fairaxioms.tables.numbers import exact_column  # noqa: E402
 from fairaxioms.tables.population import Population, load_population  # noqa: E402
 from fairaxioms.tables.reading import read_table  # noqa: E402
 from fairaxioms.tables.table import Table  # noqa: E402
 
-__all__ = ["Population", "Table", "load_population", "read_table"]
+__all__ = ["Population", "Table", "exact_column", "load_population", "read_table"]

@@ -1,9 +1,8 @@
 """From a CSV, TSV, xlsx or Parquet file to a `Table`."""
 
-import csv
+import hashlib
 import io
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -11,35 +10,49 @@ import polars as pl
 
 from allocators import InputError
 from allocators.errors import require
+from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
 from fairaxioms.tables.table import Table
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_table(path: str | Path, expected: Sequence[str] = ()) -> Table:
-    """Read a file. `expected` names columns that help to tell the header from a title."""
+    """Read a file, whose content and not its name decides the format.
+
+    `expected` names some of the columns, which tells the header from any title above it.
+    """
     source = str(path)
     try:
-        content = Path(path).read_bytes()
+        with open(path, "rb") as file:
+            within(MAX_BYTES, Path(path).stat().st_size, "bytes", source)
+            content = file.read(MAX_BYTES + 1)  # a pipe has no size
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+    within(MAX_BYTES, len(content), "bytes", source)
+
     if content.startswith(b"PAR1"):
-        frame = pl.read_parquet(io.BytesIO(content))
-        return Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)
-    if content.startswith(b"PK"):
-        book = require("python_calamine", "tables").load_workbook(io.BytesIO(content))
-        rows = [
-            [str(int(c)) if isinstance(c, float) and c.is_integer() else str(c) for c in row]
-            for row in book.get_sheet_by_index(0).to_python(skip_empty_area=False)
-        ]
+        table = _read_parquet(source, content)
+    elif content.startswith(_WORKBOOKS):
+        require("python_calamine", "tables")
+        from fairaxioms.tables.workbook import read_workbook
+
+        table = read_workbook(source, content, expected)
     else:
-        text = content.decode("utf-8-sig")
-        try:
-            separator = csv.Sniffer().sniff(text[:4000], ",;\t|").delimiter
-        except csv.Error:
-            separator = ","
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-    kept = [(n, row) for n, row in enumerate(rows, 1) if any(row)]
-    if len(kept) < 2:
-        raise InputError(f"{source} has no rows.")
-    columns = list(zip_longest(*(row for _, row in kept[1:]), fillvalue=""))
-    numbers = np.array([n for n, _ in kept[1:]])
-    return Table(source, kept[0][1], numbers, lambda i: pl.Series(columns[i], dtype=pl.String))
+        require("ftfy", "tables")
+        from fairaxioms.tables.delimited import read_delimited
+
+        table = read_delimited(source, content, expected)
+    table.file_sha256 = hashlib.sha256(content).hexdigest()
+    return table
+
+
+def _read_parquet(source: str, content: bytes) -> Table:
+    try:
+        scan = pl.scan_parquet(io.BytesIO(content))
+        within_shape(scan.select(pl.len()).collect().item(), scan.collect_schema().len(), source)
+        frame = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{source} cannot be read as Parquet: {error}") from None
+    if frame.is_empty():
+        raise InputError(f"{source} has a header and no rows.")
+    return Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)

@@ -27,16 +27,13 @@ class Table:
         header: Sequence[str],
         row_numbers: Integers,
         stored: Callable[[int], pl.Series],
-        *,
-        notes: Sequence[str] = (),
-        file_sha256: str | None = None,
     ) -> None:
         self.source = source
         self.header = tuple(header)
         self.row_numbers = row_numbers
         self.stored = cache(stored)
-        self.notes = tuple(notes)
-        self.file_sha256 = file_sha256
+        self.notes: tuple[str, ...] = ()
+        self.file_sha256: str | None = None
 
     def __len__(self) -> int:
         return len(self.row_numbers)

@@ -1,0 +1,50 @@
+"""Random whole numbers that are the same on every platform and in every version."""
+
+import hashlib
+import numbers
+
+from allocators.errors import InputError
+from allocators.numbers import Q
+
+MAX_SEED_DIGITS = 200
+
+
+class Randomness:
+    """Reads, in order, the bytes of SHA-256("fairaxioms:1:SEED:COUNTER") for COUNTER = 0, 1, ..."""
+
+    def __init__(self, seed: int) -> None:
+        if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
+            raise InputError(f"The seed must be a whole number, not {seed!r}.")
+        if abs(int(seed)) >= 10**MAX_SEED_DIGITS:
+            raise InputError(f"The seed has more than {MAX_SEED_DIGITS} digits.")
+        self.seed = int(seed)
+        self._counter = 0
+        self._unread = b""
+
+    def below(self, bound: int) -> int:
+        """One of 0, ..., bound - 1, each equally likely."""
+        bits = (bound - 1).bit_length()
+        length, mask = (bits + 7) // 8, (1 << bits) - 1
+        while True:
+            while len(self._unread) < length:
+                text = f"fairaxioms:1:{self.seed}:{self._counter}"
+                self._unread += hashlib.sha256(text.encode()).digest()
+                self._counter += 1
+            number = int.from_bytes(self._unread[:length], "big") & mask
+            self._unread = self._unread[length:]
+            if number < bound:
+                return number
+
+    def chance(self, probability: Q) -> bool:
+        """True with exactly this probability."""
+        return self.below(int(probability.denominator)) < int(probability.numerator)
+
+    def pick(self, count: int, among: int) -> list[int]:
+        """`count` of 0, ..., among - 1 in random order: the start of a Fisher-Yates shuffle."""
+        moved: dict[int, int] = {}
+        picked = []
+        for place in range(count):
+            other = place + self.below(among - place)
+            picked.append(moved.get(other, other))
+            moved[other] = moved.pop(place, place)
+        return picked

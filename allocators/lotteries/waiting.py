@@ -1,0 +1,109 @@
+"""One random ordering in which, for every k, each person is in the top k with their share at k.
+
+Where a rule is linear in k, places are interchangeable and form a block. What each bucket gains in
+each block is a matrix with whole row sums and column sums. Round it, then shuffle inside each
+block and each bucket.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import accumulate, pairwise
+
+from allocators.errors import InputError
+from allocators.geometry import corner_budgets
+from allocators.instance import Instance
+from allocators.lotteries.randomness import Randomness
+from allocators.lotteries.rounding import round_matrix
+from allocators.lotteries.systematic import require_whole_people
+from allocators.numbers import ZERO, Q
+from allocators.rules.baselines import demographic_parity, greedy, score_levels, uniform
+from allocators.rules.claims import BuiltinRule, Rule
+from allocators.rules.ranked import eo_banded, eo_ranked
+from allocators.rules.reordered import eo_reordered
+
+MAX_PEOPLE = 10_000_000
+MAX_ENTRIES = 20_000_000
+
+
+def _quota_bends(instance: Instance) -> Iterator[Q]:
+    for group in instance.groups:
+        scale = instance.size / instance.totals(group).size
+        yield from accumulate(scale * bucket.size for bucket in instance.buckets_of(group))
+
+
+# The budgets between which each rule's shares are linear in k.
+_BENDS: Mapping[Rule, Callable[[Instance], Iterable[Q]]] = {
+    eo_ranked: corner_budgets,
+    eo_reordered: corner_budgets,
+    # Both ends of the band are proportional to k until the last place, and so are the shares.
+    eo_banded: lambda instance: [instance.size - 1],
+    greedy: lambda instance: accumulate(people for people, _ in score_levels(instance)),
+    demographic_parity: _quota_bends,
+    uniform: lambda instance: [],
+}
+
+
+def require_waiting_list(rule: object) -> None:
+    """Refuse, with the reason, a rule for which no waiting list is offered."""
+    if not isinstance(rule, BuiltinRule):
+        reason = (
+            "A waiting list needs a rule that is known to be resource monotone and piecewise "
+            "linear in k, and that is known only for built-in rules"
+        )
+    elif rule not in _BENDS:
+        reason = (
+            f"{rule.__name__} has no waiting list, because it is not resource monotone: "
+            "a larger budget can lower someone's share"
+        )
+    else:
+        return
+    names = ", ".join(offered.__name__ for offered in _BENDS)
+    raise InputError(f"{reason}. Choose from: {names}.")
+
+
+def waiting_list(
+    rule: Rule,
+    instance: Instance,
+    randomness: Randomness,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[list[int]]:
+    """For each bucket, the rank from 1 of each of its members."""
+    require_waiting_list(rule)
+    require_whole_people(instance)
+    if instance.size > MAX_PEOPLE:
+        raise InputError(f"A waiting list is limited to {MAX_PEOPLE:,} people.")
+    cuts = _cuts(rule, instance)
+    if (len(cuts) - 1) * len(instance.buckets) > MAX_ENTRIES:
+        raise InputError(
+            f"This waiting list has {len(cuts) - 1:,} blocks of places and "
+            f"{len(instance.buckets):,} buckets, and the limit is {MAX_ENTRIES:,} pairs. "
+            "Round the scores to fewer digits, or calibrate them."
+        )
+
+    def gains() -> Iterator[list[tuple[int, Q]]]:
+        before = [ZERO] * len(instance.buckets)
+        for done, k in enumerate(cuts[1:]):
+            progress(done, len(cuts) - 1)
+            after = rule(instance, k)
+            yield [
+                (index, bucket.size * (new - old))
+                for index, (bucket, old, new) in enumerate(
+                    zip(instance.buckets, before, after, strict=True)
+                )
+                if new != old
+            ]
+            before = after
+
+    ranks: list[list[int]] = [[] for _ in instance.buckets]
+    blocks = round_matrix(gains(), randomness)
+    for (start, stop), counts in zip(pairwise(cuts), blocks, strict=True):
+        places = iter(randomness.pick(stop - start, stop - start))
+        for index in sorted(counts):
+            ranks[index] += [start + 1 + next(places) for _ in range(counts[index])]
+    return [[held[i] for i in randomness.pick(len(held), len(held))] for held in ranks]
+
+
+def _cuts(rule: Rule, instance: Instance) -> list[int]:
+    """The ends of the blocks. A place that straddles a bend is a block of its own."""
+    bends = [ZERO, *_BENDS[rule](instance), instance.size]
+    return sorted({int(to_whole(bend)) for bend in bends for to_whole in (math.floor, math.ceil)})

@@ -16,6 +16,7 @@ __all__ = ["geometry_figure"]
 
 RESOLUTION = 2000
 MOST_DOTS = 16
+SHADE = "#eeeeee"
 
 _GROUP_COLOURS = (style.BLUE, style.ORANGE, style.PURPLE, style.SKY, style.RED, "#7A5195")
 
@@ -31,8 +32,8 @@ def geometry_figure(instance: Instance, k: Any = None, *, title: str = "") -> "F
     entries = _draw_groups(axes, instance, k)
 
     xs, ys = coordinates(maximum_curve(instance))
-    (region,) = axes.fill(xs, ys, color=style.INK, alpha=0.13, linewidth=0)
-    (curve,) = axes.plot(xs, ys, color=style.INK, linewidth=1.1, zorder=2.6, clip_on=False)
+    (region,) = axes.fill(xs, ys, color=SHADE, linewidth=0, zorder=0.4)
+    (curve,) = axes.plot(xs, ys, color=style.INK, linewidth=0.9, zorder=2.6, clip_on=False)
     entries += [(region, "within every group's reach"), (curve, "maximum curve")]
     if k is not None:
         entries += _draw_budget(axes, instance, k)
@@ -72,11 +73,9 @@ def _draw_groups(axes: "Axes", instance: Instance, k: Q | None) -> list[tuple[An
     for group in filter(named.__contains__, instance.groups):
         colour = _GROUP_COLOURS[len(entries)]
         xs, ys = coordinates(border(instance, group))
-        axes.fill(xs, ys, color=colour, alpha=0.3 / (len(named) + 1), linewidth=0)
+        axes.fill(xs, ys, color=colour, alpha=0.12, linewidth=0, zorder=0.3)
         dots = "o" if len(xs) <= MOST_DOTS else ""
-        (line,) = axes.plot(
-            xs, ys, color=colour, linewidth=2.6, alpha=0.85, marker=dots, ms=4, clip_on=False
-        )
+        (line,) = axes.plot(xs, ys, color=colour, linewidth=2.2, marker=dots, ms=4, clip_on=False)
         entries.append((line, _label(instance, group)))
     if others := by_interest[len(named) :]:
         borders = [list(zip(*coordinates(border(instance, g)), strict=True)) for g in others]

@@ -1,0 +1,161 @@
+"""`fairaxioms frontier`: the price of each axiom at every budget."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from allocators import InputError, Q, exact
+from allocators.allocation import budget
+from allocators.frontier import CURVES, Frontier, Worst
+from allocators.numbers import is_whole, readable
+from fairaxioms.cli import table_options as table
+from fairaxioms.cli.instances import FicoOption, SourceArgument, load_instance
+from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
+from fairaxioms.cli.output import columns, emit
+
+USUAL_ROWS = 20_000
+MOST_ROWS = 1_000_000
+
+
+def frontier(
+    source: SourceArgument = None,
+    fico: FicoOption = False,
+    k: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-k", metavar="K", help="Also list the efficiencies at K; repeat it for more."
+        ),
+    ] = None,
+    plot: PlotOption = None,
+    csv: Annotated[Path | None, typer.Option(help="Write the curves to this CSV file.")] = None,
+    step: Annotated[
+        str | None,
+        typer.Option(
+            metavar="K",
+            help="The gap between the budgets in --csv.  "
+            f"[default: the first of 1, 10, 100... that gives at most {USUAL_ROWS:,} rows]",
+        ),
+    ] = None,
+    group: table.GroupOption = None,
+    score: table.ScoreOption = "score",
+    count: table.CountOption = None,
+    outcome: table.OutcomeOption = None,
+    history: table.HistoryOption = None,
+    positive: table.PositiveOption = None,
+    lower_is_better: table.LowerIsBetterOption = False,
+    format: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+) -> None:
+    """Show what each axiom costs in efficiency, at every budget."""
+    from fairaxioms.plots import plot_format, save_figure
+
+    if plot is not None:
+        plot_format(plot)
+    if step is not None and csv is None:
+        raise InputError("--step spaces the rows of --csv, so it needs --csv.")
+    instance = load_instance(
+        source,
+        fico,
+        [plot, csv, output],
+        group=group,
+        score=score,
+        count=count,
+        outcome=outcome,
+        history=history,
+        positive=positive,
+        lower_is_better=lower_is_better,
+    )
+    listed = [budget(instance, value) for value in k or ()]
+    grid = _grid(instance.size, step)
+    curves = Frontier(instance)
+    if plot is not None:
+        from fairaxioms.plots.frontier import frontier_figure
+
+        save_figure(frontier_figure(curves), plot)
+    if csv is not None:
+        emit(_as_csv(curves, grid), csv)
+    emit((_as_json if format is Format.JSON else _as_text)(curves, listed), output)
+
+
+def _grid(people: Q, step: str | None) -> list[Q]:
+    """step, 2 * step, ... and last of all everyone."""
+    try:
+        gap = exact(1 if step is None else step)
+    except InputError as error:
+        raise InputError(f"--step: {error}") from None
+    if gap <= 0:
+        raise InputError(f"--step must be above 0, not {step}.")
+    while step is None and people > gap * USUAL_ROWS:
+        gap *= 10
+    if people > gap * MOST_ROWS:
+        raise InputError(f"--step {step} gives more than {MOST_ROWS:,} rows, which is the limit.")
+    return [*(gap * row for row in range(1, -int(-people // gap))), people]
+
+
+def _as_csv(curves: Frontier, budgets: list[Q]) -> str:
+    lines = [",".join(["k", "greedy", *CURVES, *(f"{name}_ratio" for name in CURVES)])]
+    # In batches, because an exact value can have thousands of digits.
+    for start in range(0, len(budgets), 1000):
+        batch = budgets[start : start + 1000]
+        for k, best, *others in zip(batch, *curves.efficiencies(batch).values(), strict=True):
+            ratios = [value / best if best else None for value in others]
+            cells = (k, best, *others, *ratios)
+            lines.append(",".join("" if c is None else f"{float(c):.15g}" for c in cells))
+    return "\n".join(lines)
+
+
+def _as_text(curves: Frontier, listed: list[Q]) -> str:
+    instance = curves.instance
+    parts = [
+        f"People: {_amount(instance.size)}. Groups: {len(instance.groups):,}. "
+        f"Buckets: {len(instance.buckets):,}. Expected positives: {float(instance.positives):,.3f}."
+    ]
+    if curves.worst:
+        rows = [
+            (name, f"{float(worst.ratio):.6f}", _where(worst), CURVES[name])
+            for name, worst in curves.worst.items()
+        ]
+        parts.append(columns([("curve", "worst ratio to greedy", "at", "axioms"), *rows]))
+    else:
+        parts.append("Nobody can be positive, so every efficiency is 0 and no ratio is defined.")
+    if listed:
+        values = curves.efficiencies(listed)
+        cells = [
+            [_amount(k), *(f"{float(value):,.3f}" for value in row)]
+            for k, *row in zip(listed, *values.values(), strict=True)
+        ]
+        parts.append(columns([["efficiency at k", *values], *cells]))
+    parts += [
+        f"{name} is rounded up after 30 digits: there are too many different bucket sizes."
+        for name in curves.rounded
+    ]
+    return "\n\n".join(parts)
+
+
+def _where(worst: Worst) -> str:
+    return f"{'0 < k <=' if worst.from_zero else 'k ='} {_amount(worst.k)}"
+
+
+def _amount(value: Q) -> str:
+    return f"{int(value):,}" if is_whole(value) else readable(value)
+
+
+def _as_json(curves: Frontier, listed: list[Q]) -> dict[str, Any]:
+    from axioms.version import __version__
+
+    worst, values = curves.worst, curves.efficiencies(listed)
+    return {
+        "format": 1,
+        "version": __version__,
+        "people": str(curves.instance.size),
+        "positives": str(curves.instance.positives),
+        "worst_ratio": {name: str(worst[name].ratio) if worst else None for name in CURVES},
+        "worst_k": {name: str(worst[name].k) if worst else None for name in CURVES},
+        "worst_from_zero": {name: worst[name].from_zero if worst else None for name in CURVES},
+        "rounded": list(curves.rounded),
+        "efficiencies": [
+            dict(zip(["k", *values], map(str, row), strict=True))
+            for row in zip(listed, *values.values(), strict=True)
+        ],
+    }

@@ -1,0 +1,52 @@
+"""`FILE | --fico [DIR]`: the population that `frontier` and `geometry` work on."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from allocators import InputError, Instance
+from fairaxioms.cli.output import protect, tell
+
+SourceArgument = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[FILE | DIR]",
+        help="A CSV, TSV, xlsx or Parquet table of people; after --fico, the folder of its files.",
+        show_default=False,
+    ),
+]
+FicoOption = Annotated[
+    bool,
+    typer.Option(
+        "--fico", help="Use the paper's FICO data: from DIR, or else downloaded once and kept."
+    ),
+]
+
+
+def load_instance(
+    source: Path | None, fico: bool, outputs: list[Path | None], **table_options: Any
+) -> Instance:
+    """Read the population, once it is known that no output would overwrite an input."""
+    if fico:
+        from fairaxioms.fico import SHA256, download_fico, load_fico
+
+        for name, value in table_options.items():
+            if value and (name, value) != ("score", "score"):
+                raise InputError(f"--{name.replace('_', '-')} is for a table, not for --fico.")
+        protect([], outputs)
+        folder = download_fico() if source is None else source
+        protect([folder / name for name in SHA256], outputs)
+        return load_fico(folder)
+    if source is None:
+        raise InputError("Give a table as FILE, or --fico for the paper's data.")
+    if source.is_dir():
+        raise InputError(f"{source} is a folder. If it holds the FICO files, add --fico.")
+    protect([source, table_options["history"]], outputs)
+
+    from fairaxioms.tables import load_population
+
+    population = load_population(source, **table_options)
+    for warning in population.warnings:
+        tell(f"Warning: {warning}")
+    return population.instance

@@ -1,5 +1,6 @@
 """Turning scores into probabilities: an isotonic curve per group, with exact rates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -7,8 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from allocators import Q
+from allocators.labels import Group, group_name
+from axioms.wording import listing
 
 Integers: TypeAlias = NDArray[np.int64]
+
+FEWEST_TRUSTED = 30
 
 
 class Tally(NamedTuple):
@@ -72,3 +77,36 @@ def fit(history: Tally, levels: int) -> Curves:
             size, good = size + size_below, good + good_below
         stack.append((key, size, good))
     return Curves(Tally(*np.array(stack, dtype=np.int64).T), levels)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    groups: Sequence[Group]  # in the order in which the keys number them
+    history: Tally
+    curves: Curves
+
+    def warnings(self, used: Sequence[Group]) -> list[str]:
+        """Reasons to doubt the curves of these groups."""
+        found = []
+        steps, levels = self.curves.steps, self.curves.levels
+        totals = steps.pooled(np.diff(steps.keys // levels, prepend=-1) > 0)
+        rarer = np.minimum(totals.positives, totals.people - totals.positives)
+        few = {self.groups[i] for i in (totals.keys // levels)[rarer < FEWEST_TRUSTED].tolist()}
+        if small := [group_name(group) for group in used if group in few]:
+            found.append(
+                f"Too small to trust, with fewer than {FEWEST_TRUSTED} positives or negatives in "
+                f"the history: {listing(small)}."
+            )
+        if self._runs_backwards():
+            found.append(
+                "Positives are rarer at the better scores in the history, so the curves are "
+                "nearly flat. Check --lower-is-better and --positive."
+            )
+        return found
+
+    def _runs_backwards(self) -> bool:
+        """Whether, inside groups, positives rank below the average. This is only a warning."""
+        keys, people, positives = self.history
+        group, level = np.divmod(keys, self.curves.levels)
+        rate = np.bincount(group, positives) / np.maximum(np.bincount(group, people), 1)
+        return bool(np.sum(level * (positives - rate[group] * people)) < -1e-6)

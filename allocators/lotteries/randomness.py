@@ -12,14 +12,14 @@ MAX_SEED_DIGITS = 200
 class Randomness:
     """Reads, in order, the bytes of SHA-256("fairaxioms:1:SEED:COUNTER") for COUNTER = 0, 1, ..."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: object) -> None:
         if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
             raise InputError(f"The seed must be a whole number, not {seed!r}.")
         if abs(int(seed)) >= 10**MAX_SEED_DIGITS:
             raise InputError(f"The seed has more than {MAX_SEED_DIGITS} digits.")
-        self.seed = int(seed)
-        self._counter = 0
-        self._unread = b""
+        self.seed: int = int(seed)
+        self._counter: int = 0
+        self._unread: bytes = b""
 
     def below(self, bound: int) -> int:
         """One of 0, ..., bound - 1, each equally likely."""

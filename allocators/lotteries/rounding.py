@@ -6,37 +6,61 @@ keeps every expectation. Each cycle is removed as soon as it appears, so the edg
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from allocators.lotteries.randomness import Randomness
 from allocators.numbers import Q
 
+_Edge: TypeAlias = tuple[int, int, Q]  # column, row, and the entry's part after the point
+
 
 def round_matrix(
-    rows: Iterable[Iterable[tuple[int, Q]]], randomness: Randomness
+    height: int, read_row: Callable[[int], Iterable[tuple[int, Q]]], randomness: Randomness
 ) -> list[Counter[int]]:
-    """Round rows of (column, entry) pairs, whose row sums and column sums are whole."""
-    forest = _Forest(randomness)
-    for row, entries in enumerate(rows):
-        forest.wholes.append(Counter())
-        for column, entry in entries:
-            whole = int(entry.numerator // entry.denominator)
-            if whole:
-                forest.wholes[row][column] = whole
-                entry -= whole
-            if entry:
-                forest.add(~row, column, entry)
-    return forest.wholes
+    """Round a matrix with whole row sums and column sums.
+
+    `read_row` gives a row's (column, entry) pairs, and is called once for each row, in order.
+    """
+    wholes: list[Counter[int]] = [Counter() for _ in range(height)]
+
+    def forest_of(start: int, stop: int) -> list[_Edge]:
+        if stop - start == 1:
+            edges = []
+            for column, entry in read_row(start):
+                if entry >= 1:
+                    wholes[start][column] = int(entry.numerator // entry.denominator)
+                    entry -= wholes[start][column]
+                if entry:
+                    edges.append((column, start, entry))
+            return edges
+        # Halving keeps the cycles short: most of them are removed between a few rows.
+        middle = (start + stop) // 2
+        forest = _Forest(wholes, randomness)
+        for column, row, fraction in sorted(forest_of(start, middle) + forest_of(middle, stop)):
+            forest.add(~row, column, fraction)
+        return forest.edges()
+
+    forest_of(0, height)  # It is empty: a leaf would be a row or column whose sum is not whole.
+    return wholes
 
 
 class _Forest:
     """Column c is the node c and row r is the node ~r. A node holds the edge to its parent."""
 
-    def __init__(self, randomness: Randomness) -> None:
-        self.wholes: list[Counter[int]] = []
+    def __init__(self, wholes: list[Counter[int]], randomness: Randomness) -> None:
+        self._wholes = wholes
         self._randomness = randomness
         self._parent: dict[int, int] = {}
         self._fraction: dict[int, Q] = {}
+
+    def edges(self) -> list[_Edge]:
+        return [
+            (node, ~above, self._fraction[node])
+            if node >= 0
+            else (above, ~node, self._fraction[node])
+            for node, above in self._parent.items()
+        ]
 
     def add(self, row: int, column: int, fraction: Q) -> None:
         parent, fractions = self._parent, self._fraction
@@ -68,7 +92,7 @@ class _Forest:
             fractions[node] += step
             if fractions[node] == 1:
                 row, column = sorted((node, self._parent.pop(node)))
-                self.wholes[~row][column] += 1
+                self._wholes[~row][column] += 1
                 del fractions[node]
         for node in falling:
             fractions[node] -= step

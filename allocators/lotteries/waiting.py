@@ -7,6 +7,7 @@ block and each bucket.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from allocators.errors import InputError
@@ -80,22 +81,21 @@ def waiting_list(
             "Round the scores to fewer digits, or calibrate them."
         )
 
-    def gains() -> Iterator[list[tuple[int, Q]]]:
-        before = [ZERO] * len(instance.buckets)
-        for done, k in enumerate(cuts[1:]):
-            progress(done, len(cuts) - 1)
-            after = rule(instance, k)
-            yield [
-                (index, bucket.size * (new - old))
-                for index, (bucket, old, new) in enumerate(
-                    zip(instance.buckets, before, after, strict=True)
-                )
-                if new != old
-            ]
-            before = after
+    @lru_cache(maxsize=2)
+    def shares_at(k: int) -> Iterable[Q]:
+        return rule(instance, k)  # type: ignore[no-any-return]
+
+    def gains(block: int) -> list[tuple[int, Q]]:
+        progress(block, len(cuts) - 1)
+        changes = zip(shares_at(cuts[block]), shares_at(cuts[block + 1]), strict=True)
+        return [
+            (index, instance.buckets[index].size * (new - old))
+            for index, (old, new) in enumerate(changes)
+            if new != old
+        ]
 
     ranks: list[list[int]] = [[] for _ in instance.buckets]
-    blocks = round_matrix(gains(), randomness)
+    blocks = round_matrix(len(cuts) - 1, gains, randomness)
     for (start, stop), counts in zip(pairwise(cuts), blocks, strict=True):
         places = iter(randomness.pick(stop - start, stop - start))
         for index in sorted(counts):

@@ -64,3 +64,37 @@ PositiveOption = Annotated[
 LowerIsBetterOption = Annotated[
     bool, typer.Option("--lower-is-better", help="A lower score means a likelier positive.")
 ]
+
+# The rest are for the commands that decide.
+RuleOption = Annotated[
+    str | None,
+    typer.Option(
+        "--rule",
+        metavar="RULE",
+        help="A built-in name, file.py:name or module:name.  [default: eo_ranked]",
+    ),
+]
+TableOutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        help="Write the table to this .csv, .tsv, .xlsx or .parquet file, not to standard output.",
+    ),
+]
+SeedOption = Annotated[
+    int | None,
+    typer.Option(
+        "--seed", metavar="N", help="A whole number that nobody could choose to suit themselves."
+    ),
+]
+RecordOption = Annotated[
+    Path | None,
+    typer.Option("--record", help="Write a JSON record here, with which anyone can verify."),
+]
+VerifyOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--verify", metavar="RECORD", help="Repeat what this record describes, and compare."
+    ),
+]

@@ -50,7 +50,7 @@ def read_delimited(source: str, content: bytes, expected: Sequence[str]) -> Tabl
     if not encoding.startswith("utf"):
         name = encoding.removeprefix("sloppy-")
         table.notes += (
-            f"{source} is not UTF-8 and was read as {name}. If letters look wrong, save it as UTF-8.",
+            f"{source} is not UTF-8 and was read as {name}. Check any accented letters.",
         )
     return table
 

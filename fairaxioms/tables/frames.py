@@ -47,6 +47,14 @@ def as_frame(data: Any) -> nw.DataFrame[Any] | None:
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
+def series_like(frame: nw.DataFrame[Any], name: str, column: pl.Series) -> nw.Series[Any]:
+    """A polars column as one of the frame's own kind. This needs no pyarrow."""
+    if frame.implementation.is_polars():
+        return nw.from_native(column.alias(name), series_only=True)
+    values = column.to_list() if column.dtype == pl.String else column.to_numpy()
+    return nw.new_series(name, values, backend=frame.implementation)
+
+
 def _plain_columns(data: Any, source: str) -> dict[Any, list[Any]]:
     if isinstance(data, Mapping) and all(np.ndim(values) for values in data.values()):
         if len({len(values) for values in data.values()}) > 1:

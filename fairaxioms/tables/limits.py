@@ -9,7 +9,7 @@ MAX_CELLS = 200_000_000
 MAX_GROUPS = 10_000
 MAX_NUMBER_LENGTH = 400
 MAX_PEOPLE = 2_000_000_000  # so that a product of two counts fits in 64 bits
-MAX_PEOPLE_DRAWN = 20_000_000
+MAX_PICKS = 10_000_000
 
 
 def within(limit: int, found: int, what: str, source: str) -> None:

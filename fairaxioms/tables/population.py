@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from allocators import Bucket, InputError, Instance, Q
+from allocators import InputError, Instance, Q
 from allocators.labels import Group, group_name
-from fairaxioms.calibration import Curves, Tally, fit, tally
+from fairaxioms.calibration import Calibration, fit, tally
+from fairaxioms.tables.buckets import fill_buckets, fill_calibrated
 from fairaxioms.tables.categories import lookalike_warnings, read_groups, read_outcomes
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.numbers import Numbers, decimal_mark, rank, read_counts, read_numbers
@@ -27,13 +28,6 @@ class Columns:
     lower_is_better: bool
 
 
-class Calibration(NamedTuple):
-    source: Table  # where the outcomes came from
-    groups: list[Group]  # in the order that the keys of `history` and `curves` number them
-    history: Tally
-    curves: Curves
-
-
 class Member(NamedTuple):
     """One row of the table."""
 
@@ -50,6 +44,7 @@ class Population:
     bucket_of: Integers  # each row's index in `instance.buckets`, or -1 if its count is 0
     counts: Integers
     calibration: Calibration | None
+    history: Table | None  # if the outcomes came from a table of their own
     warnings: tuple[str, ...]
 
     def row_numbers(self, bucket: int) -> list[int]:
@@ -99,44 +94,25 @@ def load_population(
         lower_is_better,
     )
     rows = _read_rows(table, columns, columns.count)
-    present = rows.counts > 0
-    calibration = None
+    warnings, calibration, past_table = list(table.notes), None, None
     if outcome is None:
-        level_of, examples = _probability_levels(rows, columns)
-        keys = (rows.group_of * len(examples) + level_of)[present]
+        instance, bucket_of = _fill_by_probability(rows, columns)
     else:
         past = rows
         if history is not None:
             past_table = as_table(history, [*names, score, outcome], "The history")
             counted = next((n for n in (count, "count") if n and past_table.has(n)), None)
             past = _read_rows(past_table, columns, counted)
-        calibration, step_of = _calibrate(rows, past, columns, outcome)
-        steps = len(calibration.curves.steps.keys)
-        keys = (rows.group_of * steps + steps - 1 - step_of)[present]
-
-    # Keys rise with the group and fall with the probability, as buckets do.
-    distinct, inverse = np.unique(keys, return_inverse=True)
-    if calibration is None:
-        owners, levels = np.divmod(distinct, len(examples))
-        probabilities = rows.scores.values(examples[levels])
-        if lower_is_better:
-            probabilities = [1 - p for p in probabilities]
-    else:
-        owners, levels = np.divmod(distinct, steps)
-        probabilities = calibration.curves.rates(steps - 1 - levels)
-    sizes = np.zeros(len(distinct), dtype=np.int64)
-    np.add.at(sizes, inverse, rows.counts[present])
-    exact_sizes = {size: Q(size) for size in np.unique(sizes).tolist()}
-    instance = Instance._of(
-        Bucket(rows.groups[owner], probability, exact_sizes[size])
-        for owner, probability, size in zip(
-            owners.tolist(), probabilities, sizes.tolist(), strict=True
+            warnings += past_table.notes
+        calibration, keys = _calibrate(rows, past, columns, outcome)
+        instance, bucket_of = fill_calibrated(
+            rows.groups, rows.group_of, keys, rows.counts, calibration.curves
         )
+        warnings += calibration.warnings(instance.groups)
+    warnings += lookalike_warnings(instance.groups)
+    return Population(
+        instance, table, columns, bucket_of, rows.counts, calibration, past_table, tuple(warnings)
     )
-    bucket_of = np.full(len(table), -1)
-    bucket_of[present] = inverse
-    warnings = (*table.notes, *lookalike_warnings(instance.groups))
-    return Population(instance, table, columns, bucket_of, rows.counts, calibration, warnings)
 
 
 def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
@@ -150,8 +126,7 @@ def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
     return _Rows(table, groups, group_of, scores, counts)
 
 
-def _probability_levels(rows: _Rows, columns: Columns) -> tuple[Integers, Integers]:
-    """Each row's level, from the best down, and a row for each level."""
+def _fill_by_probability(rows: _Rows, columns: Columns) -> tuple[Instance, Integers]:
     level_of, examples = rank([rows.scores])
     for index in examples[[-1, 0]].tolist():
         if not 0 <= rows.scores.values(np.array([index]))[0] <= 1:
@@ -163,14 +138,19 @@ def _probability_levels(rows: _Rows, columns: Columns) -> tuple[Integers, Intege
                 "To calibrate ranks or points, give past outcomes with --outcome or --history.",
             )
     if columns.lower_is_better:
-        return level_of, examples
-    return len(examples) - 1 - level_of, examples[::-1]
+        level_of, examples = len(examples) - 1 - level_of, examples[::-1]
+
+    def probabilities(levels: Integers) -> list[Q]:
+        scores = rows.scores.values(examples[levels])
+        return [1 - score for score in scores] if columns.lower_is_better else scores
+
+    return fill_buckets(rows.groups, rows.group_of, level_of, rows.counts, probabilities)
 
 
 def _calibrate(
     rows: _Rows, past: _Rows, columns: Columns, outcome: str
 ) -> tuple[Calibration, Integers]:
-    """Fit curves to `past`, and find the step of each of `rows`."""
+    """Fit curves to `past`, and find the key of each of `rows` on them."""
     positive = read_outcomes(past.table, outcome, columns.positive)
     level_of, examples = rank([rows.scores] if past is rows else [rows.scores, past.scores])
     levels = len(examples)
@@ -189,5 +169,6 @@ def _calibrate(
             columns.group[0],
             f"the group {name!r} has nobody in the history, so its scores cannot be calibrated.",
         )
-    step_of = curves.step_of(group_of * levels + level_of[: len(rows.table)])
-    return Calibration(past.table, past.groups, history, curves), step_of
+    return Calibration(past.groups, history, curves), group_of * levels + level_of[
+        : len(rows.table)
+    ]

@@ -1,0 +1,56 @@
+"""fairaxioms allocate"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairaxioms.cli import table_options as table
+from fairaxioms.cli.output import emit
+from fairaxioms.cli.table_output import deciding, deliver
+
+
+def allocate(
+    file: table.TableArgument,
+    k: Annotated[str, typer.Option("-k", metavar="K", help="The number of places.")],
+    rule: table.RuleOption = None,
+    group: table.GroupOption = None,
+    score: table.ScoreOption = "score",
+    count: table.CountOption = None,
+    outcome: table.OutcomeOption = None,
+    history: table.HistoryOption = None,
+    positive: table.PositiveOption = None,
+    lower_is_better: table.LowerIsBetterOption = False,
+    output: table.TableOutputOption = None,
+    summary_file: Annotated[
+        Path | None,
+        typer.Option("--summary", help="Also write the summary here, as JSON with exact numbers."),
+    ] = None,
+) -> None:
+    """Give each person in a table their share of k places."""
+    with deciding(rule, [file, history], output, summary_file):
+        from allocators.allocation import budget
+        from fairaxioms.cli.summary_text import describe
+        from fairaxioms.decisions import share_out
+        from fairaxioms.loading import load_rule
+        from fairaxioms.shares import run_rule
+        from fairaxioms.summary import summarize_allocation
+        from fairaxioms.tables import load_population
+
+        chosen = load_rule(rule or "eo_ranked")
+        population = load_population(
+            file,
+            group=group,
+            score=score,
+            count=count,
+            outcome=outcome,
+            history=history,
+            positive=positive,
+            lower_is_better=lower_is_better,
+        )
+        places = budget(population.instance, k)
+        allocation = run_rule(chosen, population.instance, places)
+        summary = summarize_allocation(population, chosen, places, allocation)
+    deliver(share_out(population, allocation), output, describe(summary), summary.warnings)
+    if summary_file is not None:
+        emit(summary.to_dict(), summary_file)

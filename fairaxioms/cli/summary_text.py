@@ -1,0 +1,71 @@
+"""The summary of an allocation, in words."""
+
+from allocators import Q
+from allocators.labels import group_name
+from axioms.wording import count, listing, people
+from fairaxioms.cli.output import columns
+from fairaxioms.summary import Summary
+
+
+def describe(summary: Summary) -> str:
+    rows: list[tuple[str, ...]] = [
+        ("group", "people", "places", "mean share", "true-positive rate", "false-positive rate")
+    ]
+    rows += [
+        (
+            group_name(row.group),
+            f"{int(row.people):,}",
+            _amount(row.places),
+            *map(_percent, (row.mean_share, row.true_positive_rate, row.false_positive_rate)),
+        )
+        for row in summary.groups
+    ]
+    lines = [
+        f"{summary.rule}: {count(summary.k, 'place')} for {people(summary.people)}",
+        "",
+        columns(rows),
+        "",
+        _fairness(summary),
+        f"Expected positives served: {_amount(summary.efficiency)}, against "
+        f"{_amount(summary.greedy_efficiency)} for greedy (a cost of {_percent(summary.cost)}) "
+        f"and {_amount(summary.uniform_efficiency)} for a plain lottery.",
+    ]
+    if limiting := [group_name(group) for group in summary.limiting_groups]:
+        lines.append(
+            f"Efficiency is limited by {listing(limiting)}, where the scores tell positives from "
+            "negatives least well at this budget."
+        )
+    lines += summary.notes
+    if held := summary.held_out:
+        gaps = _gaps(held.true_positive_gap, held.false_positive_gap)
+        lines.append(
+            f"On held-out history ({people(held.people)}; curves fitted to the other half) {gaps}. "
+            "Chance alone widens the gaps of small groups."
+        )
+    return "\n".join(lines)
+
+
+def _fairness(summary: Summary) -> str:
+    if len(summary.groups) == 1:
+        return "There is only one group, so equalized odds asks nothing."
+    x, y = summary.true_positive_gap, summary.false_positive_gap
+    if x or y:
+        return f"Equalized odds is violated: {_gaps(x, y)}."
+    return "Equalized odds is met exactly: all groups have the same rates."
+
+
+def _gaps(x: Q | None, y: Q | None) -> str:
+    return (
+        f"the gap is {_percent(x)} in true-positive rate and {_percent(y)} in false-positive rate"
+    )
+
+
+def _amount(value: Q) -> str:
+    return f"{float(value):,.2f}"
+
+
+def _percent(value: Q | None) -> str:
+    """Two decimals, except that what is not 0 never looks like 0."""
+    if value is None:
+        return "undefined"
+    return "under 0.01%" if 0 < value < Q(1, 10_000) else f"{float(value):.2%}"

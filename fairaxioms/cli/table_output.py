@@ -1,0 +1,94 @@
+"""What allocate, draw and waitlist share: their checks before the work, and their output."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from allocators.errors import InputError
+from fairaxioms.cli.output import UNEXPECTED, emit, progress_bar, protect, tell
+
+if TYPE_CHECKING:
+    from fairaxioms.decisions import Decision
+    from fairaxioms.record import Record
+
+
+@contextmanager
+def deciding(
+    rule: str | None, inputs: Sequence[Path | None], table: Path | None, *others: Path | None
+) -> Iterator[None]:
+    """Check the outputs first, keep a rule's prints out of the table, and set the exit status."""
+    from fairaxioms.tables.writing import output_kind  # first, as it names a missing extra
+
+    # isort: split
+    from fairaxioms.loading import source_file
+    from fairaxioms.record import MismatchError
+    from fairaxioms.shares import RuleError
+
+    protect([*inputs, source_file(rule or "")], [table, *others])
+    output_kind(table)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (MismatchError, RuleError) as error:
+        tell(f"Error: {error}")
+        raise typer.Exit(UNEXPECTED) from None
+
+
+def deliver(
+    decision: "Decision", output: Path | None, summary: str, warnings: Iterable[str]
+) -> None:
+    """Write the table, then the summary and the warnings."""
+    from axioms.files import write_whole
+    from fairaxioms.tables.writing import output_kind, write_table
+
+    content, notes = write_table(decision.header(), decision.columns(), output_kind(output))
+    if output is not None:
+        write_whole(output, content)
+    elif sys.stdout.isatty():
+        emit(content.decode().removesuffix("\n"))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    tell(summary)
+    for warning in (*warnings, *decision.warnings(), *notes):
+        tell(f"Warning: {warning}")
+
+
+def repeat_record(
+    kind: str,
+    path: Path,
+    file: Path,
+    history: Path | None,
+    rule: str | None,
+    fixed: Iterable[object],
+    score: str,
+) -> tuple["Decision", str]:
+    """Verify a record. `fixed` holds the options that it settles, each None unless it was given."""
+    from fairaxioms.loading import load_rule
+    from fairaxioms.record import read_record, repeat
+
+    if score != "score" or any(option is not None for option in fixed):
+        raise InputError("With --verify, the record gives the seed, k and columns: leave them out.")
+    record = read_record(path)
+    if record.kind != kind:
+        raise InputError(f"{path} is the record of a {record.kind}: use fairaxioms {record.kind}.")
+    with progress_bar() as update:
+        given = None if rule is None else load_rule(rule)
+        decision = repeat(record, file, history, given, lambda *done: update("ranking", *done))
+    return decision, _verified(record, rule is not None)
+
+
+def _verified(record: "Record", rule_given: bool) -> str:
+    places = "" if record.k is None else f", k = {record.k}"
+    given = f"this table, {record.rule}{places} and seed {record.seed}"
+    text = f"Verified: {given} give the recorded result."
+    if record.built_in or rule_given:
+        return text
+    return (
+        f"{text}\nThe shares are the record's own. Give --rule to check that the rule gives them."
+    )

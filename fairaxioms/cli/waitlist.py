@@ -1,0 +1,74 @@
+"""fairaxioms waitlist"""
+
+from typing import Annotated
+
+import typer
+
+from allocators.errors import InputError
+from fairaxioms.cli import table_options as table
+from fairaxioms.cli.output import progress_bar
+from fairaxioms.cli.table_output import deciding, deliver, repeat_record
+
+
+def waitlist(
+    file: table.TableArgument,
+    seed: table.SeedOption = None,
+    rule: Annotated[
+        str | None,
+        typer.Option(
+            "--rule", metavar="RULE", help="A built-in rule but eo_mixture.  [default: eo_ranked]"
+        ),
+    ] = None,
+    group: table.GroupOption = None,
+    score: table.ScoreOption = "score",
+    count: table.CountOption = None,
+    outcome: table.OutcomeOption = None,
+    history: table.HistoryOption = None,
+    positive: table.PositiveOption = None,
+    lower_is_better: table.LowerIsBetterOption = False,
+    output: table.TableOutputOption = None,
+    sort: Annotated[
+        bool, typer.Option("--sort", help="List people by rank, not in the table's order.")
+    ] = False,
+    record: table.RecordOption = None,
+    verify: table.VerifyOption = None,
+) -> None:
+    """Rank everyone, so that for every k the first k are a draw for k places."""
+    with deciding(rule, [file, history, verify], output, record):
+        from allocators.lotteries.waiting import require_waiting_list
+        from axioms.wording import people
+        from fairaxioms.decisions import by_rank, rank_people
+        from fairaxioms.loading import load_rule
+        from fairaxioms.record import record_of, write_record
+        from fairaxioms.shares import rule_name
+        from fairaxioms.summary import basis
+        from fairaxioms.tables import load_population
+
+        chosen = load_rule(rule or "eo_ranked")
+        require_waiting_list(chosen)
+        if verify is not None:
+            fixed = (seed, record, group, count, outcome, positive, lower_is_better or None)
+            decision, text = repeat_record("waitlist", verify, file, history, rule, fixed, score)
+        elif seed is None:
+            raise InputError("A waiting list needs --seed, or --verify to repeat a recorded one.")
+        else:
+            population = load_population(
+                file,
+                group=group,
+                score=score,
+                count=count,
+                outcome=outcome,
+                history=history,
+                positive=positive,
+                lower_is_better=lower_is_better,
+            )
+            with progress_bar() as update:
+                decision = rank_people(population, chosen, seed, lambda *n: update("ranking", *n))
+            text = (
+                f"Ranked {people(population.instance.size)} with seed {seed}. For every k, each is "
+                f"in the first k with exactly their share of k places under {rule_name(chosen)}.\n"
+                f"{basis(population)}"
+            )
+    deliver(by_rank(decision) if sort else decision, output, text, decision.population.warnings)
+    if record is not None and seed is not None:
+        write_record(record, record_of(decision, chosen, seed))

@@ -1,0 +1,46 @@
+"""Sorting rows into the buckets of an `Instance`."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from allocators import Bucket, Instance, Q
+from allocators.labels import Group
+from fairaxioms.calibration import Curves
+from fairaxioms.tables.table import Integers
+
+
+def fill_buckets(
+    groups: Sequence[Group],
+    group_of: Integers,
+    level_of: Integers,
+    counts: Integers,
+    probabilities: Callable[[Integers], list[Q]],
+) -> tuple[Instance, Integers]:
+    """The instance, and each row's bucket, which is -1 for a row with nobody in it.
+
+    Inside a group, `probabilities(levels)` must rise strictly with the level.
+    """
+    present, top = counts > 0, int(level_of.max())
+    keys = group_of * (top + 1) + top - level_of
+    distinct, inverse = np.unique(keys[present], return_inverse=True)
+    owners, depths = np.divmod(distinct, top + 1)
+    sizes = np.zeros(len(distinct), dtype=np.int64)
+    np.add.at(sizes, inverse, counts[present])
+    exact_sizes = {size: Q(size) for size in np.unique(sizes).tolist()}
+    buckets = map(
+        Bucket,
+        map(groups.__getitem__, owners.tolist()),
+        probabilities(top - depths),
+        map(exact_sizes.__getitem__, sizes.tolist()),
+    )
+    bucket_of = np.full(len(counts), -1)
+    bucket_of[present] = inverse
+    return Instance._of(buckets), bucket_of
+
+
+def fill_calibrated(
+    groups: Sequence[Group], group_of: Integers, keys: Integers, counts: Integers, curves: Curves
+) -> tuple[Instance, Integers]:
+    """The same, with each row's probability read from its group's curve."""
+    return fill_buckets(groups, group_of, curves.step_of(keys), counts, curves.rates)

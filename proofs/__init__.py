@@ -3,11 +3,32 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from proofs import envy
+from proofs import (
+    banded,
+    border,
+    bounds,
+    consistency,
+    envy,
+    implication,
+    population,
+    ranked,
+    reordering,
+)
 from proofs.framework import Proof, Theorem
 from proofs.results import Derivation, Scope, Step, Summary
 
-_ALL = (envy.THEOREM,)
+_ALL = (
+    envy.THEOREM,
+    implication.THEOREM,
+    border.THEOREM,
+    reordering.THEOREM,
+    consistency.THEOREM,
+    population.THEOREM,
+    banded.THEOREM,
+    bounds.PAPER_BOUND,
+    bounds.NEWCOMER_BOUND,
+    ranked.THEOREM,
+)
 
 THEOREMS: Mapping[str, Theorem] = MappingProxyType({theorem.name: theorem for theorem in _ALL})
 

@@ -1,6 +1,7 @@
 """Only the uniform allocation is envy-free (Section 2.3)."""
 
 from proofs.framework import Proof, Theorem, reals
+from proofs.model import PAPER
 from proofs.results import Summary
 from proofs.solver import Formula, sympy
 
@@ -35,7 +36,7 @@ def derive(proof: Proof) -> None:
 THEOREM = Theorem(
     name="envy_freeness",
     statement="Only the uniform allocation is envy-free or proportional.",
-    source="Goelz, Kahng and Procaccia, Section 2.3",
+    source=f"{PAPER}, Section 2.3",
     summary=Summary(
         all_parameters="two people without envy have equal shares; a common share is k/D",
         prose="from every pair of people to the whole population",

@@ -33,7 +33,7 @@ def reals(names: str) -> tuple[Formula, ...]:
 
 def symbolic(value: Any) -> Formula:
     """The way into SymPy for an int, a `Q` or a formula. Anything inexact is refused."""
-    if isinstance(value, Q):
+    if type(value) is Q:
         return sympy.Rational(int(value.numerator), int(value.denominator))
     if type(value) is int:
         return sympy.Integer(value)
@@ -113,7 +113,10 @@ class Proof:
     ) -> None:
         """A linear system has this solution and, under the assumptions, no other."""
         system = ",  ".join(map(_show, equations))
-        answer = ",  ".join(f"{unknown} = {_show(value)}" for unknown, value in solution.items())
+        alike: dict[str, list[str]] = {}
+        for unknown, value in solution.items():
+            alike.setdefault(_show(value), []).append(str(unknown))
+        answer = ",  ".join(" = ".join([*unknowns, value]) for value, unknowns in alike.items())
         with self._step(text, "z3", f"{system}   <=>   {answer}"):
             checked = [self._defined(equation) for equation in equations]
             values = {unknown: self._defined(value) for unknown, value in solution.items()}
@@ -150,7 +153,8 @@ class Proof:
         try:
             yield evidence
         except (FalseStepError, UndecidedError) as error:
-            self.steps.append(step._replace(failure=str(error)))
+            undecided = isinstance(error, UndecidedError)
+            self.steps.append(step._replace(failure=str(error), undecided=undecided))
             raise FalseStepError(f"{text} {error}") from None
         self.steps.append(step._replace(evidence="".join(evidence)))
 
@@ -212,6 +216,13 @@ class _Printer(sympy.StrPrinter):  # type: ignore[name-defined,misc]
     def _join(self, word: str, claim: Formula) -> str:
         parts = (self._print(p) if p.is_Relational else f"({self._print(p)})" for p in claim.args)
         return word.join(parts)
+
+    def _print_Piecewise(self, choice: Formula) -> str:
+        *cases, (value, condition) = choice.args
+        last = self._print(value) + (
+            "" if condition is sympy.true else f" if {self._print(condition)}"
+        )
+        return f"({''.join(f'{self._print(v)} if {self._print(c)} else ' for v, c in cases)}{last})"
 
     def _print_And(self, claim: Formula) -> str:
         return self._join("  and  ", claim)

@@ -26,6 +26,8 @@ class Step(NamedTuple):
     failure: str | None = None
     depth: int = 0
     """How many assumptions the step stands under."""
+    undecided: bool = False
+    """Whether the failure is only that z3 gave no answer."""
 
 
 class Summary(NamedTuple):
@@ -55,6 +57,13 @@ class Derivation:
         """Whether something was checked by machine, and nothing failed."""
         return self.failed is None and bool(self.count(Scope.ALL) + self.count(Scope.BOUNDED))
 
+    @property
+    def status(self) -> str:
+        """One of checked, failed and undecided."""
+        if self.failed and self.failed.undecided:
+            return "undecided"
+        return "checked" if self.ok else "failed"
+
     def count(self, scope: Scope) -> int:
         """How many steps stand in this scope. An assumption is not a step."""
         return sum(
@@ -67,7 +76,7 @@ class Derivation:
             "name": self.name,
             "statement": self.statement,
             "source": self.source,
-            "ok": self.ok,
+            "status": self.status,
             "summary": self.summary._asdict(),
             "steps": [{**step._asdict(), "scope": step.scope.value} for step in self.steps],
         }

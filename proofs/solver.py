@@ -14,6 +14,7 @@ Formula: TypeAlias = Any
 """A SymPy expression or condition. SymPy has no type annotations."""
 
 TIMEOUT_SECONDS = 30
+SHORT_TURN = 200_000
 
 
 class UndecidedError(Exception):
@@ -53,8 +54,7 @@ def find_values(conditions: Iterable[Formula]) -> dict[str, str] | None:
     """Values of the symbols that meet all the conditions, or None if there are none."""
     # A context of its own keeps the answer independent of the questions asked before.
     context = z3.Context()
-    solver = z3.Solver(ctx=context)
-    solver.set(timeout=1000 * TIMEOUT_SECONDS)
+    assertions: list[Any] = []
     variables: dict[Formula, Any] = {}
 
     def variable(symbol: Formula) -> Any:
@@ -62,7 +62,7 @@ def find_values(conditions: Iterable[Formula]) -> dict[str, str] | None:
             name = f"v{len(variables)}"
             made = z3.ToReal(z3.Int(name, context)) if symbol.is_integer else z3.Real(name, context)
             variables[symbol] = made
-            solver.add(
+            assertions.extend(
                 [sign(made, 0) for flag, sign in _DECLARED_SIGNS.items() if getattr(symbol, flag)]
             )
         return variables[symbol]
@@ -86,12 +86,24 @@ def find_values(conditions: Iterable[Formula]) -> dict[str, str] | None:
             raise UndecidedError(f"z3 cannot express {term}")
         return _OPERATIONS[type(term)](*map(convert, term.args))
 
-    solver.add([convert(condition) for condition in conditions])
-    answer = solver.check()
-    if answer == z3.unknown:
-        raise UndecidedError(f"z3 gave no answer ({solver.reason_unknown()})")
-    if answer == z3.unsat:
+    assertions.extend([convert(condition) for condition in conditions])
+    model = _solve(assertions, context)
+    if model is None:
         return None
-    model = solver.model()
     values = {str(s): str(model.eval(v, model_completion=True)) for s, v in variables.items()}
     return dict(sorted(values.items()))
+
+
+def _solve(assertions: list[Any], context: Any) -> Any:
+    """z3's two engines fail on different questions, so each has a short turn before a long one.
+
+    The short turns are counted in z3's own steps, and end alike on every machine.
+    """
+    for engine, steps in ((z3.Solver, SHORT_TURN), (z3.SimpleSolver, SHORT_TURN), (z3.Solver, 0)):
+        solver = engine(ctx=context)
+        solver.set(rlimit=steps, timeout=1000 * TIMEOUT_SECONDS)
+        solver.add(assertions)
+        answer = solver.check()
+        if answer != z3.unknown:
+            return solver.model() if answer == z3.sat else None
+    raise UndecidedError(f"z3 gave no answer ({solver.reason_unknown()})")

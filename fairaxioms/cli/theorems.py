@@ -1,0 +1,122 @@
+"""`fairaxioms theorems`: check the papers' results."""
+
+import re
+import textwrap
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from allocators.errors import unknown_name
+from fairaxioms.cli.options import Format, FormatOption, OutputOption
+from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, columns, emit, progress_bar, protect
+
+if TYPE_CHECKING:
+    from proofs import Derivation, Step
+
+WIDTH = 100
+
+_SCOPES = {
+    "all_parameters": "for all parameters",
+    "bounded_shapes": "for bounded shapes",
+    "prose": "in prose",
+}
+
+
+def theorems(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Show these derivations step by step."),
+    ] = None,
+    format: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+) -> None:
+    """Check the papers' theorems, and say how far each check goes."""
+    protect([], [output])
+
+    from axioms.version import __version__
+    from proofs import THEOREMS
+
+    known = {_loosely(name): theorem for name, theorem in THEOREMS.items()}
+    for name in names or ():
+        if _loosely(name) not in known:
+            raise unknown_name("theorem", name, THEOREMS)
+    chosen = [known[_loosely(name)] for name in names or THEOREMS]
+    results: list[Derivation] = []
+    with progress_bar() as update:
+        for theorem in chosen:
+            update(theorem.name, len(results), len(chosen))
+            results.append(theorem.check())
+
+    if format is Format.JSON:
+        listed = [result.to_dict() for result in results]
+        emit({"format": 1, "version": __version__, "theorems": listed}, output)
+    else:
+        emit("\n\n".join(map(_derivation, results)) if names else _overview(results), output)
+    if statuses := {result.status for result in results} - {"checked"}:
+        raise typer.Exit(UNEXPECTED if "failed" in statuses else UNDECIDED)
+
+
+def _loosely(name: str) -> str:
+    """So that Theorem 3, theorem-3 and theorem3 all name theorem_3."""
+    return re.sub(r"[\s_-]", "", name.lower())
+
+
+def _overview(results: "list[Derivation]") -> str:
+    from proofs import Scope
+    from proofs.model import OURS
+
+    rows = [
+        [
+            result.name,
+            result.status,
+            *(str(result.count(scope)) for scope in Scope),
+            result.statement + f" ({OURS})" * (result.source == OURS),
+        ]
+        for result in results
+    ]
+    failures = [f"{r.name}: {r.failed.text} {r.failed.failure}" for r in results if r.failed]
+    key = (
+        "The numbers count steps: checked for all parameters, checked for bounded shapes, and\n"
+        "argued in prose, which no machine checks. To see them, run: fairaxioms theorems NAME"
+    )
+    table = columns([["name", "status", "all", "bounded", "prose", "statement"], *rows])
+    return "\n\n".join([table, *failures, key])
+
+
+def _derivation(result: "Derivation") -> str:
+    lines = [f"{result.name}: {result.statement}", f"Source: {result.source}"]
+    for step in result.steps:
+        lines += ["", *_step(step)]
+    lines += ["", f"Status: {result.status}"]
+    if result.ok:
+        for scope, text in result.summary._asdict().items():
+            lines.append(_wrap(f"{_SCOPES[scope].capitalize()}: {text or 'nothing'}", 0, 2))
+    return "\n".join(lines)
+
+
+def _step(step: "Step") -> list[str]:
+    indent = 2 * step.depth
+    if step.failure is not None:
+        tag = "UNDECIDED" if step.undecided else "FAILED"
+    elif step.method in ("assumption", "prose"):
+        tag = step.method
+    elif step.method == "counterexample":
+        tag = "refuted by z3"
+    else:
+        tag = f"{step.method}, " + (f"for {step.bounds}" if step.bounds else _SCOPES[step.scope])
+    details = filter(None, (step.formula, step.evidence, step.failure))
+    return [
+        _wrap(f"{step.text} [{tag}]", indent, indent),
+        *(_wrap(detail, indent + 4, indent + 6) for detail in details),
+    ]
+
+
+def _wrap(text: str, first: int, later: int) -> str:
+    return textwrap.fill(
+        text,
+        WIDTH,
+        initial_indent=" " * first,
+        subsequent_indent=" " * later,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

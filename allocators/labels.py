@@ -1,6 +1,8 @@
-"""Group labels: what may be one, and how one is shown."""
+"""Group labels: what may be one, and how they and other users' text are shown."""
 
 import numbers
+import unicodedata
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from allocators.errors import InputError
@@ -32,3 +34,18 @@ def group_name(group: Group) -> str:
         return printable(str(group))
     parts = [group_name(part) for part in group]
     return " / ".join(repr(part) if "/" in part else part for part in parts)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> str:
+    """Lay out a plain-text table. It is never cut to a terminal's width."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)).rstrip()
+        for row in cells
+    )
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)

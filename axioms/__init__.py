@@ -1,1 +1,56 @@
-from axioms.version import __version__ as __version__
+"""The checker: search a rule for paradoxes and unfairness, or prove that it has none."""
+
+from typing import TYPE_CHECKING, Any
+
+from axioms.adapters import per_person
+from axioms.catalogue import AXIOMS, DEFAULT_AXIOMS
+from axioms.changes import Departure, LargerBudget, Relabelling, Scaling, Variants
+from axioms.checking import check
+from axioms.definition import Axiom, axiom
+from axioms.domain import Domain
+from axioms.intervals import interval
+from axioms.obligations import all_equal, at_least, equal, never_rising
+from axioms.replaying import replay
+from axioms.runs import Run
+from axioms.verdicts import Counterexample, Report, Result
+from axioms.version import __version__
+
+if TYPE_CHECKING:
+    from axioms.symbolic.prover import prove
+else:
+
+    def __getattr__(name: str) -> Any:
+        # The prover's algebra is slow to import, and most callers only search.
+        if name == "prove":
+            from axioms.symbolic.prover import prove
+
+            return prove
+        raise AttributeError(f"module 'axioms' has no attribute {name!r}")
+
+
+__all__ = [
+    "AXIOMS",
+    "DEFAULT_AXIOMS",
+    "Axiom",
+    "Counterexample",
+    "Departure",
+    "Domain",
+    "LargerBudget",
+    "Relabelling",
+    "Report",
+    "Result",
+    "Run",
+    "Scaling",
+    "Variants",
+    "__version__",
+    "all_equal",
+    "at_least",
+    "axiom",
+    "check",
+    "equal",
+    "interval",
+    "never_rising",
+    "per_person",
+    "prove",
+    "replay",
+]

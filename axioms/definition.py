@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 from allocators import InputError
 from axioms.changes import NO_CHANGE, Change
@@ -20,11 +20,20 @@ class Axiom:
     statement: str = field(repr=False)
     source: str = field(repr=False)
     obligations: _Obligations = field(repr=False)
-    change: Change = field(repr=False)
+    change: Change = field(default=NO_CHANGE, repr=False)
 
     @property
     def compares(self) -> bool:
         return self.change is not NO_CHANGE
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A built-in axiom reaches a worker as itself, not as a copy."""
+        from axioms.catalogue import AXIOMS, find_axiom
+
+        if AXIOMS.get(self.name) is self:
+            return find_axiom, (self.name,)
+        change = (self.change,) if self.compares else ()
+        return Axiom, (self.name, self.statement, self.source, self.obligations, *change)
 
 
 @overload

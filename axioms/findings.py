@@ -51,8 +51,11 @@ def violation(examiner: Examiner, axiom: Axiom, case: Case, **fields: Any) -> Re
     return verdict(examiner, axiom, "violated", **fields)
 
 
-def shrink(examiner: Examiner, axiom: Axiom, case: Case, *, only_step: bool = False) -> Case:
-    """A smaller case that still breaks the axiom. With `only_step`, the problem stays."""
+def shrink(
+    examiner: Examiner, axiom: Axiom, case: Case, *, people: bool = True, budget: bool = True
+) -> Case:
+    """A smaller case that still breaks the axiom. Unless `people`, the population stays, and
+    then unless `budget`, so does k."""
 
     def still_fails(candidate: Case) -> bool:
         try:
@@ -64,7 +67,7 @@ def shrink(examiner: Examiner, axiom: Axiom, case: Case, *, only_step: bool = Fa
         return trial is not None and bool(trial.clashes)
 
     shrinker = Shrinker(case, axiom.change, examiner.domain, still_fails)
-    return shrinker.shrink_step() if only_step else shrinker.shrink()
+    return shrinker.shrink() if people else shrinker.shrink_in_place(budget=budget)
 
 
 def error(

@@ -20,7 +20,6 @@ class Effort(NamedTuple):
     """How much each stage of the search does."""
 
     name: str
-    enumerated: int  # The most instances at one level of the enumeration.
     sampled: int  # Random problems, each tried with several changes.
     guided: int  # Problems aimed at the comparisons that the rule makes.
     swept: int  # Instances on which every budget is decided.
@@ -29,9 +28,9 @@ class Effort(NamedTuple):
 EFFORTS = {
     effort.name: effort
     for effort in (
-        Effort("quick", 800, 1_000, 200, 4),
-        Effort("normal", 2_500, 10_000, 2_000, 40),
-        Effort("thorough", 20_000, 100_000, 20_000, 400),
+        Effort("quick", 1_000, 200, 4),
+        Effort("normal", 10_000, 2_000, 40),
+        Effort("thorough", 100_000, 20_000, 400),
     )
 }
 

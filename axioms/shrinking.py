@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from allocators import Instance, Q
+from allocators.numbers import is_whole
 from axioms.changes import Change
 from axioms.domain import Domain
 from axioms.plain import complexity, plainer
@@ -42,9 +43,12 @@ class Shrinker:
             pass
         return self._best
 
-    def shrink_step(self) -> Case:
-        """The same problem, with the lightest step that still fails."""
+    def shrink_in_place(self, *, budget: bool) -> Case:
+        """The same people, with the lightest step, and if allowed the plainest k, that fails."""
+        self._work_left //= 5
         self._simplify_step()
+        if budget and not is_whole(self._best.k) and self._simplify_budget():
+            self._simplify_step()
         return self._best
 
     def _rank(self, case: Case) -> tuple[Any, ...]:

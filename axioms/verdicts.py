@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from allocators import Q
+from allocators import Bucket, Q
 from allocators.numbers import ZERO
 from axioms.examiner import Breach
 from axioms.naming import RuleName
@@ -14,6 +14,17 @@ from axioms.version import __version__
 FORMAT = 1
 
 Status: TypeAlias = Literal["violated", "not_found", "proved", "unknown", "error"]
+
+
+class Row(NamedTuple):
+    """One bucket through a counterexample. `before` or `after` is None where it is absent."""
+
+    bucket: Bucket
+    before: Bucket | None
+    old: Any
+    after: Bucket | None
+    new: Any
+    affected: bool
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,46 @@ class Counterexample:
     @property
     def people(self) -> Q:
         return self.problems[0].instance.size
+
+    def rows(self) -> list[Row]:
+        """Each bucket with its share before and after the change."""
+        named = {who for breach in self.breaches for who in breach.who if isinstance(who, Bucket)}
+        buckets = self.problems[0].instance.buckets
+        olds = self.shares[0] if self.shares else [None] * len(buckets)
+        single = len(self.problems) == 1
+        rows = [
+            Row(bucket, bucket, old, None, None, single and bucket in named)
+            for bucket, old in zip(buckets, olds, strict=True)
+        ]
+        for (instance, _, origins), news in zip(self.problems[1:], self.shares[1:], strict=True):
+            for bucket, new, origin in zip(instance.buckets, news, origins or (), strict=True):
+                if origin is None:
+                    rows.append(Row(bucket, None, None, bucket, new, bucket in named))
+                else:
+                    rows[origin] = rows[origin]._replace(
+                        after=bucket, new=new, affected=bucket in named
+                    )
+        return rows
+
+    def telling_rows(self, most: int) -> list[Row]:
+        """At most this many rows, in order: first those that changed size, then the worst hit."""
+        rows = self.rows()
+        ranks: dict[Any, int] = {}
+        for rank, breach in enumerate(self.breaches):
+            for who in breach.who:
+                ranks.setdefault(who, rank)
+        resized = [
+            index
+            for index, (_, before, _, after, _, _) in enumerate(rows)
+            if len(self.problems) > 1 and not (before and after and before.size == after.size)
+        ]
+
+        def interest(index: int) -> int:
+            bucket = rows[index].after or rows[index].bucket
+            return ranks.get(bucket, ranks.get(bucket.group, len(self.breaches)))
+
+        chosen = dict.fromkeys([*resized[: most // 3], *sorted(range(len(rows)), key=interest)])
+        return [rows[index] for index in sorted(list(chosen)[:most])]
 
     def to_dict(self) -> dict[str, Any]:
         runs = []
@@ -80,7 +131,7 @@ class Result:
     @property
     def pytest_code(self) -> str | None:
         """A test to paste, which fails until the counterexample no longer does."""
-        from axioms.test_writer import write_test
+        from axioms.regression import write_test
 
         return write_test(self) if self.counterexample else None
 

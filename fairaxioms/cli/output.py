@@ -2,13 +2,24 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from allocators.errors import InputError
-from allocators.labels import printable
+from allocators.labels import columns, printable
+
+__all__ = [
+    "BAD_INPUT",
+    "UNDECIDED",
+    "UNEXPECTED",
+    "columns",
+    "emit",
+    "progress_bar",
+    "protect",
+    "tell",
+]
 
 UNEXPECTED = 1
 BAD_INPUT = 2
@@ -46,18 +57,6 @@ def protect(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> No
         if not output.parent.is_dir():
             raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
         taken.append(output)
-
-
-def columns(rows: Sequence[Sequence[str]]) -> str:
-    """Lay out a plain-text table. It is never cut to the terminal's width."""
-    from rich.cells import cell_len
-
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)).rstrip()
-        for row in cells
-    )
 
 
 @contextmanager

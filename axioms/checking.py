@@ -1,0 +1,36 @@
+"""`check`: search a rule for violations of axioms."""
+
+from collections.abc import Callable
+from typing import Any, Unpack
+
+from allocators import Instance, Rule
+from axioms.options import CheckOptions, Options
+from axioms.search.engine import Search
+from axioms.verdicts import Report
+
+
+def check(
+    rule: Rule,
+    *,
+    instance: Instance | None = None,
+    k: Any = None,
+    progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[CheckOptions],
+) -> Report:
+    """Look for counterexamples to `rule(instance, k)`, and return one verdict per axiom.
+
+    instance, k: audit this population, at this budget or, without k, at every budget.
+    axioms: names or axiom objects; the five defaults if left out.
+    expect_violated: axiom -> reason, for violations that `report.ok` should require.
+    domain: what to generate; see `Domain`.
+    effort: "quick", "normal" or "thorough".
+    seed: the same version, seed, options and saved cases give the same report.
+    tolerance: the gap to allow; by default none for exact answers, and 1e-9 for floats.
+    timeout: seconds for one call of the rule.
+    saved: a file of counterexamples to try first and to add to.
+    jobs: workers to spread the search over, or -1 for all cores.
+    progress: called with (stages done, stages in all).
+
+    Ctrl-C ends the search and returns what was found, with `report.interrupted` set.
+    """
+    return Search(Options.read(rule, **options), instance, k).run(progress)

@@ -1,0 +1,99 @@
+"""The stages of a search on one given population."""
+
+import math
+from functools import partial
+from itertools import islice
+
+from allocators import Instance, Q, corner_budgets
+from axioms.changes import LargerBudget
+from axioms.domain import Domain
+from axioms.options import Effort
+from axioms.runs import Case
+from axioms.search.batch import Batch, Stage
+
+_STAGES = 10
+_BUCKETS_SWEPT_PER_INSTANCE_OF_EFFORT = 50
+
+
+def audit_domain(domain: Domain, instance: Instance) -> Domain:
+    """The domain, widened to hold the instance and what its departures leave."""
+    groups = instance.groups
+    labelled = domain.labels is not None and set(groups) <= set(domain.labels)
+    smallest = math.floor(min(bucket.size for bucket in instance.buckets))
+    return Domain(
+        labels=domain.labels if labelled else None,
+        groups=(min(domain.groups.least, len(groups)), None),
+        buckets=(min(domain.buckets.least, *(len(instance.buckets_of(g)) for g in groups)), None),
+        sizes=(domain.sizes.least, None) if 1 < domain.sizes.least <= smallest else None,
+        max_people=domain.max_people and max(domain.max_people, math.ceil(3 * instance.size)),
+        whole_budgets=domain.whole_budgets,
+        budget=domain.budget,
+        degenerate=domain.degenerate or not (instance.positives and instance.negatives),
+    )
+
+
+def stages(instance: Instance, k: Q | None, effort: Effort) -> list[Stage]:
+    """A longer population gets fewer cases, so that the time stays about the same."""
+    cases = max(2, effort.sampled * 3 // (len(instance.buckets) + 20))
+    if k is None:
+        sampling = [partial(_across_budgets, instance, cases // 2, n) for n in range(_STAGES)]
+    else:
+        sampling = [partial(_at_budget, instance, k, cases, n) for n in range(_STAGES)]
+    first, *later = (Stage(f"audit {n}", work) for n, work in enumerate(sampling))
+    most_buckets = effort.swept * _BUCKETS_SWEPT_PER_INSTANCE_OF_EFFORT
+    return [first, Stage("sweep", partial(_sweep, instance, k, most_buckets)), *later]
+
+
+def _at_budget(instance: Instance, k: Q, cases: int, turn: int, batch: Batch) -> None:
+    """The simplest changes in order, such as each single departure, and as many random ones."""
+    batch.visit(instance, k)
+    for axiom in batch.open:
+        steps = islice(axiom.change.every(instance, k, batch.domain), turn * cases, None)
+        batch.judge(axiom, (Case(instance, k, step) for step in islice(steps, cases)))
+    for axiom in batch.open:
+        if axiom.compares:
+            rng = batch.rngs[axiom.name]
+            steps = (axiom.change.sample(rng, instance, k, batch.generator) for _ in range(cases))
+            batch.judge(axiom, (Case(instance, k, step) for step in steps if step is not None))
+
+
+def _across_budgets(instance: Instance, cases: int, turn: int, batch: Batch) -> None:
+    """Whole budgets first, since those are what people hand out; then corners; then any."""
+    rng, people, count = batch.rng, math.floor(instance.size), max(1, cases // 3)
+    if turn == 0:
+        budgets = [Q(people * (n + 1) // (count + 1)) for n in range(count)] + [Q(people), Q(0)]
+    elif turn == 1:
+        corners = corner_budgets(instance)
+        budgets = rng.sample(corners, min(len(corners), 4 * count))
+    else:
+        budgets = [batch.generator.budget(rng, instance) for _ in range(count)]
+    for k in dict.fromkeys(budgets):
+        if batch.open and batch.domain.allows_budget(instance, k):
+            batch.explore(instance, k, 2, backwards=False)
+            for axiom in batch.open if turn == 0 and people <= 30 else ():
+                if axiom.compares:
+                    steps = islice(axiom.change.every(instance, k, batch.domain), count)
+                    batch.judge(axiom, (Case(instance, k, step) for step in steps))
+
+
+def _sweep(instance: Instance, k: Q | None, most_buckets: int, batch: Batch) -> None:
+    from axioms.symbolic.sweep import sweep
+
+    for axiom in batch.open:
+        over_budgets = isinstance(axiom.change, LargerBudget)
+        if not over_budgets and (axiom.compares or k is not None):
+            continue
+        tally = batch.tally(axiom)
+        if len(instance.buckets) > most_buckets:
+            tally.unswept = f"At this effort the sweep takes up to {most_buckets:,} buckets."
+            continue
+        decision = sweep(batch.examiner, axiom, instance)
+        if (witness := decision.witness) is not None:
+            near = [Case(instance, k, witness.k), Case(instance, k, witness.step)]
+            batch.judge(axiom, [witness] if k is None else near)
+        elif decision.proved:
+            tally.proved = True
+            tally.cases += decision.pieces
+            batch.close(axiom)
+        else:
+            tally.unswept = decision.reason

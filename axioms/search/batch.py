@@ -1,0 +1,137 @@
+"""One unit of the search. What it finds for an axiom does not depend on the other axioms, or on
+the process that runs it; that is why a report is the same for any number of workers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import NamedTuple
+
+from allocators import Instance, Q
+from allocators.numbers import ZERO
+from axioms.calling.faults import RuleFault
+from axioms.definition import Axiom
+from axioms.examiner import Examiner
+from axioms.runs import Case, Problem, Run
+from axioms.search.generator import Generator
+
+_REPEAT_EVERY = 16
+
+
+@dataclass
+class Tally:
+    """What has been learnt about one axiom."""
+
+    cases: int = 0
+    gap: Q = ZERO
+    tolerance: Q = ZERO
+    swept: int = 0
+    witness: Case | None = None
+    proved: bool = False
+    scope: str | None = None  # Of a witness that needs no shrinking.
+    unswept: str | None = None  # Why the sweep gave way to sampling.
+
+    @property
+    def settled(self) -> bool:
+        return self.proved or self.witness is not None
+
+    def add(self, later: "Tally") -> None:
+        self.cases += later.cases
+        self.swept += later.swept
+        self.gap, self.tolerance = max(self.gap, later.gap), max(self.tolerance, later.tolerance)
+        self.witness, self.proved, self.scope = later.witness, later.proved, later.scope
+        self.unswept = self.unswept or later.unswept
+
+
+@dataclass
+class Outcome:
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    fault: RuleFault | None = None
+    blamed: str | None = None  # The axiom whose second run hit the fault; None for a first run.
+
+
+class Stage(NamedTuple):
+    name: str  # Unique within a search: it seeds the stage.
+    work: Callable[["Batch"], None]
+
+
+class Batch:
+    def __init__(
+        self, examiner: Examiner, generator: Generator, axioms: Sequence[Axiom], seed: str
+    ) -> None:
+        self.examiner, self.generator, self.domain = examiner, generator, examiner.domain
+        self.rng = Random(seed)
+        self.open = tuple(axioms)
+        self.outcome = Outcome({axiom.name: Tally() for axiom in axioms})
+        self.rngs = {axiom.name: Random(f"{seed}/{axiom.name}") for axiom in axioms}
+        self._instance: Instance | None = None
+        self._runs: dict[Q, Run] = {}
+        self._first_run: Run | None = None
+        self._instances_seen = 0
+
+    def perform(self, stage: Stage) -> Outcome:
+        try:
+            stage.work(self)
+            if self._first_run is not None:
+                # After many other calls, a rule that keeps state is likely to show it.
+                self.outcome.blamed = None
+                self.examiner.repeat(self._first_run)
+        except RuleFault as fault:
+            self.outcome.fault = fault
+        return self.outcome
+
+    def tally(self, axiom: Axiom) -> Tally:
+        self.outcome.blamed = axiom.name
+        return self.outcome.tallies[axiom.name]
+
+    def close(self, axiom: Axiom) -> None:
+        self.open = tuple(other for other in self.open if other is not axiom)
+
+    def visit(self, instance: Instance, k: Q) -> None:
+        """Run a first problem, which all axioms then share."""
+        self.outcome.blamed = None
+        if instance is not self._instance:
+            self._instance, self._runs = instance, {}
+            self._instances_seen += 1
+        run = self._run(Problem(instance, k))
+        if self._instances_seen % _REPEAT_EVERY == 1 and len(self._runs) <= _REPEAT_EVERY:
+            self.examiner.repeat(run)
+        self._first_run = self._first_run or run
+
+    def judge(self, axiom: Axiom, cases: Iterable[Case], scope: str | None = None) -> None:
+        """Try cases until one breaks the axiom. `scope` says that it would need no shrinking."""
+        tally = self.tally(axiom)
+        for case in cases:
+            if tally.settled:
+                return
+            if (trial := self.examiner.examine(axiom, case, self._run)) is None:
+                continue
+            tally.cases += 1
+            if trial.gap or trial.tolerance:
+                tally.gap, tally.tolerance = max(tally.gap, trial.gap), trial.tolerance
+            if trial.clashes:
+                tally.witness, tally.scope = case, scope
+                self.close(axiom)
+
+    def explore(self, instance: Instance, k: Q, steps: int, *, backwards: bool = True) -> None:
+        """Try a problem under each open axiom, with random changes from it and to it."""
+        self.visit(instance, k)
+        for axiom in self.open:
+            if not axiom.compares:
+                self.judge(axiom, [Case(instance, k)])
+                continue
+            change, rng = axiom.change, self.rngs[axiom.name]
+            cases = [change.leading_to(rng, instance, k, self.generator)] if backwards else []
+            for _ in range(steps):
+                step = change.sample(rng, instance, k, self.generator)
+                cases.append(None if step is None else Case(instance, k, step))
+            self.judge(axiom, filter(None, cases))
+
+    def _run(self, problem: Problem) -> Run:
+        if problem.instance is not self._instance:
+            return self.examiner.run(problem)
+        run = self._runs.get(problem.k)
+        if run is None:
+            if len(self._runs) * len(problem.instance.buckets) > 100_000:
+                self._runs.clear()
+            run = self._runs[problem.k] = self.examiner.run(problem)
+        return run if run.origins is problem.origins else replace(run, origins=problem.origins)

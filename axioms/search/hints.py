@@ -1,0 +1,129 @@
+"""The constants in a rule's code and state. A fault often sits exactly on one."""
+
+import dis
+import functools
+import numbers
+import sysconfig
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice, pairwise
+from pathlib import Path
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any, NamedTuple
+
+from gmpy2 import f2q, mpfr
+
+from allocators import InputError, Q, exact
+from allocators.numbers import is_whole
+
+_MOST_OBJECTS = 3_000
+_MOST_NUMBERS = 60
+_MOST_LABELS = 20
+_LONGEST_LABEL = 30
+
+_ROOT = Path(__file__).parent.parent.parent
+_NOT_THE_USERS = (
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    str(_ROOT / "allocators" / "_")[:-1],
+    str(_ROOT / "axioms" / "_")[:-1],
+    "<frozen",
+)
+
+
+class Hints(NamedTuple):
+    numbers: tuple[Q, ...] = ()
+    labels: tuple[str, ...] = ()
+
+    @property
+    def wholes(self) -> list[int]:
+        return [int(number) for number in self.numbers if is_whole(number)]
+
+
+def is_users_file(filename: str) -> bool:
+    return not filename.startswith(_NOT_THE_USERS)
+
+
+def harvest(rule: object) -> Hints:
+    """Follow the rule's code, closure, globals and attributes. Nothing is called."""
+    found: dict[Q, None] = {}
+    labels: dict[str, None] = {}
+    home = str(getattr(rule, "__module__", "")).partition(".")[0]
+    # Holding each object keeps its id from being reused.
+    queue, seen = deque([rule]), dict[int, object]()
+    while queue and len(seen) < _MOST_OBJECTS:
+        item = queue.popleft()
+        if id(item) in seen:
+            continue
+        seen[id(item)] = item
+        if isinstance(item, numbers.Real | Decimal | str):
+            with suppress(InputError):
+                found[abs(exact(item))] = None
+                if isinstance(item, float) and item:
+                    # Python folds 7 / 13 into a float before we see it.
+                    found[abs(Q(f2q(mpfr(item), mpfr(abs(item) * 2**-50))))] = None
+                continue
+            if isinstance(item, str) and 0 < len(item) <= _LONGEST_LABEL:
+                labels[str.__str__(item)] = None
+        else:
+            queue.extend(_reachable(item, home))
+    telling = [number for number in found if number not in (0, 1)]
+    return Hints(tuple(sorted(telling[:_MOST_NUMBERS])), tuple(sorted([*labels][:_MOST_LABELS])))
+
+
+def _reachable(item: Any, home: str) -> Iterator[Any]:
+    if isinstance(item, FunctionType):
+        for cell in item.__closure__ or ():
+            with suppress(ValueError):
+                yield cell.cell_contents
+        at_home = str(item.__module__).partition(".")[0] == home not in ("allocators", "axioms")
+        if at_home or is_users_file(item.__code__.co_filename):
+            yield from (item.__defaults__, item.__kwdefaults__)
+            yield from _in_code(item.__code__, item.__globals__)
+    elif isinstance(item, MethodType):
+        yield from (item.__func__, item.__self__)
+    elif isinstance(item, functools.partial):
+        yield from (item.args, item.keywords, item.func)
+    elif isinstance(item, Mapping):
+        yield from (part for pair in islice(item.items(), 100) for part in pair)
+    elif isinstance(item, set | frozenset):
+        yield from sorted(islice(item, 1000), key=repr)[:100]
+    elif isinstance(item, list | tuple):
+        yield from item[:100]
+    elif isinstance(item, range):
+        yield from (item.start, item.stop)
+    elif type(item).__module__ == "numpy" and getattr(item, "size", 101) <= 100:
+        yield item.tolist()
+    elif not isinstance(item, ModuleType) and not _is_ours(item):
+        for name, value in list(getattr(item, "__dict__", {}).items()):
+            if name in ("__call__", "__wrapped__") or not name.startswith("__"):
+                yield getattr(value, "__func__", value)
+        if not isinstance(item, type):
+            yield from type(item).__mro__[:-1]
+
+
+def _is_ours(item: object) -> bool:
+    kind = item if isinstance(item, type) else type(item)
+    return str(kind.__module__).startswith(("allocators.", "axioms.domain", "gmpy2", "builtins"))
+
+
+def _in_code(code: CodeType, namespace: dict[str, Any]) -> Iterator[Any]:
+    loaded = []
+    for instruction in dis.get_instructions(code):
+        value = None
+        if instruction.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            value = instruction.argval
+        elif instruction.opname == "LOAD_GLOBAL":
+            value = namespace.get(instruction.argval)
+        loaded.append(value)
+        if isinstance(value, CodeType):
+            yield from _in_code(value, namespace)
+        elif isinstance(value, ModuleType):
+            if is_users_file(getattr(value, "__file__", None) or "<frozen"):
+                yield from (vars(value).get(name) for name in code.co_names)
+        else:
+            yield value
+    for top, bottom in pairwise(loaded):
+        if type(top) is int and type(bottom) is int and bottom:
+            yield Q(top, bottom)

@@ -1,0 +1,109 @@
+"""The stages of a search over a whole domain."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, islice, zip_longest
+
+from axioms.changes import Departure, LargerBudget
+from axioms.constructions import newcomer_case, theorem3_cases, theorem4_case
+from axioms.domain import Domain
+from axioms.options import Effort
+from axioms.runs import Case
+from axioms.search import enumeration, guided
+from axioms.search.batch import Batch, Stage
+from axioms.search.generator import Generator
+
+SAVED = "a saved counterexample"
+
+_SAMPLED_PER_STAGE = 250
+_GUIDED_PER_STAGE = 200
+_SWEPT_PER_STAGE = 4
+_MOST_BUCKETS_SWEPT = 12
+
+
+def stages(domain: Domain, effort: Effort) -> list[Stage]:
+    """Enumeration first. The other kinds take turns, so that a short hunt has had some of each."""
+    kinds = (
+        _numbered(
+            "sampling", partial(_sample, _SAMPLED_PER_STAGE), effort.sampled // _SAMPLED_PER_STAGE
+        ),
+        _numbered("constructions", _construct, 1 + effort.sampled // 10_000),
+        _numbered(
+            "guided", partial(guided.walk, _GUIDED_PER_STAGE), effort.guided // _GUIDED_PER_STAGE
+        ),
+        _numbered("sweep", _sweep, effort.swept // _SWEPT_PER_STAGE),
+    )
+    in_turn = filter(None, chain.from_iterable(zip_longest(*kinds)))
+    return [*enumeration.stages(domain, effort.name), *in_turn]
+
+
+def saved_stage(cases: Mapping[str, Sequence[Case]]) -> Stage:
+    return Stage("saved", partial(_try_saved, cases))
+
+
+def _numbered(name: str, work: object, count: int) -> list[Stage]:
+    return [Stage(f"{name} {number}", work) for number in range(count)]  # type: ignore[arg-type]
+
+
+def _in_domain(domain: Domain, cases: Iterator[Case]) -> Iterator[Case]:
+    return (c for c in cases if domain.allows(c.instance) and domain.allows_budget(c.instance, c.k))
+
+
+def _try_saved(cases: Mapping[str, Sequence[Case]], batch: Batch) -> None:
+    for axiom in batch.open:
+        batch.judge(axiom, _in_domain(batch.domain, iter(cases.get(axiom.name, ()))), SAVED)
+
+
+def _sample(problems: int, batch: Batch) -> None:
+    while problems > 0 and batch.open:
+        instance = batch.generator.instance(batch.rng)
+        for _ in range(1 if len(instance.buckets) > 30 else 2):
+            batch.explore(instance, batch.generator.budget(batch.rng, instance), 1)
+            problems -= 1
+
+
+def _construct(batch: Batch) -> None:
+    """Theorems 3 and 4 and the newcomer bound, for every axiom about departures."""
+    domain, generator, rng = batch.domain, batch.generator, batch.rng
+    cases = []
+    if domain.groups.holds(2):
+        labels = generator.labels(rng, 2)
+        cases += [theorem4_case(a, labels) for a in (2, 3, 4, 5, 10, 30, 100, 1000)]
+    for _ in range(25):
+        instance = generator.instance(rng)
+        k = generator.budget(rng, instance)
+        cases += islice(theorem3_cases(instance, k), 12)
+        if domain.groups.holds(len(instance.groups) + 1):
+            names = map(domain.label, range(len(instance.groups) + 1))
+            cases.append(
+                newcomer_case(instance, k, next(n for n in names if n not in instance.groups))
+            )
+    for axiom in batch.open:
+        if isinstance(axiom.change, Departure):
+            batch.judge(axiom, _in_domain(domain, iter(cases)))
+
+
+def _sweep(batch: Batch) -> None:
+    """Decide every budget at once on a few instances."""
+    from axioms.symbolic.sweep import sweep
+
+    generator = batch.generator
+    few = Generator(batch.domain, generator.hints, floats=generator.floats, large=False)
+    for _ in range(_SWEPT_PER_STAGE):
+        instance = generator.instance(batch.rng)
+        if len(instance.buckets) > _MOST_BUCKETS_SWEPT:
+            instance = few.instance(batch.rng)
+        for axiom in batch.open:
+            tally, step = batch.tally(axiom), None
+            if tally.unswept:
+                continue
+            if axiom.compares and not isinstance(axiom.change, LargerBudget):
+                step = axiom.change.sample(batch.rngs[axiom.name], instance, instance.size * 0, few)
+                if step is None:
+                    continue
+            decision = sweep(batch.examiner, axiom, instance, step)
+            tally.swept += decision.proved
+            if decision.witness is not None:
+                batch.judge(axiom, [decision.witness])
+            elif not decision.proved:
+                tally.unswept = decision.reason

@@ -1,0 +1,100 @@
+"""A first look at the rule: does it answer in floats, and does its work grow with the people?"""
+
+import sys
+import tracemalloc
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import Any
+
+from allocators import Instance, Q
+from allocators.numbers import ZERO
+from axioms.calling.faults import HANG, RuleFault
+from axioms.domain import Domain
+from axioms.examiner import Examiner
+from axioms.runs import Problem
+from axioms.search.generator import Generator
+
+_PEOPLE_FOR_LOOPS = 200
+_PEOPLE_FOR_ARRAYS = 5_000
+
+
+def small_problems(domain: Domain, count: int = 40) -> list[Problem]:
+    small = Domain(max_people=domain.fewest + 8).over(domain)
+    if domain.max_people is not None and domain.max_people < domain.fewest + 8:
+        small = domain
+    generator, rng = Generator(small, floats=True, large=False), Random(0)
+    instances = sorted((generator.instance(rng) for _ in range(count)), key=lambda one: one.size)
+    return [Problem(instance, generator.budget(rng, instance)) for instance in instances]
+
+
+def find_roundoff(examiner: Examiner, problems: Iterable[Problem]) -> Q:
+    """The precision of the coarsest floats in the answers. Only a hang is raised here; the search
+    meets other faults again, on smaller inputs."""
+    roundoff = ZERO
+    for problem in problems:
+        try:
+            roundoff = max(roundoff, examiner.run(problem).roundoff)
+        except RuleFault as fault:
+            if fault.kind == HANG:
+                raise
+    return roundoff
+
+
+def affordable_people(examiner: Examiner, instance: Instance) -> int | None:
+    """A cap for a rule that works person by person, and would take hours on millions.
+
+    Work is counted in lines run and bytes held, not in seconds, so the answer is repeatable.
+    """
+
+    def grows(measure: Callable[[Callable[[], Any]], int], people: int, by: int) -> bool:
+        def cost(factor: int) -> int:
+            larger = Instance._of(b._replace(size=b.size * factor) for b in instance.buckets)
+            return measure(lambda: examiner.run(Problem(larger, Q(larger.size // 2))))
+
+        factor = int(people // instance.size) + 1
+        return all(cost(factor) > 2 * cost(1) + by for _ in range(2))
+
+    try:
+        if grows(_lines_run, 4_000, 1_500):
+            return _PEOPLE_FOR_LOOPS
+        return _PEOPLE_FOR_ARRAYS if grows(_bytes_held, 50_000, 150_000) else None
+    except RuleFault as fault:
+        return _PEOPLE_FOR_LOOPS if fault.kind == HANG else None
+
+
+class _Enough(Exception):
+    pass
+
+
+def _lines_run(call: Callable[[], Any]) -> int:
+    lines, outer = 0, sys.gettrace()
+
+    def count(*event: object) -> Any:
+        nonlocal lines
+        lines += 1
+        if lines > 1_000_000:
+            raise _Enough
+        return count
+
+    sys.settrace(count)
+    try:
+        call()
+    except (RuleFault, _Enough):
+        if lines <= 1_000_000:
+            raise
+    finally:
+        sys.settrace(outer)
+    return lines
+
+
+def _bytes_held(call: Callable[[], Any]) -> int:
+    already = tracemalloc.is_tracing()
+    tracemalloc.start()
+    try:
+        tracemalloc.reset_peak()
+        before = tracemalloc.get_traced_memory()[0]
+        call()
+        return tracemalloc.get_traced_memory()[1] - before
+    finally:
+        if not already:
+            tracemalloc.stop()

@@ -1,0 +1,80 @@
+"""Running stages, here or spread over joblib's workers. Outcomes always come back in order."""
+
+import pickle
+import sys
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from allocators import InputError
+from axioms.definition import Axiom
+from axioms.examiner import Examiner
+from axioms.search import generator as generators
+from axioms.search.batch import Batch, Outcome, Stage
+from axioms.search.hints import is_users_file
+
+
+class Workshop(NamedTuple):
+    """All that a stage needs."""
+
+    examiner: Examiner
+    generator: generators.Generator
+    axioms: Sequence[Axiom]
+    seed: int
+
+    def perform(self, stage: Stage, names: Sequence[str]) -> Outcome:
+        axioms = [axiom for axiom in self.axioms if axiom.name in names]
+        with replace(self.examiner) as examiner:
+            batch = Batch(examiner, self.generator, axioms, f"{self.seed}/{stage.name}")
+            return batch.perform(stage)
+
+
+def outcomes(
+    workshop: Workshop, stages: Sequence[Stage], still_open: Callable[[], list[str]], jobs: int
+) -> Generator[Outcome, None, None]:
+    """One outcome per stage, for the axioms that were open when it was handed out."""
+    if jobs == 1:
+        yield from (workshop.perform(stage, still_open()) for stage in stages)
+        return
+    from joblib import Parallel, delayed
+
+    packed = _pack(workshop)
+    tasks = (delayed(_unpack_and_perform)(packed, stage, still_open()) for stage in stages)
+    results = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(tasks)
+    try:
+        for outcome in results:  # noqa: UP028 (yield from would close `results` with a warning)
+            yield outcome
+    finally:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "[0-9]+ tasks", UserWarning)
+            results.close()
+
+
+def _unpack_and_perform(packed: bytes, stage: Stage, names: Sequence[str]) -> Outcome:
+    workshop: Workshop = pickle.loads(packed)
+    return workshop.perform(stage, names)
+
+
+def _pack(workshop: Workshop) -> bytes:
+    """Send the user's own modules by value: a test file or script cannot be imported elsewhere."""
+    import cloudpickle
+
+    rule: Any = workshop.examiner.rule
+    parts = [rule, getattr(rule, "func", None), getattr(rule, "__wrapped__", None)]
+    parts += [axiom.obligations for axiom in workshop.axioms]
+    names = {getattr(part, "__module__", "") for part in parts}
+    modules = [
+        module
+        for module in map(sys.modules.get, names - cloudpickle.list_registry_pickle_by_value())
+        if is_users_file(getattr(module, "__file__", None) or "<frozen")
+    ]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(workshop))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(f"The rule cannot be sent to workers ({error}). Use jobs=1.") from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -1,0 +1,48 @@
+"""Hypothesis strategies. They draw from the same generator as `check`."""
+
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from allocators import Instance, Q
+from axioms.changes.departure import remaining
+from axioms.domain import Domain
+from axioms.search.generator import Generator
+
+__all__ = ["budgets", "departures", "instances", "problems"]
+
+RANDOMS = st.randoms(use_true_random=False)
+
+
+def _generator(domain: Domain | None) -> Generator:
+    return Generator(domain or Domain(), large=False)
+
+
+def instances(domain: Domain | None = None) -> st.SearchStrategy[Instance]:
+    """Instances of the domain, with up to four groups of about four buckets unless it needs more."""
+    return RANDOMS.map(_generator(domain).instance)
+
+
+def budgets(instance: Instance, domain: Domain | None = None) -> st.SearchStrategy[Q]:
+    """Budgets from 0 to everyone, often at an edge or a boundary."""
+    generator = _generator(domain)
+    return RANDOMS.map(lambda rng: generator.budget(rng, instance))
+
+
+def problems(domain: Domain | None = None) -> st.SearchStrategy[tuple[Instance, Q]]:
+    """Pairs `(instance, k)`."""
+    return instances(domain).flatmap(lambda one: st.tuples(st.just(one), budgets(one, domain)))
+
+
+@st.composite
+def departures(draw: st.DrawFn, instance: Instance, domain: Domain | None = None) -> Instance:
+    """Who remains, still within the domain, after one or more whole people leave.
+
+    If nobody can leave, Hypothesis discards the example.
+    """
+    generator, rng = _generator(domain), draw(RANDOMS)
+    for _ in range(4):
+        leavers = generator.leavers(rng, instance, None)
+        left = leavers and remaining(instance, leavers)
+        if left and generator.domain.allows(left[0]):
+            return left[0]
+    return assume(False)

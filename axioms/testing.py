@@ -1,0 +1,144 @@
+"""pytest helpers: one item per axiom, and single examples as regression tests."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, Unpack
+
+import hypothesis
+import pytest
+from hypothesis.errors import NoSuchExample, Unsatisfiable
+
+from allocators import Instance, Rule
+from allocators.allocation import budget
+from axioms.calling.faults import RuleFault
+from axioms.definition import Axiom
+from axioms.options import CheckOptions, Options
+from axioms.replaying import replay_case
+from axioms.runs import Case, Origins, Problem
+from axioms.search.batch import Batch, Stage
+from axioms.search.engine import Search
+from axioms.search.generator import Generator
+from axioms.strategies import RANDOMS
+from axioms.verdicts import Report, Result
+
+__all__ = ["AxiomCase", "check_answer", "check_example", "for_each_axiom"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class AxiomCase:
+    """One axiom of one rule, as `for_each_axiom` hands it to a test."""
+
+    axiom: Axiom
+    _options: Options
+    _instance: Instance | None
+    _k: Any
+    _errors: list[Result]  # Shared by the rule's items.
+
+    def check(self) -> Result:
+        """Search, and fail the test unless the verdict is the expected one."""
+        __tracebackhide__ = True
+        for error in self._errors:
+            if error.axiom != self.axiom.name:
+                pytest.skip(f"The rule failed; see the error under {error.axiom}.")
+        search = Search(replace(self._options, axioms=(self.axiom,)), self._instance, self._k)
+        report = search.run(last=None if self._instance else Stage("hypothesis", _hypothesis))
+        if report.interrupted:
+            raise KeyboardInterrupt(str(report))
+        (result,) = report
+        if result.status == "error":
+            self._errors.append(result)
+        return _require(report)
+
+
+def for_each_axiom(
+    rule: Rule, *, instance: Instance | None = None, k: Any = None, **options: Unpack[CheckOptions]
+) -> Callable[[F], F]:
+    """Parametrize a test by `case`, one item per axiom. It takes the options of `check`.
+
+    After the seeded search, `case.check()` runs one driven by Hypothesis, under the current
+    profile and with its database. An expected violation that is not found fails the test.
+    """
+    chosen, errors = Options.read(rule, **options), list[Result]()
+    cases = [AxiomCase(axiom, chosen, instance, k, errors) for axiom in chosen.axioms]
+    ids = [case.axiom.name for case in cases]
+    return pytest.mark.parametrize("case", cases, ids=ids)
+
+
+def check_example(
+    rule: Rule,
+    axiom: str | Axiom,
+    *problems: tuple[Instance, Any],
+    origins: Origins | None = None,
+    **options: Any,
+) -> None:
+    """Fail if the rule breaks the axiom on these one or two `(instance, k)` problems.
+
+    Under consistency the second k is worked out again from the rule's first answer. `origins`
+    matches the second problem's buckets to the first's, where their groups were renamed.
+    """
+    __tracebackhide__ = True
+    given = [Problem(instance, budget(instance, k), origins) for instance, k in problems]
+    _require(Report((replay_case(Options.read(rule, axioms=[axiom], **options), given),)))
+
+
+def check_answer(rule: Rule, problem: tuple[Instance, Any], **options: Any) -> None:
+    """Fail unless the rule gives a repeatable answer of the right shape to `(instance, k)`."""
+    __tracebackhide__ = True
+    given: Sequence[Problem] = [Problem(problem[0], budget(*problem))]
+    chosen = Options.read(rule, axioms=["feasibility"], **options)
+    _require(Report((replay_case(chosen, given, is_error=True),)))
+
+
+def _require(report: Report) -> Result:
+    __tracebackhide__ = True
+    if not report.ok:
+        raise AssertionError(str(report))
+    return report.results[0]
+
+
+def _hypothesis(batch: Batch) -> None:
+    (axiom,) = batch.open
+    examiner, hints, floats = batch.examiner, batch.generator.hints, batch.generator.floats
+    generator = Generator(batch.domain, hints, floats=floats, large=False)
+    failures: list[Case] = []
+
+    def draw(rng: Any) -> Case:
+        instance = generator.instance(rng)
+        k = generator.budget(rng, instance)
+        return Case(instance, k, axiom.change.sample(rng, instance, k, generator))
+
+    def fails(case: Case) -> bool:
+        if axiom.compares and case.step is None:
+            return False
+        trial = examiner.examine(axiom, case)
+        batch.tally(axiom).cases += trial is not None
+        failures.extend([case] if trial and trial.clashes else [])
+        return bool(trial and trial.clashes)
+
+    def fails_once(case: Case) -> bool:
+        """Hypothesis must see a fault as a find, or it would run a hanging rule again and again."""
+        try:
+            return bool(faults) or fails(case)
+        except RuleFault as fault:
+            faults.append(fault)
+            return True
+
+    faults: list[RuleFault] = []
+    # Our own shrinker knows the domain, so Hypothesis's is switched off.
+    current = hypothesis.settings()
+    phases = [phase for phase in current.phases if phase.name not in ("shrink", "explain")]
+    name = getattr(examiner.rule, "__qualname__", "")
+    with suppress(NoSuchExample, Unsatisfiable, hypothesis.errors.Flaky):
+        hypothesis.find(
+            RANDOMS.map(draw),
+            fails_once,
+            settings=hypothesis.settings(current, phases=phases, deadline=None),
+            database_key=f"fairaxioms/{name}/{axiom.name}".encode(),
+        )
+    if faults:
+        raise faults[0]
+    if failures:
+        batch.tally(axiom).witness = failures[0]

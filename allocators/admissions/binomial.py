@@ -78,8 +78,8 @@ def _tail_at_most(k: int, n: int, step: int, tail: Q) -> bool:
     if step * n <= k * GRID:
         return False  # The mean is at most k, and so is the median.
     iv, rest = _intervals(), GRID - step
-    log_last_term = _log_choose(n, k) + k * iv.log(iv.mpf(step) / GRID)
-    log_last_term += (n - k) * iv.log(iv.mpf(rest) / GRID)
+    log_choose = _log_factorial(n) - _log_factorial(k) - _log_factorial(n - k)
+    log_last_term = log_choose + _log_chance(step) * k + _log_chance(rest) * (n - k)
     chance = iv.exp(log_last_term) * iv.mpf(_terms_over_last(k, n, step)) / _SCALE
     slack = iv.mpf(int(tail.numerator)) / int(tail.denominator) - chance
     if slack.a > 0 or slack.b < 0 or n > _MOST_EXACT_RECORDS:
@@ -100,10 +100,13 @@ def _terms_over_last(k: int, n: int, step: int) -> list[int]:
     return [low, high]
 
 
-@lru_cache(maxsize=4)
-def _log_choose(n: int, k: int) -> Any:
-    iv = _intervals()
-    return iv.loggamma(n + 1) - iv.loggamma(k + 1) - iv.loggamma(n - k + 1)
+@lru_cache(maxsize=1 << 14)
+def _log_factorial(n: int) -> Any:
+    return _intervals().loggamma(n + 1)
+
+
+def _log_chance(step: int) -> Any:
+    return _intervals().log(_intervals().mpf(step) / GRID)
 
 
 @cache

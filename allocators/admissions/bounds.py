@@ -1,29 +1,31 @@
 """How much of each type a priority policy can admit when scores are known only as ranges."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
 
 from allocators.admissions.box import Box, Range
-from allocators.admissions.estimates import clip
-from allocators.admissions.priority import Policy, falling, sort_keys
+from allocators.admissions.priority import Policy, falling
 from allocators.admissions.problem import Problem
-from allocators.numbers import ZERO, Q
+from allocators.numbers import ONE, ZERO, Q
 
 STEPS = 8
 """The multiplier is sought on a grid of this many steps on each side of 0."""
+MOST_REFINEMENTS = 10
 
 
 def load_above(
     loads: Sequence[Q], scores: Sequence[Q], cuts: Sequence[Q], *, ties: bool
 ) -> list[Q]:
     """For each cut, the load of the types that score above it, and with `ties` also at it."""
-    keys = sort_keys([*scores, *cuts])
-    order = falling(scores)
-    rising = [keys[i] for i in reversed(order)]
-    totals = list(accumulate((loads[i] for i in order), initial=ZERO))
-    find = bisect_left if ties else bisect_right
-    return [totals[len(order) - find(rising, key)] for key in keys[len(scores) :]]
+    # The sort is stable, so whichever list comes first wins the ties.
+    values = [*scores, *cuts] if ties else [*cuts, *scores]
+    first_score, first_cut = (0, len(scores)) if ties else (len(cuts), 0)
+    above, total = [ZERO] * len(cuts), ZERO
+    for i in falling(values):
+        if first_score <= i < first_score + len(scores):
+            total += loads[i - first_score]
+        else:
+            above[i - first_cut] = total
+    return above
 
 
 def share_bounds(problem: Problem, scores: Sequence[Range]) -> tuple[Policy, Policy]:
@@ -33,14 +35,18 @@ def share_bounds(problem: Problem, scores: Sequence[Range]) -> tuple[Policy, Pol
     maybe_ahead = load_above(loads, highs, lows, ties=True)  # This includes the type itself.
     surely_ahead = load_above(loads, lows, highs, ties=False)
     least = tuple(
-        ZERO if low <= 0 else clip((capacity - ahead + load) / load)
+        ZERO if low <= 0 else _part(capacity - ahead + load, load)
         for low, ahead, load in zip(lows, maybe_ahead, loads, strict=True)
     )
     most = tuple(
-        ZERO if high < 0 else clip((capacity - ahead) / load)
+        ZERO if high < 0 else _part(capacity - ahead, load)
         for high, ahead, load in zip(highs, surely_ahead, loads, strict=True)
     )
     return least, most
+
+
+def _part(room: Q, load: Q) -> Q:
+    return ZERO if room <= 0 else ONE if room >= load else room / load
 
 
 def true_gap_range(box: Box, mu: Q) -> Range:
@@ -53,17 +59,26 @@ def multiplier_grid(box: Box) -> list[Q]:
     eta = box.problem.eta
     if box.metric is None or len(box.problem.groups) == 1 or eta == 0:
         return [ZERO]
-    grid = [eta * step / STEPS for step in range(-STEPS, STEPS + 1)]
-    # Going down from eta, stop at the first point where the gap cannot be negative.
-    start, end = 0, len(grid) - 1
+    grid = _enclosing(box, [eta * step / STEPS for step in range(-STEPS, STEPS + 1)])
+    for _ in range(MOST_REFINEMENTS):
+        # An eta far above the threshold leaves the multiplier within one coarse step of 0.
+        if len(grid) == 1 or max(-grid[0], grid[-1]) > grid[1] - grid[0]:
+            break
+        step = (grid[1] - grid[0]) / STEPS
+        grid = _enclosing(box, [grid[0] + n * step for n in range(STEPS * (len(grid) - 1) + 1)])
+    return grid
+
+
+def _enclosing(box: Box, grid: list[Q]) -> list[Q]:
+    """From the last point where the gap is surely >= 0 to the next where it is surely <= 0."""
+    end = len(grid) - 1
     for index in reversed(range(len(grid))):
         gap = true_gap_range(box, grid[index])
         if gap.high <= 0:
             end = index
         if gap.low >= 0:
-            start = index
-            break
-    return grid[start : end + 1]
+            return grid[index : end + 1]
+    return grid[: end + 1]
 
 
 def hull(one: Sequence[Range], other: Sequence[Range]) -> list[Range]:

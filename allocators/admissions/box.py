@@ -1,12 +1,13 @@
 """What can be true when each type's p lies anywhere in its interval. For two classes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from functools import cached_property
 from typing import NamedTuple
 
 from gmpy2 import isqrt
 
-from allocators.admissions.priority import falling
+from allocators.admissions.priority import admitted
 from allocators.admissions.problem import Problem
 from allocators.numbers import ONE, ZERO, Q
 
@@ -40,6 +41,8 @@ class Box:
             group: Range(*(sum([self._masses[i][end] for i in members], ZERO) for end in (0, 1)))
             for group, members in problem.members.items()
         }
+        self._least_masses = [mass.low for mass in self._masses]
+        self._slack = [mass.high - mass.low for mass in self._masses]
         self.maybe_undefined = [group for group, total in self._totals.items() if total.low == 0]
 
     def metric_range(self, group: str, vector: Sequence[Q]) -> Range | None:
@@ -49,14 +52,15 @@ class Box:
             value = self.metric.value(group, vector)
             return None if value is None else Range(value, value)
         # A weighted mean is extreme when all the weight it can shift is on one side of a cut.
-        members = self.problem.members[group]
-        ranked = [members[i] for i in falling([vector[i] for i in members])]
+        members, levels = self.problem.members[group], defaultdict(list)
+        for i in members:
+            levels[vector[i]].append(i)
+        moves = [(v, sum([self._slack[i] for i in levels[v]], ZERO)) for v in sorted(levels)]
+        least_top = admitted(self._least_masses, vector, members)
         means = []
-        for start, end in ((0, 1), (1, 0)):
-            top = sum([self._masses[i][start] * vector[i] for i in ranked], ZERO)
-            bottom = self._totals[group][start]
-            for value, level in groupby(ranked, key=vector.__getitem__):
-                moved = sum([self._masses[i][end] - self._masses[i][start] for i in level], ZERO)
+        for ordered in (moves, reversed(moves)):
+            top, bottom = least_top, self._totals[group].low
+            for value, moved in ordered:
                 top, bottom = top + moved * value, bottom + moved
                 if bottom:
                     means.append(top / bottom)
@@ -71,36 +75,57 @@ class Box:
 
     def score_ranges(self, mu: Q) -> list[Range]:
         """The range of each adjusted score. No metric may be undefined anywhere in the box."""
-        ranges = []
-        first_group = self.problem.groups[0]
-        for x, ends, mass in zip(self.problem.types, self._ends, self._masses, strict=True):
+        first_group, ranges = self.problem.groups[0], []
+        for x, (lines, turn) in zip(self.problem.types, self._candidates, strict=True):
             bonus = -mu if x.group == first_group else mu
-            if self.metric is None or mu == 0:
-                values = [benefit for _, benefit in ends]
+            values = [base + bonus * pull for base, pull in lines]
+            if turn and turn.bonuses.low < bonus < turn.bonuses.high:
+                values.append(turn.value(bonus) / x.stay)
+            ranges.append(Range(min(values), max(values)))
+        return ranges
+
+    @cached_property
+    def _candidates(self) -> list[tuple[list[tuple[Q, Q]], "_Turn | None"]]:
+        """Where each score can be extreme: on lines base + bonus * pull, or at a turning point."""
+        candidates = []
+        for x, ends, mass in zip(self.problem.types, self._ends, self._masses, strict=True):
+            turn = None
+            if self.metric is None:
+                lines = [(b, ZERO) for _, b in ends]
             elif not self.metric.uncertain:
-                values = [b + bonus * h / self.metric.totals[x.group] for h, b in ends]
+                lines = [(b, h / self.metric.totals[x.group]) for h, b in ends]
             else:
                 total = self._totals[x.group]
                 others = Range(total.low - mass.low, total.high - mass.high)
-                values = [b + bonus * h / (x.rate * h + rest) for h, b in ends for rest in others]
-                values += _interior_extreme(ends, x.rate, bonus, others.low)
-            ranges.append(Range(min(values) / x.stay, max(values) / x.stay))
-        return ranges
+                lines = [(b, h / (x.rate * h + rest)) for h, b in ends for rest in others]
+                turn = _turn(ends, x.rate, others.low)
+            candidates.append(([(b / x.stay, pull / x.stay) for b, pull in lines], turn))
+        return candidates
 
 
-def _interior_extreme(ends: Sequence[tuple[Q, Q]], rate: Q, bonus: Q, others: Q) -> list[Q]:
-    """The turning value of benefit + bonus * h / (rate * h + others), if it is between the ends."""
+class _Turn(NamedTuple):
+    """The turning point in h of intercept + slope * h + bonus * h / (rate * h + others)."""
+
+    bonuses: Range
+    """It lies between the ends of h exactly when the bonus is strictly inside this range."""
+    intercept: Q
+    slope: Q
+    rate: Q
+    others: Q
+
+    def value(self, bonus: Q) -> Q:
+        # A root that is rounded down moves a maximum up and a minimum down.
+        root = _root_below(-bonus * self.slope * self.others) * (1 if self.slope > 0 else -1)
+        return self.intercept + (bonus - self.slope * self.others + 2 * root) / self.rate
+
+
+def _turn(ends: Sequence[tuple[Q, Q]], rate: Q, others: Q) -> _Turn | None:
     (h_low, b_low), (h_high, b_high) = ends
-    if h_low == h_high:
-        return []
+    if h_low == h_high or not others:
+        return None
     slope = (b_high - b_low) / (h_high - h_low)
-    if bonus * slope >= 0:
-        return []
-    if not (rate * h_low + others) ** 2 < -bonus * others / slope < (rate * h_high + others) ** 2:
-        return []
-    # A root that is rounded down moves a maximum up and a minimum down.
-    root = _root_below(-bonus * slope * others) * (1 if slope > 0 else -1)
-    return [b_low - slope * h_low + (bonus - slope * others + 2 * root) / rate]
+    bonuses = sorted(-slope * (rate * h + others) ** 2 / others for h in (h_low, h_high))
+    return _Turn(Range(*bonuses), b_low - slope * h_low, slope, rate, others)
 
 
 def _root_below(value: Q) -> Q:

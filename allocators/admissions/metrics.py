@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from allocators.admissions.applicants import ApplicantType
-from allocators.admissions.priority import dot
+from allocators.admissions.priority import admitted, dot
 from allocators.errors import unknown_name
 from allocators.numbers import ONE, ZERO, Q
 
@@ -65,9 +65,8 @@ class Metric:
     def value(self, group: str, policy: Sequence[Q]) -> Q | None:
         if not self.totals[group] > 0:
             return None
-        members = self.problem.members[group]
-        admitted = sum([self.masses[i] * policy[i] for i in members if policy[i] is not ZERO], ZERO)
-        return admitted / self.totals[group] - self.targets[group]
+        mass = admitted(self.masses, policy, self.problem.members[group])
+        return mass / self.totals[group] - self.targets[group]
 
     def values(self, policy: Sequence[Q]) -> dict[str, Q | None]:
         return {group: self.value(group, policy) for group in self.totals}

@@ -1,9 +1,9 @@
 """Priority policies: admit by falling score until the capacity is used (Definition 1)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from allocators.numbers import ONE, ZERO, Q
 
@@ -17,44 +17,66 @@ def dot(left: Sequence[Q], right: Sequence[Q]) -> Q:
     return sum([a * b for a, b in zip(left, right, strict=True)], ZERO)
 
 
-def sort_keys(values: Sequence[Q]) -> Sequence[Any]:
-    """Keys that compare exactly as the values do, but faster when the fractions are long."""
-    if len(values) > _FEW:
-        # Rounding never reverses an order, and the exact value settles ties between floats.
-        with suppress(OverflowError):
-            return [(float(value), value) for value in values]
-    return [(ZERO, value) for value in values]
-
-
 def falling(values: Sequence[Q]) -> list[int]:
-    """Positions, from the highest value to the lowest."""
-    return sorted(range(len(values)), key=sort_keys(values).__getitem__, reverse=True)
+    """Positions, from the highest value to the lowest. Equal values stay in their order."""
+    order = list(range(len(values)))
+    if len(values) > _FEW:
+        # Floats put the values almost in order, which leaves few exact comparisons to make.
+        with suppress(OverflowError):
+            order.sort(key=[*map(float, values)].__getitem__, reverse=True)
+    return sorted(order, key=values.__getitem__, reverse=True)
 
 
-def fill(
-    loads: Sequence[Q],
-    capacity: Q,
-    scores: Sequence[Q],
-    tie_breaks: Sequence[Q],
-    *,
-    admit_negative: bool = False,
-) -> Policy:
-    """Admit by falling (score, tie break). Types that tie on both get the same fraction."""
-    policy, left = [ZERO] * len(loads), capacity
-    for score, level in groupby(falling(scores), key=scores.__getitem__):
-        ranked = sorted(level, key=tie_breaks.__getitem__, reverse=True)
+class Queue:
+    """The types by falling score, cut where the capacity runs out or the scores turn negative."""
+
+    def __init__(
+        self, loads: Sequence[Q], capacity: Q, scores: Sequence[Q], admit_negative: bool = False
+    ) -> None:
+        self._loads, order = loads, falling(scores)
+        left, start = capacity, 0
+        for i in order:
+            if loads[i] > left or not (admit_negative or scores[i] > 0):
+                break
+            left, start = left - loads[i], start + 1
+        end, self._at_zero = start, False
+        if start < len(order) and (admit_negative or scores[order[start]] >= 0):
+            score = scores[order[start]]
+            self._at_zero = not admit_negative and score == 0
+            while end < len(order) and scores[order[end]] == score:
+                end += 1
+            while start and scores[order[start - 1]] == score:
+                left, start = left + loads[order[start - 1]], start - 1
+        self._inside, self._tied, self._left = order[:start], order[start:end], left
+
+    def policy(self, tie_breaks: Sequence[Q]) -> Policy:
+        """Serve the types at the cut by falling tie break. Those that tie again share alike."""
+        policy, left = [ZERO] * len(self._loads), self._left
+        for i in self._inside:
+            policy[i] = ONE
+        ranked = sorted(self._tied, key=tie_breaks.__getitem__, reverse=True)
         for tie_break, tied in groupby(ranked, key=tie_breaks.__getitem__):
-            if not admit_negative and (score, tie_break) < (ZERO, ZERO):
-                return tuple(policy)
+            if self._at_zero and tie_break < 0:
+                break
             block = list(tied)
-            load = sum([loads[i] for i in block], ZERO)
+            load = sum([self._loads[i] for i in block], ZERO)
             fraction = ONE if load < left else left / load
             for i in block:
                 policy[i] = fraction
             if fraction is not ONE:
-                return tuple(policy)
+                break
             left -= load
-    return tuple(policy)
+        return tuple(policy)
+
+
+def admitted(amounts: Sequence[Q], policy: Sequence[Q], positions: Iterable[int]) -> Q:
+    """The sum of amount * share over these types. Most shares are ZERO or ONE themselves."""
+    terms = [
+        amounts[i] if share is ONE else amounts[i] * share
+        for i in positions
+        if (share := policy[i]) is not ZERO
+    ]
+    return sum(terms, ZERO)
 
 
 def boundary(loads: Sequence[Q], capacity: Q, scores: Sequence[Q]) -> Q | None:

@@ -11,7 +11,7 @@ from allocators.admissions import fields
 from allocators.admissions.applicants import ApplicantType, read_type
 from allocators.admissions.estimates import Estimates
 from allocators.admissions.metrics import CRITERIA, Metric, criterion_name
-from allocators.admissions.priority import dot
+from allocators.admissions.priority import admitted, dot
 from allocators.errors import InputError, unknown_name
 from allocators.numbers import ZERO, Q
 
@@ -124,7 +124,7 @@ class Problem:
     def cost(self, policy: Sequence[Q]) -> Q:
         """The expected cost of admitting these fractions of the types."""
         deny_all, savings = self._cost_terms
-        return deny_all - dot(policy, savings)
+        return deny_all - admitted(savings, policy, range(len(savings)))
 
     def unfairness(self, policy: Sequence[Q]) -> Q:
         """The highest group's metric less the lowest's, added up over the criterion's metrics."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from allocators.admissions.many_groups import lp_optimum
-from allocators.admissions.priority import Policy, boundary, dot, fill
+from allocators.admissions.priority import Policy, Queue, boundary, dot
 from allocators.admissions.problem import Problem
 from allocators.admissions.two_groups import TwoGroups, has_priority_form
 from allocators.errors import InputError
@@ -94,7 +94,7 @@ def paper_policy(problem: Problem) -> Policy:
 
 def cheapest_policy(problem: Problem) -> Policy:
     no_tie_breaks = [ZERO] * len(problem.types)
-    return fill(problem.loads, problem.capacity, problem.efficiency_scores, no_tie_breaks)
+    return Queue(problem.loads, problem.capacity, problem.efficiency_scores).policy(no_tie_breaks)
 
 
 def _outcome(problem: Problem, policy: Policy) -> Outcome:

@@ -6,7 +6,7 @@ bound on the objective, and a priority policy minimises it. The solver finds the
 
 from functools import cached_property
 
-from allocators.admissions.priority import Policy, fill
+from allocators.admissions.priority import Policy, Queue
 from allocators.admissions.problem import Problem
 from allocators.numbers import HALF, ONE, ZERO, Q
 
@@ -27,9 +27,11 @@ class TwoGroups:
         """What one more slot for each type adds to the gap."""
         if self.pair:
             self.pull = problem.metrics[0].shifts(self.multipliers(ONE))
-        self._tie_breaks = {1: self.pull, 0: [ZERO] * len(self.pull), -1: [-e for e in self.pull]}
+        self._lean = {1: self.pull, 0: [ZERO] * len(self.pull), -1: [-e for e in self.pull]}
+        """Tie breaks that make the gap largest (1) or smallest (-1)."""
 
-        least, most = self.greedy(ZERO, -1), self.greedy(ZERO, 1)
+        queue = self._queue(problem.efficiency_scores)
+        least, most = queue.policy(self._lean[-1]), queue.policy(self._lean[1])
         self.sign = 1 if self.gap(least) > 0 else -1 if self.gap(most) < 0 else 0
         """+1 or -1 if the first or second group is ahead under every cheapest policy, else 0."""
         self.efficient = least if self.sign > 0 else most if self.sign else self._mix(most, least)
@@ -56,19 +58,16 @@ class TwoGroups:
         shifts = self.problem.metrics[0].shifts(self.multipliers(mu))
         return [s - shift for s, shift in zip(self.problem.efficiency_scores, shifts, strict=True)]
 
-    def greedy(self, mu: Q, lean: int) -> Policy:
-        """Of the minimisers of cost + mu * G, the one with the largest lean * G."""
-        return self._fill(self.scores(mu), lean)
-
     def paper_policy(self, eta: Q) -> Policy:
         """Proposition 1's rule: fill all the capacity by falling adjusted score."""
-        return self._fill(self.scores(self.sign * eta), -self.sign, admit_negative=True)
+        queue = self._queue(self.scores(self.sign * eta), admit_negative=True)
+        return queue.policy(self._lean[-self.sign])
 
     def optimum(self, eta: Q) -> tuple[Policy, Q]:
         """An optimal policy, and the mu that proves it."""
         if not self.sign:
             return self.efficient, ZERO
-        policy = self.greedy(self.sign * eta, -self.sign)
+        policy = self._queue(self.scores(self.sign * eta)).policy(self._lean[-self.sign])
         if self.sign * self.gap(policy) > 0:
             return policy, self.sign * eta
         assert self.parity is not None
@@ -77,9 +76,7 @@ class TwoGroups:
     @cached_property
     def furthest(self) -> Policy:
         """The cheapest of the policies that move the gap furthest from the advantaged group."""
-        problem = self.problem
-        against = self._tie_breaks[-self.sign]
-        return fill(problem.loads, problem.capacity, against, problem.efficiency_scores)
+        return self._queue(self._lean[-self.sign]).policy(self.problem.efficiency_scores)
 
     @cached_property
     def parity(self) -> tuple[Policy, Q] | None:
@@ -93,19 +90,18 @@ class TwoGroups:
         while True:
             # The weight at which the policies on either side of parity are equally good.
             eta = (cost(past) - cost(short)) / (sign * (self.gap(short) - self.gap(past)))
-            scores = self.scores(sign * eta)
-            least = self._fill(scores, -sign)
+            queue = self._queue(self.scores(sign * eta))
+            least = queue.policy(self._lean[-sign])
             if sign * self.gap(least) > 0:
                 short = least
                 continue
-            most = self._fill(scores, sign)
+            most = queue.policy(self._lean[sign])
             if sign * self.gap(most) > 0:
                 return self._mix(least, most), eta
             past = most
 
-    def _fill(self, scores: list[Q], lean: int, admit_negative: bool = False) -> Policy:
-        loads, capacity = self.problem.loads, self.problem.capacity
-        return fill(loads, capacity, scores, self._tie_breaks[lean], admit_negative=admit_negative)
+    def _queue(self, scores: list[Q], admit_negative: bool = False) -> Queue:
+        return Queue(self.problem.loads, self.problem.capacity, scores, admit_negative)
 
     def _mix(self, one: Policy, other: Policy) -> Policy:
         """The blend with no gap of two policies on either side of parity."""

@@ -5,7 +5,7 @@ import math
 from allocators import Q
 from allocators.admissions import certify, check_direction, solve
 from allocators.admissions.box import Box
-from allocators.admissions.priority import fill
+from allocators.admissions.priority import Queue
 from allocators.admissions.two_groups import TwoGroups
 from tests.allocators.admissions.problems import at, numbers, small
 
@@ -22,7 +22,7 @@ def test_a_tie_leaves_nobody_advantaged():
     found = solve(problem)
     assert (found.advantaged, found.threshold) == (None, 0)
     assert (found.policy, found.objective) == (numbers("1/2 1/2"), Q(1, 2))
-    as_if_a_led = fill(problem.loads, 1, TwoGroups(problem).scores(problem.eta), [0, 0])
+    as_if_a_led = Queue(problem.loads, 1, TwoGroups(problem).scores(problem.eta)).policy([0, 0])
     assert (as_if_a_led, problem.objective(as_if_a_led)) == ((0, 1), Q(3, 5))
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from allocators import InputError, Q
 from allocators.admissions import certify, check_direction, solve
 from allocators.admissions.box import Box
-from allocators.admissions.priority import fill
+from allocators.admissions.priority import Queue
 from allocators.admissions.two_groups import TwoGroups
 from tests.allocators.admissions.problems import (
     PAIR_CRITERIA,
@@ -96,7 +96,7 @@ def test_the_papers_test_keeps_its_narrower_promise(criterion):
             truth = at(problem, sample_point(random, problem))
             scores = TwoGroups(truth).scores(certificate.multiplier.low)
             ties = [random.random() for _ in scores]
-            policy = fill(truth.loads, truth.capacity, scores, ties, admit_negative=True)
+            policy = Queue(truth.loads, truth.capacity, scores, admit_negative=True).policy(ties)
             for decision, score, a in zip(certificate.decisions, scores, policy, strict=True):
                 assert decision.score_range.low <= score <= decision.score_range.high
                 assert decision.share.low <= a <= decision.share.high
@@ -178,3 +178,8 @@ def test_one_group_and_many_without_a_criterion_are_certified():
 def test_a_misspelt_test_is_refused():
     with pytest.raises(InputError, match="Did you mean 'paper'"):
         certify(solve(worked(1)), "papers")
+
+
+@pytest.mark.parametrize("eta", [100, 10**4, 10**9])
+def test_a_huge_eta_does_not_send_everyone_to_review(eta):
+    assert verdicts(certify(solve(worked(eta)))) == ["admit", "review", "admit", "review"]

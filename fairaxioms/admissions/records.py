@@ -1,0 +1,121 @@
+"""Types and history from tables. Only these need the `tables` extra."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from allocators import InputError, Q
+from allocators.admissions.applicants import TYPE_FIELDS
+from allocators.admissions.problem import MAX_TYPES
+from allocators.errors import require
+
+if TYPE_CHECKING:
+    from fairaxioms.tables import Table
+
+
+class Entry(NamedTuple):
+    """One row's fields, and its place in words."""
+
+    place: str
+    row: dict[str, Any]
+
+
+class Record(NamedTuple):
+    place: str
+    type: str
+    failed: int
+    admitted: int
+
+
+def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
+    """Columns are named as the fields are. With more classes, p is in p_1, p_2 and so on."""
+    from fairaxioms.tables import read_table
+    from fairaxioms.tables.categories import lookalike_warnings, read_groups
+    from fairaxioms.tables.limits import within
+
+    table = read_table(path, TYPE_FIELDS)
+    within(MAX_TYPES, len(table), "types", table.source)
+    per_class = [f"p_{j}" for j in range(1, classes + 1)]
+    by_class = classes > 2 or (not table.has("p") and all(map(table.has, per_class)))
+    numeric = [name for name in ("rate", "p", "p_low", "p_high") if table.has(name)] + ["stay"]
+
+    groups, codes = read_groups(table, ["group"])
+    columns: dict[str, Sequence[Any]] = {"group": [groups[code] for code in codes]}
+    columns |= {name: _numbers(table, name) for name in numeric}
+    if table.has("type"):
+        columns["type"] = table.filled("type").to_list()
+    if by_class:
+        columns["p"] = list(zip(*(_numbers(table, name) for name in per_class), strict=True))
+
+    used = {table.find(name) for name in (*columns, *per_class * by_class)}
+    unused = [repr(title) for i, title in enumerate(table.header) if title and i not in used]
+    notes += [*table.notes, *lookalike_warnings(groups)]
+    if unused:
+        notes.append(f"{table.source}: these columns are not used: {', '.join(unused)}.")
+    return [
+        Entry(f"{table.source}, row {number}", dict(zip(columns, cells, strict=True)))
+        for number, *cells in zip(table.row_numbers, *columns.values(), strict=True)
+    ]
+
+
+def history_table(
+    path: Path, type_columns: Sequence[str], failed_column: str, notes: list[str]
+) -> list[Record]:
+    """A row is one person, or with a column `admitted` that many, of whom `failed` failed."""
+    from fairaxioms.tables import read_table
+    from fairaxioms.tables.limits import within
+    from fairaxioms.tables.numbers import read_counts
+
+    pl = require("polars", "tables")
+    table = read_table(path, [*type_columns, failed_column, "admitted"])
+    notes += table.notes
+
+    names = table.filled(type_columns[0])
+    for column in type_columns[1:]:
+        names = names + " / " + table.filled(column)
+    if table.has("admitted"):
+        failed, admitted = read_counts(table, failed_column), read_counts(table, "admitted")
+        if (wrong := failed > admitted).any():
+            index = int(wrong.argmax())
+            problem = f"{failed[index]} failed, but only {admitted[index]} were admitted."
+            raise table.error(index, failed_column, problem)
+        counts = {"failed": failed, "admitted": admitted}
+    else:
+        counts = _people(table, failed_column)
+    totals = (
+        pl.DataFrame({"type": names, "row": table.row_numbers, **counts})
+        .group_by("type", maintain_order=True)
+        .agg(pl.col("row").first(), pl.col("failed", "admitted").sum())
+    )
+    within(MAX_TYPES, len(totals), "types", table.source)
+    return [Record(f"{table.source}, row {row}", name, *sums) for name, row, *sums in totals.rows()]
+
+
+def _people(table: "Table", failed_column: str) -> dict[str, Any]:
+    """One outcome a row, shared by `count` people if there is such a column."""
+    import numpy as np
+
+    from fairaxioms.tables.categories import read_outcomes
+    from fairaxioms.tables.numbers import read_counts
+
+    try:
+        failed = read_outcomes(table, failed_column, None)
+    except InputError as error:
+        cause, wrong_word, _ = str(error).partition(" For other words")
+        hint = " For numbers of people, add a column 'admitted'." if wrong_word else ""
+        raise InputError(cause + hint) from None
+    people = read_counts(table, "count") if table.has("count") else np.ones(len(table), np.int64)
+    return {"failed": failed * people, "admitted": people}
+
+
+def _numbers(table: "Table", name: str) -> list[Q | None]:
+    """A column's exact numbers, with None for an empty cell."""
+    from fairaxioms.tables import Table
+    from fairaxioms.tables.numbers import exact_column
+
+    cells = table.column(name)
+    filled = cells != ""
+    rows = table.row_numbers[filled.to_numpy()]
+    part = Table(table.source, [name], rows, lambda _: cells.filter(filled))
+    numbers = iter(exact_column(part, name) if len(part) else ())
+    return [next(numbers) if present else None for present in filled]

@@ -1,0 +1,51 @@
+"""Small problems in which a type's efficiency score is its p, and its failure chance 1 - p."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from allocators import Q, exact
+from allocators.admissions import Problem
+
+SOURCE = "Zhang, Shi and Ward"
+GRID_BOUNDS = "three types with p in {1/4, 1/2, 3/4}, for each criterion"
+
+
+def example(criterion: str, people: str, capacity: Any, eta: Any = 0, **more: Any) -> Problem:
+    """`people` is like "A 1 1/2, B 2 0 0 1": each type's group, rate, p and perhaps interval."""
+    keys = ("group", "rate", "p", "p_low", "p_high")
+    return Problem(
+        criterion=criterion,
+        types=[{"stay": 1, **dict(zip(keys, x.split(), strict=False))} for x in people.split(",")],
+        capacity=capacity,
+        eta=eta,
+        failure=(0, 1),
+        cost_admit=(0, 0),
+        cost_deny=(1, 0),
+        **more,
+    )
+
+
+def numbers(text: str) -> tuple[Q, ...]:
+    return tuple(map(exact, text.split()))
+
+
+def with_true_p(problem: Problem, chances: tuple[Q, ...]) -> Problem:
+    pairs = zip(problem.types, chances, strict=True)
+    return problem.replace(
+        types=[{"group": x.group, "rate": x.rate, "stay": x.stay, "p": p} for x, p in pairs]
+    )
+
+
+def corners(problem: Problem) -> Iterator[Problem]:
+    """The problems in which every p is at an end of its interval."""
+    for chances in product(*((x.p_low, x.p_high) for x in problem.types)):
+        yield with_true_p(problem, chances)
+
+
+def grid(eta: Any) -> Iterator[Problem]:
+    """The problems of GRID_BOUNDS, each p within 1/8."""
+    chances = [f"{p} {p - Q(1, 8)} {p + Q(1, 8)}" for p in numbers("1/4 1/2 3/4")]
+    for criterion in ("statistical", "fpr", "tpr", "resource"):
+        for x, y, z in product(chances, repeat=3):
+            yield example(criterion, f"A 1 {x}, A 2 {y}, B 2 {z}", "5/2", eta)

@@ -1,0 +1,184 @@
+"""One case, run on symbols and then on plain numbers. The two runs must agree step for step."""
+
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, pairwise, takewhile
+from typing import Any, NamedTuple
+
+from allocators import RULES, Allocation, Instance, Q, exact
+from allocators.numbers import ZERO
+from axioms.answers import in_bucket_order, read_answer
+from axioms.calling.faults import RuleFault
+from axioms.calling.watchdog import Hang
+from axioms.catalogue import AXIOMS
+from axioms.definition import Axiom
+from axioms.domain import Domain
+from axioms.examiner import Examiner
+from axioms.intervals import Interval
+from axioms.obligations import Obligation
+from axioms.runs import Case, Problem, Run
+from axioms.symbolic.guards import places
+from axioms.symbolic.guards.watch import Trail, Watch
+from axioms.symbolic.symbol import (
+    NEGATIVE,
+    NOT_NIL,
+    Path,
+    Signs,
+    Symbol,
+    Unfollowable,
+    cannot_follow,
+    minus,
+)
+
+
+class Outcome(NamedTuple):
+    """The runs of one case. There are no obligations if the case does not apply."""
+
+    runs: tuple[Run, ...]
+    obligations: list[Obligation] | None
+    has_variant: bool = True  # Whether the step gave a second problem, in the domain or not.
+    trail: Trail | None = None
+
+    def numbers(self) -> Iterator[Any]:
+        for run in self.runs:
+            yield from (run.k, *run.shares)
+        for obligation in self.obligations or ():
+            yield from obligation.values
+
+
+class Follower:
+    """Runs the cases of one axiom. With `first_only`, it makes the first run and no more."""
+
+    def __init__(self, examiner: Examiner, axiom: Axiom, *, first_only: bool = False) -> None:
+        self.examiner, self.axiom, self._first_only = examiner, axiom, first_only
+        self.domain: Domain = examiner.domain
+        self.prepare: Callable[[Instance], Instance] = lambda instance: instance
+        roots: list[object] = []
+        if not any(examiner.rule is rule for rule in RULES.values()):
+            roots.append(examiner.rule)
+        if not any(axiom is one for one in AXIOMS.values()):
+            roots += [axiom.obligations, axiom.change]
+        self.watch = Watch(roots) if roots else None
+
+    @property
+    def doubt(self) -> str | None:
+        """Why nothing can be proved, even though the runs could be finished."""
+        return self.watch.doubt if self.watch else None
+
+    def symbolic(self, path: Path, case: Case, near: Problem) -> Outcome:
+        """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
+        try:
+            outcome = self._guarded(case, near)
+        except Unfollowable:
+            if path.refusal is None:
+                raise
+        finally:
+            path.live = False
+        if path.refusal is not None:
+            raise Unfollowable(path.refusal)
+        for number in outcome.numbers():
+            if isinstance(number, Symbol) and number._path is not path:
+                raise Unfollowable(self.doubt or cannot_follow("keeps a number between calls", ""))
+        return outcome
+
+    def plain(self, case: Case) -> Outcome:
+        """Raises Unfollowable, also if the rule fails: `Examiner.examine` has the last word."""
+        return self._guarded(case, Problem(case.instance, case.k))
+
+    def compare(self, outcome: Outcome, case: Case, value: Callable[[Any], Q]) -> None:
+        """Run a plain case from the path that gave `outcome`, and raise if it goes differently."""
+        plain = self.plain(case)
+        ours, theirs = outcome.trail or [], plain.trail or []
+        expected = [value(n) if isinstance(n, Symbol) else n for n in outcome.numbers()]
+        if ours == theirs and expected == list(plain.numbers()):
+            return
+        shared = [a for a, _ in takewhile(lambda p: p[0] == p[1], zip(ours, theirs, strict=False))]
+        what = "acts differently on a symbol and on a plain number, or from one call to the next"
+        raise Unfollowable(self.doubt or cannot_follow(what, shared[-1][0] if shared else ""))
+
+    def fails(self, case: Case) -> bool:
+        """The examiner's verdict on the plain rule. Raises RuleFault."""
+        trial = self.examiner.examine(self.axiom, case)
+        return trial is not None and bool(trial.clashes)
+
+    def _guarded(self, case: Case, near: Problem) -> Outcome:
+        try:
+            result = self.examiner.guarded(near, self._attempt, case)
+        except RuleFault:
+            raise Unfollowable(cannot_follow("takes too long when it is watched", "")) from None
+        if isinstance(result, str):
+            raise Unfollowable(result)
+        return result
+
+    def _attempt(self, case: Case) -> Outcome | str:
+        earlier = self.doubt
+        try:
+            if self.watch is None:
+                return self._play(case)
+            outcome, trail = self.watch.call(self._play, case)
+            return outcome._replace(trail=trail)
+        except (KeyboardInterrupt, Hang):
+            raise
+        except Unfollowable as refusal:
+            return str(refusal)
+        except BaseException as error:
+            if self.watch:
+                self.watch.doubt = earlier  # The rule did not catch this one.
+            frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
+            what = f"raises {type(error).__name__} when it is given symbols"
+            if isinstance(error, TypeError) and "mpq" in str(error):
+                what = "calls Q() on a number that is already exact"
+            return cannot_follow(what, places.blame(frames[::-1]))
+
+    def _play(self, case: Case) -> Outcome:
+        """`Examiner.examine` for any number type, but a second budget need not be whole."""
+        runs: tuple[Run, ...] = (self._run(Problem(case.instance, case.k)),)
+        if self._first_only:
+            return Outcome(runs, [])
+        if self.axiom.compares:
+            second = self.second(runs[0], case.step)
+            if second is None or not (
+                0 <= second.k <= second.instance.size
+                and (second.instance is runs[0].instance or self.domain.allows(second.instance))
+            ):
+                return Outcome(runs, None, second is not None)
+            runs += (self._run(second),)
+        obligations = list(self.axiom.obligations(*runs))
+        return Outcome(
+            runs, [one._replace(values=[*map(exact, one.values)]) for one in obligations]
+        )
+
+    def second(self, before: Run, step: Any) -> Problem | None:
+        return self.axiom.change.apply(before, step)
+
+    def _run(self, problem: Problem) -> Run:
+        instance = self.prepare(problem.instance)
+        given = in_bucket_order(self.examiner.rule(instance, problem.k), instance)
+        constants, roundoff = read_answer([ZERO if _is_symbol(s) else s for s in given], instance)
+        if Interval in map(type, constants):
+            raise Unfollowable(cannot_follow("returns intervals", ""))
+        shares = [s if _is_symbol(s) else c for s, c in zip(given, constants, strict=True)]
+        limit = self.domain.budget == "at_most"
+        allocation = Allocation._of(instance, shares)
+        return Run(instance, problem.k, allocation, limit, problem.origins, roundoff)
+
+
+def _is_symbol(value: object) -> bool:
+    return issubclass(type(value), Symbol)
+
+
+def breaches(obligation: Obligation) -> Iterator[tuple[Any, Signs]]:
+    """Numbers, each with the signs that would break the obligation."""
+    for earlier, later in pairwise(obligation.values):
+        if earlier is not later:
+            yield minus(earlier, later), NOT_NIL if obligation.equal else NEGATIVE
+
+
+def wide_breaches(obligation: Obligation, runs: Sequence[Run], tolerance: Q) -> Iterator[list[Any]]:
+    """Lists of numbers. A gap exceeds the tolerance only where all in one list are negative."""
+    limits = [tolerance]
+    if obligation.total:
+        limits += [r.k * tolerance if type(r.k) is Q else r.k._times(tolerance) for r in runs]
+    for earlier, later in combinations(obligation.values, 2):
+        for gap in (minus(later, earlier), minus(earlier, later))[: 1 + obligation.equal]:
+            yield [minus(limit, gap) for limit in limits]

@@ -1,0 +1,178 @@
+"""Deciding an axiom for every budget on one instance, without a solver.
+
+The range of k is cut into open pieces on which the rule does the same thing, and the points between
+them. A piece is run on a symbolic budget, and a point on a plain one. Budgets are rational, so an
+irrational point needs no run.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from allocators import Instance, Q
+from allocators.numbers import ZERO
+from axioms.catalogue import AXIOMS
+from axioms.changes import LargerBudget
+from axioms.definition import Axiom
+from axioms.examiner import Examiner
+from axioms.obligations import Obligation
+from axioms.runs import Case, Problem
+from axioms.symbolic.following import Follower, Outcome, breaches, wide_breaches
+from axioms.symbolic.line import Piece, value_at
+from axioms.symbolic.monotone import Shares, falls, some_budgets
+from axioms.symbolic.roots import Real, ceiling, floor
+from axioms.symbolic.symbol import NEGATIVE, Unfollowable
+
+NO_CASE = "No budget gives a case in the domain."
+UNCONFIRMED = (
+    "The axiom does not hold exactly, but no case was found that is in the domain and beyond "
+    "the tolerance."
+)
+_WHOLE_TRIES = 64
+
+
+class Decision(NamedTuple):
+    """Proved, or broken by `witness`, or neither for `reason`."""
+
+    proved: bool
+    witness: Case | None = None
+    reason: str | None = None
+    pieces: int = 0
+
+
+def sweep(
+    examiner: Examiner,
+    axiom: Axiom,
+    instance: Instance,
+    step: Any = None,
+    *,
+    max_pieces: int | None = None,
+) -> Decision:
+    """Decide the axiom for every budget, with this `step`; or for every pair of budgets, if its
+    change is LargerBudget. The examiner must be entered. Raises RuleFault if the plain rule fails.
+
+    `max_pieces` counts intervals and points, and is 100 + 20 per bucket unless given.
+    """
+    most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
+    if isinstance(axiom.change, LargerBudget) and axiom is not AXIOMS["resource_monotonicity"]:
+        return Decision(False, reason="Pairs of budgets are not swept for this axiom.")
+    return _Sweep(examiner, axiom, instance, step, most).decide()
+
+
+class _Sweep:
+    def __init__(
+        self, examiner: Examiner, axiom: Axiom, instance: Instance, step: Any, most: int
+    ) -> None:
+        self._monotone = axiom is AXIOMS["resource_monotonicity"]
+        self._examiner, self._instance, self._step, self._most = examiner, instance, step, most
+        self._follower = Follower(examiner, axiom, first_only=self._monotone)
+        self._whole = examiner.domain.whole_budgets
+        # A copy, so that no symbol can end up in a cache on the caller's instance.
+        self._copy = Instance._of(instance.buckets)
+        self._pieces, self._applied = 0, False
+        self._k: Q = ZERO
+        self._reason: str | None = None
+
+    def decide(self) -> Decision:
+        try:
+            # What a rule imports or sets up on its first call is better done unwatched.
+            self._examiner.run(Problem(self._instance, ZERO))
+            witness = next(filter(self._follower.fails, self._suspects()), None)
+        except Unfollowable as refusal:
+            self._reason, witness = str(refusal), self._last_resort()
+        if witness is not None:
+            return Decision(False, witness, None, self._pieces)
+        reason = self._reason or self._follower.doubt or (None if self._applied else NO_CASE)
+        return Decision(reason is None, None, reason, self._pieces)
+
+    def _last_resort(self) -> Case | None:
+        """Put the budget that could not be followed to the plain rule, which may fail on it."""
+        if self._examiner.domain.allows_budget(self._instance, self._k):
+            if self._monotone:
+                self._examiner.run(Problem(self._instance, self._k))
+            elif self._follower.fails(case := Case(self._instance, self._k, self._step)):
+                return case
+        return None
+
+    def _suspects(self) -> Iterator[Case]:
+        """Cases to put to the plain rule. The generator goes on only if one does not fail."""
+        previous = None
+        for where, outcome in self._cover():
+            self._applied |= outcome.obligations is not None
+            if self._monotone:
+                current = Shares(where, outcome.runs[0].shares)
+                for k, larger in falls(previous, current):
+                    yield Case(self._instance, k, larger)
+                    self._reason = UNCONFIRMED
+                previous = current
+            elif isinstance(where, Piece):
+                for obligation in outcome.obligations or ():
+                    for k in self._breaking(where, obligation, outcome):
+                        yield Case(self._instance, k, self._step)
+            elif any(obligation.clash()[0] for obligation in outcome.obligations or ()):
+                yield Case(self._instance, where, self._step)
+
+    def _breaking(self, piece: Piece, obligation: Obligation, outcome: Outcome) -> Iterator[Q]:
+        stretches = [s for n, signs in breaches(obligation) for s in piece.stretches(n, signs)]
+        if stretches and (tolerance := self._examiner.tolerance):
+            wide = wide_breaches(obligation, outcome.runs, tolerance)
+            stretches = [s for numbers in wide for s in _all_negative(piece, numbers)]
+        for start, end in stretches:
+            budgets = some_budgets(start, end, self._whole, _WHOLE_TRIES)
+            yield from budgets
+            if not self._whole or len(budgets) < ceiling(end) - floor(start) - 1:
+                self._reason = UNCONFIRMED
+                return
+
+    def _cover(self) -> Iterator[tuple[Any, Outcome]]:
+        """Points and pieces that hold every budget, from left to right."""
+        last = floor(self._instance.size) if self._whole else self._instance.size
+        waiting: list[Any] = [last, (ZERO, last), ZERO] if last else [ZERO]
+        while waiting:
+            item = waiting.pop()
+            if type(item) is Q:
+                self._count(item)
+                yield item, self._follower.plain(Case(self._copy, item, self._step))
+            elif isinstance(item[0], Piece):
+                yield item
+            else:
+                waiting += reversed(self._split(*item))
+
+    def _split(self, low: Real, high: Real) -> list[Any]:
+        """Run one piece of an open interval. Gives it, in order with what is left to do."""
+        piece = Piece(low, high, self._whole)
+        if piece.is_empty():
+            return []
+        self._count(piece.probe)
+        try:
+            case = Case(self._copy, piece.budget(), self._step)
+            outcome = self._follower.symbolic(piece, case, Problem(self._instance, piece.probe))
+        except Unfollowable:
+            if not piece.is_empty():
+                self._k = piece.sample()
+                raise
+        parts: list[Any] = []
+        if piece.low != low:
+            parts += [(low, piece.low), piece.low] if type(piece.low) is Q else [(low, piece.low)]
+        if not piece.is_empty():
+            self._k = k = piece.sample()
+            self._follower.compare(outcome, case._replace(k=k), partial(value_at, k=k))
+            parts.append((piece, outcome))
+        end = ceiling(piece.high) if self._whole else piece.high
+        if end != high:
+            parts += [end, (end, high)] if type(end) is Q else [(end, high)]
+        return parts
+
+    def _count(self, k: Q) -> None:
+        if self._pieces >= self._most:
+            raise Unfollowable(f"The budget's range falls into more than {self._most:,} pieces.")
+        self._pieces, self._k = self._pieces + 1, k
+
+
+def _all_negative(piece: Piece, numbers: list[Any]) -> list[tuple[Real, Real]]:
+    found = [(piece.low, piece.high)]
+    for number in numbers:
+        others = list(piece.stretches(number, NEGATIVE))
+        overlaps = [(max(a, c), min(b, d)) for a, b in found for c, d in others]
+        found = [(start, end) for start, end in overlaps if start < end]
+    return found

@@ -1,0 +1,200 @@
+"""The stand-in for a `Q`. It does exact arithmetic and comparisons, and refuses all else."""
+
+import math
+import numbers
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeAlias
+
+from gmpy2 import mpfr, mpz
+
+from allocators import Q
+from allocators.numbers import ONE, ZERO, StandIn
+from axioms.symbolic.guards import places
+
+Signs: TypeAlias = frozenset[int]
+
+NEGATIVE, NIL, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
+NOT_NEGATIVE, NOT_NIL, NOT_POSITIVE = NIL | POSITIVE, NEGATIVE | POSITIVE, NEGATIVE | NIL
+ANY_SIGN = NOT_NIL | NIL
+
+MAX_EXPONENT = 64
+
+
+class Unfollowable(BaseException):
+    """The symbolic run cannot go on. `except Exception` in a rule does not catch it."""
+
+
+def cannot_follow(what: str, where: str) -> str:
+    return f"The code {what}{f' ({where})' if where else ''}, which cannot be followed exactly."
+
+
+def sign(value: Any) -> int:
+    return 1 if value > 0 else -1 if value < 0 else 0
+
+
+class Path:
+    """One symbolic run, and the inputs for which the rule has so far done the same."""
+
+    live = True
+    """Afterwards, a symbol that the rule has kept acts as its value at one of those inputs."""
+    refusal: str | None = None
+    """It sticks, in case the rule swallows the exception."""
+
+    def refuse(self, what: str) -> NoReturn:
+        self.refusal = self.refusal or cannot_follow(what, places.here())
+        raise Unfollowable(self.refusal)
+
+
+def _arithmetic(
+    plain: Callable[[Any, Any], Any], symbolic: Callable[[Any, Any], Any]
+) -> Callable[["Symbol", Any], Any]:
+    def method(self: "Symbol", other: Any) -> Any:
+        if not self._path.live:
+            return plain(self._value(), other)
+        return symbolic(self, other if type(other) is Q else self._operand(other))
+
+    return method
+
+
+def _comparison(plain: Callable[[Any, Any], Any], signs: Signs) -> Callable[["Symbol", Any], Any]:
+    def method(self: "Symbol", other: Any) -> Any:
+        if not self._path.live:
+            return plain(self._value(), other)
+        kind = type(other)
+        if kind is float or kind is mpfr:
+            # Unlike arithmetic, comparison with a float is exact.
+            if not math.isfinite(other):
+                return plain(ZERO, other)
+            other = Q(other)
+        elif other is None or kind in (str, tuple, list):
+            return NotImplemented
+        elif kind is not Q:
+            other = self._operand(other)
+        return has_sign(self._minus(other), signs)
+
+    return method
+
+
+def has_sign(number: Any, signs: Signs) -> bool:
+    return sign(number) in signs if type(number) is Q else bool(number._has_sign(signs))
+
+
+def minus(first: Any, second: Any) -> Any:
+    """The difference, as a formula even if the run is over."""
+    if type(first) is not Q:
+        return first._minus(second)
+    return first - second if type(second) is Q else second._times(-ONE)._plus(first)
+
+
+def _inverse(number: Any) -> Any:
+    return ONE / number if type(number) is Q else number._inverse()
+
+
+class Symbol(StandIn):
+    """A number that depends on the variables. A result that does not is a plain `Q`."""
+
+    __slots__ = ("_path",)
+    _path: Any
+
+    def _plus(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def _times(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def _minus(self, other: Any) -> Any:
+        return self._plus(-other if type(other) is Q else other._times(-ONE))
+
+    def _inverse(self) -> Any:
+        """1 / self, having narrowed the path to where self is zero, or to where it is not."""
+        raise NotImplementedError
+
+    def _has_sign(self, signs: Signs) -> bool:
+        """The answer, having narrowed the path to where it stays the same."""
+        raise NotImplementedError
+
+    def _value(self) -> Q:
+        """The value at the path's sample point."""
+        raise NotImplementedError
+
+    def _operand(self, other: Any) -> Any:
+        kind = type(other)
+        if issubclass(kind, Symbol):
+            if other._path is not self._path:
+                self._path.refuse("keeps a number from an earlier call")
+            return other
+        if kind in (int, bool, mpz) or (
+            kind.__module__ == "fractions" and issubclass(kind, numbers.Rational)
+        ):
+            return Q(other)
+        name = "float" if kind is mpfr else kind.__name__
+        self._path.refuse(f"mixes an exact number with a value of type {name}")
+
+    __add__ = __radd__ = _arithmetic(operator.add, lambda a, b: a._plus(b))
+    __mul__ = __rmul__ = _arithmetic(operator.mul, lambda a, b: a._times(b))
+    __sub__ = _arithmetic(operator.sub, lambda a, b: a._minus(b))
+    __rsub__ = _arithmetic(lambda a, b: b - a, lambda a, b: minus(b, a))
+    __truediv__ = _arithmetic(operator.truediv, lambda a, b: a._times(_inverse(b)))
+    __rtruediv__ = _arithmetic(lambda a, b: b / a, lambda a, b: a._inverse()._times(b))
+
+    __lt__ = _comparison(operator.lt, NEGATIVE)
+    __le__ = _comparison(operator.le, NOT_POSITIVE)
+    __gt__ = _comparison(operator.gt, POSITIVE)
+    __ge__ = _comparison(operator.ge, NOT_NEGATIVE)
+    __eq__ = _comparison(operator.eq, NIL)  # type: ignore[assignment]
+    __ne__ = _comparison(operator.ne, NOT_NIL)  # type: ignore[assignment]
+
+    def __bool__(self) -> bool:
+        return bool(self != ZERO)
+
+    def __neg__(self) -> Any:
+        return self * -ONE
+
+    def __pos__(self) -> Any:
+        return self * ONE
+
+    def __abs__(self) -> Any:
+        return -self if self < ZERO else self
+
+    def __pow__(self, exponent: Any) -> Any:
+        if not self._path.live:
+            return self._value() ** exponent
+        if type(exponent) is not int or abs(exponent) > MAX_EXPONENT:
+            self._path.refuse(f"takes a power that is not an int up to {MAX_EXPONENT}")
+        return math.prod([self if exponent >= 0 else ONE / self] * abs(exponent), start=ONE)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """What `isinstance` sees. A Fraction must not see a Q, or it asks for the numerator."""
+        caller = sys._getframe(1).f_back
+        comparing = caller and caller.f_code.co_qualname in ("Fraction._richcmp", "Fraction.__eq__")
+        return type(self) if comparing else Q
+
+
+def _refusing(name: str, what: str) -> Any:
+    def fetch(self: Symbol) -> Any:
+        if self._path.live:
+            self._path.refuse(what)
+        return self._value() if name == "value" else getattr(self._value(), name)
+
+    if not callable(getattr(ONE, name, None)):
+        return property(fetch)
+    return lambda self, *arguments, **options: fetch(self)(*arguments, **options)
+
+
+_REFUSED = {
+    "hashes a number, as a set, a dictionary or a cache does": "hash",
+    "turns a number into text": "str repr format",
+    "turns a number into a float": "float",
+    "rounds a number": "int trunc floor ceil round floordiv rfloordiv mod rmod divmod rdivmod",
+    "uses a number as an exponent": "rpow",
+    "copies or pickles a number": "reduce reduce_ex",
+    "looks inside a number": "sizeof dir",
+}
+for _what, _names in _REFUSED.items():
+    for _name in _names.split():
+        setattr(Symbol, f"__{_name}__", _refusing(f"__{_name}__", _what))
+for _name in ("value", *(name for name in dir(Q) if not name.startswith("_"))):
+    setattr(Symbol, _name, _refusing(_name, f"uses .{_name} of a number"))

@@ -13,6 +13,7 @@ from axioms.intervals import Interval
 from axioms.wording import count, subject
 
 DOUBLE = Q(1, 2**52)
+_SHORT_FLOATS = {2: Q(1, 2**10), 4: Q(1, 2**23)}
 _FINEST_BIT = 4096
 
 
@@ -92,9 +93,10 @@ def read_share(share: Any) -> tuple[Any, Q]:
     if hasattr(share, "_mpi_"):
         low, high = share._mpi_
         return Interval(_binary(low)[0], _binary(high)[1]), ZERO
-    if hasattr(dtype := getattr(share, "dtype", None), "kind") and share.shape == ():
-        value, precision = read_share(float(share) if dtype.kind == "f" else share.item())
-        return value, {2: Q(1, 2**10), 4: Q(1, 2**23)}.get(dtype.itemsize, DOUBLE) * bool(precision)
+    if type(share).__module__ == "numpy" and share.shape == ():
+        if share.dtype.kind != "f":
+            return read_share(share.item())
+        return read_share(float(share))[0], _SHORT_FLOATS.get(share.dtype.itemsize, DOUBLE)
     return read_share(float(share))
 
 

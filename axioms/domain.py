@@ -102,6 +102,10 @@ class Domain:
         """The number of people in the smallest instance."""
         return self.groups.least * self.buckets.least * self.sizes.least
 
+    @property
+    def restricts(self) -> bool:
+        return bool(self._given)
+
     def over(self, base: "Domain") -> Self:
         """This domain, with what it leaves unsaid taken from `base`."""
         return type(self)(**(base._given | self._given))

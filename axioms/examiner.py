@@ -1,6 +1,5 @@
-"""Putting one case to the plain rule, and judging the answers. Every verdict passes through here."""
+"""Putting one case to the plain rule, and judging the answers. Every verdict comes from here."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
@@ -19,7 +18,7 @@ from axioms.tolerance import allowance, stated_tolerance
 
 T = TypeVar("T")
 
-DEFAULT_TIMEOUT = 8.0
+DEFAULT_TIMEOUT = 6.0
 
 
 class Breach(NamedTuple):
@@ -75,7 +74,7 @@ class Examiner:
     watchdog: Watchdog = field(init=False, repr=False)
 
     def __enter__(self) -> Self:
-        self.watchdog = Watchdog(self.timeout or math.inf).__enter__()
+        self.watchdog = Watchdog(self.timeout).__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:

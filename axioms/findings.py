@@ -30,8 +30,7 @@ def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> 
 
 def not_checked(examiner: Examiner, axiom: Axiom, error: Result, cases: int = 0) -> Result:
     """The result for another axiom once the rule has failed, so that one fault is reported once."""
-    reason = f"The check stopped when the rule failed: see the error under {error.axiom}."
-    return verdict(examiner, axiom, "unknown", cases=cases, reason=reason)
+    return verdict(examiner, axiom, "unknown", cases=cases, reason=error.stopped_by_this())
 
 
 def violation(examiner: Examiner, axiom: Axiom, case: Case, **fields: Any) -> Result:

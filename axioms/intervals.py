@@ -22,10 +22,11 @@ class Interval:
         return Interval(-self.high, -self.low)
 
     def __sub__(self, other: Any) -> "Interval":
-        return self + -other
+        low, high = bounds(other)
+        return Interval(self.low - high, self.high - low)
 
     def __rsub__(self, other: Any) -> "Interval":
-        return -self + other
+        return Interval(*bounds(other)) - self
 
     def __mul__(self, other: Any) -> "Interval":
         products = [mine * theirs for mine in (self.low, self.high) for theirs in bounds(other)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict, Unpack
 
-from allocators import InputError, Q, Rule, exact
+from allocators import InputError, Instance, Q, Rule, exact
 from allocators.errors import unknown_name
 from axioms.catalogue import choose_axioms, find_axiom
 from axioms.definition import Axiom
@@ -58,7 +58,7 @@ class Options:
     effort: Effort
     seed: int
     tolerance: Q | None
-    timeout: float
+    timeout: float | None
     saved: Path | None
     jobs: int
 
@@ -90,8 +90,14 @@ class Options:
             int(jobs),
         )
 
-    def examiner(self) -> Examiner:
-        return Examiner(self.rule, self.domain, self.tolerance, self.timeout)
+    def examiner(self, instance: Instance | None = None) -> Examiner:
+        timeout = self.timeout or default_timeout(instance)
+        return Examiner(self.rule, self.domain, self.tolerance, timeout)
+
+
+def default_timeout(instance: Instance | None) -> float:
+    """Longer for a population so large that an honest rule needs it."""
+    return DEFAULT_TIMEOUT * max(1, len(instance.buckets) // 10_000 if instance else 1)
 
 
 def _require_rule(rule: object) -> None:
@@ -126,9 +132,9 @@ def _tolerance(value: Any) -> Q | None:
     return tolerance
 
 
-def _timeout(value: Any) -> float:
+def _timeout(value: Any) -> float | None:
     if value is None:
-        return DEFAULT_TIMEOUT
+        return None
     if not isinstance(value, numbers.Real) or not float(value) > 0:
         raise InputError(f"timeout must be a positive number of seconds, not {value!r}.")
     return float(value)

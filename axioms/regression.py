@@ -1,4 +1,4 @@
-"""A counterexample as a pytest test. Names and labels only ever appear as literals or identifiers."""
+"""A counterexample as a pytest test. Names and labels appear only as literals or identifiers."""
 
 import keyword
 import re

@@ -1,6 +1,6 @@
 """Hypothesis strategies. They draw from the same generator as `check`."""
 
-from hypothesis import assume
+from hypothesis import reject
 from hypothesis import strategies as st
 
 from allocators import Instance, Q
@@ -18,7 +18,7 @@ def _generator(domain: Domain | None) -> Generator:
 
 
 def instances(domain: Domain | None = None) -> st.SearchStrategy[Instance]:
-    """Instances of the domain, with up to four groups of about four buckets unless it needs more."""
+    """Instances of the domain: up to four groups of about four buckets, unless it needs more."""
     return RANDOMS.map(_generator(domain).instance)
 
 
@@ -45,4 +45,4 @@ def departures(draw: st.DrawFn, instance: Instance, domain: Domain | None = None
         left = leavers and remaining(instance, leavers)
         if left and generator.domain.allows(left[0]):
             return left[0]
-    return assume(False)
+    reject()

@@ -47,7 +47,7 @@ class Counterexample:
 
     def rows(self) -> list[Row]:
         """Each bucket with its share before and after the change."""
-        named = {who for breach in self.breaches for who in breach.who if isinstance(who, Bucket)}
+        named = self.ranks()
         buckets = self.problems[0].instance.buckets
         olds = self.shares[0] if self.shares else [None] * len(buckets)
         single = len(self.problems) == 1
@@ -65,13 +65,17 @@ class Counterexample:
                     )
         return rows
 
-    def telling_rows(self, most: int) -> list[Row]:
-        """At most this many rows, in order: first those that changed size, then the worst hit."""
-        rows = self.rows()
+    def ranks(self) -> dict[Any, int]:
+        """For each bucket or group that a breach names, its place among the breaches."""
         ranks: dict[Any, int] = {}
         for rank, breach in enumerate(self.breaches):
             for who in breach.who:
                 ranks.setdefault(who, rank)
+        return ranks
+
+    def telling_rows(self, most: int) -> list[Row]:
+        """At most this many rows, in order: first those that changed size, then the worst hit."""
+        rows, ranks = self.rows(), self.ranks()
         resized = [
             index
             for index, (_, before, _, after, _, _) in enumerate(rows)
@@ -127,6 +131,10 @@ class Result:
     @property
     def rule(self) -> str:
         return self.name.shown
+
+    def stopped_by_this(self) -> str:
+        """The reason that other axioms give once this result is an error."""
+        return f"The check stopped when the rule failed: see the error under {self.axiom}."
 
     @property
     def pytest_code(self) -> str | None:

@@ -13,6 +13,10 @@ def number(value: Any) -> str:
     if isinstance(value, Interval):
         middle = (value.low + value.high) / 2
         return readable(middle, 24 if value.low == value.high else 0)
+    if len(text := str(value)) > 24 and 10**30 % value.denominator == 0:
+        whole, part = divmod(abs(value) * 10**30, 10**30)
+        decimal = f"{'-' * (value < 0)}{whole}.{int(part):030}".rstrip("0").rstrip(".")
+        return min(text, decimal, key=len)
     return readable(Q(value))
 
 

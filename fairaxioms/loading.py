@@ -29,7 +29,7 @@ def load_rule(spec: str) -> Rule:
         if (rule := RULES.get(spec.lower().replace("-", "_"))) is None:
             raise InputError(f"{unknown_name('rule', spec, RULES)} Or give file.py:name.")
         return rule
-    found = _load(spec)
+    found = load_object(spec)
     if not callable(found):
         raise InputError(f"{spec} is {found!r}, not a function rule(instance, k).")
     return found  # type: ignore[no-any-return]
@@ -37,7 +37,7 @@ def load_rule(spec: str) -> Rule:
 
 def load_axiom(spec: str) -> Axiom:
     """A built-in name, `file.py:name` or `module:name`."""
-    return find_axiom(_load(spec) if ":" in spec else spec)
+    return find_axiom(load_object(spec) if ":" in spec else spec)
 
 
 def source_file(spec: str) -> Path | None:
@@ -46,8 +46,11 @@ def source_file(spec: str) -> Path | None:
     return Path(place) if place.endswith(".py") else None
 
 
-def _load(spec: str) -> Any:
+def load_object(spec: str) -> Any:
+    """`file.py:name` or `module:name`."""
     place, _, name = spec.rpartition(":")
+    if not place or not name:
+        raise InputError(f"Write {spec!r} as file.py:name or module:name.")
     path = source_file(spec)
     found: Any = _load_module(place) if path is None else _load_file(path)
     for part in name.split("."):

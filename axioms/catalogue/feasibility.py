@@ -15,4 +15,4 @@ def feasibility(run: Run) -> Iterator[Obligation]:
         yield at_least(share, ZERO, "{who} gets {0}, which is negative.", who=bucket)
         yield at_least(ONE, share, "{who} gets {1}, which is more than 1.", who=bucket)
     demand = at_least if run.budget_is_limit else equal
-    yield demand(run.k, run.shares.spent, "The budget is {0}, but {1} is given out.", total=True)
+    yield demand(run.k, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)

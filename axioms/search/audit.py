@@ -35,10 +35,11 @@ def audit_domain(domain: Domain, instance: Instance) -> Domain:
 def stages(instance: Instance, k: Q | None, effort: Effort) -> list[Stage]:
     """A longer population gets fewer cases, so that the time stays about the same."""
     cases = max(2, effort.sampled * 3 // (len(instance.buckets) + 20))
+    turns = range(max(2, min(_STAGES, 50_000 // len(instance.buckets))))
     if k is None:
-        sampling = [partial(_across_budgets, instance, cases // 2, n) for n in range(_STAGES)]
+        sampling = [partial(_across_budgets, instance, cases // 2, n) for n in turns]
     else:
-        sampling = [partial(_at_budget, instance, k, cases, n) for n in range(_STAGES)]
+        sampling = [partial(_at_budget, instance, k, cases, n) for n in turns]
     first, *later = (Stage(f"audit {n}", work) for n, work in enumerate(sampling))
     most_buckets = effort.swept * _BUCKETS_SWEPT_PER_INSTANCE_OF_EFFORT
     return [first, Stage("sweep", partial(_sweep, instance, k, most_buckets)), *later]
@@ -53,8 +54,8 @@ def _at_budget(instance: Instance, k: Q, cases: int, turn: int, batch: Batch) ->
     for axiom in batch.open:
         if axiom.compares:
             rng = batch.rngs[axiom.name]
-            steps = (axiom.change.sample(rng, instance, k, batch.generator) for _ in range(cases))
-            batch.judge(axiom, (Case(instance, k, step) for step in steps if step is not None))
+            drawn = (axiom.change.sample(rng, instance, k, batch.generator) for _ in range(cases))
+            batch.judge(axiom, (Case(instance, k, step) for step in drawn if step is not None))
 
 
 def _across_budgets(instance: Instance, cases: int, turn: int, batch: Batch) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
-from allocators import InputError, Instance
+from allocators import InputError, Instance, Q
 from allocators.allocation import budget
 from axioms import findings, storage
 from axioms.calling.faults import HANG, RuleFault
@@ -38,7 +39,7 @@ class Search:
             raise InputError("k is the budget for one population, so it needs an instance.")
         self.options, self.instance = options, instance
         self.k = None if instance is None or k is None else budget(instance, k)
-        self.examiner = options.examiner()
+        self.examiner = options.examiner(instance)
         self.examiner.observer = observer
         if instance is not None:
             self.examiner.domain = audit.audit_domain(options.domain, instance)
@@ -83,12 +84,12 @@ class Search:
                 if outcome.fault is not None and outcome.blamed in self._results:
                     # A worker tripped over an axiom that is settled by now; one job would not have.
                     outcome = workshop.perform(stage, self._open())
-                self._absorb(outcome)
+                self._absorb(outcome, workshop)
                 yield done, len(stages)
                 if not self._open():
                     return
         if last is not None:
-            self._absorb(workshop.perform(last, self._open()))
+            self._absorb(workshop.perform(last, self._open()), workshop)
 
     def _prepare(self) -> tuple[Workshop, list[Stage]]:
         examiner, options, instance = self.examiner, self.options, self.instance
@@ -116,7 +117,7 @@ class Search:
                 self.examiner.domain = Domain(max_people=most).over(domain)
                 self._limit = f", up to {people(most)} since the rule works person by person"
 
-    def _absorb(self, outcome: Outcome) -> None:
+    def _absorb(self, outcome: Outcome, workshop: Workshop) -> None:
         for axiom in self.options.axioms:
             if axiom.name in self._results:
                 continue
@@ -129,7 +130,7 @@ class Search:
                 )
             elif tally.witness is not None:
                 try:
-                    self._record_violation(axiom, tally.witness, tally)
+                    self._record_violation(axiom, tally.witness, tally, workshop)
                 except RuleFault as fault:
                     self._results.pop(axiom.name, None)
                     self._fail(axiom, fault)
@@ -137,7 +138,7 @@ class Search:
             blamed = outcome.blamed if outcome.blamed in names else names[0]
             self._fail(next(a for a in self.options.axioms if a.name == blamed), outcome.fault)
 
-    def _record_violation(self, axiom: Axiom, case: Case, tally: Tally) -> None:
+    def _record_violation(self, axiom: Axiom, case: Case, tally: Tally, workshop: Workshop) -> None:
         def record(case: Case, scope: str, **fields: Any) -> None:
             self._results[axiom.name] = findings.violation(
                 self.examiner, axiom, case, cases=tally.cases, scope=scope, **fields
@@ -153,7 +154,10 @@ class Search:
                 shrunk = findings.violation(self.examiner, axiom, small).counterexample
                 record(case, self._audit_scope(), shrunk=shrunk)
         elif tally.scope is None:
-            record(findings.shrink(self.examiner, axiom, case), findings.SHRUNK)
+            case = findings.shrink(self.examiner, axiom, case)
+            record(case, findings.SHRUNK)
+            if (smaller := _search_below(workshop, axiom, case.instance.size)) is not None:
+                record(findings.shrink(self.examiner, axiom, smaller), findings.SHRUNK)
         if self.options.saved is not None:
             storage.add_to(self.options.saved, self._results[axiom.name], self.options.seed)
 
@@ -182,7 +186,7 @@ class Search:
             reason = (
                 f"Interrupted after {count(tally.cases, 'case')}, with none found so far."
                 if interrupted
-                else f"No case applied: the change never led to another problem in {examiner.domain}."
+                else f"No case applied: no change led to another problem in {examiner.domain}."
             )
             return findings.verdict(examiner, axiom, "unknown", cases=tally.cases, reason=reason)
         if self.instance is not None:
@@ -199,3 +203,20 @@ class Search:
         if tally.unswept and not tally.swept:
             fields["reason"] = f"Budgets were sampled, not swept. {tally.unswept}"
         return findings.verdict(examiner, axiom, "not_found", **fields)
+
+
+def _search_below(workshop: Workshop, axiom: Axiom, size: Q) -> Case | None:
+    """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
+    examiner, generator = workshop.examiner, workshop.generator
+    for most in (8, 30, 500, 20_000):
+        if examiner.domain.fewest <= most < size / 2:
+            domain = Domain(max_people=most).over(examiner.domain)
+            narrower = workshop._replace(
+                examiner=replace(examiner, domain=domain),
+                generator=Generator(domain, generator.hints, floats=generator.floats),
+            )
+            for stage in plan.second_look(most):
+                outcome = narrower.perform(stage, [axiom.name])
+                if (witness := outcome.tallies[axiom.name].witness) or outcome.fault:
+                    return witness
+    return None

@@ -1,7 +1,7 @@
 """Walking towards the comparisons that the rule makes but that chance does not satisfy.
 
 Run the rule on probes, pick an outcome of some comparison (less, equal or greater) that has been
-rare so far, and move one input to get it. Walking on from there stacks one rare condition on another.
+rare so far, and move one input to get it. Walking on from there stacks rare conditions.
 """
 
 import math

@@ -1,6 +1,6 @@
 """The stages of a search over a whole domain."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice, zip_longest
 
@@ -37,12 +37,20 @@ def stages(domain: Domain, effort: Effort) -> list[Stage]:
     return [*enumeration.stages(domain, effort.name), *in_turn]
 
 
+def second_look(round_name: object) -> list[Stage]:
+    """A short search, for a fault that is known to exist."""
+    return [
+        Stage(f"second sampling {round_name}", partial(_sample, 2 * _SAMPLED_PER_STAGE)),
+        Stage(f"second guided {round_name}", partial(guided.walk, _GUIDED_PER_STAGE)),
+    ]
+
+
 def saved_stage(cases: Mapping[str, Sequence[Case]]) -> Stage:
     return Stage("saved", partial(_try_saved, cases))
 
 
-def _numbered(name: str, work: object, count: int) -> list[Stage]:
-    return [Stage(f"{name} {number}", work) for number in range(count)]  # type: ignore[arg-type]
+def _numbered(name: str, work: Callable[[Batch], None], count: int) -> list[Stage]:
+    return [Stage(f"{name} {number}", work) for number in range(count)]
 
 
 def _in_domain(domain: Domain, cases: Iterator[Case]) -> Iterator[Case]:

@@ -49,7 +49,7 @@ def _value(number: Any) -> Any:
         return number
     if isinstance(number, Probe):
         return number.value
-    if isinstance(number, str) or getattr(number, "ndim", 0):
+    if isinstance(number, str) or getattr(number, "shape", ()) != ():
         return None
     try:
         return read_share(number)[0]
@@ -87,7 +87,7 @@ def _comparison(holds: Callable[[Any, Any], bool]) -> Any:
     return compare
 
 
-def _plainly(function: Callable[..., Any]) -> Any:
+def _plainly(function: Any) -> Any:
     return lambda self, *arguments: function(self.value, *arguments)
 
 

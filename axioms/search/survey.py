@@ -15,7 +15,8 @@ from axioms.runs import Problem
 from axioms.search.generator import Generator
 
 _PEOPLE_FOR_LOOPS = 200
-_PEOPLE_FOR_ARRAYS = 5_000
+_PEOPLE_FOR_ARRAYS = 2_000
+_PEOPLE_TRIED = 4_000
 
 
 def small_problems(domain: Domain, count: int = 40) -> list[Problem]:
@@ -24,7 +25,9 @@ def small_problems(domain: Domain, count: int = 40) -> list[Problem]:
         small = domain
     generator, rng = Generator(small, floats=True, large=False), Random(0)
     instances = sorted((generator.instance(rng) for _ in range(count)), key=lambda one: one.size)
-    return [Problem(instance, generator.budget(rng, instance)) for instance in instances]
+    # Plain budgets first: a rule that kills the process is reported on the input that did it.
+    plain = [Problem(instance, Q(instance.size // 2)) for instance in instances[:5]]
+    return plain + [Problem(one, generator.budget(rng, one)) for one in instances[5:]]
 
 
 def find_roundoff(examiner: Examiner, problems: Iterable[Problem]) -> Q:
@@ -46,20 +49,22 @@ def affordable_people(examiner: Examiner, instance: Instance) -> int | None:
     Work is counted in lines run and bytes held, not in seconds, so the answer is repeatable.
     """
 
-    def grows(measure: Callable[[Callable[[], Any]], int], people: int, by: int) -> bool:
+    def grows(measure: Callable[[Callable[[], Any]], int], by: int) -> bool:
         def cost(factor: int) -> int:
             larger = Instance._of(b._replace(size=b.size * factor) for b in instance.buckets)
             return measure(lambda: examiner.run(Problem(larger, Q(larger.size // 2))))
 
-        factor = int(people // instance.size) + 1
+        factor = int(_PEOPLE_TRIED // instance.size) + 1
         return all(cost(factor) > 2 * cost(1) + by for _ in range(2))
 
     try:
-        if grows(_lines_run, 4_000, 1_500):
+        if grows(_lines_run, 1_500):
             return _PEOPLE_FOR_LOOPS
-        return _PEOPLE_FOR_ARRAYS if grows(_bytes_held, 50_000, 150_000) else None
+        return _PEOPLE_FOR_ARRAYS if grows(_bytes_held, 12_000) else None
     except RuleFault as fault:
-        return _PEOPLE_FOR_LOOPS if fault.kind == HANG else None
+        if fault.kind == HANG:
+            raise
+        return None
 
 
 class _Enough(Exception):

@@ -1,0 +1,1 @@
+"""Rules with one planted fault each, and correct rules that must not be accused."""

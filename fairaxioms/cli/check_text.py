@@ -1,0 +1,93 @@
+"""What `check` prints beyond a report's own words: the overview, and the people affected."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from allocators.labels import columns, printable
+from axioms import Report
+from axioms.explanation import explain_result
+from axioms.wording import count, listing, number, people
+from fairaxioms.affected import names, parties, rows_by_bucket
+
+if TYPE_CHECKING:
+    from fairaxioms.tables import Population
+
+_MOST_PARTIES = 8
+
+
+def describe(reports: Sequence[Report], population: "Population | None", *, overview: bool) -> str:
+    if overview:
+        parts = [_table(reports), *_worked_paradox(reports)]
+    else:
+        parts = [str(report) for report in reports]
+    if population is not None:
+        parts += [part for report in reports for part in _affected(report, population)]
+    return "\n\n".join(parts)
+
+
+def with_rows(
+    document: dict[str, Any], reports: Sequence[Report], population: "Population | None"
+) -> dict[str, Any]:
+    """Add to each result of an audit every row that it is about."""
+    if population is not None:
+        rows = rows_by_bucket(population)
+        results = [result for report in reports for result in report]
+        for entry, result in zip(document["results"], results, strict=True):
+            entry["people"] = [
+                {
+                    "rows": rows[party.position].tolist(),
+                    "leaving": str(party.leaving),
+                    "affected": party.affected,
+                    "share_before": str(party.old),
+                    "share_after": None if party.new is None else str(party.new),
+                }
+                for party in parties(result, population)
+            ]
+    return document
+
+
+def _table(reports: Sequence[Report]) -> str:
+    headings = [result.axiom.partition("_") for result in reports[0]]
+    rows = [["", *(first for first, _, _ in headings)], ["rule", *(h[2] for h in headings)]]
+    for report in reports:
+        cells = []
+        for result in report:
+            cell = {"not_found": "-"}.get(result.status, str(result.status))
+            if result.status == "violated" and (found := result.shrunk or result.counterexample):
+                cell += f" ({number(found.people)})"
+            cells.append(cell + ("" if report.as_expected(result) else " !"))
+        rows.append([report.results[0].rule, *cells])
+    cases = sum(result.cases for report in reports for result in report)
+    legend = [
+        "violated (n): a counterexample with n people was found, and replayed.",
+        f"-: not found, which is not a proof. The table took {count(cases, 'case')}.",
+    ]
+    if not all(report.ok for report in reports):
+        legend.append("!: not as expected. Name the rule to see more.")
+    return "\n".join([columns(rows), "", *legend])
+
+
+def _worked_paradox(reports: Sequence[Report]) -> Iterator[str]:
+    found = [result for report in reports for result in report if result.status == "violated"]
+    plainest = sorted(found, key=lambda result: result.axiom != "resource_monotonicity")
+    for result in plainest[:1]:
+        yield explain_result(result, code=False)
+        yield f"For the other counterexamples, name a rule: fairaxioms check {result.rule}"
+
+
+def _affected(report: Report, population: "Population") -> Iterator[str]:
+    for result in report:
+        involved = parties(result, population)
+        lines = [f"Who is affected when {printable(result.rule)} breaks {result.axiom}:"]
+        for party in involved[:_MOST_PARTIES]:
+            who = printable(listing(names(party, population, 5)))
+            if party.leaving:
+                lines.append(f"  leaving: {people(party.leaving)} from {who}")
+            if party.affected:
+                after = "" if party.new is None else f", then {number(party.new)}"
+                lines.append(f"  share {number(party.old)}{after}: {who}")
+        if len(involved) > _MOST_PARTIES:
+            more = count(len(involved) - _MOST_PARTIES, "more bucket")
+            lines.append(f"  and {more}; --format json lists every row")
+        if involved:
+            yield "\n".join(lines)

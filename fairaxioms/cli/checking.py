@@ -1,0 +1,185 @@
+"""What `check`, `prove` and `replay` share: options, running, printing and the exit status."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from allocators import RULES, InputError
+from fairaxioms.cli.options import Format
+from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit
+
+if TYPE_CHECKING:
+    from axioms import Domain, Report
+    from axioms.options import CheckOptions
+
+RULE_HELP = "A built-in name, file.py:name or module:name."
+
+AxiomOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--axiom",
+        metavar="AXIOM",
+        help="A built-in name, or file.py:name for your own; repeatable.",
+    ),
+]
+AllOption = Annotated[bool, typer.Option("--all", help="All twelve built-in axioms.")]
+ExpectOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--expect-violated", metavar="AXIOM", help="Require this axiom to fail; repeatable."
+    ),
+]
+LabelOption = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="GROUP", help="Use only these group labels; repeatable."),
+]
+WholeBudgetsOption = Annotated[bool, typer.Option("--whole-budgets", help="Try only whole k.")]
+AtMostOption = Annotated[bool, typer.Option("--at-most", help="The rule may leave part of k idle.")]
+DomainOption = Annotated[
+    str | None,
+    typer.Option("--domain", metavar="FILE.py:NAME", help="A Domain, for other restrictions."),
+]
+SearchSeedOption = Annotated[
+    int, typer.Option("--seed", metavar="N", help="The same seed gives the same report.")
+]
+ToleranceOption = Annotated[
+    str | None,
+    typer.Option(
+        "--tolerance", metavar="GAP", help="The gap to allow.  [default: 0, or 1e-9 for floats]"
+    ),
+]
+TimeoutOption = Annotated[
+    float | None,
+    typer.Option("--timeout", metavar="SECONDS", help="For one call of the rule.  [default: 6]"),
+]
+SavedOption = Annotated[
+    Path | None,
+    typer.Option("--saved", metavar="FILE", help="Counterexamples to try first and to add to."),
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The command line's words for one rule. They become code only in `keywords` and `load_rule`,
+    in the process that runs it."""
+
+    rule: str
+    axioms: Sequence[str] = ()
+    all_axioms: bool = False
+    expect_violated: Sequence[str] = ()
+    labels: Sequence[str] = ()
+    whole_budgets: bool = False
+    at_most: bool = False
+    domain: str | None = None
+    seed: int = 0
+    tolerance: str | None = None
+    timeout: float | None = None
+    saved: Path | None = None
+
+    def keywords(self) -> "CheckOptions":
+        from axioms import AXIOMS, Domain
+        from fairaxioms.loading import load_axiom, load_object
+
+        base = Domain() if self.domain is None else load_object(self.domain)
+        if not isinstance(base, Domain):
+            raise InputError(f"--domain {self.domain} is {base!r}, not a Domain.")
+        chosen = [*(AXIOMS.values() if self.all_axioms else ()), *map(load_axiom, self.axioms)]
+        return {
+            "axioms": chosen or None,
+            "expect_violated": [load_axiom(a) if ":" in a else a for a in self.expect_violated],
+            "domain": self.flag_domain().over(base),
+            "seed": self.seed,
+            "tolerance": self.tolerance,
+            "timeout": self.timeout,
+            "saved": self.saved,
+        }
+
+    def flag_domain(self) -> "Domain":
+        from axioms import Domain
+
+        return Domain(
+            labels=self.labels or None,
+            whole_budgets=self.whole_budgets or None,
+            budget="at_most" if self.at_most else None,
+        )
+
+    def code_files(self) -> list[Path | None]:
+        """The files that no output may overwrite."""
+        from fairaxioms.loading import source_file
+
+        return [source_file(spec) for spec in (self.rule, self.domain or "", *self.axioms)]
+
+    @property
+    def narrowed(self) -> bool:
+        """Whether the options may put a built-in rule's violations out of reach."""
+        return bool(self.flag_domain().restricts or self.domain or self.tolerance)
+
+
+def run(
+    task: Callable[..., "Report"],
+    request: Request,
+    *arguments: Any,
+    update: Callable[[int, int], None] = lambda done, total: None,
+    timeout: float | None = None,
+    shrink: bool = True,
+) -> "Report":
+    """Return `task(observer, progress, request, *arguments)`; in a child, for a user's rule.
+
+    The task gives `observer` to its Examiner, and calls `progress(done, total, report_so_far)`.
+    """
+    if ":" not in request.rule:
+        return task(None, lambda done, total, report=None: update(done, total), request, *arguments)
+    from axioms.examiner import DEFAULT_TIMEOUT
+    from fairaxioms.supervision.reports import supervised_report
+
+    return supervised_report(
+        task,
+        (request, *arguments),
+        rule=request.rule,
+        timeout=timeout or request.timeout or DEFAULT_TIMEOUT,
+        update=update,
+        shrink_within=request.flag_domain() if shrink and not request.domain else None,
+    )
+
+
+def with_claims(report: "Report", *, required: bool) -> "Report":
+    """Expect of a built-in rule what it claims.
+
+    On one population or one shape a claimed violation need not show, so it is not `required`.
+    """
+    first = report.results[0]
+    if not first.name.builtin:
+        return report
+    claims = {
+        result.axiom: RULES[first.rule].breaks[result.axiom]
+        for result in report
+        if result.axiom in RULES[first.rule].breaks
+        and not result.own_axiom
+        and (required or result.status == "violated")
+    }
+    return report.expecting({**report.expected, **claims})
+
+
+def exit_status(reports: Sequence["Report"]) -> int:
+    shortfalls = {r.status for report in reports for r in report if not report.as_expected(r)}
+    if shortfalls - {"unknown"}:
+        return UNEXPECTED
+    return 0 if all(report.ok for report in reports) else UNDECIDED
+
+
+def as_json(reports: Sequence["Report"]) -> dict[str, Any]:
+    parts = [report.to_dict() for report in reports]
+    return parts[0] | {
+        "ok": all(part["ok"] for part in parts),
+        "interrupted": any(part["interrupted"] for part in parts),
+        "results": [result for part in parts for result in part["results"]],
+    }
+
+
+def finish(reports: Sequence["Report"], style: Format, output: Path | None) -> None:
+    """Print the reports, and leave with the exit status that they call for."""
+    emit(as_json(reports) if style is Format.JSON else "\n\n".join(map(str, reports)), output)
+    raise typer.Exit(exit_status(reports))

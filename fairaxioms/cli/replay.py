@@ -1,0 +1,60 @@
+"""fairaxioms replay"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fairaxioms.cli import checking
+from fairaxioms.cli.options import Format, FormatOption, OutputOption
+from fairaxioms.cli.output import emit, protect
+
+if TYPE_CHECKING:
+    from axioms import Report
+
+
+def replay(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Written by --saved, or by --format json.")
+    ],
+    rule: Annotated[
+        str | None,
+        typer.Argument(metavar="[RULE]", help=f"{checking.RULE_HELP} Needed unless built in."),
+    ] = None,
+    axiom: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE.py:NAME", help="An axiom of your own that the file names."),
+    ] = None,
+    tolerance: checking.ToleranceOption = None,
+    timeout: checking.TimeoutOption = None,
+    style: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+) -> None:
+    """Run saved counterexamples again: still violated, or fixed."""
+    request = checking.Request(rule or "", axiom or (), tolerance=tolerance, timeout=timeout)
+    protect([file, *request.code_files()], [output])
+    report = checking.run(_task, request, file, shrink=False)
+    emit(report.to_dict() if style is Format.JSON else _describe(report), output)
+    raise typer.Exit(checking.exit_status([report]))
+
+
+def _task(
+    observer: Any, progress: Callable[..., None], request: checking.Request, file: Path
+) -> "Report":
+    from axioms.replaying import replay_observed
+    from fairaxioms.loading import load_axiom, load_rule
+
+    rule = load_rule(request.rule) if request.rule else None
+    own = [load_axiom(spec) for spec in request.axioms]
+    return replay_observed(file, rule, own, request.tolerance, request.timeout, observer)
+
+
+def _describe(report: "Report") -> str:
+    from allocators.labels import columns
+    from axioms.explanation import explain_result
+
+    words = {"violated": "still violated", "not_found": "fixed", "error": "error"}
+    rows = [[r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}")] for r in report]
+    failing = [explain_result(result, code=False) for result in report if result.counterexample]
+    return "\n\n".join([columns(rows), *failing])

@@ -1,0 +1,153 @@
+"""Verdicts and counterexamples, as the plain text and bar lengths that the page shows."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from allocators import Bucket
+from allocators.labels import group_name
+from axioms import Counterexample, Report, Result
+from axioms.intervals import bounds
+from axioms.wording import count, listing, number, people
+from fairaxioms.affected import names, parties
+
+if TYPE_CHECKING:
+    from fairaxioms.tables import Population
+
+_MOST_ROWS = 10
+_MOST_SENTENCES = 3
+
+QUESTIONS = {
+    "feasibility": "Are exactly the places on offer handed out?",
+    "equalized_odds": "Do equally deserving people fare the same in every group?",
+    "resource_monotonicity": "With more places, does everyone keep their chance?",
+    "consistency": "If people leave with their share, do the rest keep theirs?",
+    "population_monotonicity": "If rivals withdraw, does everyone keep their chance?",
+    "optimality": "Is it as effective as a fair rule can be?",
+    "score_order": "Within a group, does a better score never hurt?",
+    "anonymity": "Do the names and the order of the groups make no difference?",
+    "scale_invariance": "With everything multiplied, do the chances stay the same?",
+    "envy_freeness": "Does everyone have the same chance?",
+    "equal_opportunity": "Do deserving people fare the same in every group?",
+    "demographic_parity": "Does every group have the same average chance?",
+}
+_ANSWERS = {
+    "violated": "No",
+    "not_found": "No exception found",
+    "proved": "Yes, proved",
+    "unknown": "Not decided",
+    "error": "The rule failed",
+}
+
+
+class Bar(NamedTuple):
+    length: float  # In percent of the longest bar in the picture.
+    chance: str
+    exact: str
+    people: str
+
+
+class Line(NamedTuple):
+    group: str
+    probability: str
+    bars: list[Bar | None]
+    affected: bool
+
+
+class Picture(NamedTuple):
+    change: str
+    sentences: list[str]
+    headings: list[str]
+    lines: list[Line]
+    hidden: str
+
+
+class Verdict(NamedTuple):
+    result: Result
+    question: str
+    answer: str
+    detail: str
+    picture: Picture | None
+    smaller: Picture | None
+    who: list[str]
+
+
+def verdicts(report: Report, population: "Population | None") -> list[Verdict]:
+    return [
+        Verdict(
+            result,
+            result.statement if result.own_axiom else QUESTIONS[result.axiom],
+            "Broken"
+            if result.own_axiom and result.status == "violated"
+            else _ANSWERS[result.status],
+            _detail(report, result),
+            result.counterexample and _picture(result.counterexample),
+            result.shrunk and _picture(result.shrunk),
+            _who(result, population) if population else [],
+        )
+        for result in report
+    ]
+
+
+def percent(value: Any) -> str:
+    """Four digits, except that what is not 0 or 1 never looks like it."""
+    if value is None:
+        return "undefined"
+    share = bounds(value)[0]
+    return "almost 100%" if 0.99995 <= share < 1 else f"{float(share) * 100:.4g}%"
+
+
+def _detail(report: Report, result: Result) -> str:
+    tolerance = f" Gaps up to {float(result.tolerance):g} were allowed." if result.tolerance else ""
+    reason = report.expected.get(result.axiom)
+    if result.status == "violated":
+        return "" if reason is None else f"This is expected{': ' if reason else ''}{reason}."
+    if result.status == "not_found":
+        missing = " A violation was expected." if reason is not None else ""
+        return f"{count(result.cases, 'case')} tried: {result.scope}.{tolerance}{missing}"
+    return f"For {result.scope}.{tolerance}" if result.status == "proved" else result.reason or ""
+
+
+def _picture(found: Counterexample) -> Picture:
+    rows, compares = found.telling_rows(_MOST_ROWS), len(found.problems) > 1
+    shares = [share for row in rows for share in (row.old, row.new) if share is not None]
+    longest = max((bounds(share)[1] for share in shares), default=0)
+
+    def bar(bucket: Bucket | None, share: Any, group: Any) -> Bar | None:
+        if bucket is None:
+            return None
+        crowd = people(bucket.size)
+        crowd += f", now in {group_name(bucket.group)}" if bucket.group != group else ""
+        if share is None:
+            return Bar(0, "no answer", "", crowd)
+        length = max(0, float(100 * bounds(share)[0] / longest)) if longest > 0 else 0
+        exact = number(share)
+        return Bar(length, percent(share), "" if exact in ("0", "1") else exact, crowd)
+
+    lines = []
+    for row in rows:
+        sides = [(row.before, row.old), (row.after, row.new)][: len(found.problems)]
+        bars = [bar(bucket, share, row.bucket.group) for bucket, share in sides]
+        group, probability = group_name(row.bucket.group), percent(row.bucket.probability)
+        lines.append(Line(group, probability, bars, row.affected))
+    when = ("Before: ", "After: ") if compares else ("",)
+    headings = [w + count(p.k, "place") for w, p in zip(when, found.problems, strict=True)]
+    sentences = [breach.says for breach in found.breaches[:_MOST_SENTENCES]]
+    if len(found.breaches) > _MOST_SENTENCES:
+        sentences.append(f"There are {len(found.breaches) - _MOST_SENTENCES:,} more like these.")
+    hidden = len(found.rows()) - len(rows)
+    return Picture(
+        found.change, sentences, headings, lines, count(hidden, "more line") * bool(hidden)
+    )
+
+
+def _who(result: Result, population: "Population") -> list[str]:
+    involved, lines = parties(result, population), []
+    for party in involved[:_MOST_ROWS]:
+        rows = listing(names(party, population, 12), 13)
+        if party.leaving:
+            lines.append(f"Leaving: {people(party.leaving)} from {rows}.")
+        if party.affected:
+            after = "" if party.new is None else f", then {percent(party.new)}"
+            lines.append(f"A chance of {percent(party.old)}{after}: {rows}.")
+    if len(involved) > _MOST_ROWS:
+        lines.append(f"And {count(len(involved) - _MOST_ROWS, 'more set')} of people.")
+    return lines

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from proofs import (
+    admissions,
     banded,
     border,
     bounds,
@@ -28,6 +29,7 @@ _ALL = (
     bounds.PAPER_BOUND,
     bounds.NEWCOMER_BOUND,
     ranked.THEOREM,
+    *admissions.THEOREMS,
 )
 
 THEOREMS: Mapping[str, Theorem] = MappingProxyType({theorem.name: theorem for theorem in _ALL})

@@ -61,9 +61,9 @@ def _any_bucket(proof: Proof) -> None:
     two = [lone, added, *other]
     with (
         proof.assuming(
-            "Instance II is Instance I with two more people at p = 1/2 in each group. Take any bucket, "
-            "and any other group: its P positives have the mean share r_pos, and its N negatives "
-            "r_neg. (x, y) is the common signature.",
+            "Instance II is Instance I with two more people at p = 1/2 in each group. Take any "
+            "bucket, and any other group: its P positives have the mean share r_pos, and its N "
+            "negatives r_neg. (x, y) is the common signature.",
             *(d > 0, p >= 0, p <= 1, P > 0, N > 0, *equalized_odds(other, x, y)),
         ),
         proof.assuming(

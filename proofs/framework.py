@@ -71,7 +71,7 @@ class Proof:
         try:
             with self._step(text, "assumption", ",  ".join(map(_show, facts))):
                 for fact in facts:
-                    self._facts.append(self._defined(fact))
+                    self._facts.append(self._condition(fact))
                 if find_values(self._facts) is None:
                     raise FalseStepError("the assumptions contradict each other")
             self._depth += 1
@@ -96,14 +96,14 @@ class Proof:
     def holds(self, text: str, claim: Formula) -> None:
         """A condition that follows from the assumptions, by z3."""
         with self._step(text, "z3", _show(claim)):
-            values = find_values([*self._facts, ~self._defined(claim)])
+            values = find_values([*self._facts, ~self._condition(claim)])
             if values is not None:
                 raise FalseStepError(f"false{_at(values)}")
 
     def rejects(self, text: str, claim: Formula) -> None:
         """A condition that does not follow: z3 must find values that refute it."""
         with self._step(text, "counterexample", _show(claim)) as evidence:
-            values = find_values([*self._facts, ~self._defined(claim)])
+            values = find_values([*self._facts, ~self._condition(claim)])
             if values is None:
                 raise FalseStepError("the claim was to be rejected, but it holds")
             evidence.append(f"false{_at(values)}")
@@ -118,7 +118,7 @@ class Proof:
             alike.setdefault(_show(value), []).append(str(unknown))
         answer = ",  ".join(" = ".join([*unknowns, value]) for value, unknowns in alike.items())
         with self._step(text, "z3", f"{system}   <=>   {answer}"):
-            checked = [self._defined(equation) for equation in equations]
+            checked = [self._condition(equation) for equation in equations]
             values = {unknown: self._defined(value) for unknown, value in solution.items()}
             solved = sympy.And(*(sympy.Eq(unknown, value) for unknown, value in values.items()))
             fitted = sympy.And(*(equation.xreplace(values) for equation in checked))
@@ -157,6 +157,12 @@ class Proof:
             self.steps.append(step._replace(failure=str(error), undecided=undecided))
             raise FalseStepError(f"{text} {error}") from None
         self.steps.append(step._replace(evidence="".join(evidence)))
+
+    def _condition(self, value: Any) -> Formula:
+        formula = self._defined(value)
+        if isinstance(formula, sympy.Expr):
+            raise FalseStepError(f"{formula} is a quantity, not a condition")
+        return formula
 
     def _defined(self, value: Any) -> Formula:
         """The formula, once its divisors are known to be nonzero under the assumptions."""

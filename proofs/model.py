@@ -66,7 +66,9 @@ def equalized_odds(population: Population, x: Formula, y: Formula) -> list[Formu
 def to_instance(population: Population, values: Mapping[Formula, Any]) -> Instance:
     """The real instance that these numbers make of a symbolic one."""
     return Instance.from_rows(
-        (b.group, number(b.probability, values), number(b.size, values)) for b in population
+        (b.group, number(b.probability, values), number(b.size, values))
+        for members in groups(population)
+        for b in members
     )
 
 

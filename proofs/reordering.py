@@ -177,7 +177,8 @@ THEOREM = Theorem(
     summary=Summary(
         all_parameters="the inequalities of one step of the recursion, given those of convexity; "
         "interpolation between corners",
-        bounded_shapes="that step in full for up to 3 buckets; the recursion equals eo_reordered at every corner of small instances",
+        bounded_shapes="that step in full for up to 3 buckets; the recursion equals eo_reordered "
+        "at every corner of small instances",
         prose="that a sliding window passes the right rise; the induction",
     ),
     derive=derive,

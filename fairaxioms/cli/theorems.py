@@ -70,7 +70,7 @@ def _overview(results: "list[Derivation]") -> str:
             result.name,
             result.status,
             *(str(result.count(scope)) for scope in Scope),
-            result.statement + f" ({OURS})" * (result.source == OURS),
+            result.statement + f" ({OURS})" * result.source.lower().startswith(OURS),
         ]
         for result in results
     ]

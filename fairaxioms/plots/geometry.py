@@ -95,7 +95,7 @@ def _label(instance: Instance, group: Group) -> str:
 def _draw_budget(axes: "Axes", instance: Instance, k: Q) -> list[tuple[Any, str]]:
     positives, negatives = instance.positives, instance.negatives
     # The line enters the square where negatives are served first, and leaves where positives are.
-    ends = []
+    ends: list[tuple[float, float]] = []
     for to_positives in (max(k - negatives, Q(0)), min(k, positives)):
         x = to_positives / positives if positives else len(ends)
         y = (k - to_positives) / negatives if negatives else len(ends)

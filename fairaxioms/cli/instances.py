@@ -11,7 +11,7 @@ from fairaxioms.cli.output import protect, tell
 SourceArgument = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[FILE | DIR]",
+        metavar="FILE | DIR",
         help="A CSV, TSV, xlsx or Parquet table of people; after --fico, the folder of its files.",
         show_default=False,
     ),

@@ -25,7 +25,7 @@ _SCOPES = {
 def theorems(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="Show these derivations step by step."),
+        typer.Argument(metavar="NAME", help="Show these derivations step by step."),
     ] = None,
     format: FormatOption = Format.TEXT,
     output: OutputOption = None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from allocators import Q
 from allocators.labels import Group, group_name
 from axioms.wording import listing
-
-Integers: TypeAlias = NDArray[np.int64]
+from fairaxioms.arrays import Integers, add_up, number_distinct
 
 FEWEST_TRUSTED = 30
 
@@ -36,9 +35,9 @@ class Tally(NamedTuple):
 
 def tally(keys: Integers, people: Integers, positive: NDArray[np.bool_]) -> Tally:
     """Add up rows with equal keys, so that neither row order nor outcomes can break a tie."""
-    rows = Tally(keys, people, people * positive).where(people > 0)
-    rows = rows.where(np.argsort(rows.keys))
-    return rows.pooled(np.diff(rows.keys, prepend=-1) > 0)
+    distinct, places = number_distinct(keys)
+    totals = Tally(distinct, add_up(people, places), add_up(people * positive, places))
+    return totals.where(totals.people > 0)
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,10 @@ class Curves:
 
     def step_of(self, keys: Integers) -> Integers:
         """The group's last step that starts at or below each score, or else its first step."""
-        first = np.searchsorted(self.steps.keys, keys - keys % self.levels)
-        return np.maximum(np.searchsorted(self.steps.keys, keys, side="right") - 1, first)
+        distinct, places = number_distinct(keys)
+        first = np.searchsorted(self.steps.keys, distinct - distinct % self.levels)
+        last = np.searchsorted(self.steps.keys, distinct, side="right") - 1
+        return np.maximum(first, last)[places]
 
     def rates(self, steps: Integers) -> list[Q]:
         chosen = self.steps.where(steps)

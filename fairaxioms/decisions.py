@@ -12,11 +12,12 @@ from allocators import Allocation, InputError, Instance, Q, Rule
 from allocators.allocation import budget
 from allocators.lotteries import Randomness, draw_counts, waiting_list
 from allocators.numbers import is_whole
+from fairaxioms.arrays import Integers
 from fairaxioms.shares import require_exact_budget, run_rule
 from fairaxioms.tables import Population
 from fairaxioms.tables.frames import as_frame, series_like
 from fairaxioms.tables.limits import MAX_PICKS
-from fairaxioms.tables.table import Integers, distinct_names
+from fairaxioms.tables.table import distinct_names
 
 _TEXTS_AT_ONCE = 10_000
 

@@ -8,6 +8,7 @@ import numpy as np
 from allocators import InputError, Q, Rule
 from allocators.allocation import Signature
 from allocators.labels import Group
+from fairaxioms.arrays import Integers, add_up
 from fairaxioms.calibration import Calibration, Tally, fit
 from fairaxioms.shares import run_rule
 from fairaxioms.tables.buckets import fill_calibrated
@@ -52,16 +53,19 @@ def hold_out(
         shares = run_rule(rule, instance, Q(round(served * instance.size)))
     except InputError:
         return None  # a user's rule need not answer for a population other than theirs
-    outcomes = np.zeros((len(shares), 2), dtype=np.int64)
-    np.add.at(outcomes, bucket_of, np.column_stack([held.positives, held.people - held.positives]))
+    positives = add_up(held.positives, bucket_of)
+    negatives = add_up(held.people, bucket_of) - positives
 
-    def rate(group: Group, kind: int) -> Q | None:
+    def rate(group: Group, kind: Integers) -> Q | None:
         span = instance.span(group)
-        people = outcomes[span, kind].tolist()
+        people = kind[span].tolist()
         amount = sum(n * share for n, share in zip(people, shares[span], strict=True))
         return amount / sum(people) if any(people) else None
 
-    rates = {group: Signature(rate(group, 0), rate(group, 1)) for group in instance.groups}
+    rates = {
+        group: Signature(rate(group, positives), rate(group, negatives))
+        for group in instance.groups
+    }
     return HeldOut(int(instance.size), rates)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
+from fairaxioms.arrays import Integers, add_up, number_distinct
 from fairaxioms.calibration import Curves
-from fairaxioms.tables.table import Integers
 
 
 def fill_buckets(
@@ -23,10 +23,9 @@ def fill_buckets(
     """
     present, top = counts > 0, int(level_of.max())
     keys = group_of * (top + 1) + top - level_of
-    distinct, inverse = np.unique(keys[present], return_inverse=True)
+    distinct, inverse = number_distinct(keys[present])
     owners, depths = np.divmod(distinct, top + 1)
-    sizes = np.zeros(len(distinct), dtype=np.int64)
-    np.add.at(sizes, inverse, counts[present])
+    sizes = add_up(counts[present], inverse)
     exact_sizes = {size: Q(size) for size in np.unique(sizes).tolist()}
     buckets = map(
         Bucket,

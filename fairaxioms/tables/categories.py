@@ -4,13 +4,14 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from allocators import InputError
-from allocators.labels import Group, group_name
+from allocators.labels import Group
+from axioms.wording import listing
+from fairaxioms.arrays import Integers, number_distinct
 from fairaxioms.tables.limits import MAX_GROUPS, within
-from fairaxioms.tables.table import Integers, Table
+from fairaxioms.tables.table import Table
 
 _TRUTH = {
     **dict.fromkeys(("1", "1.0", "1.00", "1,0", "1,00", "true", "t", "yes", "y"), True),
@@ -20,27 +21,35 @@ _TRUTH = {
 
 def read_groups(table: Table, names: Sequence[str]) -> tuple[list[Group], Integers]:
     """The groups in order of first appearance, and each row's place among them."""
-    cells = pl.DataFrame({str(i): table.filled(name) for i, name in enumerate(names)})
-    found = cells.unique(maintain_order=True)
-    within(MAX_GROUPS, len(found), "groups", table.source)
+    columns = [table.spellings(name) for name in names]
+    key = np.zeros(len(table), dtype=np.int64)
+    for texts, of_row in columns:
+        distinct, key = number_distinct(key * len(texts) + of_row)
+        within(MAX_GROUPS, len(distinct), "groups", table.source)
+    first_rows = np.full(len(distinct), len(table))
+    np.minimum.at(first_rows, key, np.arange(len(table)))
     places: dict[Group, int] = {}
-    codes = []
-    for row in found.iter_rows():
-        parts = tuple(" ".join(unicodedata.normalize("NFC", part).split()) for part in row)
-        codes.append(places.setdefault(parts if len(parts) > 1 else parts[0], len(places)))
-    coded = cells.join(
-        found.with_columns(code=pl.Series(codes)), cells.columns, maintain_order="left"
-    )
-    return list(places), coded["code"].to_numpy()
+    place_of = np.empty_like(first_rows)
+    for row in np.sort(first_rows).tolist():
+        parts = tuple(_tidy(texts[int(of_row[row])]) for texts, of_row in columns)
+        place_of[key[row]] = places.setdefault(parts if len(parts) > 1 else parts[0], len(places))
+    return list(places), place_of[key]
+
+
+def _tidy(label: str) -> str:
+    """Spaces and the way that accents are stored do not make a different label."""
+    return " ".join(unicodedata.normalize("NFC", label).split())
 
 
 def lookalike_warnings(groups: Sequence[Group]) -> list[str]:
-    alike: dict[str, list[Group]] = {}
+    alike: dict[tuple[str, ...], list[Group]] = {}
     for group in groups:
-        alike.setdefault(repr(group).casefold(), []).append(group)
+        parts = group if isinstance(group, tuple) else (group,)
+        seen = tuple("".join(filter(str.isprintable, str(part))).casefold() for part in parts)
+        alike.setdefault(seen, []).append(group)
     return [
-        f"The groups {' and '.join(repr(group_name(g)) for g in same)} differ only in letter case "
-        "and are kept apart. If they are one group, spell them alike."
+        f"The groups {listing([repr(group) for group in same])} look alike but are kept apart. "
+        "If they are one group, spell them the same."
         for same in alike.values()
         if len(same) > 1
     ]
@@ -48,23 +57,25 @@ def lookalike_warnings(groups: Sequence[Group]) -> list[str]:
 
 def read_outcomes(table: Table, name: str, positive: str | None) -> NDArray[np.bool_]:
     """Whether each row's outcome is the positive one."""
-    cells = table.filled(name)
-    spellings = cells.unique(maintain_order=True).head(100).to_list()
-    meanings = {cell: _meaning(cell) for cell in spellings}
+    cells = table.spellings(name)
     wanted = True if positive is None else _meaning(positive)
-    kinds = [True, False] if isinstance(wanted, bool) else list(dict.fromkeys(meanings.values()))
-    for cell, meaning in meanings.items():
-        if meaning not in kinds[:2]:
-            problem = (
-                f"an outcome is 1 or 0, yes or no, or true or false, not {cell!r}. "
-                "For other words, name the positive one with --positive."
-                if isinstance(wanted, bool)
-                else f"{cell!r} is a third outcome, after {kinds[0]!r} and {kinds[1]!r}."
-            )
-            raise table.error((cells == cell).arg_true()[0], name, problem)
+    kinds: list[bool | str] = [True, False] if positive is None else []
+    meanings = []
+    for spelling, cell in enumerate(cells.texts):
+        meanings.append(meaning := _meaning(cell))
+        if meaning not in kinds:
+            kinds.append(meaning)
+        if len(kinds) > 2:
+            problem = f"{cell!r} is a third kind of outcome, and there can only be two."
+            if positive is None:
+                problem = (
+                    f"an outcome is 1 or 0, yes or no, or true or false, not {cell!r}. "
+                    "For other words, name the positive one with --positive."
+                )
+            raise table.error(cells.first_row(spelling), name, problem)
     if wanted not in kinds:
         raise InputError(f"{table.source}: no row has {positive!r} in the column {name!r}.")
-    return cells.is_in([cell for cell in spellings if meanings[cell] == wanted]).to_numpy()
+    return np.array([meaning == wanted for meaning in meanings])[cells.of_row]
 
 
 def _meaning(cell: str) -> bool | str:

@@ -47,6 +47,7 @@ def read_delimited(source: str, content: bytes, expected: Sequence[str]) -> Tabl
                 f"{len(titles)}. Put quotes around a value that has {separator!r} in it."
             )
     table = below_header(source, grid, header)
+    table.decimal_commas_likely = separator == ";"
     if not encoding.startswith("utf"):
         name = encoding.removeprefix("sloppy-")
         table.notes += (

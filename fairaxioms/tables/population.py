@@ -8,12 +8,19 @@ import numpy as np
 
 from allocators import InputError, Instance, Q
 from allocators.labels import Group, group_name
+from fairaxioms.arrays import Integers
 from fairaxioms.calibration import Calibration, fit, tally
 from fairaxioms.tables.buckets import fill_buckets, fill_calibrated
 from fairaxioms.tables.categories import lookalike_warnings, read_groups, read_outcomes
 from fairaxioms.tables.frames import as_table
-from fairaxioms.tables.numbers import Numbers, decimal_mark, rank, read_counts, read_numbers
-from fairaxioms.tables.table import Integers, Table
+from fairaxioms.tables.numbers import (
+    Numbers,
+    rank,
+    read_counts,
+    read_numbers,
+    refuse_long_denominator,
+)
+from fairaxioms.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,7 @@ def load_population(
     columns = Columns(
         names,
         score,
-        "count" if count is None and table.has("count") else count,
+        count or _default_count(table, [*names, score, outcome]),
         outcome,
         None if positive is None else str(positive),
         lower_is_better,
@@ -101,7 +108,8 @@ def load_population(
         past = rows
         if history is not None:
             past_table = as_table(history, [*names, score, outcome], "The history")
-            counted = next((n for n in (count, "count") if n and past_table.has(n)), None)
+            named = count if count and past_table.has(count) else None
+            counted = named or _default_count(past_table, [*names, score, outcome])
             past = _read_rows(past_table, columns, counted)
             warnings += past_table.notes
         calibration, keys = _calibrate(rows, past, columns, outcome)
@@ -115,12 +123,19 @@ def load_population(
     )
 
 
+def _default_count(table: Table, taken: Sequence[str | None]) -> str | None:
+    """The column `count`, unless there is none or it has another job."""
+    position = table.find("count")
+    busy = any(table.find(name) == position for name in taken if name)
+    return None if position is None or busy else "count"
+
+
 def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
     groups, group_of = read_groups(table, columns.group)
     scores = read_numbers(table, columns.score)
     if count is None:
         return _Rows(table, groups, group_of, scores, np.ones(len(table), dtype=np.int64))
-    counts = read_counts(table, count, mark=decimal_mark(table.column(columns.score)))
+    counts = read_counts(table, count, mark=scores.mark)
     if not counts.any():
         raise InputError(f"{table.source} has nobody in it: every count is 0.")
     return _Rows(table, groups, group_of, scores, counts)
@@ -128,15 +143,16 @@ def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
 
 def _fill_by_probability(rows: _Rows, columns: Columns) -> tuple[Instance, Integers]:
     level_of, examples = rank([rows.scores])
-    for index in examples[[-1, 0]].tolist():
-        if not 0 <= rows.scores.values(np.array([index]))[0] <= 1:
-            first = int((level_of == level_of[index]).argmax())
+    for level in (len(examples) - 1, 0):
+        if not 0 <= rows.scores.values(examples[[level]])[0] <= 1:
+            first = int((level_of == level).argmax())
             raise rows.table.error(
                 first,
                 columns.score,
                 f"{rows.table.column(columns.score)[first]} is not a probability from 0 to 1. "
                 "To calibrate ranks or points, give past outcomes with --outcome or --history.",
             )
+    refuse_long_denominator(rows.scores, rows.table.source)
     if columns.lower_is_better:
         level_of, examples = len(examples) - 1 - level_of, examples[::-1]
 
@@ -169,6 +185,5 @@ def _calibrate(
             columns.group[0],
             f"the group {name!r} has nobody in the history, so its scores cannot be calibrated.",
         )
-    return Calibration(past.groups, history, curves), group_of * levels + level_of[
-        : len(rows.table)
-    ]
+    keys = np.maximum(group_of, 0) * levels + level_of[: len(rows.table)]
+    return Calibration(past.groups, history, curves), keys

@@ -3,16 +3,24 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.errors import unknown_name
+from fairaxioms.arrays import Integers
 
-Integers: TypeAlias = NDArray[np.int64]
+
+class Spellings(NamedTuple):
+    """A column's distinct cells in order of first appearance, and which of them each row has."""
+
+    texts: pl.Series
+    of_row: Integers
+
+    def first_row(self, spelling: int) -> int:
+        return int((self.of_row == spelling).argmax())
 
 
 class Table:
@@ -34,6 +42,7 @@ class Table:
         self.stored = cache(stored)
         self.notes: tuple[str, ...] = ()
         self.file_sha256: str | None = None
+        self.decimal_commas_likely = False
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -69,11 +78,28 @@ class Table:
 
     def filled(self, name: str) -> pl.Series:
         """The same, but an empty cell is an error."""
-        cells = self.column(name)
-        if (empty := (cells == "").arg_true()).len():
-            others = f" So are {empty.len() - 1:,} more in that column." if empty.len() > 1 else ""
-            raise self.error(empty[0], name, f"the value is missing.{others}")
-        return cells
+        texts, of_row = self.spellings(name)
+        return texts.gather(of_row)
+
+    def spellings(self, name: str) -> Spellings:
+        """The same again, with each distinct cell once: far less to read in a long table."""
+        stored = self.stored(self.position(name))
+        if not (stored.dtype.is_integer() or stored.dtype.is_float()):
+            stored = as_text(stored)
+        distinct = stored.unique(maintain_order=True)
+        places = distinct.alias("cell").to_frame().with_row_index()
+        rows = stored.alias("cell").to_frame()
+        of_row = rows.join(places, "cell", "left", nulls_equal=True, maintain_order="left")["index"]
+        found = Spellings(as_text(distinct).str.strip_chars(), of_row.cast(pl.Int64).to_numpy())
+        if (is_empty := (found.texts == "").to_numpy()).any():
+            empty = np.flatnonzero(is_empty[found.of_row])
+            problem = "the value is missing."
+            if len(empty) > 1:
+                problem += f" It is missing in {len(empty):,} rows in all."
+            elif empty[0] in (0, len(self) - 1):
+                problem += " If this row holds a note or units, delete it."
+            raise self.error(int(empty[0]), name, problem)
+        return found
 
     def row(self, index: int) -> dict[str, str]:
         """One row's cells, by column."""

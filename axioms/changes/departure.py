@@ -42,9 +42,11 @@ class Departure(Change):
         self.with_shares = with_shares
 
     def apply(self, before: Run, step: Leavers) -> Problem | None:
-        if (left := remaining(before.instance, step)) is None:
-            return None
-        instance, origins = left
+        left = remaining(before.instance, step)
+        return None if left is None else self.problem(before, *left)
+
+    def problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
+        """The second problem, given who stays."""
         k = _budget_left(before, instance, origins) if self.with_shares else before.k
         return Problem(instance, k, origins)
 

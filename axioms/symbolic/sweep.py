@@ -23,7 +23,6 @@ from axioms.symbolic.monotone import Shares, falls, some_budgets
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
-NO_CASE = "No budget gives a case in the domain."
 UNCONFIRMED = (
     "The axiom does not hold exactly, but no case was found that is in the domain and beyond "
     "the tolerance."
@@ -51,6 +50,7 @@ def sweep(
     """Decide the axiom for every budget, with this `step`; or for every pair of budgets, if its
     change is LargerBudget. The examiner must be entered. Raises RuleFault if the plain rule fails.
 
+    A step that fits no budget is proved, as there is no case to fail.
     `max_pieces` counts intervals and points, and is 100 + 20 per bucket unless given.
     """
     most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
@@ -69,7 +69,7 @@ class _Sweep:
         self._whole = examiner.domain.whole_budgets
         # A copy, so that no symbol can end up in a cache on the caller's instance.
         self._copy = Instance._of(instance.buckets)
-        self._pieces, self._applied = 0, False
+        self._pieces = 0
         self._k: Q = ZERO
         self._reason: str | None = None
 
@@ -82,7 +82,7 @@ class _Sweep:
             self._reason, witness = str(refusal), self._last_resort()
         if witness is not None:
             return Decision(False, witness, None, self._pieces)
-        reason = self._reason or self._follower.doubt or (None if self._applied else NO_CASE)
+        reason = self._reason or self._follower.doubt
         return Decision(reason is None, None, reason, self._pieces)
 
     def _last_resort(self) -> Case | None:
@@ -98,7 +98,6 @@ class _Sweep:
         """Cases to put to the plain rule. The generator goes on only if one does not fail."""
         previous = None
         for where, outcome in self._cover():
-            self._applied |= outcome.obligations is not None
             if self._monotone:
                 current = Shares(where, outcome.runs[0].shares)
                 for k, larger in falls(previous, current):

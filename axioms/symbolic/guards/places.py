@@ -59,7 +59,8 @@ def is_dataclass_method(code: CodeType) -> bool:
 
 
 def is_trusted(code: CodeType) -> bool:
-    return is_trusted_file(code.co_filename) or is_dataclass_method(code)
+    makes_named_tuple = code.co_filename == "<string>" and code.co_names == ("_tuple_new",)
+    return is_trusted_file(code.co_filename) or is_dataclass_method(code) or makes_named_tuple
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,8 @@ from allocators import Allocation, InputError, Instance, Q
 from allocators.admissions import fields
 from allocators.admissions.applicants import ApplicantType
 from allocators.admissions.metrics import CRITERIA, criterion_name
-from allocators.admissions.problem import Problem, read_classes, read_shares
+from allocators.admissions.model import Model
+from allocators.admissions.problem import read_classes, read_shares
 from allocators.admissions.solution import optimal_policy, paper_policy
 from allocators.allocation import budget
 from allocators.errors import unknown_name
@@ -68,7 +69,7 @@ class PolicyRule:
 
     def __call__(self, instance: Instance, k: Any) -> Allocation:
         keys = {group: repr(group) for group in instance.groups}
-        problem = Problem._of(
+        problem = Model(
             **self._classes,
             capacity=budget(instance, k),
             eta=self.eta,

@@ -6,12 +6,12 @@ Each metric has a top U and a bottom L, with L <= F_g <= U for every group, and 
 from collections import defaultdict
 
 from allocators.admissions.exact_lp import Variable, minimise
+from allocators.admissions.model import Model
 from allocators.admissions.priority import Policy
-from allocators.admissions.problem import Problem
 from allocators.numbers import ONE, ZERO, Q
 
 
-def lp_optimum(problem: Problem, eta: Q, cost_weight: Q = ONE) -> tuple[Policy, list[dict[str, Q]]]:
+def lp_optimum(problem: Model, eta: Q, cost_weight: Q = ONE) -> tuple[Policy, list[dict[str, Q]]]:
     """An optimal policy, and for each metric the price on each group that proves it."""
     metrics, scores = problem.metrics, problem.efficiency_scores
     # Types that the program cannot tell apart share a variable, so that they are treated alike.

@@ -10,7 +10,7 @@ from allocators.errors import unknown_name
 from allocators.numbers import ONE, ZERO, Q
 
 if TYPE_CHECKING:
-    from allocators.admissions.problem import Problem
+    from allocators.admissions.model import Model
 
 CRITERIA = {
     "none": (),
@@ -36,7 +36,7 @@ class Metric:
     A group whose total is 0 has no value, and is left out of `compared`.
     """
 
-    def __init__(self, problem: "Problem", name: str) -> None:
+    def __init__(self, problem: "Model", name: str) -> None:
         self.problem, self.name = problem, name
         self.uncertain = name in ("fpr", "tpr")
         self.weights = [self.weight(x, x.chances) for x in problem.types]

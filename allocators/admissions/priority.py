@@ -63,20 +63,15 @@ class Queue:
             fraction = ONE if load < left else left / load
             for i in block:
                 policy[i] = fraction
-            if fraction is not ONE:
+            if load >= left:
                 break
             left -= load
         return tuple(policy)
 
 
 def admitted(amounts: Sequence[Q], policy: Sequence[Q], positions: Iterable[int]) -> Q:
-    """The sum of amount * share over these types. Most shares are ZERO or ONE themselves."""
-    terms = [
-        amounts[i] if share is ONE else amounts[i] * share
-        for i in positions
-        if (share := policy[i]) is not ZERO
-    ]
-    return sum(terms, ZERO)
+    """The sum of amount * share over these types."""
+    return sum([amounts[i] * policy[i] for i in positions if policy[i]], ZERO)
 
 
 def boundary(loads: Sequence[Q], capacity: Q, scores: Sequence[Q]) -> Q | None:

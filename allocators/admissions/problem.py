@@ -1,8 +1,7 @@
-"""The admissions problem: minimise cost + eta * unfairness within the capacity."""
+"""An admissions problem as a user gives it: checked, exact and immutable."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Any, NoReturn, Self
 
 from gmpy2 import lcm, mpz, num_digits
@@ -10,8 +9,8 @@ from gmpy2 import lcm, mpz, num_digits
 from allocators.admissions import fields
 from allocators.admissions.applicants import ApplicantType, read_type
 from allocators.admissions.estimates import Estimates
-from allocators.admissions.metrics import CRITERIA, Metric, criterion_name
-from allocators.admissions.priority import admitted, dot
+from allocators.admissions.metrics import criterion_name
+from allocators.admissions.model import Model
 from allocators.errors import InputError, unknown_name
 from allocators.numbers import ZERO, Q
 
@@ -22,22 +21,13 @@ MAX_WORK = 10_000_000
 """The most that (types) x (digits in the common denominator of their numbers) may be."""
 
 
-class Problem:
+class Problem(Model):
     """An immutable admissions problem. The arguments are the fields of a problem file.
 
     Each entry of `types` maps type, group, rate, stay and p, and optionally p_low and p_high.
     `estimates` supplies the interval, and p if it is left out, of each type that has no interval.
     """
 
-    capacity: Q
-    eta: Q
-    criterion: str
-    failure: tuple[Q, ...]
-    cost_admit: tuple[Q, ...]
-    cost_deny: tuple[Q, ...]
-    types: tuple[ApplicantType, ...]
-    shares: Mapping[str, Q]
-    """Each group's target share of the capacity, in order of first appearance among the types."""
     estimates: Estimates | None
 
     def __init__(
@@ -68,13 +58,6 @@ class Problem:
             estimates=estimates,
         )
 
-    @classmethod
-    def _of(cls, **attributes: Any) -> Self:
-        """Build without checks, from numbers of any type."""
-        problem = object.__new__(cls)
-        problem.__dict__.update(attributes)
-        return problem
-
     def replace(self, **changes: Any) -> Self:
         """A copy with some arguments changed."""
         names = ("capacity", "eta", "criterion", "failure", "cost_admit", "cost_deny", "types")
@@ -83,55 +66,6 @@ class Problem:
         if from_history and "types" not in changes and {"failure", "estimates"} & set(changes):
             raise InputError("The types' p depends on failure and estimates: pass types as well.")
         return type(self)(**{**kept, **changes})
-
-    @property
-    def groups(self) -> tuple[str, ...]:
-        return tuple(self.shares)
-
-    @cached_property
-    def members(self) -> dict[str, list[int]]:
-        """The positions of each group's types."""
-        members: dict[str, list[int]] = {group: [] for group in self.shares}
-        for position, x in enumerate(self.types):
-            members[x.group].append(position)
-        return members
-
-    @cached_property
-    def loads(self) -> list[Q]:
-        """The slots that each type fills if all of it is admitted: rate * stay (Little's law)."""
-        return [x.rate * x.stay for x in self.types]
-
-    @cached_property
-    def benefits(self) -> list[Q]:
-        """The expected cost saved by admitting one person of each type."""
-        savings = [d - a for d, a in zip(self.cost_deny, self.cost_admit, strict=True)]
-        return [dot(x.chances, savings) for x in self.types]
-
-    @cached_property
-    def efficiency_scores(self) -> list[Q]:
-        """The cost saved for each slot used: the first row of the paper's Table 1."""
-        return [benefit / x.stay for x, benefit in zip(self.types, self.benefits, strict=True)]
-
-    @cached_property
-    def metrics(self) -> tuple[Metric, ...]:
-        return tuple(Metric(self, name) for name in CRITERIA[self.criterion])
-
-    @cached_property
-    def _cost_terms(self) -> tuple[Q, list[Q]]:
-        deny_all = sum([x.rate * dot(x.chances, self.cost_deny) for x in self.types], ZERO)
-        return deny_all, [x.rate * b for x, b in zip(self.types, self.benefits, strict=True)]
-
-    def cost(self, policy: Sequence[Q]) -> Q:
-        """The expected cost of admitting these fractions of the types."""
-        deny_all, savings = self._cost_terms
-        return deny_all - admitted(savings, policy, range(len(savings)))
-
-    def unfairness(self, policy: Sequence[Q]) -> Q:
-        """The highest group's metric less the lowest's, added up over the criterion's metrics."""
-        return sum([metric.spread(policy) for metric in self.metrics], ZERO)
-
-    def objective(self, policy: Sequence[Q]) -> Q:
-        return self.cost(policy) + self.eta * self.unfairness(policy)
 
     def __repr__(self) -> str:
         return (

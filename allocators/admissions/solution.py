@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from allocators.admissions.many_groups import lp_optimum
+from allocators.admissions.model import Model
 from allocators.admissions.priority import Policy, Queue, boundary, dot
 from allocators.admissions.problem import Problem
 from allocators.admissions.two_groups import TwoGroups, has_priority_form
@@ -78,14 +79,14 @@ def solve(problem: Problem) -> Solution:
     )
 
 
-def optimal_policy(problem: Problem) -> Policy:
+def optimal_policy(problem: Model) -> Policy:
     """The policy of `solve`, without the rest."""
     if has_priority_form(problem):
         return TwoGroups(problem).optimum(problem.eta)[0]
     return lp_optimum(problem, problem.eta)[0]
 
 
-def paper_policy(problem: Problem) -> Policy:
+def paper_policy(problem: Model) -> Policy:
     """The policy of the paper's Proposition 1, optimal or not."""
     if not has_priority_form(problem):
         raise InputError("The paper's policy is for two groups, and not for error_rate_balance.")

@@ -6,12 +6,12 @@ bound on the objective, and a priority policy minimises it. The solver finds the
 
 from functools import cached_property
 
+from allocators.admissions.model import Model
 from allocators.admissions.priority import Policy, Queue
-from allocators.admissions.problem import Problem
 from allocators.numbers import HALF, ONE, ZERO, Q
 
 
-def has_priority_form(problem: Problem) -> bool:
+def has_priority_form(problem: Model) -> bool:
     """Whether `TwoGroups` can solve the problem: it has at most one gap to penalise."""
     metrics = problem.metrics
     return len(metrics) <= 1 and all(len(metric.compared) <= 2 for metric in metrics)
@@ -20,7 +20,7 @@ def has_priority_form(problem: Problem) -> bool:
 class TwoGroups:
     """With no metric, or fewer than two groups that have one, the gap is always 0."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Model) -> None:
         self.problem = problem
         self.pair = [g for m in problem.metrics if len(m.compared) == 2 for g in m.compared]
         self.pull = [ZERO] * len(problem.types)
@@ -107,4 +107,4 @@ class TwoGroups:
         """The blend with no gap of two policies on either side of parity."""
         gap_one, gap_other = self.gap(one), self.gap(other)
         part = HALF if gap_one == gap_other else gap_other / (gap_other - gap_one)
-        return tuple(a if a is b else b + part * (a - b) for a, b in zip(one, other, strict=True))
+        return tuple(a if a == b else b + part * (a - b) for a, b in zip(one, other, strict=True))

@@ -92,6 +92,7 @@ class Assessment:
             "decision": decision and decision.verdict,
             "cause": decision and decision.cause,
             "share_interval": decision and decision.share,
+            "tested_score": decision and decision.score,
             "score_interval": decision and decision.score_range,
         }
 

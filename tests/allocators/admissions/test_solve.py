@@ -4,6 +4,7 @@ from itertools import pairwise
 from random import Random
 
 import pytest
+import z3
 
 from allocators import Q, exact
 from allocators.admissions import check_direction, exact_lp, solution, solve, tradeoff
@@ -19,6 +20,7 @@ from tests.allocators.admissions.problems import (
     small,
     worked,
     z3_optimum,
+    z3_program,
 )
 
 ALL_CRITERIA = (*PAIR_CRITERIA, "error_rate_balance")
@@ -173,3 +175,25 @@ def test_a_tradeoff_that_is_cut_short_says_so():
 
 def test_a_solution_survives_pickling():
     assert pickle.loads(pickle.dumps(solve(worked(10)))).policy == solve(worked(10)).policy
+
+
+@pytest.mark.parametrize(
+    ("criterion", "rows", "policies"),
+    [
+        ("statistical", "1 1 1/4, 1 2 1/2, 2 1 1, 2 3 1/2", {3: "1 0 1 0", 4: "0 1 1 0"}),
+        ("fpr", "1 1 1/4, 1 2 1/2, 2 1 1/2, 1 2 1/4", {3: "13/14 1/28 1 0", 4: "3/7 11/14 1 0"}),
+    ],
+)
+def test_with_unequal_stays_more_capacity_can_lower_a_share(criterion, rows, policies):
+    types = [
+        {"group": group, **dict(zip(("rate", "stay", "p"), row.split(), strict=True))}
+        for group, row in zip("AABB", rows.split(","), strict=True)
+    ]
+    for capacity, policy in policies.items():
+        problem = small(criterion, "A 1 1, B 1 1", capacity, eta=10).replace(types=types)
+        found = solve(problem)
+        assert found.policy == numbers(policy)
+        constraints, shares, objective = z3_program(problem)
+        solver = z3.Solver()
+        solver.add(*constraints, objective <= z3.RealVal(str(found.objective)))
+        assert solver.check(shares[0] != z3.RealVal(str(found.policy[0]))) == z3.unsat

@@ -1,9 +1,11 @@
 """What the benchmarks share: a result row, and clocks for calls and for commands."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -18,6 +20,11 @@ class Usage(NamedTuple):
     seconds: float
     gigabytes: float
     output: str
+
+
+def fico_folder() -> Path | None:
+    data = os.environ.get("FAIRAXIOMS_DATA")
+    return Path(data) / "fico" if data else None
 
 
 def best_time(call: Callable[[], object], repeats: int = 3) -> float:

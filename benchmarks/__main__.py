@@ -1,0 +1,21 @@
+"""`python -m benchmarks [TOPIC]...` measures every target, and prints Markdown tables."""
+
+import argparse
+import importlib
+import os
+import platform
+
+TOPICS = ("core", "frontier", "tables", "admissions", "prover", "mutation")
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"of: {', '.join(TOPICS)}")
+    topics = parser.parse_args().topics or TOPICS
+    if unknown := set(topics) - set(TOPICS):
+        parser.error(f"no topic {unknown.pop()}; choose from {', '.join(TOPICS)}")
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    for topic in topics:
+        print(f"\n## {topic}\n\n| work | measured | target | met |\n|---|---|---|---|", flush=True)
+        for row in importlib.import_module(f"benchmarks.{topic}").measure():
+            met = "" if row.met is None else "yes" if row.met else "**no**"
+            print(f"| {row.work} | {row.measured} | {row.target} | {met} |", flush=True)

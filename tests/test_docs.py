@@ -1,0 +1,63 @@
+"""Every example in the README and the manual runs, and prints what the page shows."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+RUNNABLE = [page for page in PAGES if re.search("^```(python|console)$", page.read_text(), re.M)]
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def run_session(session, cli):
+    for example in re.split(r"^\$ ", session.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+        command, *shown = example.splitlines()
+        assert command.startswith("fairaxioms "), f"only fairaxioms runs here: {command}"
+        if "$FAIRAXIOMS_DATA" in command and not os.environ.get("FAIRAXIOMS_DATA"):
+            continue
+        expected = re.search(r"# exits (\d)$", command)
+        words = [os.path.expandvars(word) for word in shlex.split(command, comments=True)]
+        status, out, err = cli(*words[1:])
+        assert status == (int(expected[1]) if expected else 0), f"{command}\n{out}\n{err}"
+        for line in shown:
+            if line.strip() != "...":
+                assert squeezed(line) in squeezed(out + err), f"{command}\n{line}\n{out}\n{err}"
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_the_examples_run(page, cli, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = types.ModuleType("example")
+    monkeypatch.setitem(sys.modules, "example", module)
+    for number, (language, code) in enumerate(BLOCK.findall(page.read_text())):
+        if language == "python":
+            # A real file, so that tracebacks and the prover can show the lines.
+            script = tmp_path / f"block_{number}.py"
+            script.write_text(code)
+            exec(compile(code, script, "exec"), vars(module))
+        elif language == "console":
+            run_session(code, cli)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []

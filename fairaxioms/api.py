@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from allocators import InputError, Instance, Rule, lotteries
-from allocators.allocation import budget
 from allocators.lotteries.waiting import require_waiting_list
 from fairaxioms.decisions import (
     Decision,
@@ -19,7 +18,7 @@ from fairaxioms.decisions import (
 )
 from fairaxioms.loading import load_rule
 from fairaxioms.record import read_record, record_of, repeat, write_record
-from fairaxioms.shares import run_rule
+from fairaxioms.shares import read_budget, run_rule
 from fairaxioms.summary import Summary, summarize_allocation
 from fairaxioms.tables import load_population
 
@@ -49,7 +48,7 @@ def allocate(
     and gives a polars frame.
     """
     chosen, population = _rule(rule), load_population(frame, **options)
-    allocation = run_rule(chosen, population.instance, budget(population.instance, k))
+    allocation = run_rule(chosen, population.instance, read_budget(population.instance, k))
     return _result(frame, share_out(population, allocation))
 
 
@@ -58,7 +57,7 @@ def summarize(
 ) -> Summary:
     """Each group's rates under `allocate`, the cost against greedy, and the warnings."""
     chosen, population = _rule(rule), load_population(frame, **options)
-    places = budget(population.instance, k)
+    places = read_budget(population.instance, k)
     allocation = run_rule(chosen, population.instance, places)
     return summarize_allocation(population, chosen, places, allocation)
 

@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 
 from allocators import Allocation, InputError, Instance, Q, Rule
-from allocators.allocation import budget
 from allocators.lotteries import Randomness, draw_counts, waiting_list
 from allocators.numbers import is_whole
 from fairaxioms.arrays import Integers
-from fairaxioms.shares import require_exact_budget, run_rule
+from fairaxioms.shares import read_budget, require_exact_budget, run_rule
 from fairaxioms.tables import Population
 from fairaxioms.tables.frames import as_frame, series_like
 from fairaxioms.tables.limits import MAX_PICKS
@@ -69,7 +68,7 @@ class Decision:
 
 def shares_to_draw(rule: Rule, instance: Instance, k: object) -> Allocation:
     """The rule's shares, if a draw can give everyone exactly theirs."""
-    places = budget(instance, k)
+    places = read_budget(instance, k)
     if not is_whole(places):
         raise InputError(f"A draw needs a whole number of places, not k = {k}.")
     allocation = run_rule(rule, instance, places)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from allocators import Allocation, InputError, Instance, Q, Rule, exact
+from allocators.allocation import budget
 from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
 from axioms.answers import BadAnswerError, read_answer
@@ -18,6 +19,12 @@ class RuleError(InputError):
 
 def rule_name(rule: Rule) -> str:
     return str(getattr(rule, "__name__", type(rule).__name__))
+
+
+def read_budget(instance: Instance, k: object) -> Q:
+    if isinstance(k, str) and "%" in k:
+        raise InputError(f"k is a number of places from 0 to {instance.size}, not a percentage.")
+    return budget(instance, k)
 
 
 def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:

@@ -29,11 +29,10 @@ def allocate(
 ) -> None:
     """Give each person in a table their share of k places."""
     with deciding(rule, [file, history], output, summary_file):
-        from allocators.allocation import budget
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions import share_out
         from fairaxioms.loading import load_rule
-        from fairaxioms.shares import run_rule
+        from fairaxioms.shares import read_budget, run_rule
         from fairaxioms.summary import summarize_allocation
         from fairaxioms.tables import load_population
 
@@ -48,7 +47,7 @@ def allocate(
             positive=positive,
             lower_is_better=lower_is_better,
         )
-        places = budget(population.instance, k)
+        places = read_budget(population.instance, k)
         allocation = run_rule(chosen, population.instance, places)
         summary = summarize_allocation(population, chosen, places, allocation)
     deliver(share_out(population, allocation), output, describe(summary), summary.warnings)

@@ -13,6 +13,7 @@ from fairaxioms.arrays import Integers, number_distinct
 from fairaxioms.tables.limits import MAX_GROUPS, within
 from fairaxioms.tables.table import Table
 
+_FORMULA_ERROR = r"^#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!)$"
 _TRUTH = {
     **dict.fromkeys(("1", "1.0", "1.00", "1,0", "1,00", "true", "t", "yes", "y"), True),
     **dict.fromkeys(("0", "0.0", "0.00", "0,0", "0,00", "false", "f", "no", "n"), False),
@@ -23,8 +24,11 @@ def read_groups(table: Table, names: Sequence[str]) -> tuple[list[Group], Intege
     """The groups in order of first appearance, and each row's place among them."""
     columns = [table.spellings(name) for name in names]
     key = np.zeros(len(table), dtype=np.int64)
-    for texts, of_row in columns:
-        distinct, key = number_distinct(key * len(texts) + of_row)
+    for name, column in zip(names, columns, strict=True):
+        for spelling in column.texts.str.contains(_FORMULA_ERROR).arg_true().head(1):
+            problem = f"{column.texts[spelling]} is a spreadsheet's error, not a group."
+            raise table.error(column.first_row(spelling), name, problem)
+        distinct, key = number_distinct(key * len(column.texts) + column.of_row)
         within(MAX_GROUPS, len(distinct), "groups", table.source)
     first_rows = np.full(len(distinct), len(table))
     np.minimum.at(first_rows, key, np.arange(len(table)))

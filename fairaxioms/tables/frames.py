@@ -1,7 +1,7 @@
 """From a pandas or polars frame, a list of rows or a mapping of columns to a `Table`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
@@ -12,6 +12,8 @@ from allocators import InputError
 from fairaxioms.tables.limits import within_shape
 from fairaxioms.tables.reading import read_table
 from fairaxioms.tables.table import Table
+
+_MISSING = ("None", "nan", "NaN", "NaT", "<NA>")
 
 
 def as_table(data: Any, expected: Sequence[str] = (), source: str = "The table") -> Table:
@@ -56,7 +58,10 @@ def series_like(frame: nw.DataFrame[Any], name: str, column: pl.Series) -> nw.Se
 
 
 def _plain_columns(data: Any, source: str) -> dict[Any, list[Any]]:
-    if isinstance(data, Mapping) and all(np.ndim(values) for values in data.values()):
+    if isinstance(data, Mapping) and all(
+        isinstance(values, Collection) and not isinstance(values, str | Mapping)
+        for values in data.values()
+    ):
         if len({len(values) for values in data.values()}) > 1:
             raise InputError(f"{source} has columns of different lengths.")
         return {title: list(values) for title, values in data.items()}
@@ -89,4 +94,10 @@ def _from_objects(values: list[Any]) -> pl.Series:
         kinds == {int} and all(abs(value or 0) < 2**63 for value in values)
     ):
         return pl.Series(values)
-    return pl.Series([None if v is None or v != v else str(v) for v in values], dtype=pl.String)
+    return pl.Series(list(map(_printed, values)), dtype=pl.String)
+
+
+def _printed(value: object) -> str | None:
+    """None for the missing values of Python, NumPy and pandas."""
+    text = str(value)
+    return None if not isinstance(value, str) and text in _MISSING else text

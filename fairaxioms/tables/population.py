@@ -86,7 +86,9 @@ def load_population(
     lower_is_better: bool = False,
 ) -> Population:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
-    names = (group,) if isinstance(group, str) else tuple(group or ["group"])
+    names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
+    if not all(isinstance(name, str) for name in (*names, score, count or "", outcome or "")):
+        raise InputError("Name columns with text: a frame's column 0 is '0'.")
     table = as_table(data, [*names, score])
     if outcome is None and history is not None:
         outcome = "outcome"

@@ -96,7 +96,7 @@ class Table:
             problem = "the value is missing."
             if len(empty) > 1:
                 problem += f" It is missing in {len(empty):,} rows in all."
-            elif empty[0] in (0, len(self) - 1):
+            elif self.file_sha256 and empty[0] in (0, len(self) - 1):
                 problem += " If this row holds a note or units, delete it."
             raise self.error(int(empty[0]), name, problem)
         return found
@@ -134,7 +134,7 @@ def distinct_names(header: Sequence[str]) -> list[str]:
 def as_text(column: pl.Series) -> pl.Series:
     """A float becomes the shortest decimal that gives it; null and NaN become ""."""
     if column.dtype.is_float():
-        column = column.fill_nan(None)
-    elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object):
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration, pl.Object):
         return pl.Series(["" if v is None else str(v) for v in column.to_list()], dtype=pl.String)
     return column.cast(pl.String).fill_null("")

@@ -26,7 +26,7 @@ def test_top_buckets_share_and_every_draw_has_k_winners(run, t):
 
 def test_counts_and_single_rows_give_the_same_shares(run, refused, save):
     rows = save("group,score\n" + "A,0.75\nA,0.25\nB,0.75\nB,0.25\n" * 4)
-    assert run("allocate", rows, "-k", 3)[0]["share"] == ["0.375", "0.0"] * 8
+    assert run("allocate", rows, "-k", 3)[0]["share"] == ["0.375", "0"] * 8
     negative = save("group,score,count\nA,0.5,4\nB,0.5,-1\n")
     assert "row 3, column 'count'" in refused("allocate", negative, "-k", 1)
 
@@ -50,7 +50,7 @@ def test_a_draw_depends_on_no_hash_seed_and_no_global_state(applicants):
     )
 
 
-@pytest.mark.parametrize("k", [17, -1])
+@pytest.mark.parametrize("k", [17, -1, "10%"])
 def test_a_budget_out_of_range_names_the_range(refused, t, k):
     assert "0 to 16" in refused("allocate", t, "-k", k)
     assert "0 to 16" in refused("draw", t, "-k", k, "--seed", 0)

@@ -90,6 +90,7 @@ def test_without_expected_columns_a_title_is_still_skipped(save):
         ("group,score\nA,0.5\nB,0.25\nTotal,0.75\n", "row 4 looks like a row of totals"),
         ("group,score\nA,0.5\nSource: survey\n", "row 3, column 'score'.*a note"),
         ("group,score\nA,0.5\nB,#DIV/0!\n", "row 3, column 'score': '#DIV/0!'"),
+        ("group,score\nA,0.5\n#N/A,0.5\n", "row 3, column 'group': #N/A is a spreadsheet's error"),
         ("group,score\nA,inf\n", "row 2, column 'score': 'inf' is not a finite number"),
         ("group,score\nA,1.00000000000000000001\nA,1\n", "row 2.*not a probability"),
         ("group,score\nA,0\nA,-1e-400\n", "row 3.*not a probability"),
@@ -206,3 +207,17 @@ def test_an_archive_that_is_no_workbook_is_refused(tmp_path):
         archive.writestr("t.csv", CLEAN)
     with pytest.raises(InputError, match="cannot be read as a spreadsheet"):
         read_table(tmp_path / "t.zip")
+
+
+def test_frames_and_lists_with_awkward_cells():
+    cells = {"group": [1.0, 2.0], "score": [0.5, 0.5], "tags": [np.arange(2), np.arange(3)]}
+    for data in (cells, pd.DataFrame(cells)):
+        population = load_population(data)
+        assert population.instance.groups == ("1", "2")
+        assert population.members(1)[0].cells["tags"] == "[0 1 2]"
+    with pytest.raises(InputError, match="row 1, column 'group': the value is missing"):
+        load_population([{"group": pd.NA, "score": 1}])
+    numbered = pd.DataFrame([["A", 0.5]])
+    assert load_population(numbered, group="0", score="1").instance.size == 1
+    with pytest.raises(InputError, match="with text"):
+        load_population(numbered, group=0, score=1)

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from itertools import combinations, pairwise, takewhile
 from typing import Any, NamedTuple
 
@@ -11,8 +12,8 @@ from axioms.answers import in_bucket_order, read_answer
 from axioms.calling.faults import RuleFault
 from axioms.calling.watchdog import Hang
 from axioms.catalogue import AXIOMS
+from axioms.changes import Departure, Relabelling, Scaling
 from axioms.definition import Axiom
-from axioms.domain import Domain
 from axioms.examiner import Examiner
 from axioms.intervals import Interval
 from axioms.obligations import Obligation
@@ -29,6 +30,21 @@ from axioms.symbolic.symbol import (
     cannot_follow,
     minus,
 )
+
+UNCONFIRMED = (
+    "The axiom does not hold exactly, but no case was found that is in the domain and beyond "
+    "the tolerance."
+)
+
+
+class Leavers(NamedTuple):
+    """A symbolic departure, in which it is known beforehand which buckets keep somebody.
+
+    `Departure.apply` would ask of each bucket whether anyone leaves it, and double the routes.
+    """
+
+    gone: Sequence[Any]
+    stays: Sequence[bool]
 
 
 class Outcome(NamedTuple):
@@ -51,7 +67,11 @@ class Follower:
 
     def __init__(self, examiner: Examiner, axiom: Axiom, *, first_only: bool = False) -> None:
         self.examiner, self.axiom, self._first_only = examiner, axiom, first_only
-        self.domain: Domain = examiner.domain
+        self.domain = examiner.domain
+        if type(axiom.change) in (Departure, Relabelling, Scaling) and self.domain.probabilities:
+            # These bring in no new probability, and asking would split a route at each one listed.
+            self.domain = copy(self.domain)
+            self.domain.probabilities = None
         self.prepare: Callable[[Instance], Instance] = lambda instance: instance
         roots: list[object] = []
         if not any(examiner.rule is rule for rule in RULES.values()):
@@ -65,10 +85,12 @@ class Follower:
         """Why nothing can be proved, even though the runs could be finished."""
         return self.watch.doubt if self.watch else None
 
-    def symbolic(self, path: Path, case: Case, near: Problem) -> Outcome:
+    def symbolic(
+        self, path: Path, case: Case, near: Problem, each_step: Callable[[], None] | None = None
+    ) -> Outcome:
         """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
         try:
-            outcome = self._guarded(case, near)
+            outcome = self._guarded(case, near, each_step)
         except Unfollowable:
             if path.refusal is None:
                 raise
@@ -101,7 +123,11 @@ class Follower:
         trial = self.examiner.examine(self.axiom, case)
         return trial is not None and bool(trial.clashes)
 
-    def _guarded(self, case: Case, near: Problem) -> Outcome:
+    def _guarded(
+        self, case: Case, near: Problem, each_step: Callable[[], None] | None = None
+    ) -> Outcome:
+        if self.watch:
+            self.watch.each_step = each_step
         try:
             result = self.examiner.guarded(near, self._attempt, case)
         except RuleFault:
@@ -136,7 +162,7 @@ class Follower:
         if self._first_only:
             return Outcome(runs, [])
         if self.axiom.compares:
-            second = self.second(runs[0], case.step)
+            second = self._second(runs[0], case.step)
             if second is None or not (
                 0 <= second.k <= second.instance.size
                 and (second.instance is runs[0].instance or self.domain.allows(second.instance))
@@ -148,8 +174,14 @@ class Follower:
             runs, [one._replace(values=[*map(exact, one.values)]) for one in obligations]
         )
 
-    def second(self, before: Run, step: Any) -> Problem | None:
-        return self.axiom.change.apply(before, step)
+    def _second(self, before: Run, step: Any) -> Problem | None:
+        change = self.axiom.change
+        if not (isinstance(change, Departure) and type(step) is Leavers):
+            return change.apply(before, step)
+        origins = [index for index, stays in enumerate(step.stays) if stays]
+        old = before.instance.buckets
+        stayers = Instance._of(old[i]._replace(size=old[i].size - step.gone[i]) for i in origins)
+        return change.problem(before, stayers, origins)
 
     def _run(self, problem: Problem) -> Run:
         instance = self.prepare(problem.instance)

@@ -17,16 +17,15 @@ from axioms.definition import Axiom
 from axioms.examiner import Examiner
 from axioms.obligations import Obligation
 from axioms.runs import Case, Problem
-from axioms.symbolic.following import Follower, Outcome, breaches, wide_breaches
+from axioms.symbolic.explorer import Explorer
+from axioms.symbolic.following import UNCONFIRMED, Follower, Outcome, breaches, wide_breaches
 from axioms.symbolic.line import Piece, value_at
 from axioms.symbolic.monotone import Shares, falls, some_budgets
 from axioms.symbolic.roots import Real, ceiling, floor
+from axioms.symbolic.solving.plane import PlaneSolver
+from axioms.symbolic.spaces import OWN_CHANGE, BudgetPairs
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
-UNCONFIRMED = (
-    "The axiom does not hold exactly, but no case was found that is in the domain and beyond "
-    "the tolerance."
-)
 _WHOLE_TRIES = 64
 
 
@@ -55,8 +54,26 @@ def sweep(
     """
     most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
     if isinstance(axiom.change, LargerBudget) and axiom is not AXIOMS["resource_monotonicity"]:
-        return Decision(False, reason="Pairs of budgets are not swept for this axiom.")
+        return _sweep_pairs(examiner, axiom, instance, most)
     return _Sweep(examiner, axiom, instance, step, most).decide()
+
+
+def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> Decision:
+    """Another axiom need not be transitive, so here both budgets are symbols."""
+    if type(axiom.change) is not LargerBudget:
+        return Decision(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
+    explorer: Explorer = Explorer(
+        Follower(examiner, axiom),
+        PlaneSolver(instance.size),
+        lambda attempt: attempt == 0 and explorer.routes < most,
+    )
+    witness = explorer.witness([BudgetPairs(instance, examiner.domain.whole_budgets)])
+    if witness is not None:
+        return Decision(False, witness._replace(instance=instance), None, explorer.routes)
+    reason = explorer.reason
+    if not (reason or explorer.finished):
+        reason = f"The pairs of budgets fall into more than {most:,} pieces, or into curved ones."
+    return Decision(reason is None, None, reason, explorer.routes)
 
 
 class _Sweep:

@@ -1,7 +1,6 @@
 """The stand-in for a `Q`. It does exact arithmetic and comparisons, and refuses all else."""
 
 import math
-import numbers
 import operator
 import sys
 from collections.abc import Callable
@@ -125,12 +124,10 @@ class Symbol(StandIn):
             if other._path is not self._path:
                 self._path.refuse("keeps a number from an earlier call")
             return other
-        if kind in (int, bool, mpz) or (
-            kind.__module__ == "fractions" and issubclass(kind, numbers.Rational)
-        ):
-            return Q(other)
-        name = "float" if kind is mpfr else kind.__name__
-        self._path.refuse(f"mixes an exact number with a value of type {name}")
+        if kind not in (int, bool, mpz) and kind.__module__ != "fractions":
+            name = "float" if kind is mpfr else kind.__name__
+            self._path.refuse(f"mixes an exact number with a value of type {name}")
+        return Q(other)
 
     __add__ = __radd__ = _arithmetic(operator.add, lambda a, b: a._plus(b))
     __mul__ = __rmul__ = _arithmetic(operator.mul, lambda a, b: a._times(b))

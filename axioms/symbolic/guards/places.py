@@ -85,7 +85,8 @@ def here(frame: FrameType | None = None) -> str:
     """The place to blame in the followed call that is under way."""
     frames: list[tuple[CodeType, int | None]] = []
     frame = frame or sys._getframe(1)
-    while frame and not (frames and _our_name(frame.f_code.co_filename).endswith("/watch.py")):
+    while frame:
         frames.append((frame.f_code, frame.f_lineno))
-        frame = frame.f_back
+        outermost = _our_name(frame.f_code.co_filename) == "axioms/symbolic/following.py"
+        frame = None if outermost else frame.f_back
     return blame(frames)

@@ -1,0 +1,136 @@
+"""Quotients of polynomials in many variables, held as products of irreducible factors.
+
+In this form most obligations cancel to zero, and most signs follow from the signs of the factors.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import fmpq_mpoly_ctx
+
+from allocators import Q
+from allocators.numbers import ONE, ZERO
+from axioms.symbolic.roots import from_flint, to_flint
+from axioms.symbolic.symbol import ANY_SIGN, NEGATIVE, NIL, POSITIVE, Signs, sign
+
+Powers: TypeAlias = tuple[tuple[int, int], ...]
+"""(factor, exponent), by rising factor number."""
+
+MAX_TERMS = 20_000
+MAX_DEGREE = 60
+
+
+class TooLargeError(Exception):
+    """FLINT cannot be interrupted, so it is never given a job that could take minutes."""
+
+
+class Form(NamedTuple):
+    coefficient: Q
+    powers: Powers = ()
+
+
+class Condition(NamedTuple):
+    """The product of these factors has one of these signs."""
+
+    factors: tuple[int, ...]
+    signs: Signs
+
+    def opposite(self) -> "Condition":
+        return Condition(self.factors, ANY_SIGN - self.signs)
+
+
+class Algebra:
+    """The forms in some variables, none of which is ever negative."""
+
+    def __init__(self, count: int) -> None:
+        self.names = tuple(f"x{index}" for index in range(count))
+        self._context = fmpq_mpoly_ctx.get(self.names, "lex")
+        self.factors: list[Any] = []
+        self.variables_of: list[frozenset[int]] = []
+        self.evident_signs: list[Signs] = []
+        self._numbers: dict[str, int] = {}
+        self._sums: dict[tuple[Powers, Powers, Q], Form] = {}
+        self.variables = [self._factored(variable) for variable in self._context.gens()]
+
+    def plus(self, first: Form, second: Form) -> Form:
+        if not (first.coefficient and second.coefficient):
+            return first if first.coefficient else second
+        key = first.powers, second.powers, second.coefficient / first.coefficient
+        if (total := self._sums.get(key)) is None:
+            total = self._sums[key] = self._sum(*key)
+        return Form(total.coefficient * first.coefficient, total.powers)
+
+    def _sum(self, first: Powers, second: Powers, ratio: Q) -> Form:
+        ours, theirs = dict(first), dict(second)
+        common = {f: min(ours.get(f, 0), theirs.get(f, 0)) for f in sorted(ours | theirs)}
+        left, right = (
+            self._expanded([(f, side.get(f, 0) - shared) for f, shared in common.items()])
+            for side in (ours, theirs)
+        )
+        rest = self._factored(left + right * to_flint(ratio))
+        return times(rest, Form(ONE, tuple((f, e) for f, e in common.items() if e)))
+
+    def _expanded(self, powers: Sequence[tuple[int, int]]) -> Any:
+        product = self._context.constant(1)
+        for number, exponent in powers:
+            for _ in range(exponent):
+                if len(product) * len(self.factors[number]) > 100 * MAX_TERMS:
+                    raise TooLargeError
+                product = product * self.factors[number]
+                if len(product) > MAX_TERMS or product.total_degree() > MAX_DEGREE:
+                    raise TooLargeError
+        return product
+
+    def _factored(self, polynomial: Any) -> Form:
+        if polynomial.is_zero():
+            return Form(ZERO)
+        coefficient, factors = polynomial.factor()
+        powers = sorted((self._number(factor), int(exponent)) for factor, exponent in factors)
+        return Form(from_flint(coefficient), tuple(powers))
+
+    def _number(self, factor: Any) -> int:
+        number = self._numbers.setdefault(str(factor), len(self.factors))
+        if number == len(self.factors):
+            variables = frozenset(i for i, degree in enumerate(factor.degrees()) if degree)
+            found = {sign(coefficient) for coefficient in factor.coeffs()}
+            signs = POSITIVE if found == {1} else NEGATIVE if found == {-1} else POSITIVE | NEGATIVE
+            has_constant = not any(factor.monoms()[-1])
+            irrational = len(variables) == 1 and factor.total_degree() > 1
+            never_zero = irrational or (len(signs) == 1 and has_constant)
+            self.factors.append(factor)
+            self.variables_of.append(variables)
+            self.evident_signs.append(signs if never_zero else signs | NIL)
+        return number
+
+
+def times(first: Form, second: Form) -> Form:
+    coefficient = first.coefficient * second.coefficient
+    if not coefficient:
+        return Form(ZERO)
+    if not (first.powers and second.powers):
+        return Form(coefficient, first.powers or second.powers)
+    exponents = dict(first.powers)
+    for factor, exponent in second.powers:
+        exponents[factor] = exponents.get(factor, 0) + exponent
+    return Form(coefficient, tuple(sorted(item for item in exponents.items() if item[1])))
+
+
+class Point:
+    """A value for each variable. It remembers what each factor comes to there."""
+
+    def __init__(self, algebra: Algebra, values: Sequence[Q]) -> None:
+        self.values = tuple(values)
+        self._factors, self._arguments = algebra.factors, [to_flint(v) for v in self.values]
+        self._known: dict[int, Q] = {}
+
+    def factor(self, number: int) -> Q:
+        if (value := self._known.get(number)) is None:
+            value = self._known[number] = from_flint(self._factors[number](*self._arguments))
+        return value
+
+    def value(self, form: Form) -> Q:
+        return math.prod([self.factor(f) ** e for f, e in form.powers], start=form.coefficient)
+
+    def meets(self, condition: Condition) -> bool:
+        return math.prod([sign(self.factor(f)) for f in condition.factors]) in condition.signs

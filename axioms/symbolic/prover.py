@@ -1,0 +1,198 @@
+"""`prove`: decide axioms for every instance up to a shape."""
+
+import numbers
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Unpack
+
+from allocators import InputError, Rule
+from allocators.labels import group_name
+from axioms import findings, storage
+from axioms.calling.faults import RuleFault
+from axioms.changes import Relabelling
+from axioms.definition import Axiom
+from axioms.domain import Domain
+from axioms.examiner import Observer
+from axioms.options import CheckOptions, Options
+from axioms.runs import Case
+from axioms.symbolic.explorer import Explorer
+from axioms.symbolic.following import Follower
+from axioms.symbolic.solving.process import SolverProcess
+from axioms.symbolic.spaces import KNOWN_CHANGES, OWN_CHANGE, shape_spaces
+from axioms.verdicts import Report, Result
+from axioms.wording import count, listing
+
+TIME_LIMITS = {"quick": 10.0, "normal": 60.0, "thorough": 600.0}
+MAX_SHAPE = 8
+
+_MOST_ATTEMPTS = 40
+
+
+def prove(
+    rule: Rule,
+    *,
+    shape: tuple[int, int] = (2, 2),
+    time_limit: float | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[CheckOptions],
+) -> Report:
+    """Decide each axiom for all instances with up to shape[0] groups of up to shape[1] buckets.
+
+    A verdict is "proved", "violated", "error", or "unknown" with the reason. The rule is taken to
+    be a pure function. This needs the `proofs` extra.
+
+    time_limit: seconds for each axiom; by default 10, 60 or 600, as `effort` is "quick", "normal"
+        or "thorough".
+    progress: called with (axioms done, axioms in all).
+
+    The other options are those of `check`; `seed` and `jobs` change nothing here. Ctrl-C returns
+    what was decided, with `report.interrupted` set.
+    """
+    return Proof(Options.read(rule, **options), shape, time_limit).run(progress)
+
+
+class Proof:
+    """`run` does the work. `report` may be called at any time, for what is known so far."""
+
+    def __init__(
+        self, options: Options, shape: Any, time_limit: Any, observer: Observer | None = None
+    ) -> None:
+        self._options, self._shape = options, _read_shape(shape, options.domain)
+        self._seconds = TIME_LIMITS[options.effort.name] if time_limit is None else time_limit
+        if not isinstance(self._seconds, numbers.Real) or not float(self._seconds) > 0:
+            raise InputError(f"The time limit is a positive number of seconds, not {time_limit!r}.")
+        self._examiner = options.examiner()
+        self._examiner.observer = observer
+        self._saved = storage.saved_cases(options.saved, options.axioms) if options.saved else {}
+        self._solver = SolverProcess()
+        self._results: dict[str, Result] = {}
+
+    def run(self, progress: Callable[[int, int], None] | None = None) -> Report:
+        axioms = self._options.axioms
+        try:
+            with self._examiner, self._solver:
+                for done, axiom in enumerate(axioms, start=1):
+                    try:
+                        self._decide(axiom)
+                    except RuleFault as fault:
+                        self._fail(axiom, fault)
+                        break
+                    if progress:
+                        progress(done, len(axioms))
+        except KeyboardInterrupt:
+            return self.report(interrupted=True)
+        return self.report()
+
+    def report(self, *, interrupted: bool = False) -> Report:
+        results = (
+            self._results.get(axiom.name) or self._unknown(axiom, "Interrupted before a verdict.")
+            for axiom in self._options.axioms
+        )
+        return Report(tuple(results), self._options.seed, self._options.expected, interrupted)
+
+    def _decide(self, axiom: Axiom) -> None:
+        follower = Follower(self._examiner, axiom)
+        deadline = self._solver.deadline = time.monotonic() + float(self._seconds)
+        explorer = Explorer(
+            follower,
+            self._solver,
+            lambda attempt: attempt < _MOST_ATTEMPTS and time.monotonic() < deadline,
+        )
+        witness = next(filter(follower.fails, self._saved_cases(axiom)), None)
+        if type(axiom.change) not in KNOWN_CHANGES:
+            explorer.reason = OWN_CHANGE.format(type(axiom.change).__name__)
+        elif witness is None:
+            spaces = shape_spaces(self._shape, self._options.domain, axiom.change)
+            witness = explorer.witness(spaces)
+
+        if witness is not None:
+            self._record_violation(axiom, witness, explorer.routes)
+        elif reason := self._shortfall(explorer, late=time.monotonic() >= deadline):
+            self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
+        else:
+            fields = {"cases": explorer.routes, "scope": self._scope(axiom)}
+            self._results[axiom.name] = findings.verdict(self._examiner, axiom, "proved", **fields)
+
+    def _saved_cases(self, axiom: Axiom) -> Iterator[Case]:
+        domain, (groups, buckets) = self._options.domain, self._shape
+        for case in self._saved.get(axiom.name, ()):
+            counts = [len(case.instance.buckets_of(group)) for group in case.instance.groups]
+            fits = len(counts) <= groups and max(counts) <= buckets
+            if fits and domain.allows(case.instance) and domain.allows_budget(*case[:2]):
+                yield case
+
+    def _shortfall(self, explorer: Explorer, late: bool) -> str | None:
+        if explorer.reason:
+            return explorer.reason
+        if not explorer.finished and late:
+            return (
+                f"Not decided within {float(self._seconds):g} s; no violation was found on "
+                f"{count(explorer.routes, 'path')}. Try a smaller shape or a longer time limit."
+            )
+        if not explorer.finished:
+            return (
+                "The solver could not find, or rule out, rational probabilities and whole people "
+                "that take one of the rule's paths."
+            )
+        if not explorer.applied:
+            return f"No case applied: at this shape, no change stays in {self._options.domain}."
+        return None
+
+    def _record_violation(self, axiom: Axiom, case: Case, routes: int) -> None:
+        # It is recorded before shrinking too, so that Ctrl-C does not lose it.
+        examiner, results = self._examiner, self._results
+        results[axiom.name] = findings.violation(examiner, axiom, case, scope="not shrunk")
+        small = findings.shrink(examiner, axiom, case)
+        fields = {"scope": findings.SHRUNK, "cases": routes}
+        results[axiom.name] = findings.violation(examiner, axiom, small, **fields)
+        if self._options.saved is not None:
+            storage.add_to(self._options.saved, results[axiom.name], self._options.seed)
+
+    def _fail(self, axiom: Axiom, fault: RuleFault) -> None:
+        error = self._results[axiom.name] = findings.error(self._examiner, axiom, fault)
+        for other in self._options.axioms:
+            self._results.setdefault(other.name, findings.not_checked(self._examiner, other, error))
+
+    def _unknown(self, axiom: Axiom, reason: str, routes: int = 0) -> Result:
+        return findings.verdict(self._examiner, axiom, "unknown", reason=reason, cases=routes)
+
+    def _scope(self, axiom: Axiom) -> str:
+        domain, (groups, buckets) = self._options.domain, self._shape
+        most = domain.groups.clip(groups)
+        names = [group_name(label) for label in domain.labels or map(domain.label, range(most))]
+        labels = f"any of {listing(names, 12)}" if domain.labels else listing(names, 12)
+        parts = [
+            f"every instance with {_range(domain.groups.least, most, 'group')} "
+            f"({labels}, in {'any' if domain.labels else 'that'} order) of "
+            f"{_range(domain.buckets.least, domain.buckets.clip(buckets), 'bucket')} each",
+            "whole people",
+            *([] if domain.degenerate else ["some positives and some negatives"]),
+            *([f"within {domain}"] if domain.restricts else []),
+            f"at every {'whole ' if domain.whole_budgets else ''}budget",
+            *(["renamed among those labels"] if type(axiom.change) is Relabelling else []),
+            "if the rule is a pure function",
+        ]
+        return ", ".join(parts)
+
+
+def _range(least: int, most: int, noun: str) -> str:
+    return f"{f'{least} to ' if least < most else ''}{count(most, noun)}"
+
+
+def _read_shape(shape: Any, domain: Domain) -> tuple[int, int]:
+    sides = tuple(shape) if isinstance(shape, tuple | list) else ()
+    if len(sides) != 2 or not all(isinstance(n, numbers.Integral) and n >= 1 for n in sides):
+        raise InputError(f"The shape is (groups, buckets), each from 1 up, not {shape!r}.")
+    groups, buckets = map(int, sides)
+    if max(groups, buckets) > MAX_SHAPE:
+        raise InputError(
+            f"The shape {groups}x{buckets} is beyond the limit of {MAX_SHAPE}x{MAX_SHAPE}. "
+            "Proofs seldom finish beyond six buckets in all; use check for large instances."
+        )
+    if groups < domain.groups.least or buckets < domain.buckets.least:
+        raise InputError(
+            f"The shape {groups}x{buckets} holds no instance of the domain, whose smallest is "
+            f"{domain.groups.least}x{domain.buckets.least}. "
+            "For a single group, use Domain(groups=1)."
+        )
+    return groups, buckets

@@ -1,0 +1,118 @@
+"""Symbols in many variables. A sample point answers each comparison, and the answers are recorded
+as conditions: the run then stands for every point that meets them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from allocators import Q
+from allocators.numbers import ONE
+from axioms.symbolic.algebra import Algebra, Condition, Form, Point, TooLargeError, times
+from axioms.symbolic.symbol import NIL, POSITIVE, Path, Signs, Symbol, sign
+
+MAX_CONDITIONS = 400
+
+
+class Route(Path):
+    """`given` holds everywhere in the space. `assumed` were recorded by an earlier run."""
+
+    bucket_hashed_at = ""
+
+    def __init__(
+        self,
+        algebra: Algebra,
+        point: Point,
+        given: Iterable[Condition] = (),
+        assumed: Iterable[Condition] = (),
+    ) -> None:
+        self.algebra, self.point = algebra, point
+        self.recorded: list[Condition] = []
+        self._assumed = set(assumed)
+        self._known: dict[tuple[int, ...], Signs] = {}
+        for condition in given:
+            self._learn(condition)
+
+    def variables(self) -> list["Formula"]:
+        return [Formula(self, form) for form in self.algebra.variables]
+
+    def _possible(self, factors: tuple[int, ...]) -> Signs:
+        if (known := self._known.get(factors)) is not None:
+            return known
+        if len(factors) == 1:
+            return self.algebra.evident_signs[factors[0]]
+        signs = POSITIVE
+        for factor in set(factors):
+            own = {s ** factors.count(factor) for s in self._possible((factor,))}
+            signs = frozenset(a * b for a in signs for b in own)
+        return signs
+
+    def _learn(self, condition: Condition) -> None:
+        self._known[condition.factors] = self._possible(condition.factors) & condition.signs
+
+    def condition(self, number: Any, signs: Signs) -> Condition | bool:
+        """That a number has one of these signs; or the answer, if the route already implies it."""
+        if type(number) is Q:
+            return sign(number) in signs
+        settled, unsettled = sign(number._form.coefficient), []
+        for factor, exponent in number._form.powers:
+            if len(own := self._possible((factor,))) == 1:
+                settled *= min(own) ** abs(exponent)
+            else:
+                unsettled += [factor] * (1 if exponent % 2 else 2)
+        if not (settled and unsettled):
+            return settled in signs
+        wanted = signs if settled > 0 else frozenset(-s for s in signs)
+        possible = self._possible(tuple(unsettled))
+        if possible <= wanted or not possible & wanted:
+            return possible <= wanted
+        return Condition(tuple(unsettled), wanted)
+
+    def decide(self, number: Any, signs: Signs) -> bool:
+        condition = self.condition(number, signs)
+        if isinstance(condition, bool):
+            return condition
+        answer = self.point.meets(condition)
+        taken = condition if answer else condition.opposite()
+        self._learn(taken)
+        if taken not in self._assumed:
+            self.recorded.append(taken)
+            if len(self.recorded) > MAX_CONDITIONS:
+                self.refuse(f"makes more than {MAX_CONDITIONS} different comparisons in one call")
+        return answer
+
+
+class Formula(Symbol):
+    __slots__ = ("_form",)
+
+    def __init__(self, path: Route, form: Form) -> None:
+        self._path, self._form = path, form
+
+    def _made(self, form: Form) -> Any:
+        return Formula(self._path, form) if form.powers else form.coefficient
+
+    def _plus(self, other: Any) -> Any:
+        try:
+            return self._made(self._path.algebra.plus(self._form, _form_of(other)))
+        except TooLargeError:
+            self._path.refuse("builds a formula that is too large")
+
+    def _times(self, other: Any) -> Any:
+        return self._made(times(self._form, _form_of(other)))
+
+    def _inverse(self) -> Any:
+        coefficient, powers = self._form
+        # Settling the sign of each factor keeps denominators out of all later conditions.
+        for factor in [Formula(self._path, Form(ONE, ((f, 1),))) for f, e in powers if e > 0]:
+            if factor._has_sign(NIL):
+                return ONE / 0
+            factor._has_sign(POSITIVE)
+        return self._made(Form(1 / coefficient, tuple((f, -e) for f, e in powers)))
+
+    def _has_sign(self, signs: Signs) -> bool:
+        return bool(self._path.decide(self, signs))
+
+    def _value(self) -> Q:
+        return self._path.point.value(self._form)
+
+
+def _form_of(number: Any) -> Form:
+    return Form(number) if type(number) is Q else number._form

@@ -1,0 +1,144 @@
+"""The cheap ways to answer a question about one space, tried before the solver is asked."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum
+from functools import cached_property
+from random import Random
+from typing import NamedTuple, Protocol
+
+from allocators import Q
+from allocators.numbers import is_whole
+from axioms.symbolic.algebra import Algebra, Condition, Point
+from axioms.symbolic.routes import Route
+from axioms.symbolic.spaces import Space
+
+_DRAWS = 150
+
+
+class Failure(Enum):
+    IMPOSSIBLE = "impossible"
+    UNDECIDED = "undecided"
+
+
+class Question(NamedTuple):
+    """Are there values of `variables`, none negative, that meet the conditions?"""
+
+    algebra: Algebra
+    conditions: Sequence[Condition]
+    variables: Sequence[int]
+    grids: Mapping[int, Sequence[Q]]
+    whole: Sequence[int] = ()
+
+
+class Solver(Protocol):
+    def solve(self, question: Question, attempt: int) -> dict[int, Q] | Failure:
+        """A later attempt may take longer. IMPOSSIBLE must be certain; values are checked."""
+
+
+class Finder:
+    def __init__(self, space: Space, solver: Solver) -> None:
+        self.space, self.algebra, self._solver = space, Algebra(len(space.variables)), solver
+        self._whole = [i for i, variable in enumerate(space.variables) if variable.whole]
+        self._answers: dict[frozenset[Condition], dict[int, Q] | Failure] = {}
+        self._attempted: dict[frozenset[Condition], int] = {}
+        self._masks: dict[Condition, int] = {}
+
+        route = Route(self.algebra, self._point(None, {}))
+        demands = [route.condition(*demand) for demand in space.demands(route.variables())]
+        self.is_empty = False in demands
+        self.given = [demand for demand in demands if isinstance(demand, Condition)]
+
+    def _drawn(self) -> Iterator[Point]:
+        rng = Random(0)
+        points = (Point(self.algebra, self.space.draw(rng)) for _ in range(_DRAWS))
+        return (point for point in points if all(map(point.meets, self.given)))
+
+    @cached_property
+    def _pool(self) -> list[Point]:
+        return list(self._drawn())
+
+    def find(
+        self, old: Sequence[Condition], new: Sequence[Condition], near: Point | None, attempt: int
+    ) -> Point | Failure:
+        """A point with whole people that meets all the conditions. `near` meets `old`."""
+        if near is not None and all(map(near.meets, new)):
+            return near
+        if near is None and (first := next(self._drawn(), None)):
+            return first
+        mask = (1 << len(self._pool)) - 1
+        for condition in (*old, *new):
+            mask = mask and mask & self._mask(condition)
+        if mask:
+            return self._pool[mask.bit_length() - 1]
+
+        everything = [*self.given, *old, *new]
+        if near is None:
+            found = self._ask(everything, attempt)
+        elif old and self._ask(self._linked(self.given, new), 0) is Failure.IMPOSSIBLE:
+            return Failure.IMPOSSIBLE  # An answer that other routes can use.
+        else:
+            found = self._ask(self._linked([*self.given, *old], new), attempt)
+        if isinstance(found, Failure):
+            return found
+        point = self._point(near, found)
+        for candidate in self._made_whole(point, everything, attempt):
+            if isinstance(candidate, Failure):
+                return candidate
+            whole = all(is_whole(candidate.values[index]) for index in self._whole)
+            if whole and min(candidate.values) >= 0 and all(map(candidate.meets, everything)):
+                return candidate
+        return Failure.UNDECIDED
+
+    def scaled(self, point: Point, factor: int) -> Point:
+        pairs = zip(point.values, self.space.variables, strict=True)
+        return Point(self.algebra, [v * factor if variable.amount else v for v, variable in pairs])
+
+    def _mask(self, condition: Condition) -> int:
+        if (mask := self._masks.get(condition)) is None:
+            met = (1 << index for index, point in enumerate(self._pool) if point.meets(condition))
+            mask = self._masks[condition] = sum(met)
+        return mask
+
+    def _variables(self, conditions: Sequence[Condition]) -> set[int]:
+        return {v for c in conditions for f in c.factors for v in self.algebra.variables_of[f]}
+
+    def _linked(self, old: Sequence[Condition], new: Sequence[Condition]) -> list[Condition]:
+        """The new conditions, and the old ones that a chain of shared variables ties to them."""
+        uses = [self._variables([condition]) for condition in old]
+        reached, count = self._variables(new), -1
+        while count != len(reached):
+            count = len(reached)
+            reached.update(*(variables for variables in uses if variables & reached))
+        return [*(c for c, variables in zip(old, uses, strict=True) if variables & reached), *new]
+
+    def _question(self, conditions: Sequence[Condition]) -> Question:
+        variables = sorted(self._variables(conditions))
+        grids = {i: grid for i in variables if (grid := self.space.variables[i].grid)}
+        return Question(self.algebra, conditions, variables, grids)
+
+    def _ask(self, conditions: Sequence[Condition], attempt: int) -> dict[int, Q] | Failure:
+        key = frozenset(conditions)
+        unanswered = self._answers.get(key, Failure.UNDECIDED) is Failure.UNDECIDED
+        if unanswered and self._attempted.get(key, -1) < attempt:
+            self._attempted[key] = attempt
+            self._answers[key] = self._solver.solve(self._question(conditions), attempt)
+        return self._answers[key]
+
+    def _point(self, near: Point | None, changes: Mapping[int, Q]) -> Point:
+        old = near.values if near else self.space.draw(Random(0))
+        return Point(self.algebra, [changes.get(index, value) for index, value in enumerate(old)])
+
+    def _made_whole(
+        self, point: Point, conditions: Sequence[Condition], attempt: int
+    ) -> Iterator[Point | Failure]:
+        values = point.values
+        yield self.scaled(point, math.lcm(*(int(values[i].denominator) for i in self._whole)))
+        question = self._question(conditions)
+        whole = [index for index in self._whole if index in question.variables]
+        rounded = {index: [Q(math.ceil(values[index]))] for index in whole}
+        found = self._solver.solve(question._replace(grids={**question.grids, **rounded}), attempt)
+        if not isinstance(found, Failure):
+            yield self._point(point, found)
+        found = self._solver.solve(question._replace(whole=whole), attempt)
+        yield found if isinstance(found, Failure) else self._point(point, found)

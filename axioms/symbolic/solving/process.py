@@ -1,0 +1,143 @@
+"""z3, in a process of its own, because it can overrun its own time limit.
+
+The process runs worker.py as a script. Unlike multiprocessing, that never imports the caller's main
+module, so it works from a notebook or from a script with no `__main__` guard.
+"""
+
+import contextlib
+import json
+import queue
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import IO, Any, Self
+
+from allocators import Q
+from allocators.errors import require
+from axioms.symbolic.algebra import Condition
+from axioms.symbolic.solving.finder import Failure, Question
+from axioms.symbolic.symbol import NEGATIVE, NIL, NOT_NEGATIVE, NOT_NIL, NOT_POSITIVE, POSITIVE
+
+_FIRST_SECONDS = 0.25
+_GRACE_SECONDS = 0.5
+_START_SECONDS = 60
+_RELATIONS = {
+    NEGATIVE: "<",
+    NOT_POSITIVE: "<=",
+    NIL: "=",
+    NOT_NIL: "distinct",
+    NOT_NEGATIVE: ">=",
+    POSITIVE: ">",
+}
+
+
+class SolverError(RuntimeError):
+    """The solver's process would not start."""
+
+
+class SolverProcess:
+    """A context manager. No question is given time beyond `deadline`, on the monotonic clock."""
+
+    def __init__(self) -> None:
+        self._library = Path(str(require("z3", "proofs").__file__)).parent.parent
+        self._process: subprocess.Popen[str] | None = None
+        self._texts: dict[Any, str] = {}
+        self._algebra: object = None
+        self.deadline = float("inf")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            with contextlib.suppress(OSError), process:
+                self._reader.join()
+
+    def solve(self, question: Question, attempt: int) -> dict[int, Q] | Failure:
+        process = self._process or self._start()
+        # Each length of time is tried with two orders of the variables.
+        seconds = min(_FIRST_SECONDS * 3 ** min(attempt // 2, 20), self.deadline - time.monotonic())
+        if seconds <= 0:
+            return Failure.UNDECIDED
+        names = {question.algebra.names[index]: index for index in question.variables}
+        request = {
+            "text": self._text(question),
+            "names": list(names),
+            "whole": [question.algebra.names[index] for index in question.whole],
+            "seconds": seconds,
+            "attempt": attempt,
+        }
+        try:
+            print(json.dumps(request), file=process.stdin, flush=True)
+            reply = json.loads(self._replies.get(timeout=seconds + _GRACE_SECONDS))
+        except (queue.Empty, OSError, ValueError):
+            self.__exit__()
+            return Failure.UNDECIDED
+        if isinstance(reply, dict):
+            return {names[name]: Q(value) for name, value in reply.items()}
+        return Failure.IMPOSSIBLE if reply == "unsat" else Failure.UNDECIDED
+
+    def _start(self) -> "subprocess.Popen[str]":
+        command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
+        self._process = process = subprocess.Popen(
+            [*command, str(self._library)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        self._replies: queue.SimpleQueue[str] = queue.SimpleQueue()
+        arguments = process.stdout, self._replies
+        self._reader = threading.Thread(target=_forward, args=arguments, daemon=True)
+        self._reader.start()
+        with contextlib.suppress(queue.Empty):
+            if self._replies.get(timeout=_START_SECONDS).strip() == "ready":
+                return process
+        self.__exit__()
+        raise SolverError(f"The solver did not start. To see why, run: {' '.join(command)}")
+
+    def _text(self, question: Question) -> str:
+        """The question in SMT-LIB."""
+        if question.algebra is not self._algebra:
+            self._algebra, self._texts = question.algebra, {}
+        names, lines = question.algebra.names, []
+        for index in question.variables:
+            name = names[index]
+            lines.append(f"(declare-const {name} {'Int' if index in question.whole else 'Real'})")
+            lines.append(f"(assert (>= {name} 0))")
+            if grid := question.grids.get(index):
+                choices = " ".join(f"(= {name} {_number(value)})" for value in grid)
+                lines.append(f"(assert (or false {choices}))")
+        lines += [self._assertion(question, condition) for condition in question.conditions]
+        return "\n".join(lines)
+
+    def _assertion(self, question: Question, condition: Condition) -> str:
+        for factor in condition.factors:
+            if factor not in self._texts:
+                polynomial = question.algebra.factors[factor]
+                self._texts[factor] = _polynomial(polynomial, question.algebra.names)
+        product = " ".join(self._texts[factor] for factor in condition.factors)
+        return f"(assert ({_RELATIONS[condition.signs]} (* 1.0 {product}) 0.0))"
+
+
+def _forward(lines: IO[str], replies: "queue.SimpleQueue[str]") -> None:
+    for line in lines:
+        replies.put(line)
+    replies.put("")
+
+
+def _number(value: Any) -> str:
+    text = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    return f"(- {text})" if value < 0 else text
+
+
+def _polynomial(polynomial: Any, names: tuple[str, ...]) -> str:
+    terms = []
+    for exponents, coefficient in polynomial.terms():
+        powers = "".join(f" {name}" * int(e) for name, e in zip(names, exponents, strict=True))
+        terms.append(f"(* 1.0 {_number(coefficient)}{powers})")
+    return f"(+ 0.0 {' '.join(terms)})"

@@ -1,0 +1,87 @@
+"""fairaxioms prove"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from allocators import InputError
+from fairaxioms.cli import checking
+from fairaxioms.cli.options import Format, FormatOption, OutputOption
+from fairaxioms.cli.output import progress_bar, protect
+
+if TYPE_CHECKING:
+    from axioms import Report
+
+_SHAPE = re.compile(r"\s*(\d{1,6})\s*[x\N{MULTIPLICATION SIGN}*,]\s*(\d{1,6})\s*", re.I | re.ASCII)
+
+
+def prove(
+    rule: Annotated[str, typer.Argument(metavar="RULE", help=checking.RULE_HELP)],
+    axiom: checking.AxiomOption = None,
+    all_axioms: checking.AllOption = False,
+    expect_violated: checking.ExpectOption = None,
+    shape: Annotated[
+        str, typer.Option(metavar="GxB", help="The most groups, and the most buckets in each.")
+    ] = "2x2",
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For each axiom.  [default: 60]")
+    ] = None,
+    tolerance: checking.ToleranceOption = None,
+    timeout: checking.TimeoutOption = None,
+    saved: checking.SavedOption = None,
+    label: checking.LabelOption = None,
+    whole_budgets: checking.WholeBudgetsOption = False,
+    at_most: checking.AtMostOption = False,
+    domain: checking.DomainOption = None,
+    style: FormatOption = Format.TEXT,
+    output: OutputOption = None,
+) -> None:
+    """Decide axioms for every instance up to a shape."""
+    sides = _read_shape(shape)
+    request = checking.Request(
+        rule,
+        axioms=axiom or (),
+        all_axioms=all_axioms,
+        expect_violated=expect_violated or (),
+        labels=label or (),
+        whole_budgets=whole_budgets,
+        at_most=at_most,
+        domain=domain,
+        tolerance=tolerance,
+        timeout=timeout,
+        saved=saved,
+    )
+    protect(request.code_files(), [output, saved])
+    with progress_bar() as update:
+        report = checking.run(_task, request, sides, time_limit, update=partial(update, rule))
+    checking.finish([checking.with_claims(report, required=False)], style, output)
+
+
+def _read_shape(text: str) -> tuple[int, int]:
+    if not (match := _SHAPE.fullmatch(text)) or not (int(match[1]) and int(match[2])):
+        raise InputError(f"--shape is groups x buckets, such as 2x3, not {text!r}.")
+    return int(match[1]), int(match[2])
+
+
+def _task(
+    observer: Any,
+    progress: Callable[..., None],
+    request: checking.Request,
+    shape: tuple[int, int],
+    time_limit: float | None,
+) -> "Report":
+    from axioms.options import Options
+    from axioms.symbolic.prover import Proof
+    from fairaxioms.loading import load_rule
+
+    options = Options.read(load_rule(request.rule), **request.keywords())
+    proof = Proof(options, shape, time_limit, observer)
+
+    def update(done: int, total: int) -> None:
+        progress(done, total, proof.report(interrupted=True))
+
+    update(0, len(options.axioms))
+    return proof.run(update)

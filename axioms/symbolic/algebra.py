@@ -11,8 +11,9 @@ from flint import fmpq_mpoly_ctx
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO
+from axioms.symbolic.positivity import Range, evident_signs
 from axioms.symbolic.roots import from_flint, to_flint
-from axioms.symbolic.symbol import ANY_SIGN, NEGATIVE, NIL, POSITIVE, Signs, sign
+from axioms.symbolic.symbol import ANY_SIGN, NIL, Signs, sign
 
 Powers: TypeAlias = tuple[tuple[int, int], ...]
 """(factor, exponent), by rising factor number."""
@@ -45,13 +46,27 @@ class Algebra:
 
     def __init__(self, count: int) -> None:
         self.names = tuple(f"x{index}" for index in range(count))
-        self._context = fmpq_mpoly_ctx.get(self.names, "lex")
+        self.context = fmpq_mpoly_ctx.get(self.names, "lex")
         self.factors: list[Any] = []
         self.variables_of: list[frozenset[int]] = []
-        self.evident_signs: list[Signs] = []
+        self._ranges: Sequence[Range] = ()
+        self._signs: dict[int, Signs] = {}
         self._numbers: dict[str, int] = {}
         self._sums: dict[tuple[Powers, Powers, Q], Form] = {}
-        self.variables = [self._factored(variable) for variable in self._context.gens()]
+        self.variables = [self._factored(variable) for variable in self.context.gens()]
+
+    def restrict(self, ranges: Sequence[Range]) -> None:
+        self._ranges, self._signs = ranges, {}
+
+    def evident_signs(self, number: int) -> Signs:
+        """The signs that a factor may have at a rational point within the ranges."""
+        if (signs := self._signs.get(number)) is None:
+            factor = self.factors[number]
+            signs = evident_signs(factor, self._ranges)
+            if len(self.variables_of[number]) == 1 and factor.total_degree() > 1:
+                signs -= NIL  # It is irreducible, so its roots are irrational.
+            self._signs[number] = signs
+        return signs
 
     def plus(self, first: Form, second: Form) -> Form:
         if not (first.coefficient and second.coefficient):
@@ -72,7 +87,7 @@ class Algebra:
         return times(rest, Form(ONE, tuple((f, e) for f, e in common.items() if e)))
 
     def _expanded(self, powers: Sequence[tuple[int, int]]) -> Any:
-        product = self._context.constant(1)
+        product = self.context.constant(1)
         for number, exponent in powers:
             for _ in range(exponent):
                 if len(product) * len(self.factors[number]) > 100 * MAX_TERMS:
@@ -92,15 +107,8 @@ class Algebra:
     def _number(self, factor: Any) -> int:
         number = self._numbers.setdefault(str(factor), len(self.factors))
         if number == len(self.factors):
-            variables = frozenset(i for i, degree in enumerate(factor.degrees()) if degree)
-            found = {sign(coefficient) for coefficient in factor.coeffs()}
-            signs = POSITIVE if found == {1} else NEGATIVE if found == {-1} else POSITIVE | NEGATIVE
-            has_constant = not any(factor.monoms()[-1])
-            irrational = len(variables) == 1 and factor.total_degree() > 1
-            never_zero = irrational or (len(signs) == 1 and has_constant)
             self.factors.append(factor)
-            self.variables_of.append(variables)
-            self.evident_signs.append(signs if never_zero else signs | NIL)
+            self.variables_of.append(frozenset(i for i, d in enumerate(factor.degrees()) if d))
         return number
 
 

@@ -3,6 +3,7 @@
 import numbers
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Unpack
 
 from allocators import InputError, Rule
@@ -57,7 +58,8 @@ class Proof:
     def __init__(
         self, options: Options, shape: Any, time_limit: Any, observer: Observer | None = None
     ) -> None:
-        self._options, self._shape = options, _read_shape(shape, options.domain)
+        self._shape = _read_shape(shape)
+        self._options = options = replace(options, domain=_domain_at(self._shape, options.domain))
         self._seconds = TIME_LIMITS[options.effort.name] if time_limit is None else time_limit
         if not isinstance(self._seconds, numbers.Real) or not float(self._seconds) > 0:
             raise InputError(f"The time limit is a positive number of seconds, not {time_limit!r}.")
@@ -179,7 +181,7 @@ def _range(least: int, most: int, noun: str) -> str:
     return f"{f'{least} to ' if least < most else ''}{count(most, noun)}"
 
 
-def _read_shape(shape: Any, domain: Domain) -> tuple[int, int]:
+def _read_shape(shape: Any) -> tuple[int, int]:
     sides = tuple(shape) if isinstance(shape, tuple | list) else ()
     if len(sides) != 2 or not all(isinstance(n, numbers.Integral) and n >= 1 for n in sides):
         raise InputError(f"The shape is (groups, buckets), each from 1 up, not {shape!r}.")
@@ -189,10 +191,16 @@ def _read_shape(shape: Any, domain: Domain) -> tuple[int, int]:
             f"The shape {groups}x{buckets} is beyond the limit of {MAX_SHAPE}x{MAX_SHAPE}. "
             "Proofs seldom finish beyond six buckets in all; use check for large instances."
         )
+    return groups, buckets
+
+
+def _domain_at(shape: tuple[int, int], domain: Domain) -> Domain:
+    groups, buckets = shape
+    if groups == 1:
+        domain = domain.over(Domain(groups=1))  # Unless told otherwise, a domain has two or more.
     if groups < domain.groups.least or buckets < domain.buckets.least:
         raise InputError(
             f"The shape {groups}x{buckets} holds no instance of the domain, whose smallest is "
-            f"{domain.groups.least}x{domain.buckets.least}. "
-            "For a single group, use Domain(groups=1)."
+            f"{domain.groups.least}x{domain.buckets.least}."
         )
-    return groups, buckets
+    return domain

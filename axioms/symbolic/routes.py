@@ -38,7 +38,7 @@ class Route(Path):
         if (known := self._known.get(factors)) is not None:
             return known
         if len(factors) == 1:
-            return self.algebra.evident_signs[factors[0]]
+            return self.algebra.evident_signs(factors[0])
         signs = POSITIVE
         for factor in set(factors):
             own = {s ** factors.count(factor) for s in self._possible((factor,))}

@@ -3,7 +3,7 @@ and the kind of step are fixed, and every number is a variable."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise, permutations, product
+from itertools import accumulate, compress, pairwise, permutations, product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ from axioms.changes import (
 from axioms.domain import Domain
 from axioms.runs import Case
 from axioms.symbolic.following import Leavers
+from axioms.symbolic.positivity import Range
+from axioms.symbolic.roots import to_flint
 from axioms.symbolic.symbol import NOT_NEGATIVE, POSITIVE, Signs
 
 Layout = tuple[tuple[Group, int], ...]
@@ -50,6 +52,10 @@ class Space:
     def demands(self, numbers: Sequence[Any]) -> Iterator[tuple[Any, Signs]]:
         """Numbers and their signs, which together say that the first problem is in the domain."""
         raise NotImplementedError
+
+    def ranges(self, variables: Sequence[Any]) -> Iterator[Range]:
+        """Bounds that follow from the demands, given the variables as FLINT polynomials."""
+        return iter(())
 
     def draw(self, rng: Random) -> list[Q]:
         return [variable.draw(rng) for variable in self.variables]
@@ -153,6 +159,24 @@ class ShapeSpace(Space):
                 yield gone, POSITIVE
             room -= ZERO if self._change.with_shares else gone
         yield room, NOT_NEGATIVE
+
+    def ranges(self, variables: Sequence[Any]) -> Iterator[Range]:
+        budget, extra = self._budget.start, variables[self._step]
+        people = sum(variables[self._sizes])
+        if type(self._change) is LargerBudget:
+            yield Range(self._step.start, 0, people - variables[budget], reaches_low=False)
+        elif type(self._change) is Departure:
+            # Unless they take their shares, the budget must fit those who stay.
+            stayers = sum(compress(variables[self._sizes], self._kind))
+            people = people + sum(extra) if self._change.with_shares else stayers
+        yield Range(budget, 0, people, reaches_high=type(self._change) is not LargerBudget)
+        low, high = map(to_flint, self._domain.probability_range)
+        for index, group in enumerate(self._groups):
+            top = index == 0 or self._groups[index - 1] != group
+            bottom = self._groups[index + 1 : index + 2] != [group]
+            yield Range(index, low if bottom else variables[index + 1], high, bottom, top)
+        for index in range(self._sizes.start, self._sizes.stop):
+            yield Range(index, 0, None, reaches_low=False)
 
     def successor(self) -> Space | None:
         if type(self._change) is not Variants or self._continued:

@@ -48,6 +48,8 @@ class Finder:
         demands = [route.condition(*demand) for demand in space.demands(route.variables())]
         self.is_empty = False in demands
         self.given = [demand for demand in demands if isinstance(demand, Condition)]
+        # Only now, or the demands would look evident, and the solver would not be told of them.
+        self.algebra.restrict(list(space.ranges(self.algebra.context.gens())))
 
     def _drawn(self) -> Iterator[Point]:
         rng = Random(0)

@@ -131,6 +131,7 @@ class Point:
         self.values = tuple(values)
         self._factors, self._arguments = algebra.factors, [to_flint(v) for v in self.values]
         self._known: dict[int, Q] = {}
+        self._met: dict[Condition, bool] = {}
 
     def factor(self, number: int) -> Q:
         if (value := self._known.get(number)) is None:
@@ -141,4 +142,7 @@ class Point:
         return math.prod([self.factor(f) ** e for f, e in form.powers], start=form.coefficient)
 
     def meets(self, condition: Condition) -> bool:
-        return math.prod([sign(self.factor(f)) for f in condition.factors]) in condition.signs
+        if (met := self._met.get(condition)) is None:
+            found = math.prod([sign(self.factor(f)) for f in condition.factors])
+            met = self._met[condition] = found in condition.signs
+        return met

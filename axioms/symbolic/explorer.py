@@ -113,8 +113,6 @@ class Explorer:
     def _follow(self, lead: _Lead, point: Point) -> None:
         finder, follower = lead.finder, self._follower
         plain = self._latest = finder.space.case(point.values)
-        if not self.routes:
-            follower.fails(plain)  # What is imported or set up on first use is best not watched.
         self.routes += 1
         turns = (*lead.turns, *map(_Turn, lead.new))
         route, outcome = self._run(finder, point, turns, plain)

@@ -112,7 +112,7 @@ class Follower:
         plain = self.plain(case)
         ours, theirs = outcome.trail or [], plain.trail or []
         expected = [value(n) if isinstance(n, Symbol) else n for n in outcome.numbers()]
-        if ours == theirs and expected == list(plain.numbers()):
+        if (ours == theirs or self.doubt) and expected == list(plain.numbers()):
             return
         shared = [a for a, _ in takewhile(lambda p: p[0] == p[1], zip(ours, theirs, strict=False))]
         what = "acts differently on a symbol and on a plain number, or from one call to the next"
@@ -137,9 +137,8 @@ class Follower:
         return result
 
     def _attempt(self, case: Case) -> Outcome | str:
-        earlier = self.doubt
         try:
-            if self.watch is None:
+            if self.watch is None or self.doubt:
                 return self._play(case)
             outcome, trail = self.watch.call(self._play, case)
             return outcome._replace(trail=trail)
@@ -148,12 +147,10 @@ class Follower:
         except Unfollowable as refusal:
             return str(refusal)
         except BaseException as error:
-            if self.watch:
-                self.watch.doubt = earlier  # The rule did not catch this one.
             frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
             what = f"raises {type(error).__name__} when it is given symbols"
             if isinstance(error, TypeError) and "mpq" in str(error):
-                what = "calls Q() on a number that is already exact"
+                what = "passes an exact number to Q() or to gmpy2"
             return cannot_follow(what, places.blame(frames[::-1]))
 
     def _play(self, case: Case) -> Outcome:
@@ -186,6 +183,8 @@ class Follower:
     def _run(self, problem: Problem) -> Run:
         instance = self.prepare(problem.instance)
         given = in_bucket_order(self.examiner.rule(instance, problem.k), instance)
+        if self.watch:
+            self.watch.reach.check_unchanged()
         constants, roundoff = read_answer([ZERO if _is_symbol(s) else s for s in given], instance)
         if Interval in map(type, constants):
             raise Unfollowable(cannot_follow("returns intervals", ""))

@@ -68,6 +68,7 @@ class Proof:
         self._saved = storage.saved_cases(options.saved, options.axioms) if options.saved else {}
         self._solver = SolverProcess()
         self._results: dict[str, Result] = {}
+        self._state_doubt: str | None = None
 
     def run(self, progress: Callable[[int, int], None] | None = None) -> Report:
         axioms = self._options.axioms
@@ -86,11 +87,15 @@ class Proof:
         return self.report()
 
     def report(self, *, interrupted: bool = False) -> Report:
-        results = (
-            self._results.get(axiom.name) or self._unknown(axiom, "Interrupted before a verdict.")
-            for axiom in self._options.axioms
-        )
-        return Report(tuple(results), self._options.seed, self._options.expected, interrupted)
+        results = tuple(map(self._result, self._options.axioms))
+        return Report(results, self._options.seed, self._options.expected, interrupted)
+
+    def _result(self, axiom: Axiom) -> Result:
+        if (result := self._results.get(axiom.name)) is None:
+            return self._unknown(axiom, "Interrupted before a verdict.")
+        if result.status == "proved" and self._state_doubt:
+            return self._unknown(axiom, self._state_doubt, result.cases)
+        return result
 
     def _decide(self, axiom: Axiom) -> None:
         follower = Follower(self._examiner, axiom)
@@ -106,6 +111,8 @@ class Proof:
         elif witness is None:
             spaces = shape_spaces(self._shape, self._options.domain, axiom.change)
             witness = explorer.witness(spaces)
+        if follower.watch and follower.watch.state_doubt:
+            self._state_doubt = follower.watch.state_doubt
 
         if witness is not None:
             self._record_violation(axiom, witness, explorer.routes)
@@ -183,7 +190,7 @@ def _range(least: int, most: int, noun: str) -> str:
 
 def _read_shape(shape: Any) -> tuple[int, int]:
     sides = tuple(shape) if isinstance(shape, tuple | list) else ()
-    if len(sides) != 2 or not all(isinstance(n, numbers.Integral) and n >= 1 for n in sides):
+    if len(sides) != 2 or not all(isinstance(n, numbers.Integral) and int(n) > 0 for n in sides):
         raise InputError(f"The shape is (groups, buckets), each from 1 up, not {shape!r}.")
     groups, buckets = map(int, sides)
     if max(groups, buckets) > MAX_SHAPE:

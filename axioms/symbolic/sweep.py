@@ -92,8 +92,6 @@ class _Sweep:
 
     def decide(self) -> Decision:
         try:
-            # What a rule imports or sets up on its first call is better done unwatched.
-            self._examiner.run(Problem(self._instance, ZERO))
             witness = next(filter(self._follower.fails, self._suspects()), None)
         except Unfollowable as refusal:
             self._reason, witness = str(refusal), self._last_resort()
@@ -164,9 +162,8 @@ class _Sweep:
             case = Case(self._copy, piece.budget(), self._step)
             outcome = self._follower.symbolic(piece, case, Problem(self._instance, piece.probe))
         except Unfollowable:
-            if not piece.is_empty():
-                self._k = piece.sample()
-                raise
+            self._k = piece.sample()
+            raise
         parts: list[Any] = []
         if piece.low != low:
             parts += [(low, piece.low), piece.low] if type(piece.low) is Q else [(low, piece.low)]

@@ -140,8 +140,8 @@ class Symbol(StandIn):
     __le__ = _comparison(operator.le, NOT_POSITIVE)
     __gt__ = _comparison(operator.gt, POSITIVE)
     __ge__ = _comparison(operator.ge, NOT_NEGATIVE)
-    __eq__ = _comparison(operator.eq, NIL)  # type: ignore[assignment]
-    __ne__ = _comparison(operator.ne, NOT_NIL)  # type: ignore[assignment]
+    __eq__ = _comparison(operator.eq, NIL)
+    __ne__ = _comparison(operator.ne, NOT_NIL)
 
     def __bool__(self) -> bool:
         return bool(self != ZERO)

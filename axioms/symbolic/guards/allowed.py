@@ -41,7 +41,7 @@ _NAMED = {
     operator: "abs add attrgetter contains eq ge getitem gt itemgetter le lt mul ne neg not_ pos "
     "pow sub truediv truth",
     types: "MappingProxyType SimpleNamespace",
-    typing: "Any Generic Protocol cast",
+    typing: "Any Generic cast",
 }
 
 

@@ -1,13 +1,14 @@
 """Whose code is running, and which line to name in a reason."""
 
+import heapq
 import sys
-import sysconfig
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FrameType
 
 _ROOT = Path(__file__).parents[3]
-_STANDARD = Path(sysconfig.__file__).parent
+_STANDARD = Path(heapq.__file__).parent
 
 # Code that is known to treat a symbol as it treats a Q, and to keep no state that shows.
 _OUR_TRUSTED = (
@@ -68,7 +69,7 @@ def place(filename: str, line: int | None) -> str:
     return f"{Path(filename).name}, line {line}"
 
 
-def blame(frames: list[tuple[CodeType, int | None]]) -> str:
+def blame(frames: Sequence[tuple[CodeType, int | None]]) -> str:
     """Of these frames, innermost first, the place that a rule's author would want to see."""
 
     def remoteness(frame: tuple[CodeType, int | None]) -> int:

@@ -13,6 +13,7 @@ import re
 import sys
 import types
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 from allocators import Instance
@@ -22,6 +23,7 @@ from axioms.symbolic.guards import places
 from axioms.symbolic.guards.allowed import ALLOWED, CONSTANTS, HOLDERS, is_introspective
 
 MAX_VALUES = 200_000
+KEEPS_STATE = "keeps state from one call to the next"
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _IMMUTABLE_TYPE = 1 << 8
@@ -69,7 +71,7 @@ class Reach:
         for read, before, where in self._snapshots:
             now = read()
             if len(now) != len(before) or not all(map(operator.is_, now, before)):
-                self._doubt("keeps state from one call to the next", where)
+                self._doubt(KEEPS_STATE, where)
 
     def _keep(self, read: Callable[[], list[Any]]) -> list[Any]:
         contents = read()
@@ -88,6 +90,8 @@ class Reach:
         return tuple(self._binding(vars(module), name) for module in self._modules)
 
     def _refuse(self, value: Any) -> list[Any]:
+        if hasattr(type(value), "cache_info"):
+            self._doubt("uses a cache from functools", self._where)
         named = value if isinstance(getattr(value, "__name__", None), str) else type(value)
         module = (getattr(named, "__module__", None) or "builtins").lstrip("_")
         name = named.__name__ if module == "builtins" else f"{module}.{named.__name__}"
@@ -101,7 +105,7 @@ class Reach:
             # Text can name an attribute too, in attrgetter and in str.format.
             return [self._named(word) for word in _WORD.findall(value) if word != "__main__"]
         if issubclass(kind, StandIn):
-            self._doubt("keeps state from one call to the next", self._where)
+            self._doubt(KEEPS_STATE, self._where)
             return []
         if kind is types.ModuleType:
             self._modules.append(value)
@@ -123,13 +127,14 @@ class Reach:
             return [value.buckets]
         if kind.__module__ in ("fractions", "dataclasses", "typing"):
             return [getattr(value, "__origin__", None)]
-        if kind not in HOLDERS and kind.__flags__ & _IMMUTABLE_TYPE and id(kind) not in ALLOWED:
+        foreign = kind.__flags__ & _IMMUTABLE_TYPE or _is_standard(kind.__module__)
+        if foreign and kind not in HOLDERS and id(kind) not in ALLOWED:
             return self._refuse(kind if kind.__module__ == "builtins" else value)
         if kind.__module__ == "itertools" or kind in (map, filter, zip, enumerate, reversed):
-            self._doubt("keeps state from one call to the next", self._where)
+            self._doubt(KEEPS_STATE, self._where)
         if kind in (tuple, frozenset):
             return list(value)
-        return self._keep(lambda: _contents(value))
+        return [*self._keep(lambda: _contents(value)), None if foreign else kind]
 
     def _inside_function(self, function: types.FunctionType) -> list[Any]:
         code = function.__code__
@@ -165,7 +170,9 @@ class Reach:
         for name, member in vars(cls).items():
             parts = _unwrapped(member) if type(member) in _METHOD_WRAPPERS else [member]
             notes = name == "_abc_impl" or name.startswith("__")
-            found += [p for p in parts if (callable(p) or not notes) and not _is_borrowed(p)]
+            if name.startswith("_"):
+                parts = [part for part in parts if not _is_borrowed(part)]
+            found += [part for part in parts if callable(part) or not notes]
         return found
 
 
@@ -179,6 +186,7 @@ def _unwrapped(method: Any) -> list[Any]:
     return [getattr(method, part, None) for part in ("__func__", "fget", "fset", "fdel", "func")]
 
 
+@cache
 def _is_standard(module: str) -> bool:
     # A user's file may share its name with a module of the standard library.
     file = getattr(sys.modules.get(module), "__file__", None)

@@ -6,6 +6,7 @@ import importlib.util
 import numbers
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, EnumType
 from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -14,7 +15,7 @@ from allocators import Bucket
 from allocators.numbers import StandIn
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.allowed import HARMLESS_ERRORS
-from axioms.symbolic.guards.reach import Reach
+from axioms.symbolic.guards.reach import KEEPS_STATE, Reach
 from axioms.symbolic.symbol import Unfollowable, cannot_follow
 
 T = TypeVar("T")
@@ -25,8 +26,6 @@ MAX_STEPS = 5_000_000
 
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR")
 _FORBIDDEN = {
-    "STORE_GLOBAL": "keeps state from one call to the next",
-    "DELETE_GLOBAL": "keeps state from one call to the next",
     "LOAD_BUILD_CLASS": "defines a class",
     "LOAD_NAME": "runs code outside a function",
 }
@@ -66,6 +65,7 @@ class Watch:
 
     def __init__(self, roots: Iterable[object]) -> None:
         self.doubt: str | None = None
+        self.state_doubt: str | None = None  # Unlike the others, it taints earlier proofs too.
         self.reach = Reach(self._suspect)
         self.each_step: Callable[[], None] | None = None
         self._tracers: dict[int, tuple[CodeType, Any]] = {}
@@ -75,6 +75,8 @@ class Watch:
 
     def _suspect(self, what: str, where: str) -> None:
         self.doubt = self.doubt or cannot_follow(what, where)
+        if what == KEEPS_STATE:
+            self.state_doubt = self.state_doubt or cannot_follow(what, where)
 
     def call(self, function: Callable[..., T], *arguments: Any) -> tuple[T, Trail]:
         tracer, collecting, enter = sys.gettrace(), gc.isenabled(), self._enter
@@ -97,16 +99,22 @@ class Watch:
     def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
         code = frame.f_code
         if (known := self._tracers.get(id(code))) is None:
-            tracer = None if places.is_trusted(code) else self._tracer(code)
+            tracer = None if self.doubt or places.is_trusted(code) else self._tracer(code)
             known = self._tracers[id(code)] = code, tracer
-        if (tracer := known[1]) is not None:
-            frame.f_trace = tracer
-            frame.f_trace_lines, frame.f_trace_opcodes = False, True
+        if (tracer := known[1]) is None or self.doubt:
+            return None
+        frame.f_trace = tracer
+        frame.f_trace_lines, frame.f_trace_opcodes = False, True
         return tracer
 
     def _tracer(self, code: CodeType) -> Any:
         instructions, marks, checked = _listing(code, code.co_filename)
         pending, trail = checked.copy(), self._trail
+        for one in instructions:
+            # Even if it does not run now: it may have run once, before the watch began.
+            if one.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
+                line = one.positions and one.positions.lineno
+                self._suspect(KEEPS_STATE, places.place(code.co_filename, line))
 
         def step(frame: FrameType, event: str, argument: Any) -> Any:
             if event == "opcode":
@@ -144,7 +152,9 @@ class Watch:
         elif name == "IMPORT_NAME":
             dots = "." * instructions[index - 2].argval
             full = importlib.util.resolve_name(dots + argument, frame.f_globals.get("__package__"))
-            if full not in sys.modules:
+            try:
+                importlib.import_module(full)  # Here, inside the tracer, it is not traced.
+            except Exception:
                 self._suspect(f"imports {full}", where)
             self.reach.load((sys.modules.get(full), sys.modules.get(full.split(".")[0])), where)
         else:
@@ -153,7 +163,7 @@ class Watch:
 
 
 def _operands(frame: FrameType, instructions: list[dis.Instruction], index: int) -> Iterator[Any]:
-    """Those operands of a binary instruction that are plain names or constants."""
+    """Those operands of a binary instruction that are names, constants or members of an Enum."""
     count = 0
     while count < 2 and instructions[index].offset >= 0:  # Not if a jump can land in between.
         index -= 1
@@ -162,6 +172,12 @@ def _operands(frame: FrameType, instructions: list[dis.Instruction], index: int)
             values = [argument]
         elif name == "LOAD_GLOBAL":
             values = [frame.f_globals.get(argument, 0)]
+        elif name == "LOAD_ATTR" and instructions[index].offset >= 0:
+            load = instructions[index - 1]
+            owner = frame.f_globals.get(load.argval) if load.opname == "LOAD_GLOBAL" else None
+            if type(owner) is EnumType:
+                yield getattr(owner, argument, 0)
+            return
         elif name in ("LOAD_FAST", "LOAD_DEREF", "LOAD_FAST_CHECK", "LOAD_FAST_LOAD_FAST"):
             names = argument[::-1] if isinstance(argument, tuple) else [argument]
             values = [frame.f_locals.get(one, 0) for one in names]
@@ -174,7 +190,7 @@ def _operands(frame: FrameType, instructions: list[dis.Instruction], index: int)
 def _has_identity(value: object) -> bool:
     """Whether `is` says something that does not depend on how equal values were made."""
     by_value = isinstance(value, numbers.Number | StandIn | str | bytes | tuple)
-    return not by_value or isinstance(value, bool | Bucket)
+    return not by_value or isinstance(value, bool | Bucket | Enum)
 
 
 def _definition(root: Any) -> str:

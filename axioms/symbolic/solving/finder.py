@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
-from functools import cached_property
+from itertools import chain
 from random import Random
 from typing import NamedTuple, Protocol
 
@@ -13,7 +13,9 @@ from axioms.symbolic.algebra import Algebra, Condition, Point
 from axioms.symbolic.routes import Route
 from axioms.symbolic.spaces import Space
 
-_DRAWS = 150
+_DRAWS = 6
+_DRAWS_IF_HARD = 100
+_POOL = 100
 
 
 class Failure(Enum):
@@ -42,7 +44,8 @@ class Finder:
         self._whole = [i for i, variable in enumerate(space.variables) if variable.whole]
         self._answers: dict[frozenset[Condition], dict[int, Q] | Failure] = {}
         self._attempted: dict[frozenset[Condition], int] = {}
-        self._masks: dict[Condition, int] = {}
+        self._pool: list[Point] = []
+        self._rng = Random(0)
 
         route = Route(self.algebra, self._point(None, {}))
         demands = [route.condition(*demand) for demand in space.demands(route.variables())]
@@ -51,28 +54,14 @@ class Finder:
         # Only now, or the demands would look evident, and the solver would not be told of them.
         self.algebra.restrict(list(space.ranges(self.algebra.context.gens())))
 
-    def _drawn(self) -> Iterator[Point]:
-        rng = Random(0)
-        points = (Point(self.algebra, self.space.draw(rng)) for _ in range(_DRAWS))
-        return (point for point in points if all(map(point.meets, self.given)))
-
-    @cached_property
-    def _pool(self) -> list[Point]:
-        return list(self._drawn())
-
     def find(
         self, old: Sequence[Condition], new: Sequence[Condition], near: Point | None, attempt: int
     ) -> Point | Failure:
         """A point with whole people that meets all the conditions. `near` meets `old`."""
         if near is not None and all(map(near.meets, new)):
             return near
-        if near is None and (first := next(self._drawn(), None)):
-            return first
-        mask = (1 << len(self._pool)) - 1
-        for condition in (*old, *new):
-            mask = mask and mask & self._mask(condition)
-        if mask:
-            return self._pool[mask.bit_length() - 1]
+        if (drawn := self._sampled([*new, *old], attempt)) is not None:
+            return drawn
 
         everything = [*self.given, *old, *new]
         if near is None:
@@ -96,11 +85,17 @@ class Finder:
         pairs = zip(point.values, self.space.variables, strict=True)
         return Point(self.algebra, [v * factor if variable.amount else v for v, variable in pairs])
 
-    def _mask(self, condition: Condition) -> int:
-        if (mask := self._masks.get(condition)) is None:
-            met = (1 << index for index, point in enumerate(self._pool) if point.meets(condition))
-            mask = self._masks[condition] = sum(met)
-        return mask
+    def _sampled(self, conditions: Sequence[Condition], attempt: int) -> Point | None:
+        """A random point that fits. More are drawn after a question that proved hard."""
+        wanted = _DRAWS_IF_HARD if attempt else _DRAWS if len(self._pool) < _POOL else 0
+        points = (Point(self.algebra, self.space.draw(self._rng)) for _ in range(wanted))
+        fresh = (point for point in points if all(map(point.meets, self.given)))
+        for position, point in enumerate(chain(self._pool.copy(), fresh)):
+            if position == len(self._pool) < _POOL:
+                self._pool.append(point)
+            if all(map(point.meets, conditions)):
+                return point
+        return None
 
     def _variables(self, conditions: Sequence[Condition]) -> set[int]:
         return {v for c in conditions for f in c.factors for v in self.algebra.variables_of[f]}

@@ -18,10 +18,18 @@ from allocators import Q
 from allocators.errors import require
 from axioms.symbolic.algebra import Condition
 from axioms.symbolic.solving.finder import Failure, Question
-from axioms.symbolic.symbol import NEGATIVE, NIL, NOT_NEGATIVE, NOT_NIL, NOT_POSITIVE, POSITIVE
+from axioms.symbolic.symbol import (
+    NEGATIVE,
+    NIL,
+    NOT_NEGATIVE,
+    NOT_NIL,
+    NOT_POSITIVE,
+    POSITIVE,
+    Unfollowable,
+)
 
 _FIRST_SECONDS = 0.25
-_GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 1.0
 _START_SECONDS = 60
 _RELATIONS = {
     NEGATIVE: "<",
@@ -31,10 +39,6 @@ _RELATIONS = {
     NOT_NEGATIVE: ">=",
     POSITIVE: ">",
 }
-
-
-class SolverError(RuntimeError):
-    """The solver's process would not start."""
 
 
 class SolverProcess:
@@ -98,7 +102,7 @@ class SolverProcess:
             if self._replies.get(timeout=_START_SECONDS).strip() == "ready":
                 return process
         self.__exit__()
-        raise SolverError(f"The solver did not start. To see why, run: {' '.join(command)}")
+        raise Unfollowable(f"The solver did not start. To see why, run: {' '.join(command)}")
 
     def _text(self, question: Question) -> str:
         """The question in SMT-LIB."""

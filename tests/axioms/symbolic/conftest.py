@@ -1,0 +1,23 @@
+import pytest
+
+from axioms import AXIOMS, Domain
+from axioms.examiner import Examiner
+from axioms.symbolic.sweep import sweep
+
+
+@pytest.fixture
+def swept():
+    """Sweep with a fresh examiner. Any witness is checked on the plain rule."""
+
+    def run(rule, axiom, instance, step=None, *, domain=None, tolerance=None, **options):
+        axiom = AXIOMS.get(axiom, axiom) if isinstance(axiom, str) else axiom
+        with Examiner(rule, domain or Domain(), tolerance, options.pop("timeout", 20)) as examiner:
+            decision = sweep(examiner, axiom, instance, step, **options)
+            if decision.witness is not None:
+                assert examiner.domain.allows_budget(instance, decision.witness.k)
+                assert examiner.examine(axiom, decision.witness).clashes
+        outcomes = [decision.proved, decision.witness is not None, decision.reason is not None]
+        assert sum(outcomes) == 1
+        return decision
+
+    return run

@@ -1,0 +1,159 @@
+"""Feasible, resource monotone rules as people write them. All must be provable."""
+
+import bisect
+import functools
+import heapq
+import math
+import operator
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import Enum
+from fractions import Fraction
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+import allocators
+from allocators import Allocation, Instance, Q, demographic_parity, exact, greedy, uniform
+
+
+def by_bucket(instance, k):
+    shares = {}
+    for bucket in sorted(instance.buckets, key=lambda b: (-b.probability, b.group)):
+        given = min(k, bucket.size)
+        shares[bucket] = given / bucket.size
+        k -= given
+    return shares
+
+
+def by_bucket_with_a_default(instance, k):
+    rates = dict(zip(instance.buckets, uniform(instance, k), strict=True))
+    labels = {bucket.group for bucket in instance.buckets}
+    return [rates.get(bucket, 0) for bucket in instance.buckets if bucket.group in labels]
+
+
+def clipped(instance, k):
+    sizes = [bucket.size for bucket in instance.buckets]
+    ahead = accumulate(sizes, initial=0)
+    return [max(0, min(1, (k - a) / size)) for a, size in zip(ahead, sizes, strict=False)]
+
+
+def blended(instance, k):
+    pairs = zip(greedy(instance, k), allocators.uniform(instance, k), strict=True)
+    return Allocation(instance, [Q(1, 2) * a + exact("0.5") * b for a, b in pairs])
+
+
+def with_fractions(instance, k):
+    if Fraction(0) == k or Fraction(-1, 2) > k:
+        return [0.0] * len(instance.buckets)
+    return [Fraction(1, 3) * 3 * k / instance.size for _ in instance.buckets]
+
+
+def by_ties(instance, k):
+    order = sorted(enumerate(instance.buckets), key=lambda pair: pair[1].probability, reverse=True)
+    shares = [None] * len(order)
+    for _, tied in groupby(order, key=lambda pair: pair[1].probability):
+        tied = list(tied)
+        people = sum(bucket.size for _, bucket in tied)
+        share = min(Q(1), k / people)
+        k -= share * people
+        for index, _ in tied:
+            shares[index] = share
+    assert all(share is not None for share in shares), f"{shares} is incomplete"
+    return shares
+
+
+def from_a_heap(instance, k):
+    heap = [(-b.probability, i) for i, b in enumerate(instance.buckets)]
+    heapq.heapify(heap)
+    shares = defaultdict(int)
+    while heap and k > 0.0:
+        _, index = heapq.heappop(heap)
+        shares[index] = min(1, k / instance.buckets[index].size)
+        k -= shares[index] * instance.buckets[index].size
+    yield from (shares[index] for index in range(len(instance.buckets)))
+
+
+def by_bisection(instance, k):
+    ends = list(accumulate(map(operator.attrgetter("size"), instance.buckets)))
+    last = bisect.bisect_left(ends, k)
+    part = 1 - abs(ends[last] - k) / instance.buckets[last].size
+    return [1] * last + [part] + [0] * (len(ends) - last - 1)
+
+
+def careful(instance, k):
+    from math import inf
+
+    if not isinstance(k, Q) or k >= inf or k < -math.inf:
+        raise TypeError(f"{k} is of type {type(k)}")
+
+    def share(bucket: allocators.Bucket) -> list[Q]:
+        others = sum(other.size for other in instance.buckets if other is not bucket)
+        try:
+            return k**2 / (k * (others + bucket.size))
+        except ZeroDivisionError:
+            return 0
+
+    return tuple(map(share, instance.buckets))
+
+
+def group_by_group(instance, k):
+    shares = []
+    for group in instance.groups:
+        alone = Instance.from_rows(instance.buckets_of(group))
+        shares += greedy(alone, k * alone.size / instance.size)
+    return shares
+
+
+class Mode(Enum):
+    EVEN = "even"
+    QUOTA = "quota"
+
+
+class Part(NamedTuple):
+    weight: Q
+    mode: Mode
+
+
+@dataclass(frozen=True)
+class Mixture:
+    parts: tuple[Part, ...]
+
+    def __call__(self, instance, k):
+        columns = [self.column(part._replace(), instance, k) for part in self.parts]
+        return [functools.reduce(operator.add, row) for row in zip(*columns, strict=True)]
+
+    @staticmethod
+    def column(part, instance, k):
+        rule = uniform if part.mode is Mode.EVEN else demographic_parity
+        return [Weighted(part.weight, share).value for share in rule(instance, k)]
+
+
+@dataclass
+class Weighted:
+    weight: Q
+    share: Q
+
+    @property
+    def value(self):
+        return self.weight * self.share
+
+
+def scaled(factor, instance, k):
+    return [factor * k / (factor * instance.size)] * len(instance.buckets)
+
+
+def decorated(rule):
+    @functools.wraps(rule)
+    def wrapper(*arguments):
+        return rule(*arguments)
+
+    return wrapper
+
+
+EVERYDAY = [
+    *(by_bucket, by_bucket_with_a_default, clipped, blended, with_fractions, by_ties),
+    *(from_a_heap, by_bisection, careful, group_by_group, decorated(clipped)),
+    Mixture((Part(Q(1, 3), Mode.EVEN), Part(Q(2, 3), Mode.QUOTA))),
+    functools.partial(scaled, 3),
+    lambda instance, k: [k / instance.size for _ in instance.buckets],
+]

@@ -1,0 +1,178 @@
+import gc
+import re
+import sys
+
+import pytest
+
+from allocators import Bucket, Instance, Q, uniform
+from axioms import Domain, at_least, axiom, prove
+from tests.axioms.symbolic.everyday import EVERYDAY
+from tests.axioms.symbolic.tricks import NEEDLE, TRICKS, spoilt
+
+PEOPLE = Instance({"A": {"3/4": 2, "1/4": 3}, "B": {"1/2": 4}})
+
+
+def name(rule):
+    return getattr(rule, "__name__", type(rule).__name__)
+
+
+def verdict(rule, axiom="feasibility", shape=(2, 1), **options):
+    return prove(rule, axioms=[axiom], shape=shape, **options).results[0]
+
+
+@pytest.mark.parametrize("rule", TRICKS, ids=name)
+def test_a_trick_is_unknown_with_its_reason_and_line(rule, swept):
+    result, decision = verdict(rule), swept(rule, "feasibility", PEOPLE)
+    assert result.status == "unknown"
+    for reason in (result.reason, decision.reason):
+        assert TRICKS[rule] in reason
+        assert re.search(r"\(tricks\.py, line \d+\)", reason)
+
+
+@pytest.mark.parametrize("rule", [r for r, words in TRICKS.items() if "type" in words], ids=name)
+def test_the_tricks_do_hide_a_fault(rule):
+    assert min(rule(PEOPLE, NEEDLE)) > 1
+
+
+@pytest.mark.parametrize("rule", EVERYDAY, ids=name)
+def test_an_everyday_rule_is_proved(rule, swept):
+    result = verdict(rule, shape=(2, 2))
+    assert (result.status, result.reason) == ("proved", None)
+    assert swept(rule, "resource_monotonicity", PEOPLE).reason is None
+
+
+def test_the_line_is_the_one_that_did_it():
+    def rule(instance, k):
+        rate = k / instance.size
+        return [float(rate)] * len(instance.buckets)
+
+    assert f"test_guards.py, line {rule.__code__.co_firstlineno + 2})" in verdict(rule).reason
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda k: isinstance(k, Q) and k == NEEDLE,
+        lambda k: isinstance(k, Q) * k == NEEDLE,
+        lambda k: 0.5384615 < k < 0.5384616,
+        lambda k: k in [1000, NEEDLE],
+    ],
+)
+def test_what_can_be_followed_is_followed_to_the_fault(wrong, swept):
+    def rule(instance, k):
+        return spoilt(instance, k, wrong(k))
+
+    assert verdict(rule).status == "violated"
+    assert swept(rule, "feasibility", PEOPLE).witness
+
+
+def test_a_float_is_compared_exactly(swept):
+    def rule(instance, k):
+        return spoilt(instance, k, Q(1, 10) < k < 0.1)
+
+    assert Q(1, 10) < swept(rule, "feasibility", PEOPLE).witness.k < Q(0.1)
+
+
+def test_a_division_that_cancels_can_still_be_by_zero():
+    def rule(instance, k):
+        return [k / instance.size * (k - NEEDLE) / (k - NEEDLE)] * len(instance.buckets)
+
+    result = verdict(rule)
+    assert result.status == "error"
+    assert result.counterexample.problems[0].k == NEEDLE
+
+
+RARE = Bucket("A", Q(5, 17), Q(1234))
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda buckets: buckets[0] in {RARE: 1},
+        lambda buckets: RARE in dict.fromkeys(buckets),
+        lambda buckets: ("A", Q(5, 17), 1234) in dict.fromkeys(buckets),
+        lambda buckets: buckets[0][:1] + (Q(5, 17), 1234) in dict.fromkeys(buckets),  # noqa: RUF005
+        lambda buckets: buckets[0] in dict.fromkeys(zip("A", [Q(5, 17)], [1234], strict=True)),
+        lambda buckets: tuple(buckets[0]) in dict.fromkeys([RARE]),
+        lambda buckets: hash(buckets[0]) == 1234,
+        lambda buckets: next(iter(set(buckets))) is None,
+        lambda buckets: next(iter(dict.fromkeys(buckets).keys() - [])) is None,
+    ],
+)
+def test_buckets_may_be_keys_only_among_themselves(wrong):
+    result = verdict(lambda instance, k: spoilt(instance, k, wrong(instance.buckets)))
+    assert result.status == "unknown"
+    assert "test_guards.py, line" in result.reason
+
+
+def test_a_probability_in_a_set_is_unknown_but_can_be_swept(swept):
+    def rule(instance, k):
+        return spoilt(instance, k, instance.buckets[0].probability in {Q(5, 17)})
+
+    assert "hashes" in verdict(rule).reason
+    assert swept(rule, "feasibility", PEOPLE).proved
+
+
+def test_state_that_two_calls_put_back_is_noticed():
+    turn = [False]
+
+    def rule(instance, k):
+        turn[0] = not turn[0]
+        return uniform(instance, k)
+
+    assert "keeps state" in verdict(rule, "resource_monotonicity").reason
+
+
+def test_state_that_is_set_once_taints_every_axiom():
+    first = []
+
+    def rule(instance, k):
+        if not first:
+            first.append(len(instance.buckets))
+        return uniform(instance, k)
+
+    assert {result.status for result in prove(rule, shape=(2, 1))} == {"unknown"}
+
+
+def test_a_symbol_that_a_rule_keeps_acts_as_a_number_afterwards(swept):
+    kept = []
+
+    def rule(instance, k):
+        kept.append(k)
+        return uniform(instance, k)
+
+    assert "keeps state" in swept(rule, "feasibility", PEOPLE).reason
+    (symbol,) = [k for k in kept if type(k) is not Q]
+    assert 0 < symbol < 9
+    assert type(symbol * 2) is Q
+    assert (str(symbol), hash(symbol), float(symbol)) == ("1", hash(1), 1.0)
+
+
+def test_an_axiom_is_watched_as_a_rule_is():
+    @axiom
+    def sly(run):
+        yield at_least(0, (type(run.k) is Q) * run.k == NEEDLE)
+
+    assert "uses type" in verdict(uniform, sly).reason
+
+
+def test_a_sweep_still_hunts_where_it_cannot_prove(swept):
+    def rule(instance, k):
+        return spoilt(instance, k, type(instance) is Instance and k == NEEDLE)
+
+    assert swept(rule, "feasibility", PEOPLE).witness.k == NEEDLE
+
+
+def test_the_tracer_and_the_collector_are_put_back():
+    def tracer(*event):
+        return None
+
+    before = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        result = verdict(EVERYDAY[0], domain=Domain(labels=["A", "B"]))
+        assert sys.gettrace() is tracer
+    finally:
+        sys.settrace(before)
+    assert result.status == "proved"
+    assert gc.isenabled()

@@ -54,7 +54,8 @@ def in_bucket_order(answer: Any, instance: Instance) -> list[Any]:
                 f"The rule returned {reprlib.repr(answer)}, not one share per bucket."
             )
         # The margin lets the message give the true length, and still stops an endless generator.
-        answer = list(islice(answer, expected + 100_000))
+        doubles = getattr(answer, "dtype", None) == "float64"
+        answer = answer.tolist() if doubles else list(islice(answer, expected + 100_000))  # type: ignore[attr-defined]
     if len(answer) != expected:
         per_person = " For one per person, use per_person." if len(answer) == instance.size else ""
         raise BadAnswerError(
@@ -82,7 +83,7 @@ def _from_mapping(answer: Mapping[Any, Any], instance: Instance) -> list[Any]:
 def read_share(share: Any) -> tuple[Any, Q]:
     """One share's exact value (or interval), and the precision of the type that held it."""
     if isinstance(share, float):
-        return Q(*share.as_integer_ratio()), DOUBLE
+        return Q(share), DOUBLE
     if isinstance(share, StandIn):
         # A rule's own cache can hand back a stand-in from an earlier call.
         return share.value, ZERO  # type: ignore[attr-defined]

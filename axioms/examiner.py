@@ -22,11 +22,21 @@ DEFAULT_TIMEOUT = 6.0
 
 
 class Breach(NamedTuple):
-    """A broken obligation: what happened, to which buckets or groups, and by how much."""
+    """A broken obligation: the two values that clash, whose they are, and the gap between them."""
 
-    says: str
-    who: tuple[Any, ...]
+    template: str
+    values: tuple[Any, Any]
+    who: tuple[Any, Any]
     gap: Q
+    total: bool
+
+    def worded(self, first: str, second: str) -> str:
+        who, other = map(wording.subject, self.who)
+        return wording.sentence(self.template.format(first, second, who=who, other=other))
+
+    @property
+    def says(self) -> str:
+        return self.worded(*wording.distinguished(*self.values))
 
 
 class Trial(NamedTuple):
@@ -39,17 +49,13 @@ class Trial(NamedTuple):
     tolerance: Q
 
     def breaches(self) -> list[Breach]:
-        """The clashes in words, widest first."""
-        found = []
-        for obligation, gap, i, j in self.clashes:
-            values, who = obligation.values, obligation.who
-            says = obligation.says.format(
-                *wording.distinguished(values[i], values[j]),
-                who=wording.subject(who[i]),
-                other=wording.subject(who[j]),
+        """The clashes, widest first."""
+        found = [
+            Breach(
+                one.says, (one.values[i], one.values[j]), (one.who[i], one.who[j]), gap, one.total
             )
-            parties = tuple(dict.fromkeys(one for one in (who[i], who[j]) if one is not None))
-            found.append(Breach(wording.sentence(says), parties, gap))
+            for one, gap, i, j in self.clashes
+        ]
         return sorted(found, key=lambda breach: -breach.gap)
 
 

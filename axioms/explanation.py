@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from allocators.labels import columns, group_name, printable
-from allocators.numbers import is_whole
+from allocators.numbers import is_whole, readable
 from axioms.catalogue import DEFAULT_AXIOMS
 from axioms.verdicts import Counterexample, Report, Result
 from axioms.wording import count, listing, number, people
@@ -100,9 +100,13 @@ def _remark(report: Report, result: Result) -> str:
         return remark if reason is None else f"{remark}; expected{': ' if reason else ''}{reason}"
     if result.status in ("error", "unknown"):
         return "see below"
-    remark = f"in {count(result.cases, 'case')}" if result.status == "not_found" else "see scope"
+    remark = (
+        f"in {count(result.cases, 'case')}"
+        if result.status == "not_found"
+        else "within the scope below"
+    )
     if result.gap:
-        remark += f"; widest gap {number(result.gap)}"
+        remark += f"; widest gap {readable(result.gap, 12)}"
     return remark + ("; BUT a violation was expected" if result.axiom in report.expected else "")
 
 
@@ -115,7 +119,8 @@ def _tried(result: Result) -> str:
         return f"Proved for {result.scope}.{_tolerance(result)}"
     if result.status != "not_found":
         return ""
-    return f"Tried {count(result.cases, 'case')}: {result.scope}.{_tolerance(result)}"
+    gap = f" Widest gap: {readable(result.gap, 12)}." if result.gap else ""
+    return f"Tried {count(result.cases, 'case')}: {result.scope}.{_tolerance(result)}{gap}"
 
 
 def _notes(report: Report) -> Iterator[str]:

@@ -23,3 +23,12 @@ def plainer(value: Q) -> Iterator[Q]:
         denominator = (
             denominator + 1 if denominator < 10 else denominator * max(10, denominator // 10**6)
         )
+
+
+def floor(value: Q) -> int:
+    """A true int: `math.floor` gives an mpz, which Hypothesis's random numbers refuse."""
+    return int(math.floor(value))  # noqa: RUF046
+
+
+def ceil(value: Q) -> int:
+    return -floor(-value)

@@ -14,6 +14,7 @@ from axioms.domain import Domain
 from axioms.examiner import Observer
 from axioms.options import Options
 from axioms.runs import Problem
+from axioms.search.survey import find_roundoff
 from axioms.verdicts import Report, Result
 
 _ONLY_ANSWERS = Axiom("", "", "", lambda run: ())
@@ -95,6 +96,7 @@ def replay_case(
     )
     with examiner:
         try:
+            examiner.roundoff = find_roundoff(examiner, problems)
             trial = examiner.examine(judged, case)
             if trial is None:
                 reason = (

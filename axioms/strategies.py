@@ -40,9 +40,6 @@ def departures(draw: st.DrawFn, instance: Instance, domain: Domain | None = None
     If nobody can leave, Hypothesis discards the example.
     """
     generator, rng = _generator(domain), draw(RANDOMS)
-    for _ in range(4):
-        leavers = generator.leavers(rng, instance, None)
-        left = leavers and remaining(instance, leavers)
-        if left and generator.domain.allows(left[0]):
-            return left[0]
-    reject()
+    attempts = filter(None, (generator.leavers(rng, instance, None) for _ in range(4)))
+    outcomes = filter(None, (remaining(instance, leavers) for leavers in attempts))
+    return next((left for left, _ in outcomes if generator.domain.allows(left)), None) or reject()

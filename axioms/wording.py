@@ -49,7 +49,13 @@ def sentence(text: str) -> str:
 
 
 def distinguished(first: Any, second: Any) -> tuple[str, str]:
-    """Two different numbers, in full where their short forms would look alike."""
-    short = number(first), number(second)
-    alike = short[0] == short[1] or float(bounds(first)[0]) == float(bounds(second)[0])
-    return (str(first), str(second)) if alike else short
+    """Two different numbers: in full where their short forms would look alike, and with decimals
+    where fractions are too long to compare by eye."""
+    if number(first) == number(second) or float(bounds(first)[0]) == float(bounds(second)[0]):
+        return str(first), str(second)
+    return _with_decimal(first), _with_decimal(second)
+
+
+def _with_decimal(value: Any) -> str:
+    text = number(value)
+    return f"{text} ({readable(bounds(value)[0], 0)})" if len(text.partition("/")[2]) > 3 else text

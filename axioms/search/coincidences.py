@@ -3,13 +3,13 @@
 Each function edits two groups, given as probability -> people, or leaves them if it cannot.
 """
 
-import math
 from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO
+from axioms.plain import ceil
 
 Draft: TypeAlias = dict[Q, int]
 
@@ -90,7 +90,7 @@ def _same_base_rate(rng: Random, model: Draft, group: Draft) -> None:
 
 def _same_positives(rng: Random, model: Draft, group: Draft) -> None:
     if people_in(group) <= positives_in(model):
-        resize(rng, group, math.ceil(positives_in(model)) + rng.randint(1, people_in(model)))
+        resize(rng, group, ceil(positives_in(model)) + rng.randint(1, people_in(model)))
     set_positives(rng, group, positives_in(model))
 
 

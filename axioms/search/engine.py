@@ -106,7 +106,7 @@ class Search:
             stages = plan.stages(examiner.domain, options.effort)
             stages[:0] = [plan.saved_stage(self._saved)] if self._saved else []
         generator = Generator(examiner.domain, hints, floats=bool(examiner.roundoff))
-        return Workshop(examiner, generator, options.axioms, options.seed), stages
+        return Workshop(replace(examiner), generator, options.axioms, options.seed), stages
 
     def _limit_people(self, sample: Instance) -> None:
         domain = self.examiner.domain

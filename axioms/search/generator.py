@@ -1,6 +1,5 @@
 """Random budgets, departures and arrivals for a population."""
 
-import math
 from collections.abc import Callable
 from itertools import accumulate
 from random import Random
@@ -9,6 +8,7 @@ from typing import Any
 from allocators import Bucket, Instance, Q, corner_budgets
 from allocators.numbers import ONE, ZERO, is_whole
 from allocators.rules.baselines import score_levels
+from axioms.plain import ceil, floor
 from axioms.search.populations import Populations
 from axioms.search.styles import fraction, sometimes, tiny, up_to, weighted
 
@@ -17,7 +17,7 @@ class Generator(Populations):
     """Everything random that the search and the public strategies draw."""
 
     def budget(self, rng: Random, instance: Instance) -> Q:
-        size, whole = instance.size, math.floor(instance.size)
+        size, whole = instance.size, floor(instance.size)
         styles: list[tuple[float, Callable[[], Any]]] = [
             (22, lambda: rng.randint(0, whole)),
             (14, lambda: size * fraction(rng)),
@@ -31,7 +31,7 @@ class Generator(Populations):
         k = Q(weighted(rng, styles)())
         if not 0 <= k <= size:
             k = Q(rng.randint(0, whole))
-        return Q(math.floor(k)) if self.domain.whole_budgets else k
+        return Q(floor(k)) if self.domain.whole_budgets else k
 
     def budget_towards(self, rng: Random, instance: Instance, k: Q, end: Q) -> Q | None:
         """Another budget, between k and `end`."""
@@ -47,7 +47,7 @@ class Generator(Populations):
         if not 0 < move <= distance:
             move = distance * fraction(rng)
         if self.domain.whole_budgets:
-            move = math.ceil(move)
+            move = ceil(move)
         return k + direction * move if 0 < move <= distance else None
 
     def _nudge(self, rng: Random) -> Q:
@@ -81,7 +81,7 @@ class Generator(Populations):
             return instance.size * self.hinted_part(rng)
         amount = rng.choice(self.hints.numbers)
         if amount < 1 and sometimes(rng, 0.4):
-            amount = self.hinted_part(rng) + rng.randint(0, math.floor(instance.size) * 2) // 2
+            amount = self.hinted_part(rng) + rng.randint(0, floor(instance.size) * 2) // 2
         elif is_whole(amount) and self.wholes and sometimes(rng, 0.4):
             amount = Q(self.hinted_whole(rng))
         elif sometimes(rng, 0.15):
@@ -92,7 +92,7 @@ class Generator(Populations):
         """How many leave each bucket: at least one, and at most `room`, in all."""
         if room is not None and room < 1:
             return None
-        sizes = [math.floor(bucket.size) for bucket in instance.buckets]
+        sizes = [floor(bucket.size) for bucket in instance.buckets]
         everyone = range(len(sizes))
         places: list[tuple[float, Callable[[], Any]]] = [
             (5, lambda: [rng.randrange(len(sizes))]),
@@ -120,7 +120,7 @@ class Generator(Populations):
         self._keep_enough(rng, instance, leavers)
         if room is not None and sum(leavers) > room:
             # Taking all the room leaves exactly k people, which is an edge of its own.
-            left = math.floor(room) if sometimes(rng, 0.5) else up_to(rng, math.floor(room))
+            left = floor(room) if sometimes(rng, 0.5) else up_to(rng, floor(room))
             for index in chosen:
                 leavers[index] = min(leavers[index], left)
                 left -= leavers[index]
@@ -131,7 +131,7 @@ class Generator(Populations):
         least, buckets = self.domain.sizes.least, instance.buckets
         for index, bucket in enumerate(buckets):
             if 0 < bucket.size - leavers[index] < least:
-                leavers[index] = max(0, math.floor(bucket.size) - least)
+                leavers[index] = max(0, floor(bucket.size) - least)
         present = {b.group for b, gone in zip(buckets, leavers, strict=True) if gone < b.size}
         for group in instance.groups:
             if len(present) < self.domain.groups.least and group not in present:
@@ -142,7 +142,7 @@ class Generator(Populations):
     def with_arrivals(self, rng: Random, instance: Instance) -> Instance | None:
         """A larger instance of the domain, from which a departure leads to this one."""
         group, p, size = rng.choice(instance.buckets)
-        people = 1 if sometimes(rng, 0.6) else up_to(rng, math.ceil(size))
+        people = 1 if sometimes(rng, 0.6) else up_to(rng, ceil(size))
         if sometimes(rng, 0.4):
             p, people = self.probability(Q(rng.randint(0, 12), 12)), self.domain.sizes.clip(people)
             if sometimes(rng, 0.3) and self.domain.groups.holds(len(instance.groups) + 1):
@@ -156,4 +156,4 @@ class Generator(Populations):
         if self.wholes and sometimes(rng, 0.2):
             return max(2, self.hinted_whole(rng))
         biggest = max(bucket.size for bucket in instance.buckets)
-        return 1 + up_to(rng, math.floor(self._largest / biggest))
+        return 1 + up_to(rng, floor(self._largest / biggest))

@@ -3,6 +3,8 @@
 import dis
 import functools
 import numbers
+import os
+import sys
 import sysconfig
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -10,12 +12,12 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, pairwise
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from gmpy2 import f2q, mpfr
 
-from allocators import InputError, Q, exact
+from allocators import Q, exact
 from allocators.numbers import is_whole
 
 _MOST_OBJECTS = 3_000
@@ -26,8 +28,7 @@ _LONGEST_LABEL = 30
 _ROOT = Path(__file__).parent.parent.parent
 _NOT_THE_USERS = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    str(_ROOT / "allocators" / "_")[:-1],
-    str(_ROOT / "axioms" / "_")[:-1],
+    *(f"{_ROOT / package}{os.sep}" for package in ("allocators", "axioms")),
     "<frozen",
 )
 
@@ -50,6 +51,7 @@ def harvest(rule: object) -> Hints:
     found: dict[Q, None] = {}
     labels: dict[str, None] = {}
     home = str(getattr(rule, "__module__", "")).partition(".")[0]
+    home = "" if home in ("allocators", "axioms", "functools") else home
     # Holding each object keeps its id from being reused.
     queue, seen = deque([rule]), dict[int, object]()
     while queue and len(seen) < _MOST_OBJECTS:
@@ -57,17 +59,17 @@ def harvest(rule: object) -> Hints:
         if id(item) in seen:
             continue
         seen[id(item)] = item
-        if isinstance(item, numbers.Real | Decimal | str):
-            with suppress(InputError):
+        # The user's objects may misbehave in any way, and a hint is never worth an error.
+        with suppress(Exception):
+            if isinstance(item, str) and 0 < len(item) <= _LONGEST_LABEL:
+                labels[str.__str__(item)] = None
+            if isinstance(item, numbers.Real | Decimal | str):
                 found[abs(exact(item))] = None
                 if isinstance(item, float) and item:
                     # Python folds 7 / 13 into a float before we see it.
                     found[abs(Q(f2q(mpfr(item), mpfr(abs(item) * 2**-50))))] = None
-                continue
-            if isinstance(item, str) and 0 < len(item) <= _LONGEST_LABEL:
-                labels[str.__str__(item)] = None
-        else:
-            queue.extend(_reachable(item, home))
+            else:
+                queue.extend(_reachable(item, home))
     telling = [number for number in found if number not in (0, 1)]
     return Hints(tuple(sorted(telling[:_MOST_NUMBERS])), tuple(sorted([*labels][:_MOST_LABELS])))
 
@@ -77,7 +79,7 @@ def _reachable(item: Any, home: str) -> Iterator[Any]:
         for cell in item.__closure__ or ():
             with suppress(ValueError):
                 yield cell.cell_contents
-        at_home = str(item.__module__).partition(".")[0] == home not in ("allocators", "axioms")
+        at_home = str(item.__module__).partition(".")[0] == home
         if at_home or is_users_file(item.__code__.co_filename):
             yield from (item.__defaults__, item.__kwdefaults__)
             yield from _in_code(item.__code__, item.__globals__)
@@ -95,7 +97,9 @@ def _reachable(item: Any, home: str) -> Iterator[Any]:
         yield from (item.start, item.stop)
     elif type(item).__module__ == "numpy" and getattr(item, "size", 101) <= 100:
         yield item.tolist()
-    elif not isinstance(item, ModuleType) and not _is_ours(item):
+    elif hasattr(item, "__wrapped__") and not _is_users(item, home):
+        yield item.__wrapped__
+    elif _is_users(item, home):
         for name, value in list(getattr(item, "__dict__", {}).items()):
             if name in ("__call__", "__wrapped__") or not name.startswith("__"):
                 yield getattr(value, "__func__", value)
@@ -103,9 +107,12 @@ def _reachable(item: Any, home: str) -> Iterator[Any]:
             yield from type(item).__mro__[:-1]
 
 
-def _is_ours(item: object) -> bool:
+def _is_users(item: object, home: str) -> bool:
+    """Whether this is one of the user's classes, or an object of one."""
     kind = item if isinstance(item, type) else type(item)
-    return str(kind.__module__).startswith(("allocators.", "axioms.domain", "gmpy2", "builtins"))
+    module = sys.modules.get(kind.__module__)
+    in_a_file = is_users_file(getattr(module, "__file__", None) or "<frozen")
+    return in_a_file or kind is SimpleNamespace or kind.__module__.partition(".")[0] == home
 
 
 def _in_code(code: CodeType, namespace: dict[str, Any]) -> Iterator[Any]:

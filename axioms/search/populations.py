@@ -1,12 +1,12 @@
 """Random populations that reach the edges of every dimension."""
 
-import math
 from random import Random
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
 from allocators.numbers import HALF, ONE, ZERO
 from axioms.domain import Domain
+from axioms.plain import ceil, floor
 from axioms.search.coincidences import COINCIDENCES, Draft, people_in, resize, set_positives
 from axioms.search.hints import Hints
 from axioms.search.styles import probability_style, size_style, sometimes, tiny, up_to, weighted
@@ -78,7 +78,7 @@ class Populations:
         """A number for 0 to 1 that the rule's constants suggest. It may fall outside."""
         number = rng.choice(self.hints.numbers)
         if number > 1:
-            bottom = math.ceil(number) + rng.choice((0, 0, 1))
+            bottom = ceil(number) + rng.choice((0, 0, 1))
             return rng.choice((number / 100, 1 / number, Q(rng.randint(1, bottom), bottom)))
         above = next((part for part in self.parts if part > number), ONE)
         nudge = tiny(rng) * number
@@ -90,11 +90,11 @@ class Populations:
         grid, (low, high) = self.domain.probabilities, self.domain.probability_range
         p = min(max(p, ZERO), ONE)
         if grid is not None:
-            return p if p in grid else grid[min(len(grid) - 1, math.floor(p * len(grid)))]
+            return p if p in grid else grid[min(len(grid) - 1, floor(p * len(grid)))]
         if not low <= p <= high:
             p = low + p * (high - low)
         if self.floats and p.denominator > 1000:
-            p = min(max(Q(math.floor(p * 10**6 + HALF), 10**6), low), high)
+            p = min(max(Q(floor(p * 10**6 + HALF), 10**6), low), high)
         return p
 
     def _shape(self, rng: Random) -> list[int]:
@@ -162,11 +162,11 @@ class Populations:
             drafts[-1] = {next(p for p in spare if p not in used): people_in(drafts[-1])}
         total = sum(map(people_in, drafts))
         if domain.max_people is not None and total > domain.max_people:
-            floor = least * sum(map(len, drafts))
+            reserved = least * sum(map(len, drafts))
             for draft in drafts:
                 for p, size in draft.items():
-                    draft[p] = least + (size - least) * (domain.max_people - floor) // (
-                        total - floor
+                    draft[p] = least + (size - least) * (domain.max_people - reserved) // (
+                        total - reserved
                     )
 
     def _add_coincidences(self, rng: Random, drafts: list[Draft]) -> None:

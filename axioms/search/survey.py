@@ -4,6 +4,7 @@ import sys
 import tracemalloc
 from collections.abc import Callable, Iterable
 from random import Random
+from types import FrameType
 from typing import Any
 
 from allocators import Instance, Q
@@ -13,6 +14,10 @@ from axioms.domain import Domain
 from axioms.examiner import Examiner
 from axioms.runs import Problem
 from axioms.search.generator import Generator
+
+# Numerical solvers meet their constraints only to about 1e-7, which is single precision.
+_SOLVERS = ("scipy.optimize", "highspy", "cvxpy", "pulp", "ortools", "pyomo", "mip", "gurobipy")
+_SOLVER_PRECISION = Q(1, 2**23)
 
 _PEOPLE_FOR_LOOPS = 200
 _PEOPLE_FOR_ARRAYS = 2_000
@@ -34,13 +39,32 @@ def find_roundoff(examiner: Examiner, problems: Iterable[Problem]) -> Q:
     """The precision of the coarsest floats in the answers. Only a hang is raised here; the search
     meets other faults again, on smaller inputs."""
     roundoff = ZERO
-    for problem in problems:
+    for index, problem in enumerate(problems):
         try:
-            roundoff = max(roundoff, examiner.run(problem).roundoff)
+            found = examiner.run(problem).roundoff
+            if found and index < 8 and _calls_a_solver(examiner, problem):
+                found = max(found, _SOLVER_PRECISION)
+            roundoff = max(roundoff, found)
         except RuleFault as fault:
             if fault.kind == HANG:
                 raise
     return roundoff
+
+
+def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
+    if not any(solver in sys.modules for solver in _SOLVERS):
+        return False
+    modules, outer = set[str](), sys.getprofile()
+
+    def note(frame: FrameType, event: str, argument: Any) -> None:
+        modules.add(str(frame.f_globals.get("__name__")))
+
+    sys.setprofile(note)
+    try:
+        examiner.run(problem)
+    finally:
+        sys.setprofile(outer)
+    return any(module.startswith(_SOLVERS) for module in modules)
 
 
 def affordable_people(examiner: Examiner, instance: Instance) -> int | None:
@@ -67,8 +91,8 @@ def affordable_people(examiner: Examiner, instance: Instance) -> int | None:
         return None
 
 
-class _Enough(Exception):
-    pass
+class _Enough(BaseException):
+    """Ends a count of lines that is already telling."""
 
 
 def _lines_run(call: Callable[[], Any]) -> int:

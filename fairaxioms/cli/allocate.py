@@ -1,13 +1,19 @@
 """fairaxioms allocate"""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fairaxioms.cli import table_options as table
-from fairaxioms.cli.output import emit
+from fairaxioms.cli.options import ReportOption
+from fairaxioms.cli.output import emit, progress_bar
 from fairaxioms.cli.table_output import deciding, deliver
+
+if TYPE_CHECKING:
+    from fairaxioms.summary import Summary
+    from fairaxioms.tables import Population
 
 
 def allocate(
@@ -26,9 +32,10 @@ def allocate(
         Path | None,
         typer.Option("--summary", help="Also write the summary here, as JSON with exact numbers."),
     ] = None,
+    page: ReportOption = None,
 ) -> None:
     """Give each person in a table their share of k places."""
-    with deciding(rule, [file, history], output, summary_file):
+    with deciding(rule, [file, history], output, summary_file, page):
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions import share_out
         from fairaxioms.loading import load_rule
@@ -50,6 +57,24 @@ def allocate(
         places = read_budget(population.instance, k)
         allocation = run_rule(chosen, population.instance, places)
         summary = summarize_allocation(population, chosen, places, allocation)
+        if page is not None:
+            _write_page(page, rule or "eo_ranked", population, summary)
     deliver(share_out(population, allocation), output, describe(summary), summary.warnings)
     if summary_file is not None:
         emit(summary.to_dict(), summary_file)
+
+
+def _write_page(page: Path, rule: str, population: "Population", summary: "Summary") -> None:
+    """The summary, with a quick audit of the rule on these people at this budget."""
+    from axioms import DEFAULT_AXIOMS
+    from fairaxioms.cli.check import search
+    from fairaxioms.cli.checking import Request
+    from fairaxioms.report import require_libraries, write_page
+
+    require_libraries()
+    request = Request(rule, (*DEFAULT_AXIOMS, "score_order"))
+    with progress_bar() as update:
+        audit = search(
+            request, "quick", 1, population.instance, str(summary.k), partial(update, rule)
+        )
+    write_page(page, [audit], population, summary.k, summary)

@@ -96,9 +96,17 @@ def check(
 
         pages.require_libraries()
 
-    columns = {"group": group, "count": count, "outcome": outcome, "history": history}
-    columns |= {"score": score, "positive": positive, "lower_is_better": lower_is_better}  # type: ignore[dict-item]
-    population = _load(data, k, columns)
+    population = _load(
+        data,
+        k,
+        group=group,
+        score=score,
+        count=count,
+        outcome=outcome,
+        history=history,
+        positive=positive,
+        lower_is_better=lower_is_better,
+    )
     instance = population and population.instance
     level = (effort or (Effort.NORMAL if rules else Effort.QUICK)).value
 
@@ -164,7 +172,7 @@ def _task(
     return hunt.run(lambda done, total: progress(done, total, hunt.report(interrupted=True)))
 
 
-def _load(data: Path | None, k: str | None, columns: dict[str, Any]) -> "Population | None":
+def _load(data: Path | None, k: str | None, **columns: Any) -> "Population | None":
     if data is None:
         given = [name for name, value in columns.items() if value and value != "score"]
         flags = ["-k"] * (k is not None) + [f"--{name.replace('_', '-')}" for name in given]

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from allocators.labels import columns, printable
+from allocators.numbers import readable
 from axioms import Report
 from axioms.explanation import explain_result
+from axioms.intervals import bounds
 from axioms.wording import count, listing, number, people
 from fairaxioms.affected import names, parties, rows_by_bucket
 
@@ -82,10 +84,10 @@ def _affected(report: Report, population: "Population") -> Iterator[str]:
         for party in involved[:_MOST_PARTIES]:
             who = printable(listing(names(party, population, 5)))
             if party.leaving:
-                lines.append(f"  leaving: {people(party.leaving)} from {who}")
+                lines.append(f"  leaving: {people(party.leaving)} among {who}")
             if party.affected:
-                after = "" if party.new is None else f", then {number(party.new)}"
-                lines.append(f"  share {number(party.old)}{after}: {who}")
+                after = "" if party.new is None else f", then {readable(bounds(party.new)[0], 9)}"
+                lines.append(f"  share {readable(bounds(party.old)[0], 9)}{after}: {who}")
         if len(involved) > _MOST_PARTIES:
             more = count(len(involved) - _MOST_PARTIES, "more bucket")
             lines.append(f"  and {more}; --format json lists every row")

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from allocators import Bucket
 from allocators.labels import group_name
-from axioms import Counterexample, Report, Result
+from axioms import AXIOMS, Counterexample, Report, Result
+from axioms.examiner import Breach
 from axioms.intervals import bounds
 from axioms.wording import count, listing, number, people
 from fairaxioms.affected import names, parties
@@ -70,14 +71,12 @@ class Verdict(NamedTuple):
     who: list[str]
 
 
-def verdicts(report: Report, population: "Population | None") -> list[Verdict]:
+def verdicts(report: Report, population: "Population | None", one_budget: bool) -> list[Verdict]:
     return [
         Verdict(
             result,
             result.statement if result.own_axiom else QUESTIONS[result.axiom],
-            "Broken"
-            if result.own_axiom and result.status == "violated"
-            else _ANSWERS[result.status],
+            _answer(result, one_budget),
             _detail(report, result),
             result.counterexample and _picture(result.counterexample),
             result.shrunk and _picture(result.shrunk),
@@ -93,6 +92,20 @@ def percent(value: Any) -> str:
         return "undefined"
     share = bounds(value)[0]
     return "almost 100%" if 0.99995 <= share < 1 else f"{float(share) * 100:.4g}%"
+
+
+def _in_percent(breach: Breach) -> str:
+    first, second = map(percent, breach.values)
+    return breach.says if breach.total or first == second else breach.worded(first, second)
+
+
+def _answer(result: Result, one_budget: bool) -> str:
+    if result.own_axiom:
+        return "Broken" if result.status == "violated" else _ANSWERS[result.status]
+    # With the people and the places fixed, an axiom about one run has only the one case.
+    if result.status == "not_found" and one_budget and not AXIOMS[result.axiom].compares:
+        return "Yes, for these people and places"
+    return _ANSWERS[result.status]
 
 
 def _detail(report: Report, result: Result) -> str:
@@ -120,7 +133,7 @@ def _picture(found: Counterexample) -> Picture:
             return Bar(0, "no answer", "", crowd)
         length = max(0, float(100 * bounds(share)[0] / longest)) if longest > 0 else 0
         exact = number(share)
-        return Bar(length, percent(share), "" if exact in ("0", "1") else exact, crowd)
+        return Bar(length, percent(share), exact if "/" in exact and len(exact) < 10 else "", crowd)
 
     lines = []
     for row in rows:
@@ -130,7 +143,7 @@ def _picture(found: Counterexample) -> Picture:
         lines.append(Line(group, probability, bars, row.affected))
     when = ("Before: ", "After: ") if compares else ("",)
     headings = [w + count(p.k, "place") for w, p in zip(when, found.problems, strict=True)]
-    sentences = [breach.says for breach in found.breaches[:_MOST_SENTENCES]]
+    sentences = list(map(_in_percent, found.breaches[:_MOST_SENTENCES]))
     if len(found.breaches) > _MOST_SENTENCES:
         sentences.append(f"There are {len(found.breaches) - _MOST_SENTENCES:,} more like these.")
     hidden = len(found.rows()) - len(rows)
@@ -144,7 +157,7 @@ def _who(result: Result, population: "Population") -> list[str]:
     for party in involved[:_MOST_ROWS]:
         rows = listing(names(party, population, 12), 13)
         if party.leaving:
-            lines.append(f"Leaving: {people(party.leaving)} from {rows}.")
+            lines.append(f"Leaving: {people(party.leaving)} among {rows}.")
         if party.affected:
             after = "" if party.new is None else f", then {percent(party.new)}"
             lines.append(f"A chance of {percent(party.old)}{after}: {rows}.")

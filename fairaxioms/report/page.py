@@ -47,7 +47,10 @@ def write_page(
 
         notes = [basis(population), *(summary or population).warnings]
     page = template.render(
-        rules=[(report.results[0].rule, verdicts(report, population)) for report in reports],
+        rules=[
+            (report.results[0].rule, verdicts(report, population, k is not None))
+            for report in reports
+        ],
         population=population,
         source=population and Path(str(population.table.source)).name,
         k=k,

@@ -12,7 +12,13 @@ from allocators import Instance, Q, Rule
 
 
 def fair_lp(instance: Instance) -> Callable[[object], float]:
-    """`solve(k)`: the best efficiency under equalized odds, by HiGHS. The matrix is built once.
+    """`solve(k)`: the best efficiency under equalized odds."""
+    solve, (scores, sizes) = fair_lp_shares(instance), instance.to_numpy()
+    return lambda k: solve(k) @ (scores * sizes)
+
+
+def fair_lp_shares(instance: Instance) -> Callable[[object], np.ndarray]:
+    """`solve(k)`: the best shares under equalized odds, by HiGHS. The matrix is built once.
 
     The variables are the buckets' shares, then the common rates x and y.
     """
@@ -27,12 +33,12 @@ def fair_lp(instance: Instance) -> Callable[[object], float]:
                 rows.append(row)
     matrix, gains = csr_array(np.array(rows)), np.append(scores * sizes, [0, 0])
 
-    def solve(k: object) -> float:
+    def solve(k: object) -> np.ndarray:
         targets = np.append(float(k), np.zeros(len(rows) - 1))
         solution = linprog(-gains, A_eq=matrix, b_eq=targets, bounds=(0, 1), method="highs")
         if not solution.success:
             raise RuntimeError(solution.message)
-        return -solution.fun
+        return solution.x[:-2]
 
     return solve
 

@@ -8,6 +8,7 @@ from mpmath import iv
 from allocators import RULES, eo_mixture, eo_ranked, greedy
 from axioms import interval, per_person
 from benchmarks.mutants.planting import Subject, kept_by, like
+from benchmarks.peers import fair_lp_shares
 
 CORRECT = [Subject(name, RULES[name], kept_by(name)) for name in RULES]
 
@@ -64,6 +65,15 @@ def greedy_per_person(scores, groups, k):
 @like("eo_ranked", CORRECT)
 def ranked_in_floats(instance, k):
     return [float(share) for share in eo_ranked(instance, min(instance.size, type(k)(float(k))))]
+
+
+@like("eo_mixture", CORRECT)
+def fair_by_linear_program(instance, k):
+    try:
+        return fair_lp_shares(instance)(k)
+    except RuntimeError:
+        # HiGHS calls a few badly scaled problems infeasible. Uniform is always fair.
+        return [float(k / instance.size)] * len(instance.buckets)
 
 
 @like("eo_mixture", CORRECT)

@@ -1,0 +1,53 @@
+from random import Random
+
+import pytest
+
+from allocators import Instance, Q, eo_mixture, eo_reordered, greedy
+from axioms import AXIOMS, Domain, findings
+from axioms.examiner import Examiner
+from axioms.runs import Case
+from axioms.search.generator import Generator
+
+
+def large_witness(examiner, axiom, seed):
+    rng, generator = Random(seed), Generator(examiner.domain)
+    while True:
+        instance = Instance.from_rows(
+            (group, Q(rng.randint(0, 997), 997), rng.randint(100, 9999))
+            for group in ("x", "y", "z")
+            for _ in range(5)
+        )
+        k = generator.budget(rng, instance)
+        case = Case(instance, k, axiom.change.sample(rng, instance, k, generator))
+        trial = (case.step or not axiom.compares) and examiner.examine(axiom, case)
+        if trial and trial.clashes:
+            return case
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("rule", "name", "fewest"),
+    [
+        (greedy, "equalized_odds", 2),
+        (eo_mixture, "resource_monotonicity", 5),
+        (eo_mixture, "consistency", 3),
+        (eo_mixture, "population_monotonicity", 3),
+        (eo_reordered, "score_order", 5),
+    ],
+)
+def test_shrinking_reaches_the_known_minima(rule, name, fewest, seed):
+    axiom = AXIOMS[name]
+    with Examiner(rule, Domain()) as examiner:
+        small = findings.shrink(examiner, axiom, large_witness(examiner, axiom, seed))
+        assert examiner.examine(axiom, small).clashes
+    assert small.instance.size <= fewest
+    assert small.instance.groups == ("A", "B")
+    assert max(bucket.probability.denominator for bucket in small.instance.buckets) <= 10
+
+
+def test_shrinking_stays_in_the_domain():
+    domain = Domain(labels=["x", "y", "z"], groups=3, sizes=(10, None), whole_budgets=True)
+    axiom = AXIOMS["equalized_odds"]
+    with Examiner(greedy, domain) as examiner:
+        small = findings.shrink(examiner, axiom, large_witness(examiner, axiom, 0))
+    assert (small.instance.size, small.instance.groups, small.k) == (30, ("x", "y", "z"), 1)

@@ -1,6 +1,7 @@
 """From a problem file, and the tables that it names, to a `Problem`."""
 
 import difflib
+import re
 import reprlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ FORMAT = 1
 _CLASSES = ("failure", "cost_admit", "cost_deny")
 _REQUIRED = ("capacity", *_CLASSES, "criterion", "types")
 _FIELDS = (*_REQUIRED, "eta", "shares", "history", "confidence", "arrivals", "format")
+_NOT_IN_NAMES = r"[\x00-\x1f\ud800-\udfff]"
 _RECORD_FIELDS = ("type", "failed", "admitted")
 
 
@@ -48,6 +50,8 @@ class ProblemFile(NamedTuple):
         for folder, source in ((path.parent, given), (Path(), changes)):
             for key, value in source.items():
                 names_table = key in ("types", "history") and isinstance(value, str)
+                if names_table and (not value or re.search(_NOT_IN_NAMES, value)):
+                    raise InputError(f"{path}: {key} is {value!r}, which cannot name a table.")
                 if value is not None:
                     given[key] = folder / value if names_table else value
         return cls(path, {key: value for key, value in given.items() if value is not None})

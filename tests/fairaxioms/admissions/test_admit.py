@@ -191,6 +191,7 @@ def test_compas(cli, data_folder):
         ({"format": 2}, "format is 2"),
         ({"types": []}, "types needs 1 to"),
         ({"types": [3]}, "types, entry 1 must have the fields"),
+        ({"history": "a\0b"}, "history is 'a\\x00b', which cannot name a table"),
         ({"types": "nowhere.csv"}, "nowhere.csv"),
         (first_type(rate=0), "types, entry 1 ('a1'): rate is 0"),
         (first_type(stay=None), "('a1'): stay is missing"),

@@ -185,7 +185,7 @@ class ShapeSpace(Space):
         return ShapeSpace(self.layout, self._domain, self._change, self._kind + 1)
 
 
-def shape_spaces(shape: tuple[int, int], domain: Domain, change: Change) -> Iterator[Space]:
+def shape_spaces(shape: tuple[int, int], domain: Domain, change: Change) -> Iterator[ShapeSpace]:
     """Spaces that together hold every case, smallest first."""
     for layout in _layouts(shape, domain):
         for kind in _kinds(layout, domain, change):

@@ -35,7 +35,7 @@ _OFF_LIMITS = ("axioms.symbolic", "axioms.answers", "axioms.calling")
 
 class Reach:
     def __init__(self, doubt: Callable[[str, str], None]) -> None:
-        self._doubt = doubt
+        self._report, self._doubted = doubt, False
         self._seen: dict[int, object] = {}
         self._modules: list[types.ModuleType] = []
         self._names: set[str] = set()
@@ -48,14 +48,13 @@ class Reach:
     def load(self, value: object, where: str) -> None:
         self._where = where
         waiting = [value]
-        while waiting:
+        while waiting and not self._doubted:
             value = waiting.pop()
             if type(value) in CONSTANTS or id(value) in self._seen or id(value) in ALLOWED:
                 continue
             self._seen[id(value)] = value
             if len(self._seen) > MAX_VALUES:
                 self._doubt(f"reads more than {MAX_VALUES:,} stored values", where)
-                return
             waiting += self._inside(value)
 
     def load_name(self, space: dict[str, Any], name: str, where: str) -> None:
@@ -72,6 +71,10 @@ class Reach:
             now = read()
             if len(now) != len(before) or not all(map(operator.is_, now, before)):
                 self._doubt(KEEPS_STATE, where)
+
+    def _doubt(self, what: str, where: str) -> None:
+        self._doubted = True
+        self._report(what, where)
 
     def _keep(self, read: Callable[[], list[Any]]) -> list[Any]:
         contents = read()

@@ -81,7 +81,7 @@ def compare_sweep(swept, seeds, domain):
     [
         (range(12), 1, Domain()),
         (range(24, 28), 2, Domain()),
-        (range(36, 48), 1, Domain(budget="at_most", sizes=(2, 3))),
+        (range(36, 48), 1, Domain(budget="at_most", sizes=(2, 6))),
     ],
 )
 def test_the_prover_agrees_with_enumeration(seeds, buckets, domain):

@@ -52,6 +52,7 @@ class Outcome:
 class Stage(NamedTuple):
     name: str  # Unique within a search: it seeds the stage.
     work: Callable[["Batch"], None]
+    max_people: int | None = None  # A cap below the domain's own.
 
 
 class Batch:

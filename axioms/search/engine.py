@@ -16,7 +16,6 @@ from axioms.options import Options
 from axioms.runs import Case, Problem
 from axioms.search import audit, plan, survey
 from axioms.search.batch import Outcome, Stage, Tally
-from axioms.search.generator import Generator
 from axioms.search.hints import harvest
 from axioms.search.workers import Workshop, outcomes
 from axioms.verdicts import Report, Result
@@ -93,29 +92,29 @@ class Search:
 
     def _prepare(self) -> tuple[Workshop, list[Stage]]:
         examiner, options, instance = self.examiner, self.options, self.instance
-        hints = harvest(options.rule)
-        if instance is not None:
-            budgets = [instance.size // 3, instance.size // 2] if self.k is None else [self.k]
-            problems = [Problem(instance, budget(instance, k)) for k in budgets]
-            stages = audit.stages(instance, self.k, options.effort)
-        else:
-            problems = survey.small_problems(examiner.domain)
-        examiner.roundoff = survey.find_roundoff(examiner, problems)
+        hints = harvest(options.rule)  # Before any call, which could fill the rule's caches.
         if instance is None:
-            self._limit_people(problems[-1].instance)
-            stages = plan.stages(examiner.domain, options.effort)
-            stages[:0] = [plan.saved_stage(self._saved)] if self._saved else []
-        generator = Generator(examiner.domain, hints, floats=bool(examiner.roundoff))
-        return Workshop(replace(examiner), generator, options.axioms, options.seed), stages
+            problems = survey.small_problems(examiner.domain)
+            examiner.roundoff = survey.find_roundoff(examiner, problems)
+            stages = self._plan(problems[-1].instance)
+        else:
+            budgets = [instance.size // 3, instance.size // 2] if self.k is None else [self.k]
+            problems = [Problem(instance, Q(k)) for k in budgets]
+            examiner.roundoff = survey.find_roundoff(examiner, problems)
+            stages = audit.stages(instance, self.k, options.effort)
+        return Workshop(replace(examiner), hints, options.axioms, options.seed), stages
 
-    def _limit_people(self, sample: Instance) -> None:
-        domain = self.examiner.domain
-        if domain.max_people is None and domain.sizes.most is None:
-            most = survey.affordable_people(self.examiner, sample)
-            if most is not None:
-                most = max(most, 10 * domain.fewest)
-                self.examiner.domain = Domain(max_people=most).over(domain)
-                self._limit = f", up to {people(most)} since the rule works person by person"
+    def _plan(self, sample: Instance) -> list[Stage]:
+        domain, effort = self.examiner.domain, self.options.effort
+        stages = plan.stages(domain, effort)
+        unbounded = domain.max_people is None and domain.sizes.most is None
+        if unbounded and (caps := survey.affordable_people(self.examiner, sample)):
+            usually, at_most = (max(cap, 10 * domain.fewest) for cap in caps)
+            self.examiner.domain = Domain(max_people=at_most).over(domain)
+            self._limit = f", up to {people(at_most)} since the rule works person by person"
+            stages = [stage._replace(max_people=usually) for stage in stages]
+            stages += plan.short_search(at_most, effort.sampled // 100)
+        return [plan.saved_stage(self._saved), *stages] if self._saved else stages
 
     def _absorb(self, outcome: Outcome, workshop: Workshop) -> None:
         for axiom in self.options.axioms:
@@ -207,16 +206,10 @@ class Search:
 
 def _search_below(workshop: Workshop, axiom: Axiom, size: Q) -> Case | None:
     """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
-    examiner, generator = workshop.examiner, workshop.generator
     for most in (8, 30, 500, 20_000):
-        if examiner.domain.fewest <= most < size / 2:
-            domain = Domain(max_people=most).over(examiner.domain)
-            narrower = workshop._replace(
-                examiner=replace(examiner, domain=domain),
-                generator=Generator(domain, generator.hints, floats=generator.floats),
-            )
-            for stage in plan.second_look(most):
-                outcome = narrower.perform(stage, [axiom.name])
+        if workshop.examiner.domain.fewest <= most < size / 2:
+            for stage in plan.short_search(most, 400):
+                outcome = workshop.perform(stage, [axiom.name])
                 if (witness := outcome.tallies[axiom.name].witness) or outcome.fault:
                     return witness
     return None

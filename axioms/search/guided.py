@@ -40,7 +40,8 @@ def walk(problems: int, batch: Batch) -> None:
             instance = generator.instance(rng)
             problem, aim = Problem(instance, generator.budget(rng, instance)), None
         batch.visit(problem.instance, problem.k)
-        tape = _trace(batch, problem)
+        if (tape := _trace(batch, problem)) is None:
+            return
         outcomes = {(one.site, _sign(one.difference)) for one in tape.comparisons}
         rare = any(seen[outcome] < 3 and is_users_file(outcome[0][0]) for outcome in outcomes)
         batch.explore(problem.instance, problem.k, 4 if rare else 1)
@@ -69,8 +70,11 @@ def _sign(value: Q) -> int:
     return int(value > 0) - int(value < 0)
 
 
-def _trace(batch: Batch, problem: Problem) -> Tape:
-    """The inputs come first on the tape: k, then each bucket's probability and size."""
+def _trace(batch: Batch, problem: Problem) -> Tape | None:
+    """The inputs come first on the tape: k, then each bucket's probability and size.
+
+    None if the rule hangs on probes.
+    """
 
     def call(instance: Instance, k: Any) -> None:
         in_bucket_order(batch.examiner.rule(instance, k), instance)
@@ -86,9 +90,10 @@ def _trace(batch: Batch, problem: Problem) -> Tape:
             batch.examiner.guarded(problem, call, Instance._of(buckets), k)
         except RuleFault as fault:
             # The plain run succeeded, so this says nothing against the rule.
-            if fault.kind != HANG:
-                continue
-        break
+            if fault.kind == HANG:
+                return None
+        else:
+            break
     return tape
 
 

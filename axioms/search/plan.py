@@ -37,11 +37,10 @@ def stages(domain: Domain, effort: Effort) -> list[Stage]:
     return [*enumeration.stages(domain, effort.name), *in_turn]
 
 
-def second_look(round_name: object) -> list[Stage]:
-    """A short search, for a fault that is known to exist."""
+def short_search(max_people: int, problems: int) -> list[Stage]:
     return [
-        Stage(f"second sampling {round_name}", partial(_sample, 2 * _SAMPLED_PER_STAGE)),
-        Stage(f"second guided {round_name}", partial(guided.walk, _GUIDED_PER_STAGE)),
+        Stage(f"sampling up to {max_people}", partial(_sample, problems), max_people),
+        Stage(f"guided up to {max_people}", partial(guided.walk, problems // 2), max_people),
     ]
 
 

@@ -5,7 +5,7 @@ import tracemalloc
 from collections.abc import Callable, Iterable
 from random import Random
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from allocators import Instance, Q
 from allocators.numbers import ZERO
@@ -19,9 +19,7 @@ from axioms.search.generator import Generator
 _SOLVERS = ("scipy.optimize", "highspy", "cvxpy", "pulp", "ortools", "pyomo", "mip", "gurobipy")
 _SOLVER_PRECISION = Q(1, 2**23)
 
-_PEOPLE_FOR_LOOPS = 200
-_PEOPLE_FOR_ARRAYS = 2_000
-_PEOPLE_TRIED = 4_000
+_MOST_LINES = 1_000_000
 
 
 def small_problems(domain: Domain, count: int = 40) -> list[Problem]:
@@ -67,28 +65,41 @@ def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
     return any(module.startswith(_SOLVERS) for module in modules)
 
 
-def affordable_people(examiner: Examiner, instance: Instance) -> int | None:
-    """A cap for a rule that works person by person, and would take hours on millions.
+class Affordable(NamedTuple):
+    """Caps on the people in an instance: for most cases, and for a few."""
+
+    usually: int
+    at_most: int
+
+
+def affordable_people(examiner: Examiner, instance: Instance) -> Affordable | None:
+    """Caps for a rule that works person by person, and would take hours on millions.
 
     Work is counted in lines run and bytes held, not in seconds, so the answer is repeatable.
     """
 
-    def grows(measure: Callable[[Callable[[], Any]], int], by: int) -> bool:
-        def cost(factor: int) -> int:
-            larger = Instance._of(b._replace(size=b.size * factor) for b in instance.buckets)
-            return measure(lambda: examiner.run(Problem(larger, Q(larger.size // 2))))
-
-        factor = int(_PEOPLE_TRIED // instance.size) + 1
-        return all(cost(factor) > 2 * cost(1) + by for _ in range(2))
+    def cost(measure: Callable[[Callable[[], Any]], int], people: int) -> int:
+        factor = people // instance.size + 1
+        larger = Instance._of(b._replace(size=b.size * factor) for b in instance.buckets)
+        return min(
+            measure(lambda: examiner.run(Problem(larger, Q(larger.size // 2)))) for _ in range(2)
+        )
 
     try:
-        if grows(_lines_run, 1_500):
-            return _PEOPLE_FOR_LOOPS
-        return _PEOPLE_FOR_ARRAYS if grows(_bytes_held, 12_000) else None
+        for measure, noise, caps in (
+            (_lines_run, 500, Affordable(200, 5_000)),
+            (_bytes_held, 4_000, Affordable(2_000, 100_000)),
+        ):
+            # Two rises, since a rule that merely switches method at some size makes only one.
+            few, more, most = (cost(measure, people) for people in (0, 1_500, 4_500))
+            uncounted = measure is _lines_run and more > _MOST_LINES
+            if uncounted or (more > few + noise and most > more + noise):
+                worse_than_linear = uncounted or most > 5 * more
+                return Affordable(200, 200) if worse_than_linear else caps
     except RuleFault as fault:
         if fault.kind == HANG:
             raise
-        return None
+    return None
 
 
 class _Enough(BaseException):
@@ -101,7 +112,7 @@ def _lines_run(call: Callable[[], Any]) -> int:
     def count(*event: object) -> Any:
         nonlocal lines
         lines += 1
-        if lines > 1_000_000:
+        if lines > _MOST_LINES:
             raise _Enough
         return count
 
@@ -109,7 +120,7 @@ def _lines_run(call: Callable[[], Any]) -> int:
     try:
         call()
     except (RuleFault, _Enough):
-        if lines <= 1_000_000:
+        if lines <= _MOST_LINES:
             raise
     finally:
         sys.settrace(outer)

@@ -9,24 +9,29 @@ from typing import Any, NamedTuple
 
 from allocators import InputError
 from axioms.definition import Axiom
+from axioms.domain import Domain
 from axioms.examiner import Examiner
 from axioms.search import generator as generators
 from axioms.search.batch import Batch, Outcome, Stage
-from axioms.search.hints import is_users_file
+from axioms.search.hints import Hints, is_users_file
 
 
 class Workshop(NamedTuple):
     """All that a stage needs."""
 
     examiner: Examiner
-    generator: generators.Generator
+    hints: Hints
     axioms: Sequence[Axiom]
     seed: int
 
     def perform(self, stage: Stage, names: Sequence[str]) -> Outcome:
         axioms = [axiom for axiom in self.axioms if axiom.name in names]
-        with replace(self.examiner) as examiner:
-            batch = Batch(examiner, self.generator, axioms, f"{self.seed}/{stage.name}")
+        domain = self.examiner.domain
+        if stage.max_people is not None:
+            domain = Domain(max_people=stage.max_people).over(domain)
+        with replace(self.examiner, domain=domain) as examiner:
+            generator = generators.Generator(domain, self.hints, floats=bool(examiner.roundoff))
+            batch = Batch(examiner, generator, axioms, f"{self.seed}/{stage.name}")
             return batch.perform(stage)
 
 

@@ -107,7 +107,7 @@ def check(
         positive=positive,
         lower_is_better=lower_is_better,
     )
-    instance = population and population.instance
+    instance = population.instance if population else None
     level = (effort or (Effort.NORMAL if rules else Effort.QUICK)).value
 
     reports: list[Report] = []

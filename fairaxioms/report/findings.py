@@ -78,8 +78,8 @@ def verdicts(report: Report, population: "Population | None", one_budget: bool) 
             result.statement if result.own_axiom else QUESTIONS[result.axiom],
             _answer(result, one_budget),
             _detail(report, result),
-            result.counterexample and _picture(result.counterexample),
-            result.shrunk and _picture(result.shrunk),
+            _picture(result.counterexample) if result.counterexample else None,
+            _picture(result.shrunk) if result.shrunk else None,
             _who(result, population) if population else [],
         )
         for result in report

@@ -114,8 +114,8 @@ def test_a_budget_may_be_a_limit():
     assert check(only_the_likely, **options)["feasibility"].status == "violated"
     only_the_likely.domain = Domain(budget="at_most")
     assert check(only_the_likely, domain=Domain(sizes=(2, 9), groups=3), **options).ok
-    overspends = check(rules.fixed(1, 1), domain=Domain(budget="at_most", groups=2, buckets=1))
-    assert overspends["feasibility"].status == "violated"
+    limit = Domain(budget="at_most", groups=2, buckets=1)
+    assert not check(rules.fixed(1, 1), axioms=["feasibility"], domain=limit).ok
 
 
 @axiom(change=LargerBudget())

@@ -87,7 +87,30 @@ def test_a_rule_that_loops_over_people_gets_populations_it_can_afford():
 
     (result,) = check(counting, axioms=["feasibility"], effort="quick")
     assert result.status == "not_found"
-    assert "up to 200 people" in result.scope
+    assert "up to 5,000 people" in result.scope
+
+
+def test_a_per_person_rule_still_meets_a_few_large_populations():
+    @per_person
+    def overflowing(scores, groups, k):
+        return np.full(len(scores), k / (len(scores) % 32_768))
+
+    assert (
+        check(overflowing, axioms=["feasibility"], domain=Domain(buckets=3))
+        .results[0]
+        .counterexample
+    )
+
+
+def test_a_rule_that_only_switches_method_is_not_capped():
+    def two_methods(instance, k):
+        if instance.size > 1000:
+            sum(1 for _ in range(3000))
+        return greedy(instance, k if instance.size < 10**6 else 0)
+
+    assert (
+        check(two_methods, axioms=["feasibility"], effort="quick").results[0].status == "violated"
+    )
 
 
 def test_the_fairlearn_example():

@@ -83,6 +83,7 @@ def test_unknown_alone_exits_3(cli, tmp_path):
         (["greedy", "-k", "3"], "needs --data"),
         (["greedy", "--tolerance", "lots"], "tolerance"),
         (["mine.py:rule", "--output", "mine.py"], "would overwrite"),
+        (["greedy", "--output", "x" * 300], "Cannot write"),
         (["greedy", "--saved", "nowhere/saved.json"], "no folder"),
     ],
 )
@@ -139,7 +140,7 @@ def test_ctrl_c_prints_what_was_found(tmp_path):
         from allocators import greedy
 
         def rule(instance, k):
-            if len(instance.groups) == 5:
+            if instance.size == 3 and len(instance.groups) == 3:
                 print("far enough", file=sys.stderr, flush=True)
             return greedy(instance, k)
     """

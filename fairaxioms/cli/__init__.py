@@ -4,7 +4,6 @@ Command modules import heavy libraries inside their functions, so that `--help` 
 """
 
 import importlib
-import importlib.util
 import io
 import sys
 
@@ -41,8 +40,7 @@ def build_app() -> typer.Typer:
         """Exact fair allocators, and a checker that finds paradoxes in any allocation rule."""
 
     for name in _COMMANDS:
-        if importlib.util.find_spec(f"{__name__}.{name}"):
-            app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
     return app
 
 

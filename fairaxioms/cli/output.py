@@ -1,6 +1,7 @@
 """Where things go: results to standard output or a file, the rest to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -48,15 +49,22 @@ def protect(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> No
     for output in outputs:
         if output is None:
             continue
-        for path in taken:
-            both_exist = output.exists() and path.exists()
-            if output.samefile(path) if both_exist else output.resolve() == path.resolve():
-                raise InputError(f"Writing {output} would overwrite {path}. Choose another name.")
-        if output.is_dir():
-            raise InputError(f"Cannot write {output}: it is a folder.")
-        if not output.parent.is_dir():
-            raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+        try:
+            _refuse_clash(output, taken)
+        except OSError as error:
+            raise InputError(f"Cannot write {output}: {error.strerror}.") from None
         taken.append(output)
+
+
+def _refuse_clash(output: Path, taken: Iterable[Path]) -> None:
+    for path in taken:
+        both_exist = output.exists() and os.path.exists(path)
+        if output.samefile(path) if both_exist else output.resolve() == path.resolve():
+            raise InputError(f"Writing {output} would overwrite {path}. Choose another name.")
+    if output.is_dir():
+        raise InputError(f"Cannot write {output}: it is a folder.")
+    if not output.parent.is_dir():
+        raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
 
 
 @contextmanager

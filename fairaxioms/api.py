@@ -37,6 +37,7 @@ class TableOptions(TypedDict, total=False):
     history: Any
     positive: object
     lower_is_better: bool
+    bands: int | None
 
 
 def allocate(

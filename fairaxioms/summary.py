@@ -9,6 +9,7 @@ from allocators.labels import Group
 from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
 from axioms import __version__
+from axioms.wording import count
 from fairaxioms.held_out import HeldOut, gap, hold_out
 from fairaxioms.shares import rule_name
 from fairaxioms.tables import Population
@@ -115,7 +116,9 @@ def summarize_allocation(
         people=instance.size,
         groups=tuple(groups),
         efficiency=efficiency,
-        greedy_efficiency=best,
+        greedy_efficiency=best
+        if population.unpooled is instance
+        else greedy(population.unpooled, k).efficiency,
         uniform_efficiency=k * instance.positives / instance.size,
         limiting_groups=tuple(limiting_groups(instance, k)) if limited else (),
         held_out=held_out,
@@ -129,7 +132,14 @@ def basis(population: Population) -> str:
     columns = population.columns
     if population.calibration is None:
         subject = "One minus each score" if columns.lower_is_better else "Each score"
-        return f"{subject} is taken as a probability. The rates are exact if those are right."
+        text = f"{subject} is taken as a probability. The rates are exact if those are right."
+        before, after = len(population.unpooled.buckets), len(population.instance.buckets)
+        if after < before:
+            text += (
+                f" {before:,} distinct scores were pooled into {count(after, 'band')}, and the "
+                "people in a band have the same chance."
+            )
+        return text
     history = population.calibration.history
     return (
         f"Scores were calibrated per group on {history.people.sum():,} outcomes, of which "

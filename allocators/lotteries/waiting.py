@@ -24,6 +24,8 @@ from allocators.rules.reordered import eo_reordered
 
 MAX_PEOPLE = 10_000_000
 MAX_ENTRIES = 20_000_000
+_SLOW_ENTRIES = 2_000_000
+_QUICK_BUCKETS = 800
 
 
 def _quota_bends(instance: Instance) -> Iterator[Q]:
@@ -62,6 +64,19 @@ def require_waiting_list(rule: object) -> None:
     raise InputError(f"{reason}. Choose from: {names}.")
 
 
+def is_slow(rule: Rule, instance: Instance) -> bool:
+    """Whether the waiting list is within the limit, but worth a word before the wait."""
+    return _SLOW_ENTRIES < (len(_cuts(rule, instance)) - 1) * len(instance.buckets) <= MAX_ENTRIES
+
+
+def advice(instance: Instance) -> str:
+    bands = max(2, min(200, _QUICK_BUCKETS // len(instance.groups)))
+    return (
+        f"Add --bands {bands} (in Python, bands={bands}) to pool neighbouring scores: "
+        "equalized odds stays exact, at a small cost in efficiency."
+    )
+
+
 def waiting_list(
     rule: Rule,
     instance: Instance,
@@ -76,9 +91,9 @@ def waiting_list(
     cuts = _cuts(rule, instance)
     if (len(cuts) - 1) * len(instance.buckets) > MAX_ENTRIES:
         raise InputError(
-            f"This waiting list has {len(cuts) - 1:,} blocks of places and "
-            f"{len(instance.buckets):,} buckets, and the limit is {MAX_ENTRIES:,} pairs. "
-            "Round the scores to fewer digits, or calibrate them."
+            f"There are too many distinct scores for a waiting list: {len(instance.buckets):,} "
+            f"buckets times {len(cuts) - 1:,} blocks of places is over the limit of "
+            f"{MAX_ENTRIES:,}. {advice(instance)}"
         )
 
     @lru_cache(maxsize=2)

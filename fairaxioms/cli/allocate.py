@@ -27,6 +27,7 @@ def allocate(
     history: table.HistoryOption = None,
     positive: table.PositiveOption = None,
     lower_is_better: table.LowerIsBetterOption = False,
+    bands: table.BandsOption = None,
     output: table.TableOutputOption = None,
     summary_file: Annotated[
         Path | None,
@@ -53,6 +54,7 @@ def allocate(
             history=history,
             positive=positive,
             lower_is_better=lower_is_better,
+            bands=bands,
         )
         places = read_budget(population.instance, k)
         allocation = run_rule(chosen, population.instance, places)

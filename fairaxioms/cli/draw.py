@@ -21,6 +21,7 @@ def draw(
     history: table.HistoryOption = None,
     positive: table.PositiveOption = None,
     lower_is_better: table.LowerIsBetterOption = False,
+    bands: table.BandsOption = None,
     output: table.TableOutputOption = None,
     record: table.RecordOption = None,
     verify: table.VerifyOption = None,
@@ -28,7 +29,17 @@ def draw(
     """Pick exactly k people, each with their share as probability."""
     if verify is not None:
         with deciding(rule, [file, history, verify], output):
-            fixed = (k, seed, record, group, count, outcome, positive, lower_is_better or None)
+            fixed = (
+                k,
+                seed,
+                record,
+                group,
+                count,
+                outcome,
+                positive,
+                bands,
+                lower_is_better or None,
+            )
             decision, verdict = repeat_record("draw", verify, file, history, rule, fixed, score)
         deliver(decision, output, verdict, decision.population.warnings)
         return
@@ -55,6 +66,7 @@ def draw(
             history=history,
             positive=positive,
             lower_is_better=lower_is_better,
+            bands=bands,
         )
         allocation = shares_to_draw(chosen, population.instance, k)
         decision = draw_people(population, allocation, seed)

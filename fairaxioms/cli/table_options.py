@@ -66,6 +66,14 @@ LowerIsBetterOption = Annotated[
 ]
 
 # The rest are for the commands that decide.
+BandsOption = Annotated[
+    int | None,
+    typer.Option(
+        "--bands",
+        metavar="N",
+        help="Pool each group's scores into at most N bands. Equalized odds stays exact.",
+    ),
+]
 RuleOption = Annotated[
     str | None,
     typer.Option(

@@ -6,7 +6,7 @@ import typer
 
 from allocators.errors import InputError
 from fairaxioms.cli import table_options as table
-from fairaxioms.cli.output import progress_bar
+from fairaxioms.cli.output import progress_bar, tell
 from fairaxioms.cli.table_output import deciding, deliver, repeat_record
 
 
@@ -26,6 +26,7 @@ def waitlist(
     history: table.HistoryOption = None,
     positive: table.PositiveOption = None,
     lower_is_better: table.LowerIsBetterOption = False,
+    bands: table.BandsOption = None,
     output: table.TableOutputOption = None,
     sort: Annotated[
         bool, typer.Option("--sort", help="List people by rank, not in the table's order.")
@@ -35,7 +36,7 @@ def waitlist(
 ) -> None:
     """Rank everyone, so that for every k the first k are a draw for k places."""
     with deciding(rule, [file, history, verify], output, record):
-        from allocators.lotteries.waiting import require_waiting_list
+        from allocators.lotteries.waiting import advice, is_slow, require_waiting_list
         from axioms.wording import people
         from fairaxioms.decisions import by_rank, rank_people
         from fairaxioms.loading import load_rule
@@ -47,7 +48,7 @@ def waitlist(
         chosen = load_rule(rule or "eo_ranked")
         require_waiting_list(chosen)
         if verify is not None:
-            fixed = (seed, record, group, count, outcome, positive, lower_is_better or None)
+            fixed = (seed, record, group, count, outcome, positive, bands, lower_is_better or None)
             decision, text = repeat_record("waitlist", verify, file, history, rule, fixed, score)
         elif seed is None:
             raise InputError("A waiting list needs --seed, or --verify to repeat a recorded one.")
@@ -61,7 +62,11 @@ def waitlist(
                 history=history,
                 positive=positive,
                 lower_is_better=lower_is_better,
+                bands=bands,
             )
+            if is_slow(chosen, population.instance):
+                hint = "" if population.calibration else f" {advice(population.instance)}"
+                tell(f"With so many distinct scores, this can take minutes.{hint}")
             with progress_bar() as update:
                 decision = rank_people(population, chosen, seed, lambda *n: update("ranking", *n))
             text = (

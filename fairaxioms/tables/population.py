@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from allocators import InputError, Instance, Q
 from allocators.labels import Group, group_name
 from fairaxioms.arrays import Integers
 from fairaxioms.calibration import Calibration, fit, tally
-from fairaxioms.tables.buckets import fill_buckets, fill_calibrated
+from fairaxioms.tables.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.tables.categories import lookalike_warnings, read_groups, read_outcomes
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.numbers import (
@@ -33,6 +34,7 @@ class Columns:
     outcome: str | None
     positive: str | None
     lower_is_better: bool
+    bands: int | None = None
 
 
 class Member(NamedTuple):
@@ -53,6 +55,7 @@ class Population:
     calibration: Calibration | None
     history: Table | None  # if the outcomes came from a table of their own
     warnings: tuple[str, ...]
+    unpooled: Instance  # as `instance`, but before any bands
 
     def row_numbers(self, bucket: int) -> list[int]:
         """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
@@ -84,6 +87,7 @@ def load_population(
     history: Any = None,
     positive: object = None,
     lower_is_better: bool = False,
+    bands: int | None = None,
 ) -> Population:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
     names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
@@ -94,6 +98,11 @@ def load_population(
         outcome = "outcome"
     if outcome is None and positive is not None:
         raise InputError("--positive names an outcome, so it needs --outcome or --history.")
+    if bands is not None:
+        if isinstance(bands, bool) or not isinstance(bands, Integral) or bands < 1:
+            raise InputError(f"--bands is a whole number from 1 up, not {bands!r}.")
+        if outcome is not None:
+            raise InputError("Calibration pools the scores already, so leave out --bands.")
     columns = Columns(
         names,
         score,
@@ -101,6 +110,7 @@ def load_population(
         outcome,
         None if positive is None else str(positive),
         lower_is_better,
+        None if bands is None else int(bands),
     )
     rows = _read_rows(table, columns, columns.count)
     warnings, calibration, past_table = list(table.notes), None, None
@@ -120,8 +130,19 @@ def load_population(
         )
         warnings += calibration.warnings(instance.groups)
     warnings += lookalike_warnings(instance.groups)
+    unpooled = instance
+    if columns.bands is not None:
+        instance, bucket_of = pool_bands(instance, bucket_of, columns.bands)
     return Population(
-        instance, table, columns, bucket_of, rows.counts, calibration, past_table, tuple(warnings)
+        instance,
+        table,
+        columns,
+        bucket_of,
+        rows.counts,
+        calibration,
+        past_table,
+        tuple(warnings),
+        unpooled,
     )
 
 

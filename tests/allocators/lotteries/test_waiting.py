@@ -86,5 +86,5 @@ def test_limits():
     with pytest.raises(InputError, match="10,000,000 people"):
         waiting_list(eo_ranked, Instance({"A": {1: 10**9}}), Randomness(0))
     distinct = Instance({"A": {Q(i, 5000): 1 for i in range(5000)}})
-    with pytest.raises(InputError, match="Round the scores"):
+    with pytest.raises(InputError, match="Add --bands 200"):
         waiting_list(eo_ranked, distinct, Randomness(0))

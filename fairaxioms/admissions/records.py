@@ -32,6 +32,7 @@ def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
     from fairaxioms.tables import read_table
     from fairaxioms.tables.categories import lookalike_warnings, read_groups
     from fairaxioms.tables.limits import within
+    from fairaxioms.tables.numbers import shown_mark
 
     table = read_table(path, TYPE_FIELDS)
     within(MAX_TYPES, len(table), "types", table.source)
@@ -41,11 +42,12 @@ def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
 
     groups, codes = read_groups(table, ["group"])
     columns: dict[str, Sequence[Any]] = {"group": [groups[code] for code in codes]}
-    columns |= {name: _numbers(table, name) for name in numeric}
+    mark = shown_mark(table, numeric + per_class * by_class)
+    columns |= {name: _numbers(table, name, mark) for name in numeric}
     if table.has("type"):
         columns["type"] = table.filled("type").to_list()
     if by_class:
-        columns["p"] = list(zip(*(_numbers(table, name) for name in per_class), strict=True))
+        columns["p"] = list(zip(*(_numbers(table, name, mark) for name in per_class), strict=True))
 
     used = {table.find(name) for name in (*columns, *per_class * by_class)}
     unused = [repr(title) for i, title in enumerate(table.header) if title and i not in used]
@@ -108,14 +110,10 @@ def _people(table: "Table", failed_column: str) -> dict[str, Any]:
     return {"failed": failed * people, "admitted": people}
 
 
-def _numbers(table: "Table", name: str) -> list[Q | None]:
+def _numbers(table: "Table", name: str, mark: str | None) -> list[Q | None]:
     """A column's exact numbers, with None for an empty cell."""
-    from fairaxioms.tables import Table
     from fairaxioms.tables.numbers import exact_column
 
-    cells = table.column(name)
-    filled = cells != ""
-    rows = table.row_numbers[filled.to_numpy()]
-    part = Table(table.source, [name], rows, lambda _: cells.filter(filled))
-    numbers = iter(exact_column(part, name) if len(part) else ())
+    filled = (table.column(name) != "").to_numpy()
+    numbers = iter(exact_column(table.where(filled), name, mark=mark) if filled.any() else ())
     return [next(numbers) if present else None for present in filled]

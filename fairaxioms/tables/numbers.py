@@ -62,9 +62,15 @@ def read_numbers(
     )
 
 
-def exact_column(table: Table, name: str) -> list[Q]:
+def shown_mark(table: Table, names: Sequence[str]) -> str | None:
+    """The decimal mark that these columns show between them, if they show exactly one."""
+    cells = pl.concat([table.column(name).alias("") for name in names])
+    return _decimal_mark(cells.filter(~cells.str.contains(_COULD_BE_THOUSANDS)))
+
+
+def exact_column(table: Table, name: str, *, mark: str | None = None) -> list[Q]:
     """Every row's exact number."""
-    numbers = read_numbers(table, name)
+    numbers = read_numbers(table, name, mark=mark)
     return numbers.values(numbers.of_row)
 
 

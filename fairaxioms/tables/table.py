@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.errors import unknown_name
@@ -100,6 +102,13 @@ class Table:
                 problem += " If this row holds a note or units, delete it."
             raise self.error(int(empty[0]), name, problem)
         return found
+
+    def where(self, kept: NDArray[np.bool_]) -> "Table":
+        """Some of the rows, under their own numbers."""
+        part = copy(self)
+        part.row_numbers = self.row_numbers[kept]
+        part.stored = cache(lambda position: self.stored(position).filter(kept))
+        return part
 
     def row(self, index: int) -> dict[str, str]:
         """One row's cells, by column."""

@@ -291,3 +291,22 @@ def test_inline_problems_need_no_extras():
     assert "463/24" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
     refused = subprocess.run([*command, "--criterion", "error_rate_balance"], capture_output=True)
     assert refused.returncode == 2 and b"[admissions]" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "group;rate;stay;p\nA;1.200;1,125;0,9\nB;3;2;0,5\n",
+        'group,rate,stay,p\nA,"1,200",1.125,0.9\nB,3,2,0.5\n',
+    ],
+)
+def test_one_column_shows_the_decimal_mark_for_the_others(tmp_path, rows):
+    (tmp_path / "t.csv").write_text(rows)
+    first = load_problem(EXAMPLES / "small.toml", types=tmp_path / "t.csv").types[0]
+    assert (first.rate, first.stay) == (1200, Q(9, 8))
+
+
+def test_a_doubtful_rate_among_semicolons_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("group;rate;stay;p\nA;1.200;1;1\nB;3;2;0\n")
+    with pytest.raises(InputError, match=r"row 2, column 'rate': 1\.200 could mean 1200 or 1\.2"):
+        load_problem(EXAMPLES / "small.toml", types=tmp_path / "t.csv")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from allocators import Bucket
 from axioms import Result
+from axioms.wording import count
 
 if TYPE_CHECKING:
     from fairaxioms.tables import Population
@@ -48,7 +49,7 @@ def names(party: Party, population: "Population", most: int) -> list[str]:
         cells = [cell for at, cell in enumerate(member.cells.values()) if at not in taken]
         shown.append(f"row {member.row}" + (f" ({cells[0][:40]})" if cells and cells[0] else ""))
     more = int((population.bucket_of == party.position).sum()) - len(shown)
-    return shown + [f"{more:,} more rows"] * (more > 0)
+    return shown + [count(more, "more row")] * (more > 0)
 
 
 def rows_by_bucket(population: "Population") -> list[Any]:

@@ -1,9 +1,11 @@
 """Verdicts and counterexamples, as the plain text and bar lengths that the page shows."""
 
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from allocators import Bucket
 from allocators.labels import group_name
+from allocators.numbers import readable
 from axioms import AXIOMS, Counterexample, Report, Result
 from axioms.examiner import Breach
 from axioms.intervals import bounds
@@ -13,6 +15,7 @@ from fairaxioms.affected import names, parties
 if TYPE_CHECKING:
     from fairaxioms.tables import Population
 
+_DIGITS = 4
 _MOST_ROWS = 10
 _MOST_SENTENCES = 3
 
@@ -86,17 +89,30 @@ def verdicts(report: Report, population: "Population | None", one_budget: bool) 
     ]
 
 
-def percent(value: Any) -> str:
-    """Four digits, except that what is not 0 or 1 never looks like it."""
+def percent(value: Any, digits: int = _DIGITS) -> str:
+    """So many digits, except that what is not 0 or 1 never looks like it."""
     if value is None:
         return "undefined"
     share = bounds(value)[0]
-    return "almost 100%" if 0.99995 <= share < 1 else f"{float(share) * 100:.4g}%"
+    text = f"{float(share) * 100:.{digits}g}"
+    return "almost 100%" if text == "100" and share < 1 else f"{Decimal(text):f}%"
+
+
+def _digits(old: Any, new: Any) -> int:
+    """The fewest digits that show a change, if any do."""
+    showing = (n for n in range(_DIGITS, 16) if percent(old, n) != percent(new, n))
+    return next(showing, _DIGITS)
 
 
 def _in_percent(breach: Breach) -> str:
-    first, second = map(percent, breach.values)
+    first, second = (percent(value, _digits(*breach.values)) for value in breach.values)
     return breach.says if breach.total or first == second else breach.worded(first, second)
+
+
+def _short_budget(text: str, k: Any) -> str:
+    """A budget that is a long fraction, as a decimal."""
+    long = number(k)
+    return text.replace(long, readable(k, 0)) if "/" in long and len(long) > 9 else text
 
 
 def _answer(result: Result, one_budget: bool) -> str:
@@ -124,7 +140,7 @@ def _picture(found: Counterexample) -> Picture:
     shares = [share for row in rows for share in (row.old, row.new) if share is not None]
     longest = max((bounds(share)[1] for share in shares), default=0)
 
-    def bar(bucket: Bucket | None, share: Any, group: Any) -> Bar | None:
+    def bar(bucket: Bucket | None, share: Any, group: Any, digits: int) -> Bar | None:
         if bucket is None:
             return None
         crowd = people(bucket.size)
@@ -133,23 +149,28 @@ def _picture(found: Counterexample) -> Picture:
             return Bar(0, "no answer", "", crowd)
         length = max(0, float(100 * bounds(share)[0] / longest)) if longest > 0 else 0
         exact = number(share)
-        return Bar(length, percent(share), exact if "/" in exact and len(exact) < 10 else "", crowd)
+        return Bar(
+            length, percent(share, digits), exact if "/" in exact and len(exact) < 10 else "", crowd
+        )
 
     lines = []
     for row in rows:
         sides = [(row.before, row.old), (row.after, row.new)][: len(found.problems)]
-        bars = [bar(bucket, share, row.bucket.group) for bucket, share in sides]
+        digits = _digits(row.old, row.new)
+        bars = [bar(bucket, share, row.bucket.group, digits) for bucket, share in sides]
         group, probability = group_name(row.bucket.group), percent(row.bucket.probability)
         lines.append(Line(group, probability, bars, row.affected))
     when = ("Before: ", "After: ") if compares else ("",)
-    headings = [w + count(p.k, "place") for w, p in zip(when, found.problems, strict=True)]
+    headings = [
+        w + _short_budget(count(p.k, "place"), p.k)
+        for w, p in zip(when, found.problems, strict=True)
+    ]
     sentences = list(map(_in_percent, found.breaches[:_MOST_SENTENCES]))
     if len(found.breaches) > _MOST_SENTENCES:
         sentences.append(f"There are {len(found.breaches) - _MOST_SENTENCES:,} more like these.")
     hidden = len(found.rows()) - len(rows)
-    return Picture(
-        found.change, sentences, headings, lines, count(hidden, "more line") * bool(hidden)
-    )
+    change = _short_budget(found.change, found.problems[-1].k)
+    return Picture(change, sentences, headings, lines, count(hidden, "more line") * bool(hidden))
 
 
 def _who(result: Result, population: "Population") -> list[str]:
@@ -159,8 +180,9 @@ def _who(result: Result, population: "Population") -> list[str]:
         if party.leaving:
             lines.append(f"Leaving: {people(party.leaving)} among {rows}.")
         if party.affected:
-            after = "" if party.new is None else f", then {percent(party.new)}"
-            lines.append(f"A chance of {percent(party.old)}{after}: {rows}.")
+            digits = _digits(party.old, party.new)
+            after = "" if party.new is None else f", then {percent(party.new, digits)}"
+            lines.append(f"A chance of {percent(party.old, digits)}{after}: {rows}.")
     if len(involved) > _MOST_ROWS:
         lines.append(f"And {count(len(involved) - _MOST_ROWS, 'more set')} of people.")
     return lines

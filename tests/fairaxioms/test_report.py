@@ -84,3 +84,15 @@ def test_a_search_without_data_has_a_page_too(cli, tmp_path, body):
     content = (tmp_path / "page.html").read_text()
     assert "see the example" in content
     assert "<i>" not in content
+
+
+def test_a_small_change_is_shown_with_the_digits_that_it_needs(cli, tmp_path):
+    rows = "A,0.9,300007\nA,0.2,500009\nB,0.8,200003\nB,0.5,300017\nB,0.1,400009\n"
+    (tmp_path / "people.csv").write_text(f"group,score,count\n{rows}")
+    arguments = ("--data", tmp_path / "people.csv", "-k", 300_000, "--report", tmp_path / "p.html")
+    status, _, _ = cli("check", "eo_ranked", "--axiom", "consistency", *arguments)
+    text = re.sub(r'src="[^"]*"', "", (tmp_path / "p.html").read_text())
+    changes = re.findall(r"A chance of ([\d.]+)%, then ([\d.]+)%", text)
+    assert status == 0 and changes
+    assert all(0 < abs(float(old) - float(new)) < 0.001 for old, new in changes)
+    assert not re.search(r"\d{7}/\d{7}", text)

@@ -20,6 +20,7 @@ class HeldOut:
 
     people: int
     rates: Mapping[Group, Signature]
+    is_lottery: bool  # everyone had the same share, which leaves no gap whatever the curves are
 
     @property
     def true_positive_gap(self) -> Q | None:
@@ -66,7 +67,7 @@ def hold_out(
         group: Signature(rate(group, positives), rate(group, negatives))
         for group in instance.groups
     }
-    return HeldOut(int(instance.size), rates)
+    return HeldOut(int(instance.size), rates, len(set(shares)) == 1)
 
 
 def _halves(history: Tally) -> tuple[Tally, Tally]:

@@ -101,6 +101,12 @@ def summarize_allocation(
     if population.calibration is not None:
         held_out = hold_out(population.calibration, instance.groups, rule, k / instance.size)
     warnings = list(population.warnings)
+    if held_out and held_out.is_lottery and len(set(allocation)) > 1:
+        held_out = None
+        warnings.append(
+            "The gap on held-out history could not be measured: with half of the history, the "
+            "rule is a plain lottery. Usually a group is too small for its own curve."
+        )
     if miss := sum(group.places for group in groups) - k:
         warnings.append(f"The rule's floats miss k by {readable(abs(miss))}: they cannot be drawn.")
     if keeps and "score_order" not in keeps:

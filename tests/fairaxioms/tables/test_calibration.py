@@ -139,3 +139,17 @@ def test_held_out_rates_are_those_of_the_real_outcomes():
     rates = fairaxioms.summarize(past, 500, outcome="outcome", rule="greedy").held_out.rates
     assert rates["B"] == (0, 0)
     assert rates["A"].y == 0 and abs(rates["A"].x - Q(1, 2)) < Q(1, 20)
+
+
+def test_a_lottery_on_half_the_history_is_not_reported_as_no_gap():
+    past = {"group": [*"AABB"], "score": [2, 1] * 2, "outcome": [1, 0] * 2, "count": [500] * 4}
+    assert fairaxioms.summarize(past, 300, outcome="outcome").held_out is not None
+    for tiny in range(20):  # in half the history, one of these has a flat curve
+        past["group"] += [f"tiny {tiny}"] * 4
+        past["score"] += [2, 2, 1, 1]
+        past["outcome"] += [1, 0, 1, 0]
+        past["count"] += [2, 1, 1, 2]
+    summary = fairaxioms.summarize(past, 300, outcome="outcome")
+    assert summary.efficiency > summary.uniform_efficiency
+    assert summary.held_out is None
+    assert any("could not be measured" in warning for warning in summary.warnings)

@@ -14,6 +14,7 @@ from allocators.admissions.problem import MAX_TYPES, read_classes
 from allocators.errors import unknown_name
 from fairaxioms.admissions.document import read_document
 from fairaxioms.admissions.records import Entry, Record, history_table, types_table
+from fairaxioms.lookalikes import lookalike_warnings
 
 FORMAT = 1
 _CLASSES = ("failure", "cost_admit", "cost_deny")
@@ -99,6 +100,7 @@ def _build(
         read_type(row, position, failure, estimates, place)
         for position, (place, row) in enumerate(entries, 1)
     ]
+    notes += lookalike_warnings(list(dict.fromkeys(kind.group for kind in types)))
     plain: dict[str, Any] = {
         key: given.get(key) for key in ("capacity", *_CLASSES, "eta", "shares")
     }

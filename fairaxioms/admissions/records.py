@@ -30,7 +30,7 @@ class Record(NamedTuple):
 def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
     """Columns are named as the fields are. With more classes, p is in p_1, p_2 and so on."""
     from fairaxioms.tables import read_table
-    from fairaxioms.tables.categories import lookalike_warnings, read_groups
+    from fairaxioms.tables.categories import read_groups
     from fairaxioms.tables.limits import within
     from fairaxioms.tables.numbers import shown_mark
 
@@ -51,7 +51,7 @@ def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
 
     used = {table.find(name) for name in (*columns, *per_class * by_class)}
     unused = [repr(title) for i, title in enumerate(table.header) if title and i not in used]
-    notes += [*table.notes, *lookalike_warnings(groups)]
+    notes += table.notes
     if unused:
         notes.append(f"{table.source}: these columns are not used: {', '.join(unused)}.")
     return [

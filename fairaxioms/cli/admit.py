@@ -99,5 +99,5 @@ def admit(
             progress("drawing", 2, 3)
             save_figure(admissions_figure(assessment.solution, assessment.certificate), plot)
     for note in notes:
-        tell(f"Note: {note}")
+        tell(f"Warning: {note}")
     emit(assessment.to_dict() if format is Format.JSON else str(assessment), output)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.labels import Group
-from axioms.wording import listing
 from fairaxioms.arrays import Integers, number_distinct
 from fairaxioms.tables.limits import MAX_GROUPS, within
 from fairaxioms.tables.table import Table
@@ -43,20 +42,6 @@ def read_groups(table: Table, names: Sequence[str]) -> tuple[list[Group], Intege
 def _tidy(label: str) -> str:
     """Spaces and the way that accents are stored do not make a different label."""
     return " ".join(unicodedata.normalize("NFC", label).split())
-
-
-def lookalike_warnings(groups: Sequence[Group]) -> list[str]:
-    alike: dict[tuple[str, ...], list[Group]] = {}
-    for group in groups:
-        parts = group if isinstance(group, tuple) else (group,)
-        seen = tuple("".join(filter(str.isprintable, str(part))).casefold() for part in parts)
-        alike.setdefault(seen, []).append(group)
-    return [
-        f"The groups {listing([repr(group) for group in same])} look alike but are kept apart. "
-        "If they are one group, spell them the same."
-        for same in alike.values()
-        if len(same) > 1
-    ]
 
 
 def read_outcomes(table: Table, name: str, positive: str | None) -> NDArray[np.bool_]:

@@ -11,8 +11,9 @@ from allocators import InputError, Instance, Q
 from allocators.labels import Group, group_name
 from fairaxioms.arrays import Integers
 from fairaxioms.calibration import Calibration, fit, tally
+from fairaxioms.lookalikes import lookalike_warnings
 from fairaxioms.tables.buckets import fill_buckets, fill_calibrated, pool_bands
-from fairaxioms.tables.categories import lookalike_warnings, read_groups, read_outcomes
+from fairaxioms.tables.categories import read_groups, read_outcomes
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.numbers import (
     Numbers,

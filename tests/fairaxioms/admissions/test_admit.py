@@ -310,3 +310,9 @@ def test_a_doubtful_rate_among_semicolons_is_refused(tmp_path):
     (tmp_path / "t.csv").write_text("group;rate;stay;p\nA;1.200;1;1\nB;3;2;0\n")
     with pytest.raises(InputError, match=r"row 2, column 'rate': 1\.200 could mean 1200 or 1\.2"):
         load_problem(EXAMPLES / "small.toml", types=tmp_path / "t.csv")
+
+
+def test_inline_groups_that_look_alike_get_a_warning(admit):
+    assert admit()[2] == ""
+    status, _, err = admit(types=[{**SMALL["types"][0], "group": "a "}, *SMALL["types"][1:]])
+    assert status == 0 and err.startswith("Warning: The groups 'a ' and 'A' look alike")

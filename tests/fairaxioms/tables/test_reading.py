@@ -221,3 +221,19 @@ def test_frames_and_lists_with_awkward_cells():
     assert load_population(numbered, group="0", score="1").instance.size == 1
     with pytest.raises(InputError, match="with text"):
         load_population(numbered, group=0, score=1)
+
+
+@pytest.mark.parametrize(
+    ("other", "warned"),
+    [
+        ("Nord 1.", True),
+        ("Nord1", True),
+        ("\uff2eord 1", True),
+        ("Nord 1+", False),
+        ("Nord 11", False),
+    ],
+)
+def test_groups_that_look_alike(other, warned):
+    population = load_population({"group": ["Nord 1", other], "score": [1, 0]})
+    assert len(population.instance.groups) == 2
+    assert bool(population.warnings) == warned

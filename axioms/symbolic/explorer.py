@@ -134,18 +134,18 @@ class Explorer:
     ) -> tuple[Route, Outcome]:
         route = Route(finder.algebra, point, finder.given, [turn.condition for turn in turns])
         case, watch = finder.space.case(route.variables()), self._follower.watch
-        labels = (*plain.instance.groups, *(self._follower.domain.labels or ()))
-        inspector = KeyInspector(labels) if self._inspecting else None
+        inspector = KeyInspector(route.hashed_groups) if self._inspecting else None
         near = Problem(plain.instance, plain.k)
         outcome = self._follower.symbolic(route, case, near, inspector.look if inspector else None)
-        if not route.bucket_hashed_at or watch is None:
+        if not route.hashed_groups or watch is None:
             return route, outcome
         if inspector is None:
             self._inspecting = True
             return self._run(finder, point, turns, plain)
-        inspector.inspect(watch.reach.values())
+        inspector.finish(watch.reach.values())
         if inspector.objection:
-            raise Unfollowable(cannot_follow(inspector.objection, route.bucket_hashed_at))
+            where = next(iter(route.hashed_groups.values()))
+            raise Unfollowable(cannot_follow(inspector.objection, where))
         return route, outcome
 
     def _breaches(self, route: Route, outcome: Outcome) -> Iterator[tuple[Condition, ...]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from allocators import Q
+from allocators.labels import Group
 from allocators.numbers import ONE
 from axioms.symbolic.algebra import Algebra, Condition, Form, Point, TooLargeError, times
 from axioms.symbolic.symbol import NIL, POSITIVE, Path, Signs, Symbol, sign
@@ -15,8 +16,6 @@ MAX_CONDITIONS = 400
 class Route(Path):
     """`given` holds everywhere in the space. `assumed` were recorded by an earlier run."""
 
-    bucket_hashed_at = ""
-
     def __init__(
         self,
         algebra: Algebra,
@@ -25,6 +24,7 @@ class Route(Path):
         assumed: Iterable[Condition] = (),
     ) -> None:
         self.algebra, self.point = algebra, point
+        self.hashed_groups: dict[Group, str] = {}  # Where one of its buckets was first hashed.
         self.recorded: list[Condition] = []
         self._assumed = set(assumed)
         self._known: dict[tuple[int, ...], Signs] = {}

@@ -27,6 +27,7 @@ from axioms.symbolic.spaces import OWN_CHANGE, BudgetPairs
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
 _WHOLE_TRIES = 64
+_STEPS_PER_PIECE = 10_000
 
 
 class Decision(NamedTuple):
@@ -50,7 +51,8 @@ def sweep(
     change is LargerBudget. The examiner must be entered. Raises RuleFault if the plain rule fails.
 
     A step that fits no budget is proved, as there is no case to fail.
-    `max_pieces` counts intervals and points, and is 100 + 20 per bucket unless given.
+    `max_pieces` counts intervals and points, and is 100 + 20 per bucket unless given. It also
+    bounds the instructions that are traced, at 10,000 for each.
     """
     most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
     if isinstance(axiom.change, LargerBudget) and axiom is not AXIOMS["resource_monotonicity"]:
@@ -179,6 +181,9 @@ class _Sweep:
     def _count(self, k: Q) -> None:
         if self._pieces >= self._most:
             raise Unfollowable(f"The budget's range falls into more than {self._most:,} pieces.")
+        watch, steps = self._follower.watch, self._most * _STEPS_PER_PIECE
+        if watch and watch.steps > steps:
+            raise Unfollowable(f"Following the rule at every budget takes over {steps:,} steps.")
         self._pieces, self._k = self._pieces + 1, k
 
 

@@ -8,7 +8,7 @@ bucket is hashed, every object that the rule makes is looked at, between each tw
 
 import gc
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from allocators import Bucket, Instance
@@ -23,8 +23,9 @@ class KeyBucket(Bucket):
     def __hash__(self) -> int:
         if not issubclass(type(self.size), Symbol):
             return super().__hash__()
-        route = self.size._path
-        route.bucket_hashed_at = route.bucket_hashed_at or places.here()
+        hashed = self.size._path.hashed_groups
+        if self.group not in hashed:
+            hashed[self.group] = places.here()
         return hash(self.group)
 
 
@@ -39,31 +40,35 @@ class KeyInspector:
     """For one run, during which the garbage collector is off: its youngest generation then lists
     the containers that were made since the last look."""
 
-    def __init__(self, labels: Iterable[Group]) -> None:
-        self._labels = list(labels)
+    def __init__(self, hashed_groups: Mapping[Group, str]) -> None:
+        self._hashed_groups = hashed_groups
         self.objection: str | None = None
         self._sets: list[Any] = []
         self._triples: list[Any] = []  # Held, so that `zip` cannot fill one again unseen.
         gc.collect(0)
 
     def look(self) -> None:
-        self.inspect(gc.get_objects(0))
+        self._inspect(gc.get_objects(0))
         gc.collect(0)
 
-    def inspect(self, values: Iterable[Any]) -> None:
+    def _inspect(self, values: Iterable[Any]) -> None:
         for value in values:
             if issubclass(type(value), set | frozenset):
                 self._sets.append(value)
             elif issubclass(type(value), tuple) and len(value) == 3:
                 self._triples.append(value)
-                if self._can_equal_a_bucket(*value):
-                    self._suspect("hashes buckets, and also has a plain tuple that may equal one")
         if any(_holds_bucket(members) for members in self._sets):
             self._suspect("puts buckets in a set, whose order depends on their hashes")
 
+    def finish(self, stored: Iterable[Any]) -> None:
+        """After the run, with the values from outside it that the rule could reach."""
+        self._inspect(stored)
+        if any(self._can_equal_a_bucket(*triple) for triple in self._triples):
+            self._suspect("hashes buckets, and also has a plain tuple that may equal one")
+
     def _can_equal_a_bucket(self, group: Any, *rest: Any) -> bool:
         plain = all(issubclass(type(value), numbers.Number) for value in rest)
-        return plain and not _holds(group, Symbol) and group in self._labels
+        return plain and not _holds(group, Symbol) and group in list(self._hashed_groups)
 
     def _suspect(self, what: str) -> None:
         self.objection = self.objection or what

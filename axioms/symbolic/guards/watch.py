@@ -22,7 +22,7 @@ T = TypeVar("T")
 Trail: TypeAlias = list[tuple[str, int]]
 """The place and the offset of each instruction that ran."""
 
-MAX_STEPS = 5_000_000
+MAX_STEPS = 500_000
 
 _ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR")
 _FORBIDDEN = {
@@ -70,6 +70,7 @@ class Watch:
         self.each_step: Callable[[], None] | None = None
         self._tracers: dict[int, tuple[CodeType, Any]] = {}
         self._trail: Trail = []
+        self.steps = 0  # In all calls so far: a measure of work that does not depend on a clock.
         for root in roots:
             self.reach.load(root, _definition(root))
 
@@ -89,6 +90,7 @@ class Watch:
         finally:
             unbroken = sys.gettrace() is enter
             sys.settrace(tracer)
+            self.steps += len(self._trail)
             if collecting:
                 gc.enable()
             self.reach.check_unchanged()
@@ -125,7 +127,8 @@ class Watch:
                 if self.each_step:
                     self.each_step()
                 if len(trail) > MAX_STEPS:
-                    raise Unfollowable(cannot_follow("takes too many steps", places.here(frame)))
+                    what = f"takes more than {MAX_STEPS:,} steps for one case"
+                    raise Unfollowable(cannot_follow(what, places.here(frame)))
             elif event == "exception" and not issubclass(argument[0], HARMLESS_ERRORS):
                 self._suspect(f"catches {argument[0].__name__}", places.here(frame))
             elif event == "return" and not trail:

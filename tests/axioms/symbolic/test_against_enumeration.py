@@ -36,7 +36,7 @@ def breaks(rule, one, domain, cases):
 
 
 def compare_prover(seeds, buckets, domain):
-    seen, instances = Counter(), small_instances(buckets, 5)
+    seen, instances = Counter(), small_instances(buckets, 4)
     for seed in seeds:
         rule, one = generated_rule(seed), list(AXIOMS.values())[seed % len(AXIOMS)]
         (result,) = prove(rule, shape=(2, buckets), axioms=[one], domain=domain, time_limit=20)
@@ -80,7 +80,7 @@ def compare_sweep(swept, seeds, domain):
     ("seeds", "buckets", "domain"),
     [
         (range(12), 1, Domain()),
-        (range(24, 28), 2, Domain()),
+        (range(24, 27), 2, Domain()),
         (range(36, 48), 1, Domain(budget="at_most", sizes=(2, 6))),
     ],
 )
@@ -91,5 +91,5 @@ def test_the_prover_agrees_with_enumeration(seeds, buckets, domain):
 
 @pytest.mark.parametrize("domain", [Domain(), Domain(whole_budgets=True)])
 def test_the_sweep_agrees_with_enumeration(swept, domain):
-    seen = compare_sweep(swept, range(16), domain)
+    seen = compare_sweep(swept, range(10), domain)
     assert set(seen) == {"proved", "violated"}

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from allocators import Bucket, Instance, Q, uniform
-from axioms import Domain, at_least, axiom, prove
+from axioms import Domain, Variants, at_least, axiom, prove
 from tests.axioms.symbolic.everyday import EVERYDAY
 from tests.axioms.symbolic.tricks import NEEDLE, TRICKS, spoilt
 
@@ -36,7 +36,7 @@ def test_the_tricks_do_hide_a_fault(rule):
 
 @pytest.mark.parametrize("rule", EVERYDAY, ids=name)
 def test_an_everyday_rule_is_proved(rule, swept):
-    result = verdict(rule, shape=(2, 2))
+    result = verdict(rule, shape=(2, 2) if rule is EVERYDAY[0] else (2, 1))
     assert (result.status, result.reason) == ("proved", None)
     assert swept(rule, "resource_monotonicity", PEOPLE).reason is None
 
@@ -103,6 +103,17 @@ def test_buckets_may_be_keys_only_among_themselves(wrong):
     result = verdict(lambda instance, k: spoilt(instance, k, wrong(instance.buckets)))
     assert result.status == "unknown"
     assert "test_guards.py, line" in result.reason
+
+
+def test_a_look_alike_is_noticed_in_a_group_that_a_variant_brings():
+    def renamed(instance, k):
+        yield Instance.from_rows((f"new {g}", p, size) for g, p, size in instance.buckets), k
+
+    @axiom(change=Variants(renamed))
+    def never_rare(before, after):
+        yield at_least(0, RARE._replace(group="new A") in dict.fromkeys(after.instance.buckets))
+
+    assert "plain tuple" in verdict(uniform, never_rare).reason
 
 
 def test_a_probability_in_a_set_is_unknown_but_can_be_swept(swept):

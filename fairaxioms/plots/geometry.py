@@ -19,6 +19,7 @@ MOST_DOTS = 16
 SHADE = "#eeeeee"
 
 _GROUP_COLOURS = (style.BLUE, style.ORANGE, style.PURPLE, style.SKY, style.RED, "#7A5195")
+_INCHES_A_LETTER = 0.07
 
 
 def geometry_figure(instance: Instance, k: Any = None, *, title: str = "") -> "Figure":
@@ -37,6 +38,8 @@ def geometry_figure(instance: Instance, k: Any = None, *, title: str = "") -> "F
     entries += [(region, "within every group's reach"), (curve, "maximum curve")]
     if k is not None:
         entries += _draw_budget(axes, instance, k)
+    extra_letters = max(0, *(len(label) - 28 for _, label in entries))
+    figure.set_figwidth(figure.get_figwidth() + extra_letters * _INCHES_A_LETTER)
     style.add_legend(axes, entries, loc="upper left", bbox_to_anchor=(1.03, 1), borderaxespad=0)
     return figure
 
@@ -86,9 +89,9 @@ def _draw_groups(axes: "Axes", instance: Instance, k: Q | None) -> list[tuple[An
 
 
 def _label(instance: Instance, group: Group) -> str:
-    name = style.short_label(group_name(group), 30)
     if is_mixed(instance, group):
-        return name
+        return style.short_label(group_name(group), 44)
+    name = style.short_label(group_name(group), 30)
     return f"{name} (only {'positives' if instance.totals(group).positives else 'negatives'})"
 
 

@@ -10,7 +10,10 @@ from allocators import InputError
 from fairaxioms.tables.table import Table, name_key
 
 TOP_ROWS = 100
-_TOTAL = r"(?i)^\s*((grand )?totals?|sum):?\s*$"
+_TOTAL = (
+    r"(?i)^\s*((grand )?totals?|totale?( g[eé]n[eé]rale?| geral)?|(eind)?totaal|sum|summe"
+    r"|(ins)?gesamt(ergebnis|summe)?|итого|合計|合计|総計|总计)\s*:?\s*$"
+)
 
 
 class Header(NamedTuple):
@@ -64,7 +67,7 @@ def below_header(
         for i, title in enumerate(titles)
         if title.strip() or (body.to_series(i).str.strip_chars() != "").any()
     ]
-    first = body.to_series(used[0])
+    first = body.to_series(next(i for i, cell in enumerate(body.row(-1)) if cell.strip()))
     if len(body) > 1 and first[-1:].str.contains(_TOTAL)[0] and (first == first[-1]).sum() == 1:
         raise InputError(f"{source}, row {kept[-1] + 1} looks like a row of totals. Delete it.")
 

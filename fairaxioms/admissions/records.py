@@ -71,6 +71,11 @@ def history_table(
     pl = require("polars", "tables")
     table = read_table(path, [*type_columns, failed_column, "admitted"])
     notes += table.notes
+    if table.has("admitted"):
+        # Where nobody was admitted there is no outcome to record.
+        admitted = read_counts(table, "admitted")
+        if admitted.any():
+            table = table.where((admitted > 0) | (table.column(failed_column) != "").to_numpy())
 
     names = table.filled(type_columns[0])
     for column in type_columns[1:]:

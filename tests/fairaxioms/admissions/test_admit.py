@@ -316,3 +316,10 @@ def test_inline_groups_that_look_alike_get_a_warning(admit):
     assert admit()[2] == ""
     status, _, err = admit(types=[{**SMALL["types"][0], "group": "a "}, *SMALL["types"][1:]])
     assert status == 0 and err.startswith("Warning: The groups 'a ' and 'A' look alike")
+
+
+def test_people_who_were_not_admitted_need_no_outcome(answer, tmp_path):
+    (tmp_path / "all.csv").write_text("type,admitted,failed\na1,1,0\na1,0,\na1,1,1\nb1,0,\n")
+    inline = [{"type": "a1", "admitted": 2, "failed": 1}]
+    types = [{**row, "p": "1/2"} for row in BARE]
+    assert answer(types=types, history="all.csv") == answer(types=types, history=inline)

@@ -1,5 +1,6 @@
 """Getting shares from a rule, for a decision about real people."""
 
+import re
 from typing import Any
 
 from allocators import Allocation, InputError, Instance, Q, Rule, exact
@@ -24,6 +25,11 @@ def rule_name(rule: Rule) -> str:
 def read_budget(instance: Instance, k: object) -> Q:
     if isinstance(k, str) and "%" in k:
         raise InputError(f"k is a number of places from 0 to {instance.size}, not a percentage.")
+    if isinstance(k, str) and re.fullmatch(r"[1-9]\d{0,2}([., ]\d{3})+", k):
+        whole = re.sub(r"\D", "", k)
+        raise InputError(
+            f"Write k without a thousands separator: {whole}, if that is meant by {k}."
+        )
     return budget(instance, k)
 
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from allocators import InputError, Q, exact
-from allocators.allocation import budget
 from allocators.frontier import CURVES, Frontier, Worst
 from allocators.numbers import is_whole, readable
 from fairaxioms.cli import table_options as table
@@ -49,6 +48,7 @@ def frontier(
 ) -> None:
     """Show what each axiom costs in efficiency, at every budget."""
     from fairaxioms.plots import plot_format, save_figure
+    from fairaxioms.shares import read_budget
 
     if plot is not None:
         plot_format(plot)
@@ -66,7 +66,7 @@ def frontier(
         positive=positive,
         lower_is_better=lower_is_better,
     )
-    listed = [budget(instance, value) for value in k or ()]
+    listed = [read_budget(instance, value) for value in k or ()]
     grid = _grid(instance.size, step)
     curves = Frontier(instance)
     if plot is not None:

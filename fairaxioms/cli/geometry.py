@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import typer
 
 from allocators import InputError, Instance, Q, best_signature, maximum_curve
-from allocators.allocation import budget
 from allocators.errors import unknown_name
 from allocators.geometry import limiting_groups
 from allocators.labels import Group, group_name
@@ -43,6 +42,7 @@ def geometry(
 ) -> None:
     """Draw what each group can reach, and where the best fair allocation lies."""
     from fairaxioms.plots import plot_format, save_figure
+    from fairaxioms.shares import read_budget
 
     if plot is not None:
         plot_format(plot)
@@ -60,7 +60,7 @@ def geometry(
         positive=positive,
         lower_is_better=lower_is_better,
     )
-    exact_k = None if k is None else budget(instance, k)
+    exact_k = None if k is None else read_budget(instance, k)
     if plot is not None:
         from fairaxioms.plots.geometry import geometry_figure
         from fairaxioms.plots.reordering import reordering_figure

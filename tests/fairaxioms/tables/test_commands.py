@@ -213,3 +213,11 @@ main(["draw", sys.argv[1], "-k", "1", "--seed", "0"])
     done = subprocess.run([sys.executable, "-c", script, t], capture_output=True, text=True)
     assert done.returncode == 2
     assert "'tables' extra" in done.stdout and "'tables' extra" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "command", [("allocate",), ("draw", "--seed", 1), ("frontier",), ("geometry",)]
+)
+@pytest.mark.parametrize("k", ["1.000", "1,000"])
+def test_a_thousand_places_are_never_taken_for_one(refused, t, command, k):
+    assert "thousands separator: 1000" in refused(*command, t, "-k", k)

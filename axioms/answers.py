@@ -1,5 +1,6 @@
 """Reading what a rule returns."""
 
+import math
 import numbers
 import reprlib
 from collections.abc import Iterable, Mapping, Set
@@ -26,7 +27,9 @@ def read_answer(answer: Any, instance: Instance) -> tuple[Allocation, Q]:
     shares = in_bucket_order(answer, instance)
     roundoff = ZERO
     for index, share in enumerate(shares):
-        if type(share) is not Q:
+        if type(share) is float and math.isfinite(share):
+            shares[index], roundoff = Q(share), roundoff or DOUBLE
+        elif type(share) is not Q:
             try:
                 shares[index], precision = read_share(share)
             except (ArithmeticError, TypeError, ValueError):

@@ -2,9 +2,9 @@
 the process that runs it; that is why a report is the same for any number of workers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from allocators import Instance, Q
 from allocators.numbers import ZERO
@@ -15,6 +15,7 @@ from axioms.runs import Case, Problem, Run
 from axioms.search.generator import Generator
 
 _REPEAT_EVERY = 16
+_TINY = 5
 
 
 @dataclass
@@ -66,6 +67,7 @@ class Batch:
         self.rngs = {axiom.name: Random(f"{seed}/{axiom.name}") for axiom in axioms}
         self._instance: Instance | None = None
         self._runs: dict[Q, Run] = {}
+        self._tiny_runs: dict[Any, Run] = {}
         self._first_run: Run | None = None
         self._instances_seen = 0
 
@@ -128,11 +130,20 @@ class Batch:
             self.judge(axiom, filter(None, cases))
 
     def _run(self, problem: Problem) -> Run:
-        if problem.instance is not self._instance:
+        """Reuse answers on the current instance, and on tiny ones, which departures keep reaching."""
+        instance, k, origins = problem
+        if instance is self._instance:
+            known: dict[Any, Run] = self._runs
+            key: Any = k
+        elif instance.size <= _TINY:
+            known, key = self._tiny_runs, (instance.buckets, k)
+        else:
             return self.examiner.run(problem)
-        run = self._runs.get(problem.k)
+        run = known.get(key)
         if run is None:
-            if len(self._runs) * len(problem.instance.buckets) > 100_000:
-                self._runs.clear()
-            run = self._runs[problem.k] = self.examiner.run(problem)
-        return run if run.origins is problem.origins else replace(run, origins=problem.origins)
+            if len(known) * len(instance.buckets) > 100_000:
+                known.clear()
+            run = known[key] = self.examiner.run(problem)
+        if run.origins is origins:
+            return run
+        return Run(run.instance, k, run.shares, run.budget_is_limit, origins, run.roundoff)

@@ -102,12 +102,12 @@ def _sweep(batch: Batch) -> None:
             instance = few.instance(batch.rng)
         for axiom in batch.open:
             tally, step = batch.tally(axiom), None
-            if tally.unswept:
-                continue
             if axiom.compares and not isinstance(axiom.change, LargerBudget):
                 step = axiom.change.sample(batch.rngs[axiom.name], instance, instance.size * 0, few)
                 if step is None:
                     continue
+            if tally.unswept and not tally.swept:
+                continue  # The rule itself is probably in the way, not that one instance.
             decision = sweep(batch.examiner, axiom, instance, step)
             tally.swept += decision.proved
             if decision.witness is not None:

@@ -1,6 +1,7 @@
 """What a rule returns: one share per bucket, and what follows from the shares."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from allocators.errors import InputError
@@ -37,7 +38,7 @@ class Allocation(tuple[Q, ...]):
     def __reduce__(self) -> tuple[Any, ...]:
         return self._of, (self.instance, tuple(self))
 
-    @property
+    @cached_property
     def spent(self) -> Q:
         """The total handed out."""
         return sum([b.size * s for b, s in zip(self.instance.buckets, self, strict=True)], ZERO)

@@ -7,7 +7,7 @@ from allocators.labels import columns, group_name, printable
 from allocators.numbers import is_whole, readable
 from axioms.catalogue import DEFAULT_AXIOMS
 from axioms.verdicts import Counterexample, Report, Result
-from axioms.wording import count, listing, number, people
+from axioms.wording import count, listing, number, people, probability
 
 _MOST_ROWS = 14
 _MOST_BREACHES = 4
@@ -81,7 +81,7 @@ def _table(found: Counterexample) -> str:
     header += ["share after"] * (len(found.problems) > 1)
     table = [[*header, ""]]
     for row in shown:
-        cells = [group_name(row.bucket.group), number(row.bucket.probability)]
+        cells = [group_name(row.bucket.group), probability(row.bucket.probability)]
         cells.append(number(row.before.size) if row.before else "0")
         cells += [number(row.old) if row.before else "-"] if found.shares else []
         cells += [group_name(row.after.group) if row.after else "-"] * renamed

@@ -20,6 +20,12 @@ def number(value: Any) -> str:
     return readable(Q(value))
 
 
+def probability(p: Q) -> str:
+    """As people type it: 3/4 and 1/3, but 0.74 and not 37/50."""
+    typed = p.denominator > 5 and 10**15 % p.denominator == 0
+    return f"0.{int(p * 10**15):015}".rstrip("0") if typed else number(p)
+
+
 def count(amount: Any, one: str, many: str = "") -> str:
     """'1 case', '1,200 cases'."""
     shown = f"{int(amount):,}" if amount == int(amount) else number(amount)
@@ -34,7 +40,9 @@ def subject(who: Any) -> str:
     """A bucket or a group, as part of a sentence."""
     if isinstance(who, Bucket):
         persons = "the person" if who.size == 1 else f"each of the {people(who.size)}"
-        return f"{persons} in {group_name(who.group)} with probability {number(who.probability)}"
+        return (
+            f"{persons} in {group_name(who.group)} with probability {probability(who.probability)}"
+        )
     return "someone" if who is None else f"group {group_name(who)}"
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from allocators import Bucket
 from axioms import Result
-from axioms.wording import count
+from axioms.wording import count, people
 
 if TYPE_CHECKING:
     from fairaxioms.tables import Population
@@ -37,6 +37,13 @@ def parties(result: Result, population: "Population") -> list[Party]:
             party = Party(row.bucket, position, leaving, row.affected, row.old, row.new)
             ranked.append((-1 if leaving else ranks[row.after or row.bucket], party))
     return [party for _, party in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def leavers(party: Party, rows: str) -> str:
+    """Who leaves. People in one bucket are alike, so it may be any of them."""
+    return (
+        rows if party.leaving == party.bucket.size else f"any {people(party.leaving)} among {rows}"
+    )
 
 
 def names(party: Party, population: "Population", most: int) -> list[str]:

@@ -12,7 +12,7 @@ from axioms.changes.base import Change
 from axioms.domain import Domain
 from axioms.intervals import Interval
 from axioms.runs import Case, Problem, Run, match_buckets
-from axioms.wording import listing, number, people
+from axioms.wording import listing, number, people, probability
 
 if TYPE_CHECKING:
     from axioms.search.generator import Generator
@@ -125,7 +125,7 @@ class Departure(Change):
         first, second = Problem(before.instance, before.k), Problem(after.instance, before.k)
         leavers = self.between(first, second) or ()
         who = [
-            f"{people(gone)} in {group_name(group)} with probability {number(p)}"
+            f"{people(gone)} in {group_name(group)} with probability {probability(p)}"
             for (group, p, _), gone in zip(before.instance.buckets, leavers, strict=True)
             if gone
         ]

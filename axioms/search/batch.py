@@ -130,7 +130,7 @@ class Batch:
             self.judge(axiom, filter(None, cases))
 
     def _run(self, problem: Problem) -> Run:
-        """Reuse answers on the current instance, and on tiny ones, which departures keep reaching."""
+        """Reuse answers on the current instance, and on the tiny ones that departures reach."""
         instance, k, origins = problem
         if instance is self._instance:
             known: dict[Any, Run] = self._runs

@@ -10,6 +10,7 @@ import sys
 import typer
 
 from allocators.errors import InputError, MissingExtraError
+from fairaxioms.cli.options import spread
 from fairaxioms.cli.output import BAD_INPUT, tell
 
 _COMMANDS = (
@@ -40,7 +41,8 @@ def build_app() -> typer.Typer:
         """Exact fair allocators, and a checker that finds paradoxes in any allocation rule."""
 
     for name in _COMMANDS:
-        app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
+        app.command(name)(spread(command))
     return app
 
 

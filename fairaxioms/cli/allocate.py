@@ -20,14 +20,8 @@ def allocate(
     file: table.TableArgument,
     k: Annotated[str, typer.Option("-k", metavar="K", help="The number of places.")],
     rule: table.RuleOption = None,
-    group: table.GroupOption = None,
-    score: table.ScoreOption = "score",
-    count: table.CountOption = None,
-    outcome: table.OutcomeOption = None,
-    history: table.HistoryOption = None,
-    positive: table.PositiveOption = None,
-    lower_is_better: table.LowerIsBetterOption = False,
-    bands: table.BandsOption = None,
+    *,
+    table_options: table.TableOptions,
     output: table.TableOutputOption = None,
     summary_file: Annotated[
         Path | None,
@@ -36,26 +30,15 @@ def allocate(
     page: ReportOption = None,
 ) -> None:
     """Give each person in a table their share of k places."""
-    with deciding(rule, [file, history], output, summary_file, page):
+    with deciding(rule, [file, table_options.history], output, summary_file, page):
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions import share_out
         from fairaxioms.loading import load_rule
         from fairaxioms.shares import read_budget, run_rule
         from fairaxioms.summary import summarize_allocation
-        from fairaxioms.tables import load_population
 
         chosen = load_rule(rule or "eo_ranked")
-        population = load_population(
-            file,
-            group=group,
-            score=score,
-            count=count,
-            outcome=outcome,
-            history=history,
-            positive=positive,
-            lower_is_better=lower_is_better,
-            bands=bands,
-        )
+        population = table_options.load(file)
         places = read_budget(population.instance, k)
         allocation = run_rule(chosen, population.instance, places)
         summary = summarize_allocation(population, chosen, places, allocation)
@@ -74,7 +57,7 @@ def _write_page(page: Path, rule: str, population: "Population", summary: "Summa
     from fairaxioms.report import require_libraries, write_page
 
     require_libraries()
-    request = Request(rule, (*DEFAULT_AXIOMS, "score_order"))
+    request = Request(rule, [*DEFAULT_AXIOMS, "score_order"])
     with progress_bar() as update:
         audit = search(
             request, "quick", 1, population.instance, str(summary.k), partial(update, rule)

@@ -29,11 +29,10 @@ class Effort(StrEnum):
 def check(
     rules: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[RULE]...", help=f"{checking.RULE_HELP} None: all built-in rules."),
+        typer.Argument(metavar="RULE", help=f"{checking.RULE_HELP} None: all built-in rules."),
     ] = None,
-    axiom: checking.AxiomOption = None,
-    all_axioms: checking.AllOption = False,
-    expect_violated: checking.ExpectOption = None,
+    *,
+    options: checking.Request,
     data: Annotated[
         Path | None,
         typer.Option("--data", metavar="FILE", help="Audit the people in this table."),
@@ -45,22 +44,8 @@ def check(
         Effort | None,
         typer.Option(case_sensitive=False, help="[default: normal, or quick with no RULE]"),
     ] = None,
-    seed: checking.SearchSeedOption = 0,
     jobs: Annotated[int, typer.Option(metavar="N", help="Workers; -1 for all cores.")] = 1,
-    tolerance: checking.ToleranceOption = None,
-    timeout: checking.TimeoutOption = None,
-    saved: checking.SavedOption = None,
-    label: checking.LabelOption = None,
-    whole_budgets: checking.WholeBudgetsOption = False,
-    at_most: checking.AtMostOption = False,
-    domain: checking.DomainOption = None,
-    group: table.GroupOption = None,
-    score: table.ScoreOption = "score",
-    count: table.CountOption = None,
-    outcome: table.OutcomeOption = None,
-    history: table.HistoryOption = None,
-    positive: table.PositiveOption = None,
-    lower_is_better: table.LowerIsBetterOption = False,
+    table_options: table.TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
     page: ReportOption = None,
@@ -70,24 +55,11 @@ def check(
     from fairaxioms.cli import check_text
     from fairaxioms.loading import load_rule
 
-    overview = () if rules or all_axioms else (*DEFAULT_AXIOMS, "optimality", "score_order")
-    common = checking.Request(
-        "",
-        axiom or overview,
-        all_axioms,
-        expect_violated or (),
-        label or (),
-        whole_budgets,
-        at_most,
-        domain,
-        seed,
-        tolerance,
-        timeout,
-        saved,
-    )
-    requests = [replace(common, rule=rule) for rule in rules or RULES]
+    if not (rules or options.axioms or options.all_axioms):
+        options = replace(options, axioms=[*DEFAULT_AXIOMS, "optimality", "score_order"])
+    requests = [replace(options, rule=rule) for rule in rules or RULES]
     code = [file for request in requests for file in request.code_files()]
-    protect([data, history, *code], [output, page, saved])
+    protect([data, table_options.history, *code], [output, page, options.saved])
     for request in requests:
         if ":" not in request.rule:
             load_rule(request.rule)  # A misspelt name should not wait for the rules before it.
@@ -96,17 +68,7 @@ def check(
 
         pages.require_libraries()
 
-    population = _load(
-        data,
-        k,
-        group=group,
-        score=score,
-        count=count,
-        outcome=outcome,
-        history=history,
-        positive=positive,
-        lower_is_better=lower_is_better,
-    )
+    population = _load(data, k, table_options)
     instance = population.instance if population else None
     level = (effort or (Effort.NORMAL if rules else Effort.QUICK)).value
 
@@ -172,16 +134,16 @@ def _task(
     return hunt.run(lambda done, total: progress(done, total, hunt.report(interrupted=True)))
 
 
-def _load(data: Path | None, k: str | None, **columns: Any) -> "Population | None":
+def _load(data: Path | None, k: str | None, options: table.TableOptions) -> "Population | None":
     if data is None:
-        given = [name for name, value in columns.items() if value and value != "score"]
-        flags = ["-k"] * (k is not None) + [f"--{name.replace('_', '-')}" for name in given]
-        if flags:
+        if flags := ["-k"] * (k is not None) + options.given():
             raise InputError(f"{flags[0]} is about a table of people, so it needs --data FILE.")
         return None
-    from fairaxioms.tables import load_population
+    population = options.load(data)
+    if k is not None:
+        from fairaxioms.shares import read_budget
 
-    population = load_population(data, **columns)
+        read_budget(population.instance, k)
     for warning in population.warnings:
         tell(f"Warning: {warning}")
     return population

@@ -8,8 +8,8 @@ from allocators.numbers import readable
 from axioms import Report
 from axioms.explanation import explain_result
 from axioms.intervals import bounds
-from axioms.wording import count, listing, number, people
-from fairaxioms.affected import names, parties, rows_by_bucket
+from axioms.wording import count, listing, number
+from fairaxioms.affected import leavers, names, parties, rows_by_bucket
 
 if TYPE_CHECKING:
     from fairaxioms.tables import Population
@@ -84,7 +84,7 @@ def _affected(report: Report, population: "Population") -> Iterator[str]:
         for party in involved[:_MOST_PARTIES]:
             who = printable(listing(names(party, population, 5)))
             if party.leaving:
-                lines.append(f"  leaving: {people(party.leaving)} among {who}")
+                lines.append(f"  leaving: {leavers(party, who)}")
             if party.affected:
                 after = "" if party.new is None else f", then {readable(bounds(party.new)[0], 9)}"
                 lines.append(f"  share {readable(bounds(party.old)[0], 9)}{after}: {who}")

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from allocators import RULES, InputError
-from fairaxioms.cli.options import Format
-from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit
+from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
 
 if TYPE_CHECKING:
     from axioms import Domain, Report
@@ -17,34 +16,6 @@ if TYPE_CHECKING:
 
 RULE_HELP = "A built-in name, file.py:name or module:name."
 
-AxiomOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--axiom",
-        metavar="AXIOM",
-        help="A built-in name, or file.py:name for your own; repeatable.",
-    ),
-]
-AllOption = Annotated[bool, typer.Option("--all", help="All twelve built-in axioms.")]
-ExpectOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--expect-violated", metavar="AXIOM", help="Require this axiom to fail; repeatable."
-    ),
-]
-LabelOption = Annotated[
-    list[str] | None,
-    typer.Option("--label", metavar="GROUP", help="Use only these group labels; repeatable."),
-]
-WholeBudgetsOption = Annotated[bool, typer.Option("--whole-budgets", help="Try only whole k.")]
-AtMostOption = Annotated[bool, typer.Option("--at-most", help="The rule may leave part of k idle.")]
-DomainOption = Annotated[
-    str | None,
-    typer.Option("--domain", metavar="FILE.py:NAME", help="A Domain, for other restrictions."),
-]
-SearchSeedOption = Annotated[
-    int, typer.Option("--seed", metavar="N", help="The same seed gives the same report.")
-]
 ToleranceOption = Annotated[
     str | None,
     typer.Option(
@@ -55,10 +26,6 @@ TimeoutOption = Annotated[
     float | None,
     typer.Option("--timeout", metavar="SECONDS", help="For one call of the rule.  [default: 6]"),
 ]
-SavedOption = Annotated[
-    Path | None,
-    typer.Option("--saved", metavar="FILE", help="Counterexamples to try first and to add to."),
-]
 
 
 @dataclass(frozen=True)
@@ -66,18 +33,45 @@ class Request:
     """The command line's words for one rule. They become code only in `keywords` and `load_rule`,
     in the process that runs it."""
 
-    rule: str
-    axioms: Sequence[str] = ()
-    all_axioms: bool = False
-    expect_violated: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    whole_budgets: bool = False
-    at_most: bool = False
-    domain: str | None = None
-    seed: int = 0
-    tolerance: str | None = None
-    timeout: float | None = None
-    saved: Path | None = None
+    rule: str = ""
+    axioms: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--axiom",
+            metavar="AXIOM",
+            help="A built-in name, or file.py:name for your own; repeatable.",
+        ),
+    ] = None
+    all_axioms: Annotated[bool, typer.Option("--all", help="All twelve built-in axioms.")] = False
+    expect_violated: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--expect-violated", metavar="AXIOM", help="Require this axiom to fail; repeatable."
+        ),
+    ] = None
+    labels: Annotated[
+        list[str] | None,
+        typer.Option("--label", metavar="GROUP", help="Use only these group labels; repeatable."),
+    ] = None
+    whole_budgets: Annotated[bool, typer.Option("--whole-budgets", help="Try only whole k.")] = (
+        False
+    )
+    at_most: Annotated[
+        bool, typer.Option("--at-most", help="The rule may leave part of k idle.")
+    ] = False
+    domain: Annotated[
+        str | None,
+        typer.Option("--domain", metavar="FILE.py:NAME", help="A Domain, for other restrictions."),
+    ] = None
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="N", help="The same seed gives the same report.")
+    ] = 0
+    saved: Annotated[
+        Path | None,
+        typer.Option("--saved", metavar="FILE", help="Counterexamples to try first and to add to."),
+    ] = None
+    tolerance: ToleranceOption = None
+    timeout: TimeoutOption = None
 
     def keywords(self) -> "CheckOptions":
         from axioms import AXIOMS, Domain
@@ -86,10 +80,15 @@ class Request:
         base = Domain() if self.domain is None else load_object(self.domain)
         if not isinstance(base, Domain):
             raise InputError(f"--domain {self.domain} is {base!r}, not a Domain.")
-        chosen = [*(AXIOMS.values() if self.all_axioms else ()), *map(load_axiom, self.axioms)]
+        chosen = [
+            *(AXIOMS.values() if self.all_axioms else ()),
+            *map(load_axiom, self.axioms or ()),
+        ]
         return {
             "axioms": chosen or None,
-            "expect_violated": [load_axiom(a) if ":" in a else a for a in self.expect_violated],
+            "expect_violated": [
+                load_axiom(a) if ":" in a else a for a in self.expect_violated or ()
+            ],
             "domain": self.flag_domain().over(base),
             "seed": self.seed,
             "tolerance": self.tolerance,
@@ -110,7 +109,7 @@ class Request:
         """The files that no output may overwrite."""
         from fairaxioms.loading import source_file
 
-        return [source_file(spec) for spec in (self.rule, self.domain or "", *self.axioms)]
+        return [source_file(spec) for spec in (self.rule, self.domain or "", *(self.axioms or ()))]
 
     @property
     def narrowed(self) -> bool:
@@ -177,9 +176,3 @@ def as_json(reports: Sequence["Report"]) -> dict[str, Any]:
         "interrupted": any(part["interrupted"] for part in parts),
         "results": [result for part in parts for result in part["results"]],
     }
-
-
-def finish(reports: Sequence["Report"], style: Format, output: Path | None) -> None:
-    """Print the reports, and leave with the exit status that they call for."""
-    emit(as_json(reports) if style is Format.JSON else "\n\n".join(map(str, reports)), output)
-    raise typer.Exit(exit_status(reports))

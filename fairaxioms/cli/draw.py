@@ -14,39 +14,23 @@ def draw(
     k: Annotated[str | None, typer.Option("-k", metavar="K", help="The number of places.")] = None,
     seed: table.SeedOption = None,
     rule: table.RuleOption = None,
-    group: table.GroupOption = None,
-    score: table.ScoreOption = "score",
-    count: table.CountOption = None,
-    outcome: table.OutcomeOption = None,
-    history: table.HistoryOption = None,
-    positive: table.PositiveOption = None,
-    lower_is_better: table.LowerIsBetterOption = False,
-    bands: table.BandsOption = None,
+    *,
+    table_options: table.TableOptions,
     output: table.TableOutputOption = None,
     record: table.RecordOption = None,
     verify: table.VerifyOption = None,
 ) -> None:
     """Pick exactly k people, each with their share as probability."""
     if verify is not None:
-        with deciding(rule, [file, history, verify], output):
-            fixed = (
-                k,
-                seed,
-                record,
-                group,
-                count,
-                outcome,
-                positive,
-                bands,
-                lower_is_better or None,
-            )
-            decision, verdict = repeat_record("draw", verify, file, history, rule, fixed, score)
+        with deciding(rule, [file, table_options.history, verify], output):
+            fixed = (k, seed, record)
+            decision, verdict = repeat_record("draw", verify, file, table_options, rule, fixed)
         deliver(decision, output, verdict, decision.population.warnings)
         return
     if k is None or seed is None:
         raise InputError("A draw needs -k and --seed, or --verify to repeat a recorded one.")
 
-    with deciding(rule, [file, history], output, record):
+    with deciding(rule, [file, table_options.history], output, record):
         from allocators import exact
         from axioms.wording import people
         from fairaxioms.cli.summary_text import describe
@@ -54,20 +38,9 @@ def draw(
         from fairaxioms.loading import load_rule
         from fairaxioms.record import record_of, write_record
         from fairaxioms.summary import summarize_allocation
-        from fairaxioms.tables import load_population
 
         chosen = load_rule(rule or "eo_ranked")
-        population = load_population(
-            file,
-            group=group,
-            score=score,
-            count=count,
-            outcome=outcome,
-            history=history,
-            positive=positive,
-            lower_is_better=lower_is_better,
-            bands=bands,
-        )
+        population = table_options.load(file)
         allocation = shares_to_draw(chosen, population.instance, k)
         decision = draw_people(population, allocation, seed)
         summary = summarize_allocation(population, chosen, exact(k), allocation)

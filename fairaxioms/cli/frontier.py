@@ -36,14 +36,9 @@ def frontier(
             f"[default: the first of 1, 10, 100... that gives at most {USUAL_ROWS:,} rows]",
         ),
     ] = None,
-    group: table.GroupOption = None,
-    score: table.ScoreOption = "score",
-    count: table.CountOption = None,
-    outcome: table.OutcomeOption = None,
-    history: table.HistoryOption = None,
-    positive: table.PositiveOption = None,
-    lower_is_better: table.LowerIsBetterOption = False,
-    format: FormatOption = Format.TEXT,
+    *,
+    table_options: table.TableOptions,
+    style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Show what each axiom costs in efficiency, at every budget."""
@@ -54,18 +49,7 @@ def frontier(
         plot_format(plot)
     if step is not None and csv is None:
         raise InputError("--step spaces the rows of --csv, so it needs --csv.")
-    instance = load_instance(
-        source,
-        fico,
-        [plot, csv, output],
-        group=group,
-        score=score,
-        count=count,
-        outcome=outcome,
-        history=history,
-        positive=positive,
-        lower_is_better=lower_is_better,
-    )
+    instance = load_instance(source, fico, [plot, csv, output], table_options)
     listed = [read_budget(instance, value) for value in k or ()]
     grid = _grid(instance.size, step)
     curves = Frontier(instance)
@@ -75,7 +59,7 @@ def frontier(
         save_figure(frontier_figure(curves), plot)
     if csv is not None:
         emit(_as_csv(curves, grid), csv)
-    emit((_as_json if format is Format.JSON else _as_text)(curves, listed), output)
+    emit((_as_json if style is Format.JSON else _as_text)(curves, listed), output)
 
 
 def _grid(people: Q, step: str | None) -> list[Q]:

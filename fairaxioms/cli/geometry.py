@@ -30,14 +30,9 @@ def geometry(
             metavar="GROUP", help="Draw this group's buckets, border and reordering instead."
         ),
     ] = None,
-    group: table.GroupOption = None,
-    score: table.ScoreOption = "score",
-    count: table.CountOption = None,
-    outcome: table.OutcomeOption = None,
-    history: table.HistoryOption = None,
-    positive: table.PositiveOption = None,
-    lower_is_better: table.LowerIsBetterOption = False,
-    format: FormatOption = Format.TEXT,
+    *,
+    table_options: table.TableOptions,
+    style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Draw what each group can reach, and where the best fair allocation lies."""
@@ -46,20 +41,9 @@ def geometry(
 
     if plot is not None:
         plot_format(plot)
-    elif reorder is not None or (k is None and format is Format.TEXT):
+    elif reorder is not None or (k is None and style is Format.TEXT):
         raise InputError("Name a file to draw in, as in --plot geometry.png.")
-    instance = load_instance(
-        source,
-        fico,
-        [plot, output],
-        group=group,
-        score=score,
-        count=count,
-        outcome=outcome,
-        history=history,
-        positive=positive,
-        lower_is_better=lower_is_better,
-    )
+    instance = load_instance(source, fico, [plot, output], table_options)
     exact_k = None if k is None else read_budget(instance, k)
     if plot is not None:
         from fairaxioms.plots.geometry import geometry_figure
@@ -69,7 +53,7 @@ def geometry(
             save_figure(geometry_figure(instance, exact_k), plot)
         else:
             save_figure(reordering_figure(instance, _group_named(instance, reorder)), plot)
-    emit((_as_json if format is Format.JSON else _as_text)(instance, exact_k), output)
+    emit((_as_json if style is Format.JSON else _as_text)(instance, exact_k), output)
 
 
 def _group_named(instance: Instance, name: str) -> Group:

@@ -1,12 +1,13 @@
 """`FILE | --fico [DIR]`: the population that `frontier` and `geometry` work on."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from allocators import InputError, Instance
 from fairaxioms.cli.output import protect, tell
+from fairaxioms.cli.table_options import TableOptions
 
 SourceArgument = Annotated[
     Path | None,
@@ -25,15 +26,14 @@ FicoOption = Annotated[
 
 
 def load_instance(
-    source: Path | None, fico: bool, outputs: list[Path | None], **table_options: Any
+    source: Path | None, fico: bool, outputs: list[Path | None], table_options: TableOptions
 ) -> Instance:
     """Read the population, once it is known that no output would overwrite an input."""
     if fico:
         from fairaxioms.fico import SHA256, download_fico, load_fico
 
-        for name, value in table_options.items():
-            if value and (name, value) != ("score", "score"):
-                raise InputError(f"--{name.replace('_', '-')} is for a table, not for --fico.")
+        if given := table_options.given():
+            raise InputError(f"{given[0]} is for a table, not for --fico.")
         protect([], outputs)
         folder = download_fico() if source is None else source
         protect([folder / name for name in SHA256], outputs)
@@ -42,11 +42,9 @@ def load_instance(
         raise InputError("Give a table as FILE, or --fico for the paper's data.")
     if source.is_dir():
         raise InputError(f"{source} is a folder. If it holds the FICO files, add --fico.")
-    protect([source, table_options["history"]], outputs)
+    protect([source, table_options.history], outputs)
 
-    from fairaxioms.tables import load_population
-
-    population = load_population(source, **table_options)
+    population = table_options.load(source)
     for warning in population.warnings:
         tell(f"Warning: {warning}")
     return population.instance

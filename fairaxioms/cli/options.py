@@ -1,8 +1,11 @@
 """Options that several commands share, so that each is spelt and explained once."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_origin
 
 import typer
 
@@ -26,3 +29,30 @@ PlotOption = Annotated[
 ReportOption = Annotated[
     Path | None, typer.Option("--report", help="Write one self-contained HTML page here.")
 ]
+
+
+def spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each dataclass parameter as its annotated fields, and gather them for the call."""
+    parameters, bundles = [], {}
+    for parameter in inspect.signature(command).parameters.values():
+        if not is_dataclass(bundle := parameter.annotation):
+            parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+            continue
+        shown = [one for one in fields(bundle) if get_origin(one.type) is Annotated]
+        bundles[parameter.name] = bundle, [one.name for one in shown]
+        parameters += [
+            inspect.Parameter(
+                one.name, parameter.KEYWORD_ONLY, default=one.default, annotation=one.type
+            )
+            for one in shown
+        ]
+
+    def gathered(**given: Any) -> None:
+        for name, (bundle, names) in bundles.items():
+            given[name] = bundle(**{field: given.pop(field) for field in names})  # type: ignore[operator]
+        command(**given)
+
+    gathered.__doc__ = command.__doc__
+    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {one.name: one.annotation for one in parameters}
+    return gathered

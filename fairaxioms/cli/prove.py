@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +11,7 @@ import typer
 from allocators import InputError
 from fairaxioms.cli import checking
 from fairaxioms.cli.options import Format, FormatOption, OutputOption
-from fairaxioms.cli.output import progress_bar, protect
+from fairaxioms.cli.output import emit, progress_bar, protect
 
 if TYPE_CHECKING:
     from axioms import Report
@@ -20,44 +21,25 @@ _SHAPE = re.compile(r"\s*(\d{1,6})\s*[x\N{MULTIPLICATION SIGN}*,]\s*(\d{1,6})\s*
 
 def prove(
     rule: Annotated[str, typer.Argument(metavar="RULE", help=checking.RULE_HELP)],
-    axiom: checking.AxiomOption = None,
-    all_axioms: checking.AllOption = False,
-    expect_violated: checking.ExpectOption = None,
+    options: checking.Request,
     shape: Annotated[
         str, typer.Option(metavar="GxB", help="The most groups, and the most buckets in each.")
     ] = "2x2",
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="For each axiom.  [default: 60]")
     ] = None,
-    tolerance: checking.ToleranceOption = None,
-    timeout: checking.TimeoutOption = None,
-    saved: checking.SavedOption = None,
-    label: checking.LabelOption = None,
-    whole_budgets: checking.WholeBudgetsOption = False,
-    at_most: checking.AtMostOption = False,
-    domain: checking.DomainOption = None,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Decide axioms for every instance up to a shape."""
     sides = _read_shape(shape)
-    request = checking.Request(
-        rule,
-        axioms=axiom or (),
-        all_axioms=all_axioms,
-        expect_violated=expect_violated or (),
-        labels=label or (),
-        whole_budgets=whole_budgets,
-        at_most=at_most,
-        domain=domain,
-        tolerance=tolerance,
-        timeout=timeout,
-        saved=saved,
-    )
-    protect(request.code_files(), [output, saved])
+    request = replace(options, rule=rule)
+    protect(request.code_files(), [output, request.saved])
     with progress_bar() as update:
         report = checking.run(_task, request, sides, time_limit, update=partial(update, rule))
-    checking.finish([checking.with_claims(report, required=False)], style, output)
+    report = checking.with_claims(report, required=False)
+    emit(report.to_dict() if style is Format.JSON else str(report), output)
+    raise typer.Exit(checking.exit_status([report]))
 
 
 def _read_shape(text: str) -> tuple[int, int]:

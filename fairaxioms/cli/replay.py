@@ -20,7 +20,7 @@ def replay(
     ],
     rule: Annotated[
         str | None,
-        typer.Argument(metavar="[RULE]", help=f"{checking.RULE_HELP} Needed unless built in."),
+        typer.Argument(metavar="RULE", help=f"{checking.RULE_HELP} Needed unless built in."),
     ] = None,
     axiom: Annotated[
         list[str] | None,
@@ -32,7 +32,7 @@ def replay(
     output: OutputOption = None,
 ) -> None:
     """Run saved counterexamples again: still violated, or fixed."""
-    request = checking.Request(rule or "", axiom or (), tolerance=tolerance, timeout=timeout)
+    request = checking.Request(rule or "", axiom, tolerance=tolerance, timeout=timeout)
     protect([file, *request.code_files()], [output])
     report = checking.run(_task, request, file, shrink=False)
     emit(report.to_dict() if style is Format.JSON else _describe(report), output)
@@ -46,7 +46,7 @@ def _task(
     from fairaxioms.loading import load_axiom, load_rule
 
     rule = load_rule(request.rule) if request.rule else None
-    own = [load_axiom(spec) for spec in request.axioms]
+    own = [load_axiom(spec) for spec in request.axioms or ()]
     return replay_observed(file, rule, own, request.tolerance, request.timeout, observer)
 
 

@@ -1,79 +1,94 @@
-"""The options that say what a table's columns mean.
+"""The options of the commands that read a table."""
 
-Each is a keyword of `fairaxioms.tables.load_population`, under the name and default shown:
-
-    group: GroupOption = None, score: ScoreOption = "score", count: CountOption = None,
-    outcome: OutcomeOption = None, history: HistoryOption = None,
-    positive: PositiveOption = None, lower_is_better: LowerIsBetterOption = False
-"""
-
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from fairaxioms.tables import Population
 
 TableArgument = Annotated[
     Path, typer.Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet table of people.")
 ]
-GroupOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--group",
-        metavar="COLUMN",
-        help="The column of groups; repeat it to combine several.  [default: group]",
-    ),
-]
-ScoreOption = Annotated[
-    str,
-    typer.Option(
-        "--score", metavar="COLUMN", help="The column of scores: probabilities, unless calibrated."
-    ),
-]
-CountOption = Annotated[
-    str | None,
-    typer.Option(
-        "--count",
-        metavar="COLUMN",
-        help="The column of people per row.  [default: count if there is one, else one each]",
-    ),
-]
-OutcomeOption = Annotated[
-    str | None,
-    typer.Option(
-        "--outcome",
-        metavar="COLUMN",
-        help="Calibrate the scores on this column of outcomes, in the table or in --history.",
-    ),
-]
-HistoryOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--history",
-        metavar="FILE",
-        help="Calibrate the scores on this table of past groups, scores and outcomes.",
-    ),
-]
-PositiveOption = Annotated[
-    str | None,
-    typer.Option(
-        "--positive",
-        metavar="VALUE",
-        help="The outcome that a place is meant for.  [default: 1, yes or true]",
-    ),
-]
-LowerIsBetterOption = Annotated[
-    bool, typer.Option("--lower-is-better", help="A lower score means a likelier positive.")
-]
 
-# The rest are for the commands that decide.
-BandsOption = Annotated[
-    int | None,
-    typer.Option(
-        "--bands",
-        metavar="N",
-        help="Pool each group's scores into at most N bands. Equalized odds stays exact.",
-    ),
-]
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What a table's columns mean: the keywords of `load_population`."""
+
+    group: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--group",
+            metavar="COLUMN",
+            help="The column of groups; repeat it to combine several.  [default: group]",
+        ),
+    ] = None
+    score: Annotated[
+        str,
+        typer.Option(
+            "--score",
+            metavar="COLUMN",
+            help="The column of scores: probabilities, unless calibrated.",
+        ),
+    ] = "score"
+    count: Annotated[
+        str | None,
+        typer.Option(
+            "--count",
+            metavar="COLUMN",
+            help="The column of people per row.  [default: count if there is one, else one each]",
+        ),
+    ] = None
+    outcome: Annotated[
+        str | None,
+        typer.Option(
+            "--outcome",
+            metavar="COLUMN",
+            help="Calibrate the scores on this column of outcomes, in the table or in --history.",
+        ),
+    ] = None
+    history: Annotated[
+        Path | None,
+        typer.Option(
+            "--history",
+            metavar="FILE",
+            help="Calibrate the scores on this table of past groups, scores and outcomes.",
+        ),
+    ] = None
+    positive: Annotated[
+        str | None,
+        typer.Option(
+            "--positive",
+            metavar="VALUE",
+            help="The outcome that a place is meant for.  [default: 1, yes or true]",
+        ),
+    ] = None
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="A lower score means a likelier positive.")
+    ] = False
+    bands: Annotated[
+        int | None,
+        typer.Option(
+            "--bands",
+            metavar="N",
+            help="Pool each group's scores into at most N bands. Equalized odds stays exact.",
+        ),
+    ] = None
+
+    def given(self) -> list[str]:
+        """The flags that the user set."""
+        changed = [one.name for one in fields(self) if getattr(self, one.name) != one.default]
+        return [f"--{name.replace('_', '-')}" for name in changed]
+
+    def load(self, file: Path) -> "Population":
+        from fairaxioms.tables import load_population
+
+        return load_population(file, **asdict(self))
+
+
 RuleOption = Annotated[
     str | None,
     typer.Option(

@@ -10,6 +10,7 @@ import typer
 
 from allocators.errors import InputError
 from fairaxioms.cli.output import UNEXPECTED, emit, progress_bar, protect, tell
+from fairaxioms.cli.table_options import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions import Decision
@@ -63,23 +64,24 @@ def repeat_record(
     kind: str,
     path: Path,
     file: Path,
-    history: Path | None,
+    table_options: TableOptions,
     rule: str | None,
     fixed: Iterable[object],
-    score: str,
 ) -> tuple["Decision", str]:
     """Verify a record. `fixed` holds the options that it settles, each None unless it was given."""
     from fairaxioms.loading import load_rule
     from fairaxioms.record import read_record, repeat
 
-    if score != "score" or any(option is not None for option in fixed):
+    if set(table_options.given()) - {"--history"} or any(option is not None for option in fixed):
         raise InputError("With --verify, the record gives the seed, k and columns: leave them out.")
     record = read_record(path)
     if record.kind != kind:
         raise InputError(f"{path} is the record of a {record.kind}: use fairaxioms {record.kind}.")
     with progress_bar() as update:
         given = None if rule is None else load_rule(rule)
-        decision = repeat(record, file, history, given, lambda *done: update("ranking", *done))
+        decision = repeat(
+            record, file, table_options.history, given, lambda *done: update("ranking", *done)
+        )
     return decision, _verified(record, rule is not None)
 
 

@@ -19,14 +19,8 @@ def waitlist(
             "--rule", metavar="RULE", help="A built-in rule but eo_mixture.  [default: eo_ranked]"
         ),
     ] = None,
-    group: table.GroupOption = None,
-    score: table.ScoreOption = "score",
-    count: table.CountOption = None,
-    outcome: table.OutcomeOption = None,
-    history: table.HistoryOption = None,
-    positive: table.PositiveOption = None,
-    lower_is_better: table.LowerIsBetterOption = False,
-    bands: table.BandsOption = None,
+    *,
+    table_options: table.TableOptions,
     output: table.TableOutputOption = None,
     sort: Annotated[
         bool, typer.Option("--sort", help="List people by rank, not in the table's order.")
@@ -35,7 +29,7 @@ def waitlist(
     verify: table.VerifyOption = None,
 ) -> None:
     """Rank everyone, so that for every k the first k are a draw for k places."""
-    with deciding(rule, [file, history, verify], output, record):
+    with deciding(rule, [file, table_options.history, verify], output, record):
         from allocators.lotteries.waiting import advice, is_slow, require_waiting_list
         from axioms.wording import people
         from fairaxioms.decisions import by_rank, rank_people
@@ -43,27 +37,16 @@ def waitlist(
         from fairaxioms.record import record_of, write_record
         from fairaxioms.shares import rule_name
         from fairaxioms.summary import basis
-        from fairaxioms.tables import load_population
 
         chosen = load_rule(rule or "eo_ranked")
         require_waiting_list(chosen)
         if verify is not None:
-            fixed = (seed, record, group, count, outcome, positive, bands, lower_is_better or None)
-            decision, text = repeat_record("waitlist", verify, file, history, rule, fixed, score)
+            fixed = (seed, record)
+            decision, text = repeat_record("waitlist", verify, file, table_options, rule, fixed)
         elif seed is None:
             raise InputError("A waiting list needs --seed, or --verify to repeat a recorded one.")
         else:
-            population = load_population(
-                file,
-                group=group,
-                score=score,
-                count=count,
-                outcome=outcome,
-                history=history,
-                positive=positive,
-                lower_is_better=lower_is_better,
-                bands=bands,
-            )
+            population = table_options.load(file)
             if is_slow(chosen, population.instance):
                 hint = "" if population.calibration else f" {advice(population.instance)}"
                 tell(f"With so many distinct scores, this can take minutes.{hint}")

@@ -10,7 +10,7 @@ from axioms import AXIOMS, Counterexample, Report, Result
 from axioms.examiner import Breach
 from axioms.intervals import bounds
 from axioms.wording import count, listing, number, people
-from fairaxioms.affected import names, parties
+from fairaxioms.affected import leavers, names, parties
 
 if TYPE_CHECKING:
     from fairaxioms.tables import Population
@@ -178,7 +178,7 @@ def _who(result: Result, population: "Population") -> list[str]:
     for party in involved[:_MOST_ROWS]:
         rows = listing(names(party, population, 12), 13)
         if party.leaving:
-            lines.append(f"Leaving: {people(party.leaving)} among {rows}.")
+            lines.append(f"Leaving: {leavers(party, rows)}.")
         if party.affected:
             digits = _digits(party.old, party.new)
             after = "" if party.new is None else f", then {percent(party.new, digits)}"

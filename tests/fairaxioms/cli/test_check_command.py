@@ -139,13 +139,17 @@ def test_ctrl_c_prints_what_was_found(tmp_path):
         import sys
         from allocators import greedy
 
+        said = []
+
         def rule(instance, k):
-            if instance.size == 3 and len(instance.groups) == 3:
+            if len(instance.groups) == 5 and not said:
+                said.append(True)
                 print("far enough", file=sys.stderr, flush=True)
             return greedy(instance, k)
     """
     (tmp_path / "slow.py").write_text(textwrap.dedent(source))
     command = [sys.executable, "-m", "fairaxioms", "check", "slow.py:rule", "--format", "json"]
+    command += ["--axiom", "feasibility", *EO, "--effort", "thorough"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
     with subprocess.Popen(command, cwd=tmp_path, preexec_fn=restore, **pipes) as process:
@@ -185,7 +189,7 @@ def test_an_audit_names_the_people(cli, tmp_path):
     arguments = ("check", "eo_ranked", "--data", table, "-k", "1")
     status, out, _ = cli(*arguments, "--axiom", "population_monotonicity")
     assert status == 0
-    assert "leaving: 1 person among row 3 (x2)" in out
+    assert "leaving: row 3 (x2)" in out
     assert "share 3/4, then 1/2: row 2 (x1)" in out
     results = json.loads(cli(*arguments, "--format", "json")[1])["results"]
     assert [party["rows"] for party in results[-1]["people"]] == [[3], [2]]

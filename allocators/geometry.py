@@ -4,8 +4,9 @@ A point is (x, y): the mean share of positives and of negatives.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import compress, pairwise
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -18,6 +19,8 @@ Chain: TypeAlias = Sequence[Point]
 
 ORIGIN: Point = (ZERO, ZERO)
 _WHOLE_SQUARE: Chain = (ORIGIN, (ONE, ZERO), (ONE, ONE))
+_BUCKETS_TO_SIFT = 5_000
+_GROUPS_TO_SIFT = 100
 
 
 class Crossing(NamedTuple):
@@ -89,9 +92,11 @@ def maximum_curve(instance: Instance) -> Chain:
     Along t = x + y every border segment, vertical ones too, is part of a line
     y = slope * t + height, and the curve is the upper envelope of those lines for 0 <= t <= 2.
     """
+    chains = list(_borders(instance).values())
+    worth_sifting = len(instance.buckets) >= _BUCKETS_TO_SIFT and len(chains) <= _GROUPS_TO_SIFT
     lines = []
-    for chain in _borders(instance).values():
-        for (x0, y0), (x1, y1) in pairwise(chain):
+    for segments in _sifted(chains) if worth_sifting else map(pairwise, chains):
+        for (x0, y0), (x1, y1) in segments:
             rise = y1 - y0
             slope = rise / (x1 - x0 + rise)
             lines.append((slope, y0 - slope * (x0 + y0)))
@@ -118,6 +123,21 @@ def maximum_curve(instance: Instance) -> Chain:
         y = slope * start + height
         corners.append((start - y, y))
     return (*corners, (ONE, ONE))
+
+
+def _sifted(chains: Sequence[Chain]) -> Iterator[Iterable[tuple[Point, Point]]]:
+    """Each border's segments, less those that floats show to lie wholly under another border.
+
+    A border rises by at most 1 per unit of t, and never falls. So a segment that starts further
+    below than it is long, by a margin far above any rounding, stays below.
+    """
+    import numpy as np
+
+    points = [np.fromiter((c for point in chain for c in point), float) for chain in chains]
+    curves = [(flat[0::2] + flat[1::2], flat[1::2]) for flat in points]
+    for chain, (t, y) in zip(chains, curves, strict=True):
+        top = reduce(np.maximum, (np.interp(t[:-1], *other) for other in curves))
+        yield compress(pairwise(chain), ~(top - y[:-1] > np.diff(t) + 1e-9))
 
 
 def corner_budgets(instance: Instance) -> list[Q]:

@@ -17,11 +17,13 @@ from allocators import (
     eo_banded,
     eo_ranked,
     eo_reordered,
+    geometry,
     greedy,
     maximum_curve,
 )
 from allocators.geometry import limiting_groups
 from axioms import AXIOMS, Domain
+from axioms.search.generator import Generator
 from axioms.strategies import instances, problems
 from benchmarks.peers import fair_lp
 
@@ -103,6 +105,16 @@ def test_borders_and_the_curve_by_hand():
 def test_the_slope_rises_at_every_corner(instance):
     steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(maximum_curve(instance))]
     assert all(dx * later_dy > dy * later_dx for (dx, dy), (later_dx, later_dy) in pairwise(steps))
+
+
+def test_sifting_by_floats_leaves_the_curve_exactly_as_it_is(monkeypatch):
+    generator, rng = Generator(ANYTHING), Random(0)
+    samples = [generator.instance(rng) for _ in range(400)]
+    crowd = ((g, Q(rng.randint(0, 10**9), 10**9), 1) for g in "ABC" for _ in range(500))
+    samples.append(Instance.from_rows(crowd))
+    curves = list(map(maximum_curve, samples))
+    monkeypatch.setattr(geometry, "_BUCKETS_TO_SIFT", 0)
+    assert [maximum_curve(Instance.from_rows(one.buckets)) for one in samples] == curves
 
 
 @given(problems())

@@ -56,6 +56,9 @@ def in_bucket_order(answer: Any, instance: Instance) -> list[Any]:
             raise BadAnswerError(
                 f"The rule returned {reprlib.repr(answer)}, not one share per bucket."
             )
+        if hasattr(answer, "sort_index") and set(answer.index) == set(range(expected)):  # type: ignore[attr-defined]
+            # A pandas Series that was sorted by score still has the buckets' positions as index.
+            answer = answer.sort_index()
         # The margin lets the message give the true length, and still stops an endless generator.
         doubles = getattr(answer, "dtype", None) == "float64"
         answer = answer.tolist() if doubles else list(islice(answer, expected + 100_000))  # type: ignore[attr-defined]

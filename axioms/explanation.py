@@ -3,9 +3,11 @@
 import textwrap
 from collections.abc import Iterator
 
+from allocators import Allocation
 from allocators.labels import columns, group_name, printable
 from allocators.numbers import is_whole, readable
 from axioms.catalogue import DEFAULT_AXIOMS
+from axioms.intervals import bounds
 from axioms.verdicts import Counterexample, Report, Result
 from axioms.wording import count, listing, number, people, probability
 
@@ -47,16 +49,29 @@ def explain_result(result: Result, *, code: bool = True) -> str:
     else:
         title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
         body = [*_story(found), "", f"Scope: {result.scope}.{_tolerance(result)}"]
-        if result.axiom == "feasibility" and not is_whole(found.problems[0].k):
-            body.append(
-                "If the rule is for whole budgets only, say so with "
-                "Domain(whole_budgets=True) or --whole-budgets."
-            )
+        body += _likely_cause(found) if result.axiom == "feasibility" else []
     if result.shrunk is not None:
         body += ["", f"The same fault with {people(result.shrunk.people)}:", *_story(result.shrunk)]
     if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * _MOST_ROWS:
         body += ["", "A test to paste:", "", _indent(result.pytest_code or "")]
     return "\n".join([title, _indent("\n".join(body))])
+
+
+def _likely_cause(infeasible: Counterexample) -> list[str]:
+    (instance, k, _), shares = infeasible.problems[0], infeasible.shares[0]
+    spent = bounds(Allocation._of(instance, shares).spent)[1]
+    if spent != k == sum(shares):
+        return ["A share is what each member of a bucket gets, not the bucket's total."]
+    if not is_whole(k):
+        return [
+            "If the rule is for whole budgets only, say so with "
+            "Domain(whole_budgets=True) or --whole-budgets."
+        ]
+    if spent < k and "budget" not in infeasible.conditions:
+        return [
+            'If the rule may leave places idle, say so with Domain(budget="at_most") or --at-most.'
+        ]
+    return []
 
 
 def _story(found: Counterexample) -> list[str]:

@@ -51,5 +51,7 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
         reason = f"The rule raised {summary}"
     if isinstance(error, KeyError) and error.args and error.args[0] in problem.instance.groups:
         reason += ". If it looks groups up by name, give it Domain(labels=[...]) or --label."
+    if isinstance(error, TypeError) and "mpq" in summary and "integer" in summary:
+        reason += ". Sizes and k are rationals: use int(k), with Domain(whole_budgets=True)."
     place = (frames[-1].filename, frames[-1].lineno) if frames else None
     return RuleFault(problem, (type(error).__name__, place), reason, "".join(detail.format()))

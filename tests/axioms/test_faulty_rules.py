@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from allocators import Instance, uniform
@@ -134,3 +135,24 @@ def test_mappings_generators_and_strings_are_answers():
         lambda one, k: np.array([str(k / one.size)] * len(one.buckets)),
     ):
         assert check(shape, instance=instance, k=1, effort="quick").ok
+
+
+def test_a_sorted_series_is_read_by_its_index():
+    def sorted_by_score(instance, k):
+        return pd.Series([1.0, 0.0, 0.0], index=[1, 0, 2])
+
+    instance = Instance({"A": {"1/2": 2}, "B": {1: 1, 0: 5}})
+    assert check(sorted_by_score, instance=instance, k=1, axioms=["feasibility"]).ok
+
+
+@pytest.mark.parametrize(
+    ("rule", "advice"),
+    [
+        (lambda one, k: [k * b.size / one.size for b in one.buckets], "not the bucket's total"),
+        (lambda one, k: uniform(one, k // 1), "--whole-budgets"),
+        (lambda one, k: uniform(one, k / 3), "--at-most"),
+        (lambda one, k: range(k), "use int(k)"),
+    ],
+)
+def test_a_common_slip_gets_advice(rule, advice):
+    assert advice in str(check(rule, axioms=["feasibility"]))

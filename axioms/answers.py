@@ -61,7 +61,7 @@ def in_bucket_order(answer: Any, instance: Instance) -> list[Any]:
             answer = answer.sort_index()
         # The margin lets the message give the true length, and still stops an endless generator.
         doubles = getattr(answer, "dtype", None) == "float64"
-        answer = answer.tolist() if doubles else list(islice(answer, expected + 100_000))  # type: ignore[attr-defined]
+        answer = answer.tolist() if doubles else list(islice(answer, expected + 100_000))
     if len(answer) != expected:
         per_person = " For one per person, use per_person." if len(answer) == instance.size else ""
         raise BadAnswerError(

@@ -4,6 +4,9 @@ import argparse
 import importlib
 import os
 import platform
+from itertools import chain
+
+from benchmarks.harness import reference_loop
 
 TOPICS = ("core", "frontier", "tables", "admissions", "prover", "mutation")
 
@@ -16,6 +19,7 @@ if __name__ == "__main__":
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     for topic in topics:
         print(f"\n## {topic}\n\n| work | measured | target | met |\n|---|---|---|---|", flush=True)
-        for row in importlib.import_module(f"benchmarks.{topic}").measure():
+        rows = importlib.import_module(f"benchmarks.{topic}").measure()
+        for row in chain([reference_loop()], rows):
             met = "" if row.met is None else "yes" if row.met else "**no**"
             print(f"| {row.work} | {row.measured} | {row.target} | {met} |", flush=True)

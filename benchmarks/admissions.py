@@ -14,7 +14,7 @@ from allocators import Q, exact
 from allocators.admissions import Problem, certify, check_direction, clopper_pearson, solve
 from allocators.admissions.bootstrap import rank_limits
 from allocators.admissions.estimates import FailureRate, class_interval
-from benchmarks.harness import Row, best_time, run_python
+from benchmarks.harness import Row, best_time, run_command
 
 TYPES = 10_000
 RUNS = 1_000
@@ -67,7 +67,7 @@ def _speed() -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "problem.json"
             path.write_text(json.dumps(document))
-            usage = run_python(["-m", "fairaxioms", "admit", path, "--format", "json"])
+            usage = run_command("admit", path, "--format", "json", repeats=2)
         yield Row(
             f"`admit` on {TYPES:,} types with {what}",
             f"{usage.seconds:.1f} s, {usage.gigabytes:.2f} GB",

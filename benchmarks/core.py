@@ -1,11 +1,12 @@
-"""The default rule against an LP solver, and how soon the command line answers."""
+"""The default rule against an LP solver, and how soon the checker answers."""
 
 import math
 from collections.abc import Iterator
 from random import Random
 
-from allocators import eo_ranked
-from benchmarks.harness import Row, best_time, fico_folder, run_python
+from allocators import eo_ranked, greedy
+from axioms import check
+from benchmarks.harness import Row, best_time, fico_folder, run_command, run_python
 from benchmarks.peers import fair_lp
 from fairaxioms.fico import load_fico
 
@@ -17,13 +18,15 @@ def measure() -> Iterator[Row]:
         for command in (["-m", "fairaxioms", "--help"], ["-c", "import sympy"])
     )
     times = f"{helped:.2f} s against {imported:.2f} s: {helped / imported:.2f} of the time"
-    yield Row("fairaxioms --help, against importing SymPy", times, "faster", helped < imported)
-    table = run_python(["-m", "fairaxioms", "check"]).seconds
-    yield Row("fairaxioms check, the whole table", f"{table:.0f} s", "under 60 s", table < 60)
+    yield Row("`fairaxioms --help`, against importing SymPy", times, "faster", helped < imported)
+    table = run_command("check", repeats=2).seconds
+    yield Row("`fairaxioms check`, the whole table", f"{table:.0f} s", "under 60 s", table < 60)
+    seconds = best_time(lambda: check(greedy), 2)
+    yield Row("`check(greedy)`, five axioms", f"{seconds:.1f} s", "about 10 s", seconds < 12.5)
 
 
 def _new_budgets() -> Iterator[Row]:
-    work = "FICO, eo_ranked at a new budget, against HiGHS"
+    work = "FICO, `eo_ranked` at a new budget, against HiGHS"
     if (folder := fico_folder()) is None:
         yield Row(work, "skipped: FAIRAXIOMS_DATA is not set")
         return

@@ -1,14 +1,12 @@
 """The exact frontier on FICO against an LP at each budget, and the two commands' run times."""
 
 import math
-import os
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 from allocators import Instance, Q
 from allocators.frontier import Frontier
-from benchmarks.harness import Row, best_time, run_python
+from benchmarks.harness import Row, best_time, fico_folder, run_command
 from benchmarks.peers import fair_lp
 from fairaxioms.fico import load_fico
 
@@ -17,17 +15,16 @@ SAMPLE = 40
 
 
 def measure() -> Iterator[Row]:
-    seconds = run_python(["-m", "fairaxioms", "theorems"]).seconds
+    seconds = run_command("theorems", repeats=1).seconds
     yield Row("`fairaxioms theorems`", f"{seconds:.1f} s", "under 60 s", seconds < 60)
 
-    if not (data := os.environ.get("FAIRAXIOMS_DATA")):
+    if (folder := fico_folder()) is None:
         yield Row("FICO, the exact frontier", "skipped: FAIRAXIOMS_DATA is not set")
         return
-    folder = Path(data) / "fico"
     yield _against_lp(load_fico(folder))
     with tempfile.TemporaryDirectory() as scratch:
         files = ["--csv", f"{scratch}/curves.csv", "--plot", f"{scratch}/curves.png"]
-        seconds = run_python(["-m", "fairaxioms", "frontier", "--fico", folder, *files]).seconds
+        seconds = run_command("frontier", "--fico", folder, *files).seconds
     work = "`fairaxioms frontier --fico`, with the CSV and the plot"
     yield Row(work, f"{seconds:.1f} s", "under 5 s", seconds < 5)
 

@@ -37,6 +37,12 @@ def best_time(call: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
+def reference_loop() -> Row:
+    """The machine's speed at this moment, by which to read a target that is given in seconds."""
+    seconds = best_time(lambda: sum(i * i for i in range(10**6)), 10)
+    return Row("for scale, `sum(i * i for i in range(10**6))`", f"{seconds * 1000:.0f} ms")
+
+
 # A child's peak memory starts at its parent's, so a small go-between starts the command.
 _GO_BETWEEN = """
 import resource, subprocess, sys, time
@@ -57,3 +63,8 @@ def run_python(arguments: Sequence[object]) -> Usage:
     output, _, figures = done.stdout.rstrip("\n").rpartition("\n")
     seconds, peak = map(float, figures.split())
     return Usage(seconds, peak / 1e9, output)
+
+
+def run_command(*arguments: object, repeats: int = 3) -> Usage:
+    """The fastest of several runs of `fairaxioms *arguments`."""
+    return min(run_python(["-m", "fairaxioms", *arguments]) for _ in range(repeats))

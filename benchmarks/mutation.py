@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from allocators import greedy
-from axioms import check
 from axioms.options import Options
 from axioms.search.engine import Search
 from benchmarks.harness import Row, run_python
@@ -85,11 +83,6 @@ def measure() -> Iterator[Row]:
     yield Row("cases a second on the correct rules", speeds, "10 times", rate >= 10 * plain_rate)
     memory = usage.gigabytes
     yield Row("peak memory of all those checks", f"{memory:.2f} GB", "under 1 GB", memory < 1)
-
-    start = time.perf_counter()
-    check(greedy)
-    seconds = time.perf_counter() - start
-    yield Row("check(greedy), five axioms", f"{seconds:.1f} s", "about 10 s", seconds < 12.5)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """What the prover decides within 20 s an axiom, and the sweep of every budget on FICO."""
 
-import os
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from allocators import RULES, eo_mixture
 from axioms import AXIOMS, DEFAULT_AXIOMS, Domain, prove
@@ -13,7 +11,7 @@ from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
 from axioms.symbolic.spaces import shape_spaces
 from axioms.symbolic.sweep import sweep
-from benchmarks.harness import Row
+from benchmarks.harness import Row, fico_folder
 from fairaxioms.fico import load_fico
 
 LIMIT = 20
@@ -76,10 +74,10 @@ def _three_buckets(name: str) -> tuple[str, float]:
 
 
 def _fico() -> Iterator[Row]:
-    if not (data := os.environ.get("FAIRAXIOMS_DATA")):
+    if (folder := fico_folder()) is None:
         yield Row("FICO, the sweep", "skipped: FAIRAXIOMS_DATA is not set")
         return
-    fico = load_fico(Path(data) / "fico")
+    fico = load_fico(folder)
     for rule, name in SWEEPS:
         start = time.perf_counter()
         with Examiner(RULES[rule], Domain()) as examiner:

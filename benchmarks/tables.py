@@ -1,6 +1,5 @@
 """Large tables: from file to file, against fairlearn, and as the number of scores grows."""
 
-import os
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from fairlearn.postprocessing import ThresholdOptimizer
 from sklearn.base import BaseEstimator
 
 import fairaxioms
-from benchmarks.harness import Row, Usage, best_time, run_python
+from benchmarks.harness import Row, best_time, fico_folder, run_command, run_python
 from fairaxioms.fico import load_fico
 
 ROWS = 1_000_000
@@ -42,14 +41,10 @@ def people(rows: int, scores: int | None = None) -> dict[str, Any]:
     return {"id": np.arange(rows), "group": GROUPS[group], "score": score, "outcome": outcome}
 
 
-def _command(*arguments: object) -> Usage:
-    return run_python(["-m", "fairaxioms", *arguments])
-
-
 def _file_to_file(scratch: Path) -> Row:
     pl.DataFrame(people(ROWS, 200)).write_csv(scratch / "in.csv")
     arguments = ("allocate", scratch / "in.csv", "-k", ROWS // 4, "-o", scratch / "out.csv")
-    seconds, gigabytes, _ = min(_command(*arguments) for _ in range(3))
+    seconds, gigabytes, _ = run_command(*arguments)
     total = pl.read_csv(scratch / "out.csv", columns=["share"])["share"].sum()
     assert abs(float(total) - ROWS // 4) < 1e-3
     return Row(
@@ -62,12 +57,12 @@ def _file_to_file(scratch: Path) -> Row:
 
 def _fico_waiting_list(scratch: Path) -> Row:
     work, target = "`waitlist`, FICO's 174,047 people, CSV to CSV", "under 10 s"
-    if "FAIRAXIOMS_DATA" not in os.environ:
-        return Row(work, "not run: FAIRAXIOMS_DATA is unset", target)
-    fico = load_fico(Path(os.environ["FAIRAXIOMS_DATA"]) / "fico")
+    if (folder := fico_folder()) is None:
+        return Row(work, "skipped: FAIRAXIOMS_DATA is not set", target)
+    fico = load_fico(folder)
     rows = [[str(value) for value in bucket] for bucket in fico.buckets]
     pl.DataFrame(rows, ["group", "score", "count"], orient="row").write_csv(scratch / "in.csv")
-    seconds = _command("waitlist", scratch / "in.csv", "--seed", 0, "-o", scratch / "out.csv")[0]
+    seconds = run_command("waitlist", scratch / "in.csv", "--seed", 0, "-o", scratch / "out.csv")[0]
     ranks = pl.read_csv(scratch / "out.csv", columns=["rank"])["rank"]
     assert ranks.sort().to_list() == list(range(1, int(fico.size) + 1))
     return Row(work, f"{seconds:.1f} s", target, seconds < 10)

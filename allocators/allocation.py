@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from numbers import Rational, Real
 from typing import Any, NamedTuple, Self
 
 from allocators.errors import InputError
@@ -21,9 +22,13 @@ class Allocation(tuple[Q, ...]):
     """The share that each member of each bucket gets, in bucket order."""
 
     instance: Instance
+    _floats: list[Any] | None = None  # The shares as given, so that a check allows for rounding.
 
     def __new__(cls, instance: Instance, shares: Iterable[Any]) -> Self:
-        allocation = cls._of(instance, map(exact, shares))
+        given = list(shares)
+        allocation = cls._of(instance, map(exact, given))
+        if any(isinstance(share, Real) and not isinstance(share, Rational) for share in given):
+            allocation._floats = given
         if len(allocation) != len(instance.buckets):
             raise InputError(f"Got {len(allocation)} shares for {len(instance.buckets)} buckets.")
         return allocation

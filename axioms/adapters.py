@@ -52,3 +52,8 @@ def per_person(function: Callable[[Any, Any, Any], Any]) -> Rule:
         return lows + (highs - lows) / 2
 
     return update_wrapper(rule, function)
+
+
+def is_per_person(rule: object) -> bool:
+    code = getattr(rule, "__code__", None)
+    return code is not None and code.co_filename == __file__

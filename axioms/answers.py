@@ -45,7 +45,9 @@ def read_answer(answer: Any, instance: Instance) -> tuple[Allocation, Q]:
 def in_bucket_order(answer: Any, instance: Instance) -> list[Any]:
     """One unconverted entry per bucket, from a sequence, an array or a mapping."""
     expected = len(instance.buckets)
-    if not isinstance(answer, list | tuple):
+    if type(answer) is Allocation:
+        answer = answer._floats or answer
+    elif not isinstance(answer, list | tuple):
         if isinstance(answer, Mapping):
             return _from_mapping(answer, instance)
         shape = getattr(answer, "shape", None)

@@ -1,6 +1,7 @@
 """What the checker may put to a rule."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, NamedTuple, Self
 
 from allocators import InputError, Instance, Q, exact
@@ -157,6 +158,8 @@ def domain_for(rule: object, domain: Domain | None) -> Domain:
     if domain is not None and not isinstance(domain, Domain):
         raise InputError(f"domain must be a Domain, not {domain!r}.")
     carried = getattr(rule, "domain", None)
+    if carried is None and isinstance(rule, partial):
+        return domain_for(rule.func, domain)
     return (domain or Domain()).over(carried if isinstance(carried, Domain) else Domain())
 
 

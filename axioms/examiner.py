@@ -4,17 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from allocators import InputError, Instance, Q, Rule
+from allocators import Instance, Q, Rule
 from allocators.numbers import ZERO
 from axioms import wording
 from axioms.answers import read_answer
+from axioms.calling import axiom_errors
 from axioms.calling.faults import UNREPEATABLE, RuleFault, fault_from
 from axioms.calling.watchdog import Watchdog
 from axioms.definition import Axiom
 from axioms.domain import Domain
 from axioms.obligations import Obligation, equal
 from axioms.runs import Case, Problem, Run
-from axioms.tolerance import allowance, stated_tolerance
+from axioms.tolerance import allowance, own_rounding, stated_tolerance
 
 T = TypeVar("T")
 
@@ -47,6 +48,7 @@ class Trial(NamedTuple):
     clashes: list[tuple[Obligation, Q, int, int]]  # Those beyond the tolerance.
     gap: Q  # The widest, within the tolerance or not.
     tolerance: Q
+    applies: bool  # Whether the axiom demanded anything.
 
     def breaches(self) -> list[Breach]:
         """The clashes, widest first."""
@@ -151,20 +153,28 @@ class Examiner:
                 return None
             runs = (before, run(second))
 
-        roundoff = max(self.roundoff, before.roundoff, runs[-1].roundoff)
-        tolerance = stated_tolerance(self.tolerance, roundoff)
-        clashes, widest = [], ZERO
-        for obligation in axiom.obligations(*runs):
+        try:
+            return self._judge(axiom, case, runs)
+        except Exception as error:
+            subject = f"The axiom {axiom.name}"
+            raise axiom_errors.failure(subject, error, case.instance, case.k) from error
+
+    def _judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
+        roundoff = max(self.roundoff, runs[0].roundoff, runs[-1].roundoff)
+        stated = tolerance = stated_tolerance(self.tolerance, roundoff)
+        clashes, widest, applies = [], ZERO, False
+        for obligation in axiom_errors.require_obligations(axiom.obligations(*runs)):
             if type(obligation) is not Obligation:
-                raise InputError(
-                    f"The axiom {axiom.name} must yield obligations such as at_least(a, b), "
-                    f"not {obligation!r}."
-                )
+                raise axiom_errors.not_an_obligation(obligation)
+            applies = True
             gap, i, j = obligation.clash()
-            if gap:
-                widest = max(widest, gap)
-                if gap > tolerance and gap > allowance(
-                    obligation, (i, j), runs, tolerance, roundoff
-                ):
+            if not gap:
+                continue
+            widest = max(widest, gap)
+            if gap > tolerance:
+                own_tolerance, own = own_rounding(obligation, (i, j), self.tolerance)
+                stated = max(stated, own_tolerance)
+                if gap > own + allowance(obligation, (i, j), runs, tolerance, roundoff):
+                    axiom_errors.require_sentence(obligation.says)
                     clashes.append((obligation, gap, i, j))
-        return Trial(case, runs, clashes, widest, tolerance)
+        return Trial(case, runs, clashes, widest, stated, applies)

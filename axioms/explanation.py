@@ -13,6 +13,7 @@ from axioms.wording import count, listing, number, people, probability
 
 _MOST_ROWS = 14
 _MOST_BREACHES = 4
+_LIKE_ROUNDING = 1e-13
 
 _ADVICE = (
     "By Theorem 3, only the uniform rule keeps all five default axioms. To accept a violation, "
@@ -49,7 +50,7 @@ def explain_result(result: Result, *, code: bool = True) -> str:
     else:
         title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
         body = [*_story(found), "", f"Scope: {result.scope}.{_tolerance(result)}"]
-        body += _likely_cause(found) if result.axiom == "feasibility" else []
+        body += _likely_cause(result, found)
     if result.shrunk is not None:
         body += ["", f"The same fault with {people(result.shrunk.people)}:", *_story(result.shrunk)]
     if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * _MOST_ROWS:
@@ -57,8 +58,15 @@ def explain_result(result: Result, *, code: bool = True) -> str:
     return "\n".join([title, _indent("\n".join(body))])
 
 
-def _likely_cause(infeasible: Counterexample) -> list[str]:
-    (instance, k, _), shares = infeasible.problems[0], infeasible.shares[0]
+def _likely_cause(result: Result, found: Counterexample) -> list[str]:
+    (instance, k, _), shares = found.problems[0], found.shares[0]
+    if result.gap < _LIKE_ROUNDING and not result.tolerance and "tolerance" not in found.conditions:
+        return [
+            "The answers are exact numbers, so even this tiny gap counts. If the rule passes "
+            "through floats on the way, say so with tolerance=1e-9 or --tolerance 1e-9."
+        ]
+    if result.axiom != "feasibility":
+        return []
     spent = bounds(Allocation._of(instance, shares).spent)[1]
     if spent != k == sum(shares):
         return ["A share is what each member of a bucket gets, not the bucket's total."]
@@ -67,7 +75,7 @@ def _likely_cause(infeasible: Counterexample) -> list[str]:
             "If the rule is for whole budgets only, say so with "
             "Domain(whole_budgets=True) or --whole-budgets."
         ]
-    if spent < k and "budget" not in infeasible.conditions:
+    if spent < k and "budget" not in found.conditions:
         return [
             'If the rule may leave places idle, say so with Domain(budget="at_most") or --at-most.'
         ]
@@ -126,7 +134,10 @@ def _remark(report: Report, result: Result) -> str:
 
 
 def _tolerance(result: Result) -> str:
-    return f" Tolerance: {float(result.tolerance):g}." if result.tolerance else ""
+    if not result.tolerance:
+        return ""
+    scaled = result.status == "not_found" and result.gap > result.tolerance
+    return f" Tolerance: {float(result.tolerance):g}{', and more for large numbers' * scaled}."
 
 
 def _tried(result: Result) -> str:

@@ -8,8 +8,9 @@ from axioms.calling.faults import HANG, UNREPEATABLE, RuleFault
 from axioms.catalogue import AXIOMS
 from axioms.changes import NO_CHANGE
 from axioms.definition import Axiom
+from axioms.domain import Domain
 from axioms.examiner import Examiner, Trial
-from axioms.naming import name_rule
+from axioms.naming import module_with, name_rule
 from axioms.runs import Case, Problem
 from axioms.shrinking import Shrinker
 from axioms.tolerance import stated_tolerance
@@ -24,6 +25,9 @@ _SECONDS_TO_SHRINK_A_HANG = 4.0
 def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> Result:
     fields.setdefault("tolerance", stated_tolerance(examiner.tolerance, examiner.roundoff))
     own = AXIOMS.get(axiom.name) is not axiom
+    if own:
+        home = getattr(axiom.obligations, "__module__", "")
+        fields["axiom_module"] = module_with(axiom, axiom.name, home)
     name = name_rule(examiner.rule)
     return Result(name, axiom.name, status, statement=axiom.statement, own_axiom=own, **fields)
 
@@ -31,6 +35,16 @@ def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> 
 def not_checked(examiner: Examiner, axiom: Axiom, error: Result, cases: int = 0) -> Result:
     """The result for another axiom once the rule has failed, so that one fault is reported once."""
     return verdict(examiner, axiom, "unknown", cases=cases, reason=error.stopped_by_this())
+
+
+def why_no_case(axiom: Axiom, domain: Domain) -> str:
+    no_change = f"no change led to another problem in {domain}"
+    if AXIOMS.get(axiom.name) is axiom:
+        return f"No case applied: {no_change}."
+    return (
+        f"No case applied: the axiom yielded no obligation{f', or {no_change}' * axiom.compares}. "
+        "If it looks for groups by name, check the names, or give Domain(labels=[...]) or --label."
+    )
 
 
 def violation(examiner: Examiner, axiom: Axiom, case: Case, **fields: Any) -> Result:

@@ -11,8 +11,10 @@ from allocators import RULES
 class RuleName(NamedTuple):
     shown: str
     module: str | None = None
-    """Where `from module import shown` finds the rule, if anywhere."""
+    """Where an import finds the rule under that name, if anywhere."""
     builtin: bool = False
+    borrowed: bool = False
+    """The name is that of a function which the rule wraps, so importing it gives another rule."""
 
 
 def name_rule(rule: object) -> RuleName:
@@ -20,10 +22,29 @@ def name_rule(rule: object) -> RuleName:
     name = str(getattr(inner, "__name__", type(inner).__name__))
     if RULES.get(name) is rule:
         return RuleName(name, "allocators", builtin=True)
-    module = sys.modules.get(getattr(rule, "__module__", ""))
-    if module is None or getattr(module, name, None) is not rule:
-        return RuleName(name)
-    if module.__name__.startswith("_"):
-        # A script, or a file loaded under a private name, is imported by its file name.
-        return RuleName(name, Path(getattr(module, "__file__", None) or "").stem or None)
-    return RuleName(name, module.__name__)
+    home = getattr(inner, "__module__", "")
+    if module := module_with(rule, name, home):
+        return RuleName(name, module)
+    wraps = inner is not rule or hasattr(rule, "__wrapped__")
+    return RuleName(name, borrowed=wraps or hasattr(sys.modules.get(home), name))
+
+
+def module_with(thing: object, name: str, home: str) -> str | None:
+    """The name by which to import the module `home`, if it has `thing` under that name."""
+    module = sys.modules.get(home)
+    if module is None or getattr(module, name, None) is not thing:
+        return None
+    if not home.startswith("_"):
+        return home
+    # A script, or a file loaded under a private name, is imported by its place on disk.
+    file = getattr(module, "__file__", None)
+    return dotted_name(Path(file)) if file else None
+
+
+def dotted_name(file: Path) -> str:
+    parts = [] if file.stem == "__init__" else [file.stem]
+    for folder in file.resolve().parents:
+        if not (folder / "__init__.py").is_file():
+            break
+        parts.insert(0, folder.name)
+    return ".".join(parts)

@@ -54,10 +54,11 @@ def at_least(
     says: str = "{0} is less than {1}.",
     *,
     who: Any = None,
+    other: Any = None,
     total: bool = False,
 ) -> Obligation:
     """Demand value >= bound."""
-    return Obligation((value, bound), False, says, (who, who), total)
+    return Obligation((value, bound), False, says, (who, who if other is None else other), total)
 
 
 def equal(
@@ -66,10 +67,11 @@ def equal(
     says: str = "{0} differs from {1}.",
     *,
     who: Any = None,
+    other: Any = None,
     total: bool = False,
 ) -> Obligation:
     """Demand value == target."""
-    return Obligation((value, target), True, says, (who, who), total)
+    return Obligation((value, target), True, says, (who, who if other is None else other), total)
 
 
 def all_equal(

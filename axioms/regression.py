@@ -12,25 +12,31 @@ def _is_name(text: str) -> bool:
     return all(part.isidentifier() and not keyword.iskeyword(part) for part in text.split("."))
 
 
+def _import(name: str, module: str | None) -> str:
+    found = module and _is_name(module)
+    return f"from {module} import {name}" if found else f"# Import {name} here."
+
+
 def write_test(result: Result) -> str:
     found = result.shrunk or result.counterexample
     assert found is not None
-    name, module = result.name.shown, result.name.module
-    rule = name if _is_name(name) and "." not in name else "my_rule"
+    name, module, _, borrowed = result.name
+    rule = name if _is_name(name) and not borrowed else "my_rule"
     helper = "check_answer" if result.status == "error" else "check_example"
 
     lines = [f"from allocators import Instance{f', {rule}' if result.name.builtin else ''}"]
     if any(key != "tolerance" for key in found.conditions):
         lines.append("from axioms import Domain")
     lines.append(f"from axioms.testing import {helper}")
-    if not result.name.builtin:
-        importable = module and _is_name(module) and rule == name
-        lines.append(f"from {module} import {rule}" if importable else f"# Import {rule} here.")
+    if borrowed:
+        lines.append(f"# Define my_rule here as it was checked: it is made from {name!r}.")
+    elif not result.name.builtin:
+        lines.append(_import(rule.partition(".")[0], module if rule == name else None))
 
     arguments = [rule]
     if result.status != "error":
         own = result.own_axiom and _is_name(result.axiom)
-        lines += [f"# Import the axiom {result.axiom} here."] * own
+        lines += [_import(result.axiom, result.axiom_module)] * own
         arguments.append(result.axiom if own else repr(result.axiom))
     for instance, k, _ in found.problems:
         arguments.append(f"({instance!r}, {int(k) if is_whole(k) else str(k)!r})")

@@ -114,7 +114,7 @@ def _hypothesis(batch: Batch) -> None:
         if axiom.compares and case.step is None:
             return False
         trial = examiner.examine(axiom, case)
-        batch.tally(axiom).cases += trial is not None
+        batch.tally(axiom).cases += trial is not None and trial.applies
         failures.extend([case] if trial and trial.clashes else [])
         return bool(trial and trial.clashes)
 

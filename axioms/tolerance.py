@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from allocators import Bucket, Q
 from allocators.numbers import ONE, ZERO
-from axioms.answers import DOUBLE
-from axioms.intervals import Interval
+from axioms.answers import DOUBLE, read_share
+from axioms.intervals import Interval, bounds
 from axioms.obligations import Obligation
 from axioms.runs import Run
 
@@ -36,6 +36,17 @@ def allowance(
     if not noise:
         return tolerance
     return tolerance + noise / min(_smallest_bucket(obligation.who[i], runs) for i in sides)
+
+
+def own_rounding(obligation: Obligation, sides: Sequence[int], asked: Q | None) -> tuple[Q, Q]:
+    """The tolerance for values that the axiom worked out in floats, and the gap it allows."""
+    values = [obligation.values[side] for side in sides]
+    inexact = [value for value in values if not isinstance(value, Q | Interval)]
+    roundoff = max((read_share(value)[1] for value in inexact), default=ZERO)
+    if not roundoff:
+        return ZERO, ZERO
+    tolerance = stated_tolerance(asked, roundoff)
+    return tolerance, tolerance * max(ONE, *(abs(bounds(value)[0]) for value in values))
 
 
 def _smallest_bucket(who: object, runs: Sequence[Run]) -> Q:

@@ -127,6 +127,8 @@ class Result:
     traceback: str | None = None
     statement: str = ""
     own_axiom: bool = False
+    axiom_module: str | None = None
+    """Where an import finds an axiom of the user's own, if anywhere."""
 
     @property
     def rule(self) -> str:

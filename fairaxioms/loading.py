@@ -16,6 +16,7 @@ from allocators import RULES, InputError, Rule
 from allocators.errors import unknown_name
 from axioms.catalogue import find_axiom
 from axioms.definition import Axiom
+from axioms.naming import RuleName, dotted_name
 
 PRIVATE = "_fairaxioms_user_"
 _OURS = ("allocators", "axioms", "proofs", "fairaxioms")
@@ -33,6 +34,13 @@ def load_rule(spec: str) -> Rule:
     if not callable(found):
         raise InputError(f"{spec} is {found!r}, not a function rule(instance, k).")
     return found  # type: ignore[no-any-return]
+
+
+def typed_name(spec: str) -> RuleName:
+    """The name in `file.py:name` or `module:name`, which a wrapped function's own may not be."""
+    place, _, name = spec.rpartition(":")
+    file = source_file(spec)
+    return RuleName(name, place if file is None else dotted_name(file))
 
 
 def load_axiom(spec: str) -> Axiom:

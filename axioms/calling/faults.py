@@ -49,7 +49,11 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
         reason = f"The rule tried to exit the program ({summary})."
     else:
         reason = f"The rule raised {summary}"
-    if isinstance(error, KeyError) and error.args and error.args[0] in problem.instance.groups:
+    unknown_to_rule = isinstance(error, KeyError) and any(
+        key in problem.instance.groups for key in error.args[:1]
+    )
+    if unknown_to_rule or summary.startswith("allocators.errors.InputError: No group"):
+        reason = reason.removesuffix(".")
         reason += ". If it looks groups up by name, give it Domain(labels=[...]) or --label."
     if isinstance(error, TypeError) and "mpq" in summary and "integer" in summary:
         reason += ". Sizes and k are rationals: use int(k), with Domain(whole_budgets=True)."

@@ -1,11 +1,12 @@
 """Any other change, given as a function. A step is a position in what the function yields."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from allocators import Instance, Q, exact
+from allocators import InputError, Instance, Q, exact
+from axioms.calling import axiom_errors
 from axioms.changes.base import Change
 from axioms.domain import Domain
 from axioms.runs import Case, Problem, Run, match_buckets
@@ -25,12 +26,24 @@ class Variants(Change):
         variants: Callable[[Instance, Q], Iterable[tuple[Instance, Any]]],
         says: str = "The problem changes as shown.",
     ) -> None:
-        self._variants = variants
+        self._function = variants
         self._says = says
+
+    def _variants(self, instance: Instance, k: Q) -> Iterator[tuple[Instance, Q]]:
+        try:
+            for variant in self._function(instance, k):
+                if not isinstance(variant, tuple | list) or not isinstance(variant[0], Instance):
+                    raise InputError("It must yield pairs (instance, k).")
+                changed, new_k = variant
+                yield changed, exact(new_k)
+        except Exception as error:
+            if type(k) is not Q:
+                raise  # On symbols it means only that the function cannot be followed.
+            raise axiom_errors.failure("The function of Variants", error, instance, k) from error
 
     def apply(self, before: Run, step: int) -> Problem | None:
         for instance, k in islice(self._variants(before.instance, before.k), step, None):
-            return Problem(instance, exact(k), match_buckets(before.instance, instance))
+            return Problem(instance, k, match_buckets(before.instance, instance))
         return None
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[int]:
@@ -42,7 +55,7 @@ class Variants(Change):
 
     def between(self, first: Problem, second: Problem) -> int | None:
         for step, (instance, k) in enumerate(self._variants(first.instance, first.k)):
-            if instance == second.instance and exact(k) == second.k:
+            if instance == second.instance and k == second.k:
                 return step
         return None
 

@@ -108,9 +108,10 @@ class Batch:
                 return
             if (trial := self.examiner.examine(axiom, case, self._run)) is None:
                 continue
-            tally.cases += 1
+            tally.cases += trial.applies
             if trial.gap or trial.tolerance:
-                tally.gap, tally.tolerance = max(tally.gap, trial.gap), trial.tolerance
+                tally.gap = max(tally.gap, trial.gap)
+                tally.tolerance = max(tally.tolerance, trial.tolerance)
             if trial.clashes:
                 tally.witness, tally.scope = case, scope
                 self.close(axiom)

@@ -185,7 +185,7 @@ class Search:
             reason = (
                 f"Interrupted after {count(tally.cases, 'case')}, with none found so far."
                 if interrupted
-                else f"No case applied: no change led to another problem in {examiner.domain}."
+                else findings.why_no_case(axiom, examiner.domain)
             )
             return findings.verdict(examiner, axiom, "unknown", cases=tally.cases, reason=reason)
         if self.instance is not None:

@@ -123,7 +123,7 @@ class Explorer:
         for turn in map(_Turn, route.recorded):
             self._add(_Lead(finder, turns, (turn.condition.opposite(),), point, turn))
             turns += (turn,)
-        self.applied |= outcome.obligations is not None
+        self.applied |= bool(outcome.obligations)
         for conditions in dict.fromkeys(self._breaches(route, outcome)):
             self._add(_Lead(finder, turns, conditions, point, breaks=True))
         if outcome.has_variant and (successor := finder.space.successor()):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from allocators import RULES, Allocation, Instance, Q, exact
 from allocators.numbers import ZERO
+from axioms.adapters import is_per_person
 from axioms.answers import in_bucket_order, read_answer
 from axioms.calling.faults import RuleFault
 from axioms.calling.watchdog import Hang
@@ -89,6 +90,8 @@ class Follower:
         self, path: Path, case: Case, near: Problem, each_step: Callable[[], None] | None = None
     ) -> Outcome:
         """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
+        if is_per_person(self.examiner.rule):
+            raise Unfollowable(cannot_follow("works person by person, on arrays of floats", ""))
         try:
             outcome = self._guarded(case, near, each_step)
         except Unfollowable:

@@ -116,7 +116,7 @@ class Proof:
 
         if witness is not None:
             self._record_violation(axiom, witness, explorer.routes)
-        elif reason := self._shortfall(explorer, late=time.monotonic() >= deadline):
+        elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
             self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
         else:
             fields = {"cases": explorer.routes, "scope": self._scope(axiom)}
@@ -130,7 +130,7 @@ class Proof:
             if fits and domain.allows(case.instance) and domain.allows_budget(*case[:2]):
                 yield case
 
-    def _shortfall(self, explorer: Explorer, late: bool) -> str | None:
+    def _shortfall(self, axiom: Axiom, explorer: Explorer, late: bool) -> str | None:
         if explorer.reason:
             return explorer.reason
         if not explorer.finished and late:
@@ -144,7 +144,7 @@ class Proof:
                 "that take one of the rule's paths."
             )
         if not explorer.applied:
-            return f"No case applied: at this shape, no change stays in {self._options.domain}."
+            return findings.why_no_case(axiom, self._options.domain)
         return None
 
     def _record_violation(self, axiom: Axiom, case: Case, routes: int) -> None:

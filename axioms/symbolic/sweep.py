@@ -28,6 +28,7 @@ from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
 _WHOLE_TRIES = 64
 _STEPS_PER_PIECE = 10_000
+_NO_OBLIGATION = "The axiom yielded no obligation at any budget."
 
 
 class Decision(NamedTuple):
@@ -75,6 +76,8 @@ def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int
     reason = explorer.reason
     if not (reason or explorer.finished):
         reason = f"The pairs of budgets fall into more than {most:,} pieces, or into curved ones."
+    elif not (reason or explorer.applied):
+        reason = _NO_OBLIGATION
     return Decision(reason is None, None, reason, explorer.routes)
 
 
@@ -89,6 +92,7 @@ class _Sweep:
         # A copy, so that no symbol can end up in a cache on the caller's instance.
         self._copy = Instance._of(instance.buckets)
         self._pieces = 0
+        self._applied = axiom.compares
         self._k: Q = ZERO
         self._reason: str | None = None
 
@@ -100,6 +104,8 @@ class _Sweep:
         if witness is not None:
             return Decision(False, witness, None, self._pieces)
         reason = self._reason or self._follower.doubt
+        if not (reason or self._applied):
+            reason = _NO_OBLIGATION
         return Decision(reason is None, None, reason, self._pieces)
 
     def _last_resort(self) -> Case | None:
@@ -115,6 +121,7 @@ class _Sweep:
         """Cases to put to the plain rule. The generator goes on only if one does not fail."""
         previous = None
         for where, outcome in self._cover():
+            self._applied |= bool(outcome.obligations)
             if self._monotone:
                 current = Shares(where, outcome.runs[0].shares)
                 for k, larger in falls(previous, current):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,18 +11,13 @@ import typer
 from allocators import RULES, InputError, Instance
 from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
+from fairaxioms.cli.checking import Effort
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
 from fairaxioms.cli.output import emit, progress_bar, protect, tell
 
 if TYPE_CHECKING:
     from axioms import Report
     from fairaxioms.tables import Population
-
-
-class Effort(StrEnum):
-    QUICK = "quick"
-    NORMAL = "normal"
-    THOROUGH = "thorough"
 
 
 def check(

@@ -25,8 +25,12 @@ def prove(
     shape: Annotated[
         str, typer.Option(metavar="GxB", help="The most groups, and the most buckets in each.")
     ] = "2x2",
+    effort: Annotated[
+        checking.Effort,
+        typer.Option(case_sensitive=False, help="10, 60 or 600 seconds for each axiom."),
+    ] = checking.Effort.NORMAL,
     time_limit: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For each axiom.  [default: 60]")
+        float | None, typer.Option(metavar="SECONDS", help="For each axiom, in place of --effort.")
     ] = None,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
@@ -36,7 +40,9 @@ def prove(
     request = replace(options, rule=rule)
     protect(request.code_files(), [output, request.saved])
     with progress_bar() as update:
-        report = checking.run(_task, request, sides, time_limit, update=partial(update, rule))
+        report = checking.run(
+            _task, request, sides, effort.value, time_limit, update=partial(update, rule)
+        )
     report = checking.with_claims(report, required=False)
     emit(report.to_dict() if style is Format.JSON else str(report), output)
     raise typer.Exit(checking.exit_status([report]))
@@ -53,13 +59,16 @@ def _task(
     progress: Callable[..., None],
     request: checking.Request,
     shape: tuple[int, int],
+    effort: str,
     time_limit: float | None,
 ) -> "Report":
     from axioms.options import Options
     from axioms.symbolic.prover import Proof
     from fairaxioms.loading import load_rule
 
-    options = Options.read(load_rule(request.rule), **request.keywords())
+    keywords = request.keywords()
+    keywords["effort"] = effort
+    options = Options.read(load_rule(request.rule), **keywords)
     proof = Proof(options, shape, time_limit, observer)
 
     def update(done: int, total: int) -> None:

@@ -47,12 +47,13 @@ def theorems(
             update(theorem.name, len(results), len(chosen))
             results.append(theorem.check())
 
+    statuses = {result.status for result in results} - {"checked"}
     if format is Format.JSON:
         listed = [result.to_dict() for result in results]
-        emit({"format": 1, "version": __version__, "theorems": listed}, output)
+        emit({"format": 1, "version": __version__, "ok": not statuses, "theorems": listed}, output)
     else:
         emit("\n\n".join(map(_derivation, results)) if names else _overview(results), output)
-    if statuses := {result.status for result in results} - {"checked"}:
+    if statuses:
         raise typer.Exit(UNEXPECTED if "failed" in statuses else UNDECIDED)
 
 

@@ -11,11 +11,10 @@ from axioms.calling.faults import HANG, RuleFault
 from axioms.changes import NO_CHANGE
 from axioms.domain import Domain, domain_for
 from axioms.examiner import Examiner, Observer
-from axioms.naming import RuleName
 from axioms.runs import Case, Problem
 from axioms.shrinking import Shrinker
 from axioms.verdicts import Counterexample, Report, Result
-from fairaxioms.loading import load_rule
+from fairaxioms.loading import load_rule, typed_name
 from fairaxioms.supervision.parent import run_child
 
 _GRACE = 1.5  # The child's own timer gets the first chance: it gives a better traceback.
@@ -36,7 +35,7 @@ def supervised_report(
 
     The task calls `progress(done, total, report)` with what it knows so far, or with None.
     """
-    name = RuleName(rule.rpartition(":")[2])
+    name = typed_name(rule)
     known = Report((Result(name, "feasibility", "unknown", reason="Interrupted."),), 0, {}, True)
 
     def on_progress(done: int, total: int, report: Report | None = None) -> None:
@@ -45,16 +44,18 @@ def supervised_report(
         update(done, total)
 
     try:
-        finished: Report = run_child(
+        report: Report = run_child(
             task, arguments, timeout=timeout, grace=_GRACE, on_progress=on_progress
         )
     except KeyboardInterrupt:
-        return replace(known, interrupted=True)
+        report = replace(known, interrupted=True)
     except RuleFault as fault:
         if shrink_within is not None:
-            return _with_error(known, _shrink(rule, fault, shrink_within, timeout))
-        return _with_error(known, fault)
-    return finished
+            report = _with_error(known, _shrink(rule, fault, shrink_within, timeout))
+        else:
+            report = _with_error(known, fault)
+    results = (one if one.name.builtin else replace(one, name=name) for one in report)
+    return replace(report, results=tuple(results))
 
 
 def _with_error(known: Report, fault: RuleFault) -> Report:

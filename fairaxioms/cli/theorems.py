@@ -27,7 +27,7 @@ def theorems(
         list[str] | None,
         typer.Argument(metavar="NAME", help="Show these derivations step by step."),
     ] = None,
-    format: FormatOption = Format.TEXT,
+    style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Check the papers' theorems, and say how far each check goes."""
@@ -48,7 +48,7 @@ def theorems(
             results.append(theorem.check())
 
     statuses = {result.status for result in results} - {"checked"}
-    if format is Format.JSON:
+    if style is Format.JSON:
         listed = [result.to_dict() for result in results]
         emit({"format": 1, "version": __version__, "ok": not statuses, "theorems": listed}, output)
     else:

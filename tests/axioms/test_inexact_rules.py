@@ -4,8 +4,8 @@ import pytest
 from mpmath import iv
 from softmax import softmax
 
-from allocators import Instance, Q, greedy
-from axioms import Domain, check, interval, per_person
+from allocators import Allocation, Instance, Q, greedy
+from axioms import Domain, check, interval, per_person, prove
 from benchmarks.mutants import correct
 
 MILLIONS = Domain(sizes=(1, 10**7), groups=(2, 4), buckets=(2, 5))
@@ -117,3 +117,29 @@ def test_the_fairlearn_example():
     report = audit_fairlearn.audit(audit_fairlearn.POPULATION)
     assert report.ok, report
     assert report["equalized_odds"].tolerance == Q(1, 10**9)
+
+
+def test_floats_keep_their_tolerance_inside_an_allocation():
+    def wrapped(instance, k):
+        return Allocation(instance, [float(k / instance.size)] * len(instance.buckets))
+
+    (result,) = check(wrapped, axioms=["feasibility"], **THIRDS)
+    assert result.status != "violated"
+    assert result.tolerance == Q(1, 10**9)
+
+
+def test_rationals_made_from_floats_are_judged_exactly_with_a_hint():
+    def converted(instance, k):
+        return [Q(float(k / instance.size))] * len(instance.buckets)
+
+    report = check(converted, axioms=["feasibility"], **THIRDS)
+    assert not report.ok
+    assert "--tolerance 1e-9" in str(report)
+    assert check(converted, axioms=["feasibility"], tolerance=1e-9, **THIRDS).ok
+
+
+def test_a_per_person_rule_is_never_proved():
+    lottery = per_person(lambda scores, groups, k: np.full(len(scores), k / len(scores)))
+    (result,) = prove(lottery, axioms=["feasibility"], shape=(2, 1))
+    assert result.status == "unknown"
+    assert "person by person" in result.reason

@@ -69,3 +69,9 @@ def test_bad_input_gets_one_message(cli, arguments, words):
 def test_the_output_may_not_be_the_rule(cli, rules):
     assert cli("prove", f"{rules}:even", "--output", rules)[0] == 2
     assert rules.read_text() == RULES
+
+
+def test_effort_is_accepted_as_for_check(cli):
+    arguments = ("prove", "uniform", "--axiom", "feasibility", "--shape", "2x1")
+    assert cli(*arguments, "--effort", "Quick")[0] == 0
+    assert cli(*arguments, "--effort", "heroic")[0] == 2

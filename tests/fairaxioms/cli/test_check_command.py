@@ -199,3 +199,23 @@ def test_help_imports_nothing_heavy():
     heavy = "{'sympy', 'numpy', 'polars', 'matplotlib', 'z3', 'hypothesis', 'flint', 'axioms'}"
     code = f"import sys, fairaxioms.cli as c; c.build_app(); print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_pasted_test_imports_the_name_that_was_typed(cli, tmp_path):
+    package = tmp_path / "lending"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "policy.py").write_text(
+        "from functools import partial\n"
+        "def flat(instance, k, share): return [share] * len(instance.buckets)\n"
+        "nobody = partial(flat, share=0)\n"
+    )
+    status, out, _ = cli("check", f"{package / 'policy.py'}:nobody", "--axiom", "feasibility")
+    assert status == 1
+    assert "from lending.policy import nobody" in out
+
+
+def test_a_group_looked_up_by_name_suggests_labels(cli, rule_file):
+    status, out, _ = cli("check", rule_file("instance.buckets_of('women')"), *QUICK)
+    assert status == 1
+    assert "--label" in out

@@ -30,7 +30,9 @@ def test_a_name_shows_the_derivation(cli):
 
 
 def test_json(cli):
-    (result,) = json.loads(cli("theorems", "envy-freeness", "--format", "json")[1])["theorems"]
+    printed = json.loads(cli("theorems", "envy-freeness", "--format", "json")[1])
+    (result,) = printed["theorems"]
+    assert printed["ok"] is True
     assert result["status"] == "checked"
     assert {step["scope"] for step in result["steps"]} == {"all_parameters", "prose"}
 

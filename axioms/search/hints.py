@@ -3,7 +3,6 @@
 import dis
 import functools
 import numbers
-import os
 import sys
 import sysconfig
 from collections import deque
@@ -11,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, pairwise
-from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -19,16 +17,15 @@ from gmpy2 import f2q, mpfr
 
 from allocators import Q, exact
 from allocators.numbers import is_whole
+from axioms.symbolic.guards.places import our_name
 
 _MOST_OBJECTS = 3_000
 _MOST_NUMBERS = 60
 _MOST_LABELS = 20
 _LONGEST_LABEL = 30
 
-_ROOT = Path(__file__).parent.parent.parent
-_NOT_THE_USERS = (
+_LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    *(f"{_ROOT / package}{os.sep}" for package in ("allocators", "axioms")),
     "<frozen",
 )
 
@@ -43,7 +40,7 @@ class Hints(NamedTuple):
 
 
 def is_users_file(filename: str) -> bool:
-    return not filename.startswith(_NOT_THE_USERS)
+    return not (filename.startswith(_LIBRARIES) or our_name(filename))
 
 
 def harvest(rule: object) -> Hints:

@@ -30,7 +30,7 @@ _STANDARD_TRUSTED = frozenset(
 
 
 @cache
-def _our_name(filename: str) -> str:
+def our_name(filename: str) -> str:
     """The path inside this distribution, or "" for another's file."""
     path = Path(filename)
     ours = any(path.is_relative_to(_ROOT / package) for package in ("allocators", "axioms"))
@@ -51,7 +51,7 @@ def standard_module(filename: str) -> str:
 
 @cache
 def is_trusted_file(filename: str) -> bool:
-    name = _our_name(filename)
+    name = our_name(filename)
     return name.startswith(_OUR_TRUSTED) or standard_module(filename) in _STANDARD_TRUSTED
 
 
@@ -75,8 +75,8 @@ def blame(frames: Sequence[tuple[CodeType, int | None]]) -> str:
     def remoteness(frame: tuple[CodeType, int | None]) -> int:
         filename = frame[0].co_filename
         if is_trusted(frame[0]) or standard_module(filename):
-            return 3 if _our_name(filename).startswith("axioms") else 2
-        return int("site-packages" in filename or bool(_our_name(filename)))
+            return 3 if our_name(filename).startswith("axioms") else 2
+        return int("site-packages" in filename or bool(our_name(filename)))
 
     code, line = min(frames, key=remoteness)
     return place(code.co_filename, line)
@@ -88,6 +88,6 @@ def here(frame: FrameType | None = None) -> str:
     frame = frame or sys._getframe(1)
     while frame:
         frames.append((frame.f_code, frame.f_lineno))
-        outermost = _our_name(frame.f_code.co_filename) == "axioms/symbolic/following.py"
+        outermost = our_name(frame.f_code.co_filename) == "axioms/symbolic/following.py"
         frame = None if outermost else frame.f_back
     return blame(frames)

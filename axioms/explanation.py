@@ -137,7 +137,8 @@ def _tolerance(result: Result) -> str:
     if not result.tolerance:
         return ""
     scaled = result.status == "not_found" and result.gap > result.tolerance
-    return f" Tolerance: {float(result.tolerance):g}{', and more for large numbers' * scaled}."
+    more = ", and more for large numbers" if scaled else ""
+    return f" Tolerance: {float(result.tolerance):g}{more}."
 
 
 def _tried(result: Result) -> str:

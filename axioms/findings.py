@@ -41,8 +41,9 @@ def why_no_case(axiom: Axiom, domain: Domain) -> str:
     no_change = f"no change led to another problem in {domain}"
     if AXIOMS.get(axiom.name) is axiom:
         return f"No case applied: {no_change}."
+    other_cause = f", or {no_change}" if axiom.compares else ""
     return (
-        f"No case applied: the axiom yielded no obligation{f', or {no_change}' * axiom.compares}. "
+        f"No case applied: the axiom yielded no obligation{other_cause}. "
         "If it looks for groups by name, check the names, or give Domain(labels=[...]) or --label."
     )
 

@@ -62,7 +62,7 @@ def admit(
         typer.Option("--test", case_sensitive=False, help="How to tell which decisions are safe."),
     ] = SafetyTest.SOUND,
     plot: PlotOption = None,
-    format: FormatOption = Format.TEXT,
+    style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Solve an admissions problem, and say which decisions are safe under uncertain scores.
@@ -100,4 +100,4 @@ def admit(
             save_figure(admissions_figure(assessment.solution, assessment.certificate), plot)
     for note in notes:
         tell(f"Warning: {note}")
-    emit(assessment.to_dict() if format is Format.JSON else str(assessment), output)
+    emit(assessment.to_dict() if style is Format.JSON else str(assessment), output)

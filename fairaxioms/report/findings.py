@@ -105,7 +105,8 @@ def _digits(old: Any, new: Any) -> int:
 
 
 def _in_percent(breach: Breach) -> str:
-    first, second = (percent(value, _digits(*breach.values)) for value in breach.values)
+    digits = _digits(*breach.values)
+    first, second = (percent(value, digits) for value in breach.values)
     return breach.says if breach.total or first == second else breach.worded(first, second)
 
 

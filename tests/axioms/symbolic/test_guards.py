@@ -7,6 +7,7 @@ import pytest
 from allocators import Bucket, Instance, Q, uniform
 from axioms import Domain, Variants, at_least, axiom, prove
 from tests.axioms.symbolic.everyday import EVERYDAY
+from tests.axioms.symbolic.proving import verdict
 from tests.axioms.symbolic.tricks import NEEDLE, TRICKS, spoilt
 
 PEOPLE = Instance({"A": {"3/4": 2, "1/4": 3}, "B": {"1/2": 4}})
@@ -14,10 +15,6 @@ PEOPLE = Instance({"A": {"3/4": 2, "1/4": 3}, "B": {"1/2": 4}})
 
 def name(rule):
     return getattr(rule, "__name__", type(rule).__name__)
-
-
-def verdict(rule, axiom="feasibility", shape=(2, 1), **options):
-    return prove(rule, axioms=[axiom], shape=shape, **options).results[0]
 
 
 @pytest.mark.parametrize("rule", TRICKS, ids=name)

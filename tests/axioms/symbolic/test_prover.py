@@ -6,11 +6,8 @@ import pytest
 from allocators import InputError, Instance, Q, demographic_parity, eo_mixture, greedy, uniform
 from axioms import AXIOMS, Domain, Variants, at_least, axiom, prove
 from axioms.changes import Change
+from tests.axioms.symbolic.proving import verdict
 from tests.axioms.symbolic.tricks import spoilt
-
-
-def verdict(rule, axiom="feasibility", shape=(2, 1), **options):
-    return prove(rule, axioms=[axiom], shape=shape, **options).results[0]
 
 
 def wrong_if(condition):

@@ -3,5 +3,5 @@
 symbol, guards/    the stand-in for a Q, and what keeps a rule from telling the two apart
 following          one case run on symbols, and again on plain numbers to compare
 sweep              line, roots and monotone: functions of k, on one piece of its range at a time
-prover             spaces, algebra, paths, explorer and solving/: many variables, and a solver
+prover             spaces, algebra, routes, explorer and solving/: many variables, and a solver
 """

@@ -7,7 +7,7 @@ from allocators import Q
 from allocators.admissions import Problem, certify, check_direction, solve
 from allocators.admissions.solution import paper_policy
 from allocators.admissions.two_groups import TwoGroups
-from proofs.admissions.examples import SOURCE, example, numbers, with_true_p
+from proofs.admissions.examples import SOURCE, below_threshold, example, numbers, with_true_p
 from proofs.framework import Proof, Theorem
 from proofs.results import Summary
 
@@ -21,12 +21,12 @@ def overshoots(problem: Problem) -> bool:
 def fills_with_negative_scores(problem: Problem) -> bool:
     found = solve(problem)
     papers = problem.objective(paper_policy(problem))
-    return bool(problem.eta < found.threshold) and (papers, found.objective) == numbers("1/5 1/10")
+    return below_threshold(found) and (papers, found.objective) == numbers("1/5 1/10")
 
 
 def never_reaches_parity(problem: Problem) -> bool:
     found = solve(problem)
-    return (found.threshold, found.gap) == (math.inf, 1)
+    return found.threshold == math.inf and found.gap == 1
 
 
 def names_the_other_group(problem: Problem) -> bool:
@@ -37,14 +37,14 @@ def names_the_other_group(problem: Problem) -> bool:
 
 def backfires(problem: Problem) -> bool:
     found, truth = solve(problem), TwoGroups(with_true_p(problem, numbers("1/4 1/2 0")))
-    confirmed = check_direction(found).fixed_policy and problem.eta < found.threshold
+    confirmed = check_direction(found).fixed_policy and below_threshold(found)
     gaps = truth.gap(found.efficient.policy), truth.gap(paper_policy(problem))
     return bool(confirmed) and gaps == numbers("-1/2 3/4")
 
 
 def certifies_a_wrong_denial(problem: Problem) -> bool:
     found, truth = solve(problem), solve(with_true_p(problem, numbers("1/4 1/2 0")))
-    confirmed = check_direction(found).fixed_policy and problem.eta < found.threshold
+    confirmed = check_direction(found).fixed_policy and below_threshold(found)
     paper, sound = (certify(found, test).decisions[1] for test in ("paper", "sound"))
     verdicts = paper.verdict, sound.verdict, truth.policy[1]
     return bool(confirmed) and verdicts == ("deny", "review", Q(3, 4))

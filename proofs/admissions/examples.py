@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from allocators import Q, exact
-from allocators.admissions import Problem
+from allocators.admissions import Problem, Solution
 
 SOURCE = "Zhang, Shi and Ward"
 GRID_BOUNDS = "three types with p in {1/4, 1/2, 3/4}, for each criterion"
@@ -35,6 +35,11 @@ def with_true_p(problem: Problem, chances: tuple[Q, ...]) -> Problem:
     return problem.replace(
         types=[{"group": x.group, "rate": x.rate, "stay": x.stay, "p": p} for x, p in pairs]
     )
+
+
+def below_threshold(found: Solution) -> bool:
+    """Whether eta < eta*."""
+    return found.threshold is not None and found.problem.eta < found.threshold
 
 
 def corners(problem: Problem) -> Iterator[Problem]:

@@ -2,7 +2,7 @@
 
 from allocators.admissions import Problem, solve
 from allocators.admissions.solution import paper_policy
-from proofs.admissions.examples import GRID_BOUNDS, SOURCE, grid
+from proofs.admissions.examples import GRID_BOUNDS, SOURCE, below_threshold, grid
 from proofs.framework import Proof, Theorem, reals
 from proofs.results import Summary
 from proofs.solver import Formula, sympy
@@ -88,7 +88,7 @@ def _penalty(proof: Proof) -> None:
 
 def _conditions_hold(problem: Problem) -> bool:
     found = solve(problem)
-    return bool(problem.eta < found.threshold and min(found.scores) >= 0)
+    return below_threshold(found) and min(found.scores) >= 0
 
 
 THEOREM = Theorem(

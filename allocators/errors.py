@@ -10,6 +10,10 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the place."""
 
 
+class UnknownGroupError(InputError):
+    """A population was asked for a group that it lacks."""
+
+
 class MissingExtraError(ImportError):
     """An optional library is not installed. The message says how to install it."""
 

@@ -5,7 +5,7 @@ from functools import cached_property, wraps
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, TypeVar
 
-from allocators.errors import InputError
+from allocators.errors import InputError, UnknownGroupError
 from allocators.labels import Group, group_label
 from allocators.numbers import ZERO, Q, exact, is_whole
 
@@ -89,7 +89,7 @@ class Instance:
         try:
             return self._spans[group]
         except KeyError:
-            raise InputError(f"No group {group!r} among {list(self.groups)}.") from None
+            raise UnknownGroupError(f"No group {group!r} among {list(self.groups)}.") from None
 
     def buckets_of(self, group: Group) -> tuple[Bucket, ...]:
         return self.buckets[self.span(group)]

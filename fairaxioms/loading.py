@@ -15,11 +15,11 @@ from typing import Any
 from allocators import RULES, InputError, Rule
 from allocators.errors import unknown_name
 from axioms.catalogue import find_axiom
+from axioms.core.ownership import PACKAGES
 from axioms.definition import Axiom
 from axioms.naming import RuleName, dotted_name
 
 PRIVATE = "_fairaxioms_user_"
-_OURS = ("allocators", "axioms", "proofs", "fairaxioms")
 
 
 def load_rule(spec: str) -> Rule:
@@ -68,7 +68,7 @@ def load_object(spec: str) -> Any:
                 for key, value in getattr(found, "__dict__", {}).items()
                 if not key.startswith("_") and (callable(value) or isinstance(value, Axiom))
             ]
-            clash = _clash(Path.cwd()) if place.partition(".")[0] in _OURS else ""
+            clash = _clash(Path.cwd()) if place.partition(".")[0] in PACKAGES else ""
             raise InputError(f"{place}: {unknown_name('name', part, public)}{clash}")
         found = getattr(found, part)
     return found
@@ -117,7 +117,7 @@ def _user_code(what: str, folder: Path) -> Iterator[None]:
 
 
 def _clash(folder: Path) -> str:
-    for name in _OURS:
+    for name in PACKAGES:
         if (file := folder / f"{name}.py").is_file():
             return (
                 f" Your {file.name} has the same name as the package '{name}' of fairaxioms, so "

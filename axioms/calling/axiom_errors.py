@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from allocators import InputError, Instance, Q
+from axioms.core.ownership import our_module
 from axioms.obligations import Obligation
-from axioms.symbolic.guards.places import our_name
 from axioms.wording import number
 
 _HOW = "An axiom must yield obligations, as in `yield at_least(a, b)`."
@@ -38,7 +38,7 @@ def require_sentence(says: str) -> None:
 def failure(subject: str, error: Exception, instance: Instance, k: Q) -> InputError:
     """Name the line and the input on which `subject` raised."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not our_name(frame.filename)]
+    own = [frame for frame in frames if not our_module(frame.filename)]
     line = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
     given = repr(instance) if len(instance.buckets) <= _LONGEST_INSTANCE else "a large instance"
     if isinstance(error, InputError):

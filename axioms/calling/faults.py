@@ -1,14 +1,14 @@
 """A rule that fails to give an answer."""
 
 import traceback
-from pathlib import Path
 from typing import Any
 
+from allocators.errors import UnknownGroupError
 from axioms.answers import BadAnswerError
 from axioms.calling.watchdog import Hang
+from axioms.core.ownership import is_checkers_file
 from axioms.runs import Problem
 
-_CHECKER = Path(__file__).parent.parent
 HANG = "hang"
 UNREPEATABLE = "unrepeatable"
 
@@ -39,7 +39,7 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
     if isinstance(error, BadAnswerError):
         return RuleFault(problem, type(error).__name__, str(error))
     detail = traceback.TracebackException.from_exception(error)
-    frames = [frame for frame in detail.stack if _CHECKER not in Path(frame.filename).parents]
+    frames = [frame for frame in detail.stack if not is_checkers_file(frame.filename)]
     detail.stack = traceback.StackSummary.from_list(frames)
     if isinstance(error, Hang):
         where = "".join(["It was stopped here:\n", *detail.stack.format()]) if frames else None
@@ -52,7 +52,7 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
     unknown_to_rule = isinstance(error, KeyError) and any(
         key in problem.instance.groups for key in error.args[:1]
     )
-    if unknown_to_rule or summary.startswith("allocators.errors.InputError: No group"):
+    if unknown_to_rule or isinstance(error, UnknownGroupError):
         reason = reason.removesuffix(".")
         reason += ". If it looks groups up by name, give it Domain(labels=[...]) or --label."
     if isinstance(error, TypeError) and "mpq" in summary and "integer" in summary:

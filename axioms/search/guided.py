@@ -13,10 +13,10 @@ from allocators import Bucket, Instance, Q
 from allocators.numbers import ONE
 from axioms.answers import in_bucket_order
 from axioms.calling.faults import HANG, RuleFault
+from axioms.core.ownership import is_users_file
 from axioms.runs import Problem
 from axioms.search.batch import Batch
 from axioms.search.generator import Generator
-from axioms.search.hints import is_users_file
 from axioms.search.populations import LARGEST_HINTED_BUCKET
 from axioms.search.probes import Comparison, ConvertibleProbe, Probe, Tape
 from axioms.search.styles import fraction, sometimes, tiny

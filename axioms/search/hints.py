@@ -4,7 +4,6 @@ import dis
 import functools
 import numbers
 import sys
-import sysconfig
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -17,17 +16,12 @@ from gmpy2 import f2q, mpfr
 
 from allocators import Q, exact
 from allocators.numbers import is_whole
-from axioms.symbolic.guards.places import our_name
+from axioms.core.ownership import PACKAGES, is_users_file
 
 _MOST_OBJECTS = 3_000
 _MOST_NUMBERS = 60
 _MOST_LABELS = 20
 _LONGEST_LABEL = 30
-
-_LIBRARIES = (
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-    "<frozen",
-)
 
 
 class Hints(NamedTuple):
@@ -39,16 +33,12 @@ class Hints(NamedTuple):
         return [int(number) for number in self.numbers if is_whole(number)]
 
 
-def is_users_file(filename: str) -> bool:
-    return not (filename.startswith(_LIBRARIES) or our_name(filename))
-
-
 def harvest(rule: object) -> Hints:
     """Follow the rule's code, closure, globals and attributes. Nothing is called."""
     found: dict[Q, None] = {}
     labels: dict[str, None] = {}
     home = str(getattr(rule, "__module__", "")).partition(".")[0]
-    home = "" if home in ("allocators", "axioms", "functools") else home
+    home = "" if home in (*PACKAGES, "functools") else home
     # Holding each object keeps its id from being reused.
     queue, seen = deque([rule]), dict[int, object]()
     while queue and len(seen) < _MOST_OBJECTS:

@@ -8,12 +8,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from allocators import InputError
+from axioms.core.ownership import is_users_file
 from axioms.definition import Axiom
 from axioms.domain import Domain
 from axioms.examiner import Examiner
 from axioms.search import generator as generators
 from axioms.search.batch import Batch, Outcome, Stage
-from axioms.search.hints import Hints, is_users_file
+from axioms.search.hints import Hints
 
 
 class Workshop(NamedTuple):

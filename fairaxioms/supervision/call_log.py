@@ -4,6 +4,7 @@ import faulthandler
 import marshal
 import mmap
 import os
+import re
 import signal
 import struct
 from collections.abc import Iterator
@@ -11,9 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from allocators import Instance, Q
+from axioms.core.ownership import is_checkers_file
 from axioms.runs import Problem
 
 _HEADER = struct.Struct("QQQ")  # A counter that is odd during a call, and the two lengths.
+_FILE = re.compile(r'\s*File "(.*)", line')
 
 
 class Call(NamedTuple):
@@ -80,8 +83,10 @@ class CallLog:
         lines = (self.folder / f"{call.pid}.stack").read_text(errors="replace").splitlines()
         frames = []
         for line in lines:
-            if f"{os.sep}axioms{os.sep}examiner.py" in line:
-                break
+            if (place := _FILE.match(line)) and is_checkers_file(place[1]):
+                if frames:
+                    break
+                continue
             if line.lstrip().startswith(("File", "Fatal")):
                 frames.append(line)
         return "\n".join(frames) or None

@@ -16,11 +16,11 @@ from typing import IO, Any
 
 from allocators import InputError
 from axioms.calling.faults import HANG, RuleFault, hang_reason
+from axioms.core.ownership import ROOT
 from fairaxioms.supervision.call_log import Call, CallLog
 
 CRASH = "crash"
 
-_ROOT = str(Path(__file__).parent.parent.parent)
 # -P keeps the current folder, which may hold an axioms.py, off the front of the path.
 _START = (
     "import sys; sys.path.append(sys.argv[1]); import fairaxioms.supervision.child as c; c.serve()"
@@ -45,7 +45,7 @@ def run_child(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         log = CallLog(Path(folder))
         pipe, noise = subprocess.PIPE, None if on_progress else subprocess.DEVNULL
-        command = [sys.executable, "-P", "-c", _START, _ROOT]
+        command = [sys.executable, "-P", "-c", _START, str(ROOT)]
         with subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=noise, start_new_session=True
         ) as child:

@@ -19,6 +19,7 @@ from typing import Any
 from allocators import Instance
 from allocators.instance import per_instance
 from allocators.numbers import StandIn
+from axioms.core.ownership import standard_module
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.allowed import ALLOWED, CONSTANTS, HOLDERS, is_introspective
 
@@ -144,7 +145,7 @@ class Reach:
         if (
             function is per_instance
             or (function.__module__ or "").startswith(_OFF_LIMITS)
-            or places.standard_module(code.co_filename)
+            or standard_module(code.co_filename)
         ):
             return self._refuse(function)
         if code is _CACHED_CODE and not function.__module__.startswith("allocators."):
@@ -193,11 +194,11 @@ def _unwrapped(method: Any) -> list[Any]:
 def _is_standard(module: str) -> bool:
     # A user's file may share its name with a module of the standard library.
     file = getattr(sys.modules.get(module), "__file__", None)
-    return bool(places.standard_module(file)) if file else module in sys.stdlib_module_names
+    return bool(standard_module(file)) if file else module in sys.stdlib_module_names
 
 
 def _is_borrowed(member: object) -> bool:
     """Whether the standard library put this method in a class. If it runs, it is watched."""
     if type(member) is types.FunctionType:
-        return bool(places.standard_module(member.__code__.co_filename))
+        return bool(standard_module(member.__code__.co_filename))
     return False

@@ -2,17 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
-from axioms.adapters import per_person
 from axioms.catalogue import AXIOMS, DEFAULT_AXIOMS
+from axioms.catalogue.definition import Axiom, axiom
 from axioms.changes import Departure, LargerBudget, Relabelling, Scaling, Variants
 from axioms.checking import check
-from axioms.definition import Axiom, axiom
-from axioms.domain import Domain
-from axioms.intervals import interval
-from axioms.obligations import all_equal, at_least, equal, never_rising
-from axioms.replaying import replay
-from axioms.runs import Run
-from axioms.verdicts import Counterexample, Report, Result
+from axioms.core.domain import Domain
+from axioms.core.intervals import interval
+from axioms.core.obligations import all_equal, at_least, equal, never_rising
+from axioms.core.runs import Run
+from axioms.judging.adapters import per_person
+from axioms.results.counterexample import Counterexample
+from axioms.results.report import Report, Result
+from axioms.running.replaying import replay
 from axioms.version import __version__
 
 if TYPE_CHECKING:

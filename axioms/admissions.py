@@ -18,7 +18,7 @@ from allocators.allocation import budget
 from allocators.errors import unknown_name
 from allocators.labels import Group
 from allocators.numbers import ONE
-from axioms.domain import Domain
+from axioms.core.domain import Domain
 
 __all__ = [
     "PolicyRule",

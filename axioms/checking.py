@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 from allocators import Instance, Rule
-from axioms.options import CheckOptions, Options
+from axioms.results.report import Report
+from axioms.running.options import CheckOptions, Options
 from axioms.search.engine import Search
-from axioms.verdicts import Report
 
 
 def check(

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from allocators import Instance, Q
 from axioms.changes.departure import remaining
-from axioms.domain import Domain
-from axioms.search.generator import Generator
+from axioms.core.domain import Domain
+from axioms.generation.generator import Generator
 
 __all__ = ["budgets", "departures", "instances", "problems"]
 

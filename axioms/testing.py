@@ -11,16 +11,16 @@ from hypothesis.errors import NoSuchExample, Unsatisfiable
 
 from allocators import Instance, Rule
 from allocators.allocation import budget
-from axioms.calling.faults import RuleFault
-from axioms.definition import Axiom
-from axioms.options import CheckOptions, Options
-from axioms.replaying import replay_case
-from axioms.runs import Case, Origins, Problem
+from axioms.catalogue.definition import Axiom
+from axioms.core.runs import Case, Origins, Problem
+from axioms.generation.generator import Generator
+from axioms.judging.faults import RuleFault
+from axioms.results.report import Report, Result
+from axioms.running.options import CheckOptions, Options
+from axioms.running.replaying import replay_case
 from axioms.search.batch import Batch, Stage
 from axioms.search.engine import Search
-from axioms.search.generator import Generator
 from axioms.strategies import RANDOMS
-from axioms.verdicts import Report, Result
 
 __all__ = ["AxiomCase", "check_answer", "check_example", "for_each_axiom"]
 

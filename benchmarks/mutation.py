@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from axioms.options import Options
+from axioms.running.options import Options
 from axioms.search.engine import Search
 from benchmarks.harness import Row, run_python
 from benchmarks.mutants import correct, fresh, tuned

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from allocators import RULES, eo_mixture
 from axioms import AXIOMS, DEFAULT_AXIOMS, Domain, prove
-from axioms.examiner import Examiner
+from axioms.judging.examiner import Examiner
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess

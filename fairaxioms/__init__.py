@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fairaxioms.api import TableWarning, allocate, draw, lottery, summarize, verify, waitlist
-    from fairaxioms.record import MismatchError
+    from fairaxioms.decisions.record import MismatchError
 
 __all__ = [
     "MismatchError",
@@ -27,7 +27,7 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         import_module("fairaxioms.tables")  # says how to install the extra if it is missing
-        home = "record" if name == "MismatchError" else "api"
+        home = "decisions.record" if name == "MismatchError" else "api"
         return getattr(import_module(f"fairaxioms.{home}"), name)
 
     def __dir__() -> list[str]:

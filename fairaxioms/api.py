@@ -8,7 +8,7 @@ from typing import Any, TypedDict, Unpack
 
 from allocators import InputError, Instance, Rule, lotteries
 from allocators.lotteries.waiting import require_waiting_list
-from fairaxioms.decisions import (
+from fairaxioms.decisions.columns import (
     Decision,
     by_rank,
     draw_people,
@@ -16,11 +16,11 @@ from fairaxioms.decisions import (
     share_out,
     shares_to_draw,
 )
-from fairaxioms.loading import load_rule
-from fairaxioms.record import read_record, record_of, repeat, write_record
-from fairaxioms.shares import read_budget, run_rule
-from fairaxioms.summary import Summary, summarize_allocation
-from fairaxioms.tables import load_population
+from fairaxioms.decisions.record import read_record, record_of, repeat, write_record
+from fairaxioms.decisions.shares import read_budget, run_rule
+from fairaxioms.decisions.summary import Summary, summarize_allocation
+from fairaxioms.population.loading import load_population
+from fairaxioms.user_code.loading import load_rule
 
 
 class TableWarning(UserWarning):

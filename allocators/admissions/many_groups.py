@@ -5,9 +5,9 @@ Each metric has a top U and a bottom L, with L <= F_g <= U for every group, and 
 
 from collections import defaultdict
 
-from allocators.admissions.exact_lp import Variable, minimise
 from allocators.admissions.model import Model
 from allocators.admissions.priority import Policy
+from allocators.lp.simplex import Variable, minimise
 from allocators.numbers import ONE, ZERO, Q
 
 

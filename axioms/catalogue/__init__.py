@@ -6,7 +6,7 @@ from types import MappingProxyType
 from allocators import InputError
 from allocators.errors import unknown_name
 from axioms.catalogue import feasibility, groups, individuals, paradoxes, symmetries
-from axioms.definition import Axiom
+from axioms.catalogue.definition import Axiom
 
 _DEFAULT = (
     feasibility.feasibility,

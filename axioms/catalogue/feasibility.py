@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from allocators.numbers import ONE, ZERO
-from axioms.definition import axiom
-from axioms.obligations import Obligation, at_least, equal
-from axioms.runs import Run
+from axioms.catalogue.definition import axiom
+from axioms.core.obligations import Obligation, at_least, equal
+from axioms.core.runs import Run
 
 
 @axiom(source="Goelz, Kahng and Procaccia, Section 2.1")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from allocators import best_signature
-from axioms.definition import axiom
-from axioms.obligations import Obligation, all_equal, equal
-from axioms.runs import Run
+from axioms.catalogue.definition import axiom
+from axioms.core.obligations import Obligation, all_equal, equal
+from axioms.core.runs import Run
 
 _SAYS = (
     "The true-positive rate is {0} in {who}, but {1} in {other}.",

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from axioms.definition import axiom
-from axioms.obligations import Obligation, all_equal, never_rising
-from axioms.runs import Run
+from axioms.catalogue.definition import axiom
+from axioms.core.obligations import Obligation, all_equal, never_rising
+from axioms.core.runs import Run
 
 _SAYS = "{who} gets {0}, but {other} gets {1}."
 

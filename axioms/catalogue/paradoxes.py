@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from axioms.catalogue.definition import axiom
 from axioms.changes import Departure, LargerBudget
-from axioms.definition import axiom
-from axioms.obligations import Obligation, at_least, equal
-from axioms.runs import Run
+from axioms.core.obligations import Obligation, at_least, equal
+from axioms.core.runs import Run
 
 _SOURCE = "Goelz, Kahng and Procaccia, Section 2.3"
 

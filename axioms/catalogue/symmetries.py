@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from axioms.catalogue.definition import axiom
 from axioms.catalogue.paradoxes import nothing_moves
 from axioms.changes import Relabelling, Scaling
-from axioms.definition import axiom
-from axioms.obligations import Obligation
-from axioms.runs import Run
+from axioms.core.obligations import Obligation
+from axioms.core.runs import Run
 
 
 @axiom(change=Relabelling(), source="not in the papers")

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from allocators import Instance, Q
-from axioms.domain import Domain
-from axioms.runs import Case, Problem, Run
-
-if TYPE_CHECKING:
-    from axioms.search.generator import Generator
+from axioms.core.domain import Domain
+from axioms.core.runs import Case, Problem, Run
+from axioms.generation.generator import Generator
 
 
 class Change:
@@ -30,12 +28,12 @@ class Change:
         """All steps on a small instance, lazily, simplest first."""
         return (None,)
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Any:
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Any:
         """A random step, or None if there is none."""
         return None
 
     def leading_to(
-        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+        self, rng: Random, instance: Instance, k: Q, generator: Generator
     ) -> Case | None:
         """A random case whose *second* run is this problem, if the kind can be run backwards."""
         return None

@@ -3,17 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 from random import Random
-from typing import TYPE_CHECKING
 
 from allocators import Instance, Q
 from axioms.changes.base import Change
-from axioms.domain import Domain
-from axioms.plain import complexity, plainer
-from axioms.runs import Case, Problem, Run
-from axioms.wording import number
-
-if TYPE_CHECKING:
-    from axioms.search.generator import Generator
+from axioms.core.domain import Domain
+from axioms.core.plain import complexity, plainer
+from axioms.core.runs import Case, Problem, Run
+from axioms.core.wording import number
+from axioms.generation.generator import Generator
 
 
 class LargerBudget(Change):
@@ -27,11 +24,11 @@ class LargerBudget(Change):
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Q]:
         return map(Q, range(math.floor(k) + 1, math.floor(instance.size) + 1))
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Q | None:
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Q | None:
         return generator.budget_towards(rng, instance, k, instance.size)
 
     def leading_to(
-        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+        self, rng: Random, instance: Instance, k: Q, generator: Generator
     ) -> Case | None:
         smaller = generator.budget_towards(rng, instance, k, Q(0))
         return None if smaller is None else Case(instance, smaller, k)

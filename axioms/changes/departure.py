@@ -3,19 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import group_name
 from allocators.numbers import ZERO
 from axioms.changes.base import Change
-from axioms.domain import Domain
-from axioms.intervals import Interval
-from axioms.runs import Case, Problem, Run, match_buckets
-from axioms.wording import listing, number, people, probability
-
-if TYPE_CHECKING:
-    from axioms.search.generator import Generator
+from axioms.core.domain import Domain
+from axioms.core.intervals import Interval
+from axioms.core.runs import Case, Problem, Run, match_buckets
+from axioms.core.wording import listing, number, people, probability
+from axioms.generation.generator import Generator
 
 Leavers: TypeAlias = tuple[Any, ...]
 
@@ -67,13 +65,11 @@ class Departure(Change):
             for chosen in choose(total, 0):
                 yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
 
-    def sample(
-        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
-    ) -> Leavers | None:
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Leavers | None:
         return generator.leavers(rng, instance, None if self.with_shares else instance.size - k)
 
     def leading_to(
-        self, rng: Random, instance: Instance, k: Q, generator: "Generator"
+        self, rng: Random, instance: Instance, k: Q, generator: Generator
     ) -> Case | None:
         if self.with_shares or (larger := generator.with_arrivals(rng, instance)) is None:
             return None

@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from random import Random
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
 from axioms.changes.base import Change
-from axioms.domain import Domain
-from axioms.runs import Case, Problem, Run, match_buckets
-from axioms.wording import listing
-
-if TYPE_CHECKING:
-    from axioms.search.generator import Generator
+from axioms.core.domain import Domain
+from axioms.core.runs import Case, Problem, Run, match_buckets
+from axioms.core.wording import listing
+from axioms.generation.generator import Generator
 
 Renaming: TypeAlias = tuple[tuple[Group, Group], ...]
 
@@ -41,7 +39,7 @@ class Relabelling(Change):
                 yield tuple(zip(order, order, strict=True))
                 yield tuple(zip(instance.groups, order, strict=True))
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Renaming:
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Renaming:
         groups = list(instance.groups)
         order = rng.sample(groups, len(groups)) if rng.random() < 0.7 else groups
         style = rng.random()
@@ -111,7 +109,7 @@ class Scaling(Change):
     def every(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q, ...]:
         return Q(2), Q(3)
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> Q:
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Q:
         return Q(generator.factor(rng, instance))
 
     def between(self, first: Problem, second: Problem) -> Q | None:

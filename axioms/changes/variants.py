@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from allocators import InputError, Instance, Q, exact
-from axioms.calling import axiom_errors
 from axioms.changes.base import Change
-from axioms.domain import Domain
-from axioms.runs import Case, Problem, Run, match_buckets
-
-if TYPE_CHECKING:
-    from axioms.search.generator import Generator
+from axioms.core import axiom_errors
+from axioms.core.domain import Domain
+from axioms.core.runs import Case, Problem, Run, match_buckets
+from axioms.generation.generator import Generator
 
 
 class Variants(Change):
@@ -49,7 +47,7 @@ class Variants(Change):
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[int]:
         return (step for step, _ in enumerate(self._variants(instance, k)))
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: "Generator") -> int | None:
+    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> int | None:
         count = sum(1 for _ in self._variants(instance, k))
         return rng.randrange(count) if count else None
 

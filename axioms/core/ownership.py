@@ -18,13 +18,13 @@ OUR_TRUSTED = (
     "allocators.labels",
     "allocators.numbers",
     "allocators.rules",
-    "axioms.answers",
-    "axioms.calling.watchdog",
+    "axioms.judging.answers",
+    "axioms.judging.watchdog",
     "axioms.catalogue",
     "axioms.changes",
-    "axioms.domain",
-    "axioms.obligations",
-    "axioms.runs",
+    "axioms.core.domain",
+    "axioms.core.obligations",
+    "axioms.core.runs",
     "axioms.symbolic",
 )
 STANDARD_TRUSTED = frozenset(

@@ -6,9 +6,9 @@ from itertools import islice
 
 from allocators import Instance, Q, corner_budgets
 from axioms.changes import LargerBudget
-from axioms.domain import Domain
-from axioms.options import Effort
-from axioms.runs import Case
+from axioms.core.domain import Domain
+from axioms.core.runs import Case
+from axioms.running.options import Effort
 from axioms.search.batch import Batch, Stage
 
 _STAGES = 10

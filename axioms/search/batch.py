@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from allocators import Instance, Q
 from allocators.numbers import ZERO
-from axioms.calling.faults import RuleFault
-from axioms.definition import Axiom
-from axioms.examiner import Examiner
-from axioms.runs import Case, Problem, Run
-from axioms.search.generator import Generator
+from axioms.catalogue.definition import Axiom
+from axioms.core.runs import Case, Problem, Run
+from axioms.generation.generator import Generator
+from axioms.judging.examiner import Examiner
+from axioms.judging.faults import RuleFault
 
 _REPEAT_EVERY = 16
 _TINY = 5

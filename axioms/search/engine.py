@@ -7,19 +7,21 @@ from typing import Any
 
 from allocators import InputError, Instance, Q
 from allocators.allocation import budget
-from axioms import findings, storage
-from axioms.calling.faults import HANG, RuleFault
-from axioms.definition import Axiom
-from axioms.domain import Domain
-from axioms.examiner import Observer
-from axioms.options import Options
-from axioms.runs import Case, Problem
+from axioms.catalogue.definition import Axiom
+from axioms.core.domain import Domain
+from axioms.core.runs import Case, Problem
+from axioms.core.wording import count, number, people
+from axioms.generation.hints import harvest
+from axioms.judging.examiner import Observer
+from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.roundoff import find_roundoff
+from axioms.results import storage
+from axioms.results.report import Report, Result
+from axioms.running import findings
+from axioms.running.options import Options
 from axioms.search import audit, plan, survey
 from axioms.search.batch import Outcome, Stage, Tally
-from axioms.search.hints import harvest
 from axioms.search.workers import Workshop, outcomes
-from axioms.verdicts import Report, Result
-from axioms.wording import count, number, people
 
 
 class Search:
@@ -95,12 +97,12 @@ class Search:
         hints = harvest(options.rule)  # Before any call, which could fill the rule's caches.
         if instance is None:
             problems = survey.small_problems(examiner.domain)
-            examiner.roundoff = survey.find_roundoff(examiner, problems)
+            examiner.roundoff = find_roundoff(examiner, problems)
             stages = self._plan(problems[-1].instance)
         else:
             budgets = [instance.size // 3, instance.size // 2] if self.k is None else [self.k]
             problems = [Problem(instance, Q(k)) for k in budgets]
-            examiner.roundoff = survey.find_roundoff(examiner, problems)
+            examiner.roundoff = find_roundoff(examiner, problems)
             stages = audit.stages(instance, self.k, options.effort)
         return Workshop(replace(examiner), hints, options.axioms, options.seed), stages
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from allocators import Bucket, Instance, Q
 from allocators.labels import group_name
 from allocators.numbers import HALF, ONE, ZERO
-from axioms.domain import Domain
-from axioms.runs import Case
+from axioms.core.domain import Domain
+from axioms.core.runs import Case
 from axioms.search.batch import Batch, Stage
 
 _COARSE = (ZERO, HALF, ONE)

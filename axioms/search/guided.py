@@ -11,15 +11,15 @@ from typing import Any, TypeAlias
 
 from allocators import Bucket, Instance, Q
 from allocators.numbers import ONE
-from axioms.answers import in_bucket_order
-from axioms.calling.faults import HANG, RuleFault
 from axioms.core.ownership import is_users_file
-from axioms.runs import Problem
+from axioms.core.runs import Problem
+from axioms.generation.generator import Generator
+from axioms.generation.populations import LARGEST_HINTED_BUCKET
+from axioms.generation.styles import fraction, sometimes, tiny
+from axioms.judging.answers import in_bucket_order
+from axioms.judging.faults import HANG, RuleFault
 from axioms.search.batch import Batch
-from axioms.search.generator import Generator
-from axioms.search.populations import LARGEST_HINTED_BUCKET
 from axioms.search.probes import Comparison, ConvertibleProbe, Probe, Tape
-from axioms.search.styles import fraction, sometimes, tiny
 
 _Target: TypeAlias = tuple[tuple[str, int, int], int]
 

@@ -5,13 +5,13 @@ from functools import partial
 from itertools import chain, islice, zip_longest
 
 from axioms.changes import Departure, LargerBudget
-from axioms.constructions import newcomer_case, theorem3_cases, theorem4_case
-from axioms.domain import Domain
-from axioms.options import Effort
-from axioms.runs import Case
+from axioms.core.domain import Domain
+from axioms.core.runs import Case
+from axioms.generation.constructions import newcomer_case, theorem3_cases, theorem4_case
+from axioms.generation.generator import Generator
+from axioms.running.options import Effort
 from axioms.search import enumeration, guided
 from axioms.search.batch import Batch, Stage
-from axioms.search.generator import Generator
 
 SAVED = "a saved counterexample"
 

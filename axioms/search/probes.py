@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO, StandIn
-from axioms.answers import read_share
+from axioms.judging.answers import read_share
 
 _MOST_COMPARISONS = 2_000
 

@@ -1,23 +1,17 @@
-"""A first look at the rule: does it answer in floats, and does its work grow with the people?"""
+"""A first look at the rule: small problems, and whether its work grows with the people."""
 
 import sys
 import tracemalloc
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from random import Random
-from types import FrameType
 from typing import Any, NamedTuple
 
 from allocators import Instance, Q
-from allocators.numbers import ZERO
-from axioms.calling.faults import HANG, RuleFault
-from axioms.domain import Domain
-from axioms.examiner import Examiner
-from axioms.runs import Problem
-from axioms.search.generator import Generator
-
-# Numerical solvers meet their constraints only to about 1e-7, which is single precision.
-_SOLVERS = ("scipy.optimize", "highspy", "cvxpy", "pulp", "ortools", "pyomo", "mip", "gurobipy")
-_SOLVER_PRECISION = Q(1, 2**23)
+from axioms.core.domain import Domain
+from axioms.core.runs import Problem
+from axioms.generation.generator import Generator
+from axioms.judging.examiner import Examiner
+from axioms.judging.faults import HANG, RuleFault
 
 _MOST_LINES = 1_000_000
 
@@ -31,38 +25,6 @@ def small_problems(domain: Domain, count: int = 40) -> list[Problem]:
     # Plain budgets first: a rule that kills the process is reported on the input that did it.
     plain = [Problem(instance, Q(instance.size // 2)) for instance in instances[:5]]
     return plain + [Problem(one, generator.budget(rng, one)) for one in instances[5:]]
-
-
-def find_roundoff(examiner: Examiner, problems: Iterable[Problem]) -> Q:
-    """The precision of the coarsest floats in the answers. Only a hang is raised here; the search
-    meets other faults again, on smaller inputs."""
-    roundoff = ZERO
-    for index, problem in enumerate(problems):
-        try:
-            found = examiner.run(problem).roundoff
-            if found and index < 8 and _calls_a_solver(examiner, problem):
-                found = max(found, _SOLVER_PRECISION)
-            roundoff = max(roundoff, found)
-        except RuleFault as fault:
-            if fault.kind == HANG:
-                raise
-    return roundoff
-
-
-def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
-    if not any(solver in sys.modules for solver in _SOLVERS):
-        return False
-    modules, outer = set[str](), sys.getprofile()
-
-    def note(frame: FrameType, event: str, argument: Any) -> None:
-        modules.add(str(frame.f_globals.get("__name__")))
-
-    sys.setprofile(note)
-    try:
-        examiner.run(problem)
-    finally:
-        sys.setprofile(outer)
-    return any(module.startswith(_SOLVERS) for module in modules)
 
 
 class Affordable(NamedTuple):

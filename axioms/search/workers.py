@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from allocators import InputError
+from axioms.catalogue.definition import Axiom
+from axioms.core.domain import Domain
 from axioms.core.ownership import is_users_file
-from axioms.definition import Axiom
-from axioms.domain import Domain
-from axioms.examiner import Examiner
-from axioms.search import generator as generators
+from axioms.generation import generator as generators
+from axioms.generation.hints import Hints
+from axioms.judging.examiner import Examiner
 from axioms.search.batch import Batch, Outcome, Stage
-from axioms.search.hints import Hints
 
 
 class Workshop(NamedTuple):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from axioms.runs import Case, Problem
+from axioms.core.runs import Case, Problem
 from axioms.symbolic.algebra import Condition, Point
 from axioms.symbolic.following import (
     UNCONFIRMED,

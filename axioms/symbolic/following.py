@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 from allocators import RULES, Allocation, Instance, Q, exact
 from allocators.numbers import ZERO
-from axioms.adapters import is_per_person
-from axioms.answers import in_bucket_order, read_answer
-from axioms.calling.faults import RuleFault
-from axioms.calling.watchdog import Hang
 from axioms.catalogue import AXIOMS
+from axioms.catalogue.definition import Axiom
 from axioms.changes import Departure, Relabelling, Scaling
-from axioms.definition import Axiom
-from axioms.examiner import Examiner
-from axioms.intervals import Interval
-from axioms.obligations import Obligation
-from axioms.runs import Case, Problem, Run
+from axioms.core.intervals import Interval
+from axioms.core.obligations import Obligation
+from axioms.core.runs import Case, Problem, Run
+from axioms.judging.adapters import is_per_person
+from axioms.judging.answers import in_bucket_order, read_answer
+from axioms.judging.examiner import Examiner
+from axioms.judging.faults import RuleFault
+from axioms.judging.watchdog import Hang
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.watch import Trail, Watch
 from axioms.symbolic.symbol import (

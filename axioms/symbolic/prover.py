@@ -8,20 +8,21 @@ from typing import Any, Unpack
 
 from allocators import InputError, Rule
 from allocators.labels import group_name
-from axioms import findings, storage
-from axioms.calling.faults import RuleFault
+from axioms.catalogue.definition import Axiom
 from axioms.changes import Relabelling
-from axioms.definition import Axiom
-from axioms.domain import Domain
-from axioms.examiner import Observer
-from axioms.options import CheckOptions, Options
-from axioms.runs import Case
+from axioms.core.domain import Domain
+from axioms.core.runs import Case
+from axioms.core.wording import count, listing
+from axioms.judging.examiner import Observer
+from axioms.judging.faults import RuleFault
+from axioms.results import storage
+from axioms.results.report import Report, Result
+from axioms.running import findings
+from axioms.running.options import CheckOptions, Options
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
 from axioms.symbolic.spaces import KNOWN_CHANGES, OWN_CHANGE, shape_spaces
-from axioms.verdicts import Report, Result
-from axioms.wording import count, listing
 
 TIME_LIMITS = {"quick": 10.0, "normal": 60.0, "thorough": 600.0}
 MAX_SHAPE = 8

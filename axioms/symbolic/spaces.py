@@ -18,8 +18,8 @@ from axioms.changes import (
     Scaling,
     Variants,
 )
-from axioms.domain import Domain
-from axioms.runs import Case
+from axioms.core.domain import Domain
+from axioms.core.runs import Case
 from axioms.symbolic.following import Leavers
 from axioms.symbolic.positivity import Range
 from axioms.symbolic.roots import to_flint

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from allocators import Instance, Q
 from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
+from axioms.catalogue.definition import Axiom
 from axioms.changes import LargerBudget
-from axioms.definition import Axiom
-from axioms.examiner import Examiner
-from axioms.obligations import Obligation
-from axioms.runs import Case, Problem
+from axioms.core.obligations import Obligation
+from axioms.core.runs import Case, Problem
+from axioms.judging.examiner import Examiner
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import UNCONFIRMED, Follower, Outcome, breaches, wide_breaches
 from axioms.symbolic.line import Piece, value_at

@@ -14,7 +14,7 @@ from allocators.admissions.problem import MAX_TYPES, read_classes
 from allocators.errors import unknown_name
 from fairaxioms.admissions.document import read_document
 from fairaxioms.admissions.records import Entry, Record, history_table, types_table
-from fairaxioms.lookalikes import lookalike_warnings
+from fairaxioms.population.lookalikes import lookalike_warnings
 
 FORMAT = 1
 _CLASSES = ("failure", "cost_admit", "cost_deny")

@@ -9,8 +9,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from allocators import Q
 from allocators.admissions import Certificate, Direction, Problem, Solution
 from allocators.admissions.decisions import Decision
-from allocators.labels import printable
-from fairaxioms.cli.output import columns
+from allocators.labels import columns, printable
 
 CRITERION_NAMES = {
     "none": "efficiency only",

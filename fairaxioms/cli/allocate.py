@@ -12,8 +12,8 @@ from fairaxioms.cli.output import emit, progress_bar
 from fairaxioms.cli.table_output import deciding, deliver
 
 if TYPE_CHECKING:
-    from fairaxioms.summary import Summary
-    from fairaxioms.tables import Population
+    from fairaxioms.decisions.summary import Summary
+    from fairaxioms.population.loading import Population
 
 
 def allocate(
@@ -32,10 +32,10 @@ def allocate(
     """Give each person in a table their share of k places."""
     with deciding(rule, [file, table_options.history], output, summary_file, page):
         from fairaxioms.cli.summary_text import describe
-        from fairaxioms.decisions import share_out
-        from fairaxioms.loading import load_rule
-        from fairaxioms.shares import read_budget, run_rule
-        from fairaxioms.summary import summarize_allocation
+        from fairaxioms.decisions.columns import share_out
+        from fairaxioms.decisions.shares import read_budget, run_rule
+        from fairaxioms.decisions.summary import summarize_allocation
+        from fairaxioms.user_code.loading import load_rule
 
         chosen = load_rule(rule or "eo_ranked")
         population = table_options.load(file)

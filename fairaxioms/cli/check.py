@@ -17,7 +17,7 @@ from fairaxioms.cli.output import emit, progress_bar, protect, tell
 
 if TYPE_CHECKING:
     from axioms import Report
-    from fairaxioms.tables import Population
+    from fairaxioms.population.loading import Population
 
 
 def check(
@@ -47,7 +47,7 @@ def check(
     """Search rules for paradoxes and unfairness."""
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli import check_text
-    from fairaxioms.loading import load_rule
+    from fairaxioms.user_code.loading import load_rule
 
     if not (rules or options.axioms or options.all_axioms):
         options = replace(options, axioms=[*DEFAULT_AXIOMS, "optimality", "score_order"])
@@ -91,7 +91,7 @@ def search(
     update: Callable[[int, int], None],
 ) -> "Report":
     """One rule's report, in which a built-in rule is expected to do as it claims."""
-    from axioms.options import default_timeout
+    from axioms.running.options import default_timeout
 
     timeout = default_timeout(instance) if request.timeout is None else request.timeout
     report = checking.run(
@@ -117,9 +117,9 @@ def _task(
     instance: Instance | None,
     k: str | None,
 ) -> "Report":
-    from axioms.options import Options
+    from axioms.running.options import Options
     from axioms.search.engine import Search
-    from fairaxioms.loading import load_rule
+    from fairaxioms.user_code.loading import load_rule
 
     keywords = request.keywords()
     keywords.update({"effort": effort, "jobs": jobs})
@@ -135,7 +135,7 @@ def _load(data: Path | None, k: str | None, options: table.TableOptions) -> "Pop
         return None
     population = options.load(data)
     if k is not None:
-        from fairaxioms.shares import read_budget
+        from fairaxioms.decisions.shares import read_budget
 
         read_budget(population.instance, k)
     for warning in population.warnings:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from allocators.labels import columns, printable
 from allocators.numbers import readable
 from axioms import Report
-from axioms.explanation import explain_result
-from axioms.intervals import bounds
-from axioms.wording import count, listing, number
-from fairaxioms.affected import leavers, names, parties, rows_by_bucket
+from axioms.core.intervals import bounds
+from axioms.core.wording import count, listing, number
+from axioms.results.explanation import explain_result
+from fairaxioms.population.affected import leavers, names, parties, rows_by_bucket
 
 if TYPE_CHECKING:
-    from fairaxioms.tables import Population
+    from fairaxioms.population.loading import Population
 
 _MOST_PARTIES = 8
 

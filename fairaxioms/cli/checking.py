@@ -13,7 +13,7 @@ from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
 
 if TYPE_CHECKING:
     from axioms import Domain, Report
-    from axioms.options import CheckOptions
+    from axioms.running.options import CheckOptions
 
 RULE_HELP = "A built-in name, file.py:name or module:name."
 
@@ -82,7 +82,7 @@ class Request:
 
     def keywords(self) -> "CheckOptions":
         from axioms import AXIOMS, Domain
-        from fairaxioms.loading import load_axiom, load_object
+        from fairaxioms.user_code.loading import load_axiom, load_object
 
         base = Domain() if self.domain is None else load_object(self.domain)
         if not isinstance(base, Domain):
@@ -114,7 +114,7 @@ class Request:
 
     def code_files(self) -> list[Path | None]:
         """The files that no output may overwrite."""
-        from fairaxioms.loading import source_file
+        from fairaxioms.user_code.loading import source_file
 
         return [source_file(spec) for spec in (self.rule, self.domain or "", *(self.axioms or ()))]
 
@@ -138,8 +138,8 @@ def run(
     """
     if ":" not in request.rule:
         return task(None, lambda done, total, report=None: update(done, total), request, *arguments)
-    from axioms.examiner import DEFAULT_TIMEOUT
-    from fairaxioms.supervision.reports import supervised_report
+    from axioms.judging.examiner import DEFAULT_TIMEOUT
+    from fairaxioms.user_code.reports import supervised_report
 
     return supervised_report(
         task,

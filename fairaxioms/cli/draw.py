@@ -32,12 +32,12 @@ def draw(
 
     with deciding(rule, [file, table_options.history], output, record):
         from allocators import exact
-        from axioms.wording import people
+        from axioms.core.wording import people
         from fairaxioms.cli.summary_text import describe
-        from fairaxioms.decisions import draw_people, shares_to_draw
-        from fairaxioms.loading import load_rule
-        from fairaxioms.record import record_of, write_record
-        from fairaxioms.summary import summarize_allocation
+        from fairaxioms.decisions.columns import draw_people, shares_to_draw
+        from fairaxioms.decisions.record import record_of, write_record
+        from fairaxioms.decisions.summary import summarize_allocation
+        from fairaxioms.user_code.loading import load_rule
 
         chosen = load_rule(rule or "eo_ranked")
         population = table_options.load(file)

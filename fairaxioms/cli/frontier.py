@@ -42,8 +42,8 @@ def frontier(
     output: OutputOption = None,
 ) -> None:
     """Show what each axiom costs in efficiency, at every budget."""
+    from fairaxioms.decisions.shares import read_budget
     from fairaxioms.plots import plot_format, save_figure
-    from fairaxioms.shares import read_budget
 
     if plot is not None:
         plot_format(plot)

@@ -36,8 +36,8 @@ def geometry(
     output: OutputOption = None,
 ) -> None:
     """Draw what each group can reach, and where the best fair allocation lies."""
+    from fairaxioms.decisions.shares import read_budget
     from fairaxioms.plots import plot_format, save_figure
-    from fairaxioms.shares import read_budget
 
     if plot is not None:
         plot_format(plot)

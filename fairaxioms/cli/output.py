@@ -38,7 +38,7 @@ def emit(result: str | dict[str, Any], output: Path | None = None) -> None:
     if output is None:
         print(text)
     else:
-        from axioms.files import write_whole
+        from axioms.results.files import write_whole
 
         write_whole(output, f"{text}\n".encode())
 

@@ -62,9 +62,9 @@ def _task(
     effort: str,
     time_limit: float | None,
 ) -> "Report":
-    from axioms.options import Options
+    from axioms.running.options import Options
     from axioms.symbolic.prover import Proof
-    from fairaxioms.loading import load_rule
+    from fairaxioms.user_code.loading import load_rule
 
     keywords = request.keywords()
     keywords["effort"] = effort

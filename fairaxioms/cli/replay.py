@@ -42,8 +42,8 @@ def replay(
 def _task(
     observer: Any, progress: Callable[..., None], request: checking.Request, file: Path
 ) -> "Report":
-    from axioms.replaying import replay_observed
-    from fairaxioms.loading import load_axiom, load_rule
+    from axioms.running.replaying import replay_observed
+    from fairaxioms.user_code.loading import load_axiom, load_rule
 
     rule = load_rule(request.rule) if request.rule else None
     own = [load_axiom(spec) for spec in request.axioms or ()]
@@ -52,7 +52,7 @@ def _task(
 
 def _describe(report: "Report") -> str:
     from allocators.labels import columns
-    from axioms.explanation import explain_result
+    from axioms.results.explanation import explain_result
 
     words = {"violated": "still violated", "not_found": "fixed", "error": "error"}
     rows = [[r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}")] for r in report]

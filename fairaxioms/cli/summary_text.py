@@ -2,9 +2,9 @@
 
 from allocators import Q
 from allocators.labels import group_name
-from axioms.wording import count, listing, people
+from axioms.core.wording import count, listing, people
 from fairaxioms.cli.output import columns
-from fairaxioms.summary import Summary
+from fairaxioms.decisions.summary import Summary
 
 
 def describe(summary: Summary) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from fairaxioms.tables import Population
+    from fairaxioms.population.loading import Population
 
 TableArgument = Annotated[
     Path, typer.Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet table of people.")
@@ -84,7 +84,7 @@ class TableOptions:
         return [f"--{name.replace('_', '-')}" for name in changed]
 
     def load(self, file: Path) -> "Population":
-        from fairaxioms.tables import load_population
+        from fairaxioms.population.loading import load_population
 
         return load_population(file, **asdict(self))
 

@@ -13,8 +13,8 @@ from fairaxioms.cli.output import UNEXPECTED, emit, progress_bar, protect, tell
 from fairaxioms.cli.table_options import TableOptions
 
 if TYPE_CHECKING:
-    from fairaxioms.decisions import Decision
-    from fairaxioms.record import Record
+    from fairaxioms.decisions.columns import Decision
+    from fairaxioms.decisions.record import Record
 
 
 @contextmanager
@@ -25,9 +25,9 @@ def deciding(
     from fairaxioms.tables.writing import output_kind  # first, as it names a missing extra
 
     # isort: split
-    from fairaxioms.loading import source_file
-    from fairaxioms.record import MismatchError
-    from fairaxioms.shares import RuleError
+    from fairaxioms.decisions.record import MismatchError
+    from fairaxioms.decisions.shares import RuleError
+    from fairaxioms.user_code.loading import source_file
 
     protect([*inputs, source_file(rule or "")], [table, *others])
     output_kind(table)
@@ -43,7 +43,7 @@ def deliver(
     decision: "Decision", output: Path | None, summary: str, warnings: Iterable[str]
 ) -> None:
     """Write the table, then the summary and the warnings."""
-    from axioms.files import write_whole
+    from axioms.results.files import write_whole
     from fairaxioms.tables.writing import output_kind, write_table
 
     content, notes = write_table(decision.header(), decision.columns(), output_kind(output))
@@ -69,8 +69,8 @@ def repeat_record(
     fixed: Iterable[object],
 ) -> tuple["Decision", str]:
     """Verify a record. `fixed` holds the options that it settles, each None unless it was given."""
-    from fairaxioms.loading import load_rule
-    from fairaxioms.record import read_record, repeat
+    from fairaxioms.decisions.record import read_record, repeat
+    from fairaxioms.user_code.loading import load_rule
 
     if set(table_options.given()) - {"--history"} or any(option is not None for option in fixed):
         raise InputError("With --verify, the record gives the seed, k and columns: leave them out.")

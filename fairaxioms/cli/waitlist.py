@@ -31,12 +31,12 @@ def waitlist(
     """Rank everyone, so that for every k the first k are a draw for k places."""
     with deciding(rule, [file, table_options.history, verify], output, record):
         from allocators.lotteries.waiting import advice, is_slow, require_waiting_list
-        from axioms.wording import people
-        from fairaxioms.decisions import by_rank, rank_people
-        from fairaxioms.loading import load_rule
-        from fairaxioms.record import record_of, write_record
-        from fairaxioms.shares import rule_name
-        from fairaxioms.summary import basis
+        from axioms.core.wording import people
+        from fairaxioms.decisions.columns import by_rank, rank_people
+        from fairaxioms.decisions.record import record_of, write_record
+        from fairaxioms.decisions.shares import rule_name
+        from fairaxioms.decisions.summary import basis
+        from fairaxioms.user_code.loading import load_rule
 
         chosen = load_rule(rule or "eo_ranked")
         require_waiting_list(chosen)

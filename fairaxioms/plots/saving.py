@@ -39,6 +39,6 @@ def figure_bytes(figure: "Figure", kind: str) -> bytes:
 
 def save_figure(figure: "Figure", path: str | Path) -> None:
     """Write a .png, .svg or .pdf file. If drawing fails, an existing file is left as it was."""
-    from axioms.files import write_whole
+    from axioms.results.files import write_whole
 
     write_whole(path, figure_bytes(figure, plot_format(path)))

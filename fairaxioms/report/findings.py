@@ -7,13 +7,13 @@ from allocators import Bucket
 from allocators.labels import group_name
 from allocators.numbers import readable
 from axioms import AXIOMS, Counterexample, Report, Result
-from axioms.examiner import Breach
-from axioms.intervals import bounds
-from axioms.wording import count, listing, number, people
-from fairaxioms.affected import leavers, names, parties
+from axioms.core.intervals import bounds
+from axioms.core.wording import count, listing, number, people
+from axioms.judging.examiner import Breach
+from fairaxioms.population.affected import leavers, names, parties
 
 if TYPE_CHECKING:
-    from fairaxioms.tables import Population
+    from fairaxioms.population.loading import Population
 
 _DIGITS = 4
 _MOST_ROWS = 10

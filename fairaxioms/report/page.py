@@ -10,13 +10,13 @@ from allocators import Instance, Q, exact
 from allocators.errors import require
 from allocators.labels import group_name
 from axioms import Report, __version__
-from axioms.files import write_whole
-from axioms.wording import count, listing, people
+from axioms.core.wording import count, listing, people
+from axioms.results.files import write_whole
 from fairaxioms.report.findings import percent, verdicts
 
 if TYPE_CHECKING:
-    from fairaxioms.summary import Summary
-    from fairaxioms.tables import Population
+    from fairaxioms.decisions.summary import Summary
+    from fairaxioms.population.loading import Population
 
 
 def require_libraries() -> None:
@@ -43,7 +43,7 @@ def write_page(
     subject = (population.instance, k) if population else _first_example(reports)
     notes: list[str] = []
     if population is not None:
-        from fairaxioms.summary import basis
+        from fairaxioms.decisions.summary import basis
 
         notes = [basis(population), *(summary or population).warnings]
     page = template.render(

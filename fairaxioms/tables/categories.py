@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.labels import Group
-from fairaxioms.arrays import Integers, number_distinct
+from fairaxioms.tables.arrays import Integers, number_distinct
 from fairaxioms.tables.limits import MAX_GROUPS, within
 from fairaxioms.tables.table import Table
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from allocators import InputError, Q, exact
 from allocators.numbers import is_whole
-from fairaxioms.arrays import Integers
+from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.limits import MAX_DENOMINATOR_DIGITS, MAX_NUMBER_LENGTH, MAX_PEOPLE, within
 from fairaxioms.tables.table import Table
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.errors import unknown_name
-from fairaxioms.arrays import Integers
+from fairaxioms.tables.arrays import Integers
 
 
 class Spellings(NamedTuple):

@@ -23,7 +23,7 @@ from allocators import (
 )
 from allocators.geometry import limiting_groups
 from axioms import AXIOMS, Domain
-from axioms.search.generator import Generator
+from axioms.generation.generator import Generator
 from axioms.strategies import instances, problems
 from benchmarks.peers import fair_lp
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from allocators import InputError, Q, corner_budgets
 from axioms import Departure, Domain, check
 from axioms.changes.departure import remaining
-from axioms.runs import Problem
-from axioms.search.generator import Generator
-from axioms.search.hints import harvest
+from axioms.core.runs import Problem
+from axioms.generation.generator import Generator
+from axioms.generation.hints import harvest
 from axioms.strategies import budgets, departures, instances
 from benchmarks.mutants import tuned
 

@@ -3,10 +3,11 @@ from random import Random
 import pytest
 
 from allocators import Instance, Q, eo_mixture, eo_reordered, greedy
-from axioms import AXIOMS, Domain, findings
-from axioms.examiner import Examiner
-from axioms.runs import Case
-from axioms.search.generator import Generator
+from axioms import AXIOMS, Domain
+from axioms.core.runs import Case
+from axioms.generation.generator import Generator
+from axioms.judging.examiner import Examiner
+from axioms.running import findings
 
 
 def large_witness(examiner, axiom, seed):

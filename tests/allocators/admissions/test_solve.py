@@ -7,9 +7,10 @@ import pytest
 import z3
 
 from allocators import Q, exact
-from allocators.admissions import check_direction, exact_lp, solution, solve, tradeoff
+from allocators.admissions import check_direction, solution, solve, tradeoff
 from allocators.admissions.many_groups import lp_optimum
 from allocators.admissions.priority import falling
+from allocators.lp import simplex as exact_lp
 from tests.allocators.admissions.problems import (
     CASES,
     PAIR_CRITERIA,

@@ -1,7 +1,7 @@
 import pytest
 
 from axioms import AXIOMS, Domain
-from axioms.examiner import Examiner
+from axioms.judging.examiner import Examiner
 from axioms.symbolic.sweep import sweep
 
 

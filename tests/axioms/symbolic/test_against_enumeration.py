@@ -7,8 +7,8 @@ import pytest
 
 from allocators import Instance, Q
 from axioms import AXIOMS, Domain, LargerBudget, at_least, axiom, prove
-from axioms.examiner import Examiner
-from axioms.runs import Case
+from axioms.core.runs import Case
+from axioms.judging.examiner import Examiner
 from tests.axioms.symbolic.generated import budgets, generated_rule, small_instances
 
 

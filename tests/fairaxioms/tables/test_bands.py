@@ -5,7 +5,7 @@ import pytest
 import fairaxioms
 from allocators import Allocation, InputError, Q, greedy
 from allocators.lotteries import waiting
-from fairaxioms.tables import load_population
+from fairaxioms.population.loading import load_population
 
 
 def model_scores(rows):

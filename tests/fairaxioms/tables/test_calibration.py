@@ -6,9 +6,9 @@ from scipy.optimize import isotonic_regression
 
 import fairaxioms
 from allocators import InputError, Instance, Q
-from fairaxioms.calibration import Tally, fit
-from fairaxioms.held_out import _halves
-from fairaxioms.tables import load_population
+from fairaxioms.decisions.held_out import _halves
+from fairaxioms.population.calibration import Tally, fit
+from fairaxioms.population.loading import load_population
 
 PAST = {
     "group": ["A"] * 8,

@@ -12,8 +12,8 @@ import pytest
 
 import fairaxioms
 from allocators import RULES, InputError, Instance, Q
-from fairaxioms import decisions
-from fairaxioms.tables import load_population
+from fairaxioms.decisions import columns as decisions
+from fairaxioms.population.loading import load_population
 from tests.allocators.lotteries.choices import every_run
 
 RULES_FILE = """

@@ -15,7 +15,7 @@ import pytest
 
 import fairaxioms
 from allocators import InputError, Instance
-from fairaxioms.tables import load_population
+from fairaxioms.population.loading import load_population
 
 
 def test_top_buckets_share_and_every_draw_has_k_winners(run, t):

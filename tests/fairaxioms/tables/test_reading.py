@@ -10,7 +10,8 @@ import polars as pl
 import pytest
 
 from allocators import InputError, Instance, Q
-from fairaxioms.tables import limits, load_population, read_table
+from fairaxioms.population.loading import load_population
+from fairaxioms.tables import limits, read_table
 
 CLEAN = "id,group,score,count\n007,Zürich,0.75,1200\n008,Zürich,0.25,4\n009,Basel,0.5,3\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -6,7 +6,7 @@ from collections import Counter
 import polars as pl
 
 from allocators import Q, eo_ranked
-from fairaxioms.tables import load_population
+from fairaxioms.population.loading import load_population
 
 COMPAS = (
     "--score",

@@ -8,7 +8,7 @@ import pytest
 
 import fairaxioms
 from allocators import corner_budgets, eo_ranked
-from fairaxioms.tables import load_population
+from fairaxioms.population.loading import load_population
 from tests.fairaxioms.tables import by_the_manual
 
 # Made by version 0.1.0. Every later version must verify them: never write them again.

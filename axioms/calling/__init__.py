@@ -1,1 +1,0 @@
-"""Calling a rule that may raise, exit, hang or answer differently each time."""

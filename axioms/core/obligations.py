@@ -1,0 +1,88 @@
+"""What an axiom demands, as data: these values must be equal, or must not rise.
+
+An obligation compares nothing itself, so one definition serves exact numbers, floats with a
+tolerance, intervals and the prover's symbols.
+
+`says` is the sentence shown when the obligation is broken. In it, {0} and {1} are the two values
+that clash, in the order given, and {who} and {other} are the buckets or groups they belong to.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from allocators import Q
+from allocators.numbers import ZERO
+from axioms.core.intervals import bounds
+
+
+class Obligation(NamedTuple):
+    values: Sequence[Any]
+    equal: bool  # Otherwise each value must be at least the next.
+    says: str
+    who: Sequence[Any]  # The bucket or group behind each value, or None.
+    total: bool = False  # An amount on the scale of k, not a share; it has a wider tolerance.
+
+    def differences(self) -> Iterator[Any]:
+        """The numbers that must be zero if `equal`, and not negative otherwise."""
+        return (earlier - later for earlier, later in pairwise(self.values))
+
+    def clash(self) -> tuple[Q, int, int]:
+        """The widest gap that is certain, and the positions of the two values across it."""
+        values = self.values
+        if len(values) == 2 and type(values[0]) is Q and type(values[1]) is Q:
+            gap = values[1] - values[0]
+            return (gap if gap > 0 else -gap if self.equal else ZERO), 0, 1
+        if all(type(value) is Q for value in values):
+            lows = highs = values
+        else:
+            lows, highs = zip(*map(bounds, values), strict=True)
+        widest, least, most = (ZERO, 0, 0), 0, 0
+        for index in range(1, len(values)):
+            if lows[index] > highs[least] and lows[index] - highs[least] > widest[0]:
+                widest = lows[index] - highs[least], least, index
+            if self.equal and highs[index] < lows[most] and lows[most] - highs[index] > widest[0]:
+                widest = lows[most] - highs[index], most, index
+            least = index if highs[index] < highs[least] else least
+            most = index if lows[index] > lows[most] else most
+        return widest
+
+
+def at_least(
+    value: Any,
+    bound: Any,
+    says: str = "{0} is less than {1}.",
+    *,
+    who: Any = None,
+    other: Any = None,
+    total: bool = False,
+) -> Obligation:
+    """Demand value >= bound."""
+    return Obligation((value, bound), False, says, (who, who if other is None else other), total)
+
+
+def equal(
+    value: Any,
+    target: Any,
+    says: str = "{0} differs from {1}.",
+    *,
+    who: Any = None,
+    other: Any = None,
+    total: bool = False,
+) -> Obligation:
+    """Demand value == target."""
+    return Obligation((value, target), True, says, (who, who if other is None else other), total)
+
+
+def all_equal(
+    values: Sequence[Any], says: str = "{0} differs from {1}.", *, who: Sequence[Any] = ()
+) -> Obligation:
+    """Demand that all values agree."""
+    return Obligation(values, True, says, who or [None] * len(values))
+
+
+def never_rising(
+    values: Sequence[Any], says: str = "{0} is less than {1}.", *, who: Sequence[Any] = ()
+) -> Obligation:
+    """Demand that no value is larger than an earlier one."""
+    return Obligation(values, False, says, who or [None] * len(values))

@@ -1,0 +1,159 @@
+"""Random budgets, departures and arrivals for a population."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from random import Random
+from typing import Any
+
+from allocators import Bucket, Instance, Q, corner_budgets
+from allocators.numbers import ONE, ZERO, is_whole
+from allocators.rules.baselines import score_levels
+from axioms.core.plain import ceil, floor
+from axioms.generation.populations import Populations
+from axioms.generation.styles import fraction, sometimes, tiny, up_to, weighted
+
+
+class Generator(Populations):
+    """Everything random that the search and the public strategies draw."""
+
+    def budget(self, rng: Random, instance: Instance) -> Q:
+        size, whole = instance.size, floor(instance.size)
+        styles: list[tuple[float, Callable[[], Any]]] = [
+            (22, lambda: rng.randint(0, whole)),
+            (14, lambda: size * fraction(rng)),
+            (7, lambda: rng.choice((tiny(rng), ONE, Q(up_to(rng, whole)), fraction(rng)))),
+            (8, lambda: size - rng.choice((tiny(rng), ONE, Q(up_to(rng, whole)), fraction(rng)))),
+            (2, lambda: rng.choice((ZERO, size))),
+            (20, lambda: self._boundary(rng, instance)),
+            (9, lambda: self._boundary(rng, instance) + rng.choice((1, -1)) * self._nudge(rng)),
+            (25 if self.hints.numbers else 0, lambda: self._hinted_budget(rng, instance)),
+        ]
+        k = Q(weighted(rng, styles)())
+        if not 0 <= k <= size:
+            k = Q(rng.randint(0, whole))
+        return Q(floor(k)) if self.domain.whole_budgets else k
+
+    def budget_towards(self, rng: Random, instance: Instance, k: Q, end: Q) -> Q | None:
+        """Another budget, between k and `end`."""
+        direction, distance = (1 if end > k else -1), abs(end - k)
+        styles: list[tuple[float, Callable[[], Any]]] = [
+            (3, lambda: ONE),
+            (4, lambda: tiny(rng) * min(ONE, distance)),
+            (2, lambda: distance * fraction(rng)),
+            (2, lambda: direction * (self.budget(rng, instance) - k)),
+            (0.3, lambda: distance),
+        ]
+        move = weighted(rng, styles)()
+        if not 0 < move <= distance:
+            move = distance * fraction(rng)
+        if self.domain.whole_budgets:
+            move = ceil(move)
+        return k + direction * move if 0 < move <= distance else None
+
+    def _nudge(self, rng: Random) -> Q:
+        return rng.choice((ONE, tiny(rng), tiny(rng), fraction(rng)))
+
+    def _boundary(self, rng: Random, instance: Instance) -> Q:
+        """A budget at which some natural rule changes its behaviour."""
+        group = rng.choice(instance.groups)
+        buckets, totals = instance.buckets_of(group), instance.totals(group)
+
+        def prefix(sizes: list[Q]) -> Q:
+            return rng.choice(list(accumulate(sizes)))
+
+        styles: list[tuple[float, Callable[[], Q]]] = [
+            (6, lambda: prefix([people for people, _ in score_levels(instance)])),
+            (4, lambda: rng.choice(corner_budgets(instance))),
+            (2, lambda: prefix([b.size for b in buckets]) * instance.size / totals.size),
+            (1, lambda: prefix([b.size for b in buckets])),
+            (1, lambda: prefix([b.size for b in instance.buckets])),
+            (2, lambda: rng.choice((instance.positives, instance.negatives))),
+            (2, lambda: rng.choice((*totals, totals.size, instance.size - totals.size))),
+            (1, lambda: rng.choice(buckets).size),
+            (1, lambda: instance.size * rng.choice(buckets).probability),
+            (0.5, lambda: Q(len(rng.choice((instance.groups, instance.buckets))))),
+            (2, lambda: instance.size * Q(rng.randint(1, n := rng.choice((1, 2, 3, 9))), n + 1)),
+        ]
+        return weighted(rng, styles)()
+
+    def _hinted_budget(self, rng: Random, instance: Instance) -> Q:
+        if sometimes(rng, 0.45):
+            return instance.size * self.hinted_part(rng)
+        amount = rng.choice(self.hints.numbers)
+        if amount < 1 and sometimes(rng, 0.4):
+            amount = self.hinted_part(rng) + rng.randint(0, floor(instance.size) * 2) // 2
+        elif is_whole(amount) and self.wholes and sometimes(rng, 0.4):
+            amount = Q(self.hinted_whole(rng))
+        elif sometimes(rng, 0.15):
+            amount += rng.choice((1, -1)) * self._nudge(rng)
+        return instance.size - amount if sometimes(rng, 0.2) else amount
+
+    def leavers(self, rng: Random, instance: Instance, room: Q | None) -> tuple[Any, ...] | None:
+        """How many leave each bucket: at least one, and at most `room`, in all."""
+        if room is not None and room < 1:
+            return None
+        sizes = [floor(bucket.size) for bucket in instance.buckets]
+        everyone = range(len(sizes))
+        places: list[tuple[float, Callable[[], Any]]] = [
+            (5, lambda: [rng.randrange(len(sizes))]),
+            (2, lambda: everyone[instance.span(rng.choice(instance.groups))]),
+            (2, lambda: [index for index in everyone if sometimes(rng, 0.4)] or [0]),
+            (2, lambda: everyone),
+        ]
+        amounts: list[tuple[float, Callable[[int], int]]] = [
+            (4, lambda size: 1),
+            (3, lambda size: size),
+            (3, lambda size: rng.randint(0, size)),
+            (2, lambda size: size - 1),
+            (1, lambda size: size // 2),
+            (1, lambda size: rng.choice((0, 1, size - 1, size))),
+            (0.5, lambda size: size - rng.choice(sizes)),
+            (1 if self.wholes else 0, lambda size: self.hinted_whole(rng)),
+            (1 if self.wholes else 0, lambda size: size - self.hinted_whole(rng)),
+        ]
+        chosen, amount = list(weighted(rng, places)()), weighted(rng, amounts)
+        leavers = [0] * len(sizes)
+        for index in chosen:
+            leavers[index] = min(sizes[index], max(0, amount(sizes[index])))
+        if not any(leavers):
+            leavers[chosen[0]] = 1
+        self._keep_enough(rng, instance, leavers)
+        if room is not None and sum(leavers) > room:
+            # Taking all the room leaves exactly k people, which is an edge of its own.
+            left = floor(room) if sometimes(rng, 0.5) else up_to(rng, floor(room))
+            for index in chosen:
+                leavers[index] = min(leavers[index], left)
+                left -= leavers[index]
+        return tuple(leavers) if any(leavers) else None
+
+    def _keep_enough(self, rng: Random, instance: Instance, leavers: list[int]) -> None:
+        """Call people back until the domain's fewest groups, and smallest buckets, remain."""
+        least, buckets = self.domain.sizes.least, instance.buckets
+        for index, bucket in enumerate(buckets):
+            if 0 < bucket.size - leavers[index] < least:
+                leavers[index] = max(0, floor(bucket.size) - least)
+        present = {b.group for b, gone in zip(buckets, leavers, strict=True) if gone < b.size}
+        for group in instance.groups:
+            if len(present) < self.domain.groups.least and group not in present:
+                index = rng.choice(range(len(buckets))[instance.span(group)])
+                leavers[index] = max(0, leavers[index] - least)
+                present.add(group)
+
+    def with_arrivals(self, rng: Random, instance: Instance) -> Instance | None:
+        """A larger instance of the domain, from which a departure leads to this one."""
+        group, p, size = rng.choice(instance.buckets)
+        people = 1 if sometimes(rng, 0.6) else up_to(rng, ceil(size))
+        if sometimes(rng, 0.4):
+            p, people = self.probability(Q(rng.randint(0, 12), 12)), self.domain.sizes.clip(people)
+            if sometimes(rng, 0.3) and self.domain.groups.holds(len(instance.groups) + 1):
+                labels = map(self.domain.label, range(len(instance.groups) + 1))
+                group = next(label for label in labels if label not in instance.groups)
+        larger = Instance.from_rows([*instance.buckets, Bucket(group, p, Q(people))])
+        return larger if self.domain.allows(larger) else None
+
+    def factor(self, rng: Random, instance: Instance) -> int:
+        """A whole number above 1 by which to multiply an instance."""
+        if self.wholes and sometimes(rng, 0.2):
+            return max(2, self.hinted_whole(rng))
+        biggest = max(bucket.size for bucket in instance.buckets)
+        return 1 + up_to(rng, floor(self._largest / biggest))

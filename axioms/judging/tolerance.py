@@ -1,0 +1,57 @@
+"""How wide a gap must be before it counts."""
+
+from collections.abc import Sequence
+
+from allocators import Bucket, Q
+from allocators.numbers import ONE, ZERO
+from axioms.core.intervals import Interval, bounds
+from axioms.core.obligations import Obligation
+from axioms.core.runs import Run
+from axioms.judging.answers import DOUBLE, read_share
+
+
+def stated_tolerance(asked: Q | None, roundoff: Q) -> Q:
+    """The caller's tolerance; else none for exact answers, and one to suit the floats."""
+    if asked is not None:
+        return asked
+    if not roundoff:
+        return ZERO
+    return Q(1, 10**9) if roundoff <= DOUBLE else Q(1, 10**5) if roundoff < 1e-6 else Q(1, 100)
+
+
+def allowance(
+    obligation: Obligation, sides: Sequence[int], runs: Sequence[Run], tolerance: Q, roundoff: Q
+) -> Q:
+    """The tolerance, plus what rounding can do to the values at `sides`.
+
+    A float sum over D people is off by about D * roundoff, and all of that can land on one bucket.
+    Likewise, a budget worked out from intervals is known only to within their total width.
+    """
+    noise = 8 * max(run.instance.size for run in runs) * roundoff if tolerance else ZERO
+    if len(runs) > 1 and runs[0].k != runs[1].k:
+        spent = runs[0].shares.spent
+        noise += 2 * (spent.high - spent.low) if isinstance(spent, Interval) else ZERO
+    if obligation.total:
+        return tolerance * max(ONE, *(run.k for run in runs)) + noise
+    if not noise:
+        return tolerance
+    return tolerance + noise / min(_smallest_bucket(obligation.who[i], runs) for i in sides)
+
+
+def own_rounding(obligation: Obligation, sides: Sequence[int], asked: Q | None) -> tuple[Q, Q]:
+    """The tolerance for values that the axiom worked out in floats, and the gap it allows."""
+    values = [obligation.values[side] for side in sides]
+    inexact = [value for value in values if not isinstance(value, Q | Interval)]
+    roundoff = max((read_share(value)[1] for value in inexact), default=ZERO)
+    if not roundoff:
+        return ZERO, ZERO
+    tolerance = stated_tolerance(asked, roundoff)
+    return tolerance, tolerance * max(ONE, *(abs(bounds(value)[0]) for value in values))
+
+
+def _smallest_bucket(who: object, runs: Sequence[Run]) -> Q:
+    if isinstance(who, Bucket):
+        # Before a change the bucket may have been smaller, in proportion at the most.
+        return who.size * min(ONE, runs[0].instance.size / runs[-1].instance.size)
+    buckets = [bucket for run in runs for bucket in run.instance.buckets]
+    return min(bucket.size for bucket in [b for b in buckets if b.group == who] or buckets)

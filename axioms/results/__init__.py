@@ -1,0 +1,1 @@
+"""Verdicts as data, as words and on disk."""

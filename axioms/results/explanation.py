@@ -1,0 +1,175 @@
+"""Verdicts in plain words."""
+
+import textwrap
+from collections.abc import Iterator
+
+from allocators import Allocation
+from allocators.labels import columns, group_name, printable
+from allocators.numbers import is_whole, readable
+from axioms.catalogue import DEFAULT_AXIOMS
+from axioms.core.intervals import bounds
+from axioms.core.wording import count, listing, number, people, probability
+from axioms.results.counterexample import Counterexample
+from axioms.results.regression import write_test
+from axioms.results.verdicts import Verdict, Verdicts
+
+_MOST_ROWS = 14
+_MOST_BREACHES = 4
+_LIKE_ROUNDING = 1e-13
+
+_ADVICE = (
+    "By Theorem 3, only the uniform rule keeps all five default axioms. To accept a violation, "
+    'pass expect_violated={{"{0}": "the reason"}}, or --expect-violated {0}.'
+)
+
+
+def explain_report(report: Verdicts[Verdict], *, code: bool = True) -> str:
+    """All verdicts in a table, then each counterexample and error in full."""
+    rules = dict.fromkeys(result.rule for result in report)
+    rows = [
+        [*([r.rule] if len(rules) > 1 else []), r.axiom, r.status, _remark(report, r)]
+        for r in report
+    ]
+    parts = [f"{printable(listing(list(rules)))} (seed {report.seed})\n{_indent(columns(rows))}"]
+    parts += [
+        explain_result(result, code=code and not report.as_expected(result))
+        for result in report
+        if result.counterexample is not None
+    ]
+    parts.append("\n".join(_notes(report)))
+    return "\n\n".join(filter(None, parts))
+
+
+def explain_result(result: Verdict, *, code: bool = True) -> str:
+    rule, found = printable(result.rule), result.counterexample
+    if found is None:
+        summary = f"{rule}, {result.axiom}: {result.status}."
+        return " ".join(filter(None, (summary, _tried(result), result.reason)))
+    if result.status == "error":
+        title = f"{rule} gave an error. {result.reason}"
+        body = [f"On this input, with k = {number(found.problems[0].k)}:", "", _table(found)]
+        body += ["", result.traceback.rstrip()] if result.traceback else []
+    else:
+        title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
+        body = [*_story(found), "", f"Scope: {result.scope}.{_tolerance(result)}"]
+        body += _likely_cause(result, found)
+    if result.shrunk is not None:
+        body += ["", f"The same fault with {people(result.shrunk.people)}:", *_story(result.shrunk)]
+    if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * _MOST_ROWS:
+        body += ["", "A test to paste:", "", _indent(write_test(result))]
+    return "\n".join([title, _indent("\n".join(body))])
+
+
+def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
+    (instance, k, _), shares = found.problems[0], found.shares[0]
+    if result.gap < _LIKE_ROUNDING and not result.tolerance and "tolerance" not in found.conditions:
+        return [
+            "The answers are exact numbers, so even this tiny gap counts. If the rule passes "
+            "through floats on the way, say so with tolerance=1e-9 or --tolerance 1e-9."
+        ]
+    if result.axiom != "feasibility":
+        return []
+    spent = bounds(Allocation._of(instance, shares).spent)[1]
+    if spent != k == sum(shares):
+        return ["A share is what each member of a bucket gets, not the bucket's total."]
+    if not is_whole(k):
+        return [
+            "If the rule is for whole budgets only, say so with "
+            "Domain(whole_budgets=True) or --whole-budgets."
+        ]
+    if spent < k and "budget" not in found.conditions:
+        return [
+            'If the rule may leave places idle, say so with Domain(budget="at_most") or --at-most.'
+        ]
+    return []
+
+
+def _story(found: Counterexample) -> list[str]:
+    lines = [found.change or f"The budget is {number(found.problems[0].k)}."]
+    lines += [breach.says for breach in found.breaches[:_MOST_BREACHES]]
+    if len(found.breaches) > _MOST_BREACHES:
+        lines.append(f"And {len(found.breaches) - _MOST_BREACHES:,} more like these.")
+    return [*lines, "", _table(found)]
+
+
+def _table(found: Counterexample) -> str:
+    rows = found.rows()
+    shown = found.telling_rows(_MOST_ROWS)
+    changed = [row for row in rows if row.before and row.after] if len(found.problems) > 1 else []
+    renamed = any(r.before.group != r.after.group for r in changed)  # type: ignore[union-attr]
+    resized = len(found.problems) > 1 and any(
+        not (row.before and row.after and row.before.size == row.after.size) for row in rows
+    )
+    header = ["group", "probability", "people"]
+    header += ["share before" if len(found.problems) > 1 else "share"] if found.shares else []
+    header += ["group after"] * renamed + ["people after"] * resized
+    header += ["share after"] * (len(found.problems) > 1)
+    table = [[*header, ""]]
+    for row in shown:
+        cells = [group_name(row.bucket.group), probability(row.bucket.probability)]
+        cells.append(number(row.before.size) if row.before else "0")
+        cells += [number(row.old) if row.before else "-"] if found.shares else []
+        cells += [group_name(row.after.group) if row.after else "-"] * renamed
+        cells += [number(row.after.size) if row.after else "0"] * resized
+        cells += [number(row.new) if row.after else "-"] if len(found.problems) > 1 else []
+        table.append([*cells, "<-" if row.affected else ""])
+    more = f"\nand {count(len(rows) - len(shown), 'more bucket')}" if len(shown) < len(rows) else ""
+    return _indent(columns(table) + more)
+
+
+def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
+    if result.status == "violated":
+        assert result.counterexample is not None
+        remark = f"with {people(result.counterexample.people)}"
+        reason = report.expected.get(result.axiom)
+        return remark if reason is None else f"{remark}; expected{': ' if reason else ''}{reason}"
+    if result.status in ("error", "unknown"):
+        return "see below"
+    remark = (
+        f"in {count(result.cases, 'case')}"
+        if result.status == "not_found"
+        else "within the scope below"
+    )
+    if result.gap:
+        remark += f"; widest gap {readable(result.gap, 12)}"
+    return remark + ("; BUT a violation was expected" if result.axiom in report.expected else "")
+
+
+def _tolerance(result: Verdict) -> str:
+    if not result.tolerance:
+        return ""
+    scaled = result.status == "not_found" and result.gap > result.tolerance
+    more = ", and more for large numbers" if scaled else ""
+    return f" Tolerance: {float(result.tolerance):g}{more}."
+
+
+def _tried(result: Verdict) -> str:
+    if result.status == "proved":
+        return f"Proved for {result.scope}.{_tolerance(result)}"
+    if result.status != "not_found":
+        return ""
+    gap = f" Widest gap: {readable(result.gap, 12)}." if result.gap else ""
+    return f"Tried {count(result.cases, 'case')}: {result.scope}.{_tolerance(result)}{gap}"
+
+
+def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
+    """What was tried and what stood in the way, said once for all the axioms that it applies to."""
+    notes: dict[str, dict[str, None]] = {}
+    for result in report:
+        lead = {"proved": "Proved for", "not_found": "Tried:"}.get(result.status)
+        tried = lead and f"{lead} {result.scope}.{_tolerance(result)}"
+        for note in (tried, result.reason if result.status != "error" else None):
+            if note:
+                notes.setdefault(note, {})[result.axiom] = None
+    for note, axioms in notes.items():
+        yield f"{listing(list(axioms), 12)}\n  {note}"
+    if any(result.status == "not_found" for result in report):
+        yield "not_found means none in the cases tried. It is not a proof."
+    surprises = [r.axiom for r in report if r.status == "violated" and not report.as_expected(r)]
+    tradeoffs = [name for name in surprises if name in DEFAULT_AXIOMS[1:]]
+    if tradeoffs and not all(str(result.scope).startswith("replayed") for result in report):
+        yield _ADVICE.format(tradeoffs[0])
+
+
+def _indent(text: str) -> str:
+    return textwrap.indent(text, "  ")

@@ -1,0 +1,198 @@
+"""Counterexamples on disk. A saved file and a JSON report have the same format."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from allocators import Bucket, InputError, Instance, Q, exact
+from allocators.allocation import budget
+from allocators.labels import Group, group_label
+from axioms.catalogue.definition import Axiom
+from axioms.core.runs import Case, Problem
+from axioms.results.files import write_whole
+from axioms.results.report import Report, Result
+from axioms.results.verdicts import FORMAT
+
+MAX_BYTES = 2**30
+
+
+class _Bucket(msgspec.Struct):
+    group: str | int | bool | list[Any]
+    probability: str | int | float
+    size: str | int | float
+
+
+class _Run(msgspec.Struct):
+    k: str | int | float
+    buckets: list[_Bucket]
+
+
+class Conditions(msgspec.Struct):
+    tolerance: str | None = None
+    budget: Literal["exact", "at_most"] = "exact"
+    whole_budgets: bool = False
+
+
+class _Counterexample(msgspec.Struct):
+    runs: list[_Run]
+    origins: list[int | None] | None = None
+    conditions: Conditions = msgspec.field(default_factory=Conditions)
+
+
+class _Result(msgspec.Struct):
+    rule: str
+    axiom: str
+    status: Literal["violated", "not_found", "proved", "unknown", "error"]
+    counterexample: _Counterexample | None = None
+    builtin_rule: bool = True
+    own_axiom: bool = False
+
+
+class _File(msgspec.Struct):
+    format: int
+    results: list[_Result]
+
+
+class Stored(NamedTuple):
+    """One counterexample from a file: only names and numbers, never code."""
+
+    place: str
+    rule: str
+    builtin_rule: bool
+    axiom: str
+    own_axiom: bool
+    is_error: bool
+    problems: tuple[Problem, ...]
+    conditions: Conditions
+
+
+def case_from(axiom: Axiom, problems: Sequence[Problem]) -> Case:
+    """The case whose runs these are."""
+    if len(problems) != 1 + axiom.compares:
+        runs = "two runs" if axiom.compares else "one run"
+        raise InputError(f"{axiom.name} needs {runs}, not {len(problems)}.")
+    step = axiom.change.between(*problems) if axiom.compares else None
+    if axiom.compares and step is None:
+        raise InputError(f"The second run is not a change that {axiom.name} allows.")
+    return Case(problems[0].instance, problems[0].k, step)
+
+
+def load(path: Path) -> list[Stored]:
+    """Every counterexample in a saved file or a report."""
+    stored = []
+    for index, result in enumerate(_read(path)[1].results):
+        if (found := result.counterexample) is None:
+            continue
+        place = f"{path}, results[{index}]"
+        with at(place):
+            problems = _problems(found)
+        names = result.rule, result.builtin_rule, result.axiom, result.own_axiom
+        stored.append(Stored(place, *names, result.status == "error", problems, found.conditions))
+    return stored
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Put the place in front of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def saved_cases(path: Path, axioms: Sequence[Axiom]) -> dict[str, list[Case]]:
+    """The cases in a file that need not exist yet, by axiom."""
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    cases: dict[str, list[Case]] = {}
+    for stored in load(path) if path.exists() else ():
+        for axiom in axioms:
+            if axiom.name == stored.axiom and not stored.is_error:
+                with at(stored.place):
+                    cases.setdefault(axiom.name, []).append(case_from(axiom, stored.problems))
+    return cases
+
+
+def add_to(path: Path, result: Result, seed: int) -> None:
+    """Add a counterexample unless it is there. All else in the file stays as it is."""
+    assert result.counterexample is not None
+    fresh = Report((result,), seed).to_dict()
+    problems = [problem[:2] for problem in result.counterexample.problems]
+    with _locked(path.parent):
+        if path.exists():
+            for old in load(path):
+                same_case = [problem[:2] for problem in old.problems] == problems
+                if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
+                    return
+            content = _read(path)[0]
+            fresh = content | {"results": content["results"] + fresh["results"]}
+        write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep parallel test workers from overwriting each other's additions."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _read(path: Path) -> tuple[dict[str, Any], _File]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"it is larger than {MAX_BYTES:,} bytes")
+        content = json.loads(path.read_bytes())
+        if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
+            raise InputError(
+                f"it has format {content['format']!r}, and this version reads format {FORMAT}"
+            )
+        return content, msgspec.convert(content, _File)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except RecursionError:
+        raise InputError(f"Cannot read {path}: it is nested too deeply.") from None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(f"Cannot read {path} as counterexamples: {error}.") from None
+
+
+def _label(stored: Any, depth: int = 0) -> Group:
+    if not isinstance(stored, list):
+        return group_label(stored)
+    if depth > 8:
+        raise InputError("A group label is nested too deeply.")
+    return tuple(_label(part, depth + 1) for part in stored)
+
+
+def _problems(found: _Counterexample) -> tuple[Problem, ...]:
+    problems = []
+    for run in found.runs:
+        rows = [Bucket(_label(b.group), exact(b.probability), exact(b.size)) for b in run.buckets]
+        instance = Instance.from_rows(rows)
+        k: Q = budget(instance, run.k)
+        # Origins count buckets in their proper order, so an edited file is matched by content.
+        in_order = list(instance.buckets) == rows
+        problems.append(Problem(instance, k))
+        found.origins = found.origins if in_order else None
+    if not problems:
+        raise InputError("The counterexample has no runs.")
+    if found.origins is not None and len(problems) == 2:
+        valid = (None, *range(len(problems[0].instance.buckets)))
+        if len(found.origins) == len(problems[1].instance.buckets) and set(found.origins) <= set(
+            valid
+        ):
+            problems[1] = problems[1]._replace(origins=found.origins)
+    return tuple(problems)

@@ -1,0 +1,115 @@
+"""Verdicts as data. `report.py` gives them their words."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Literal, Self, TypeAlias, TypeVar
+
+from allocators import Q
+from allocators.numbers import ZERO
+from axioms.results.counterexample import Counterexample
+from axioms.results.naming import RuleName
+from axioms.version import __version__
+
+FORMAT = 1
+
+Status: TypeAlias = Literal["violated", "not_found", "proved", "unknown", "error"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The verdict on one rule and one axiom."""
+
+    name: RuleName
+    axiom: str
+    status: Status
+    cases: int = 0
+    tolerance: Q = ZERO
+    scope: str | None = None
+    reason: str | None = None
+    counterexample: Counterexample | None = None
+    shrunk: Counterexample | None = None
+    """In an audit, a smaller population with the same fault."""
+    gap: Q = ZERO
+    """The widest gap in the counterexample, or else in all cases, even within the tolerance."""
+    traceback: str | None = None
+    statement: str = ""
+    own_axiom: bool = False
+    axiom_module: str | None = None
+    """Where an import finds an axiom of the user's own, if anywhere."""
+
+    @property
+    def rule(self) -> str:
+        return self.name.shown
+
+    def stopped_by_this(self) -> str:
+        """The reason that other axioms give once this result is an error."""
+        return f"The check stopped when the rule failed: see the error under {self.axiom}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "rule": self.rule,
+            "axiom": self.axiom,
+            "status": self.status,
+            "cases": self.cases,
+            "tolerance": str(self.tolerance),
+            "scope": self.scope,
+            "reason": self.reason,
+            "counterexample": self.counterexample and self.counterexample.to_dict(),
+            "shrunk": self.shrunk and self.shrunk.to_dict(),
+            "gap": str(self.gap),
+            "traceback": self.traceback,
+            "builtin_rule": self.name.builtin,
+            "own_axiom": self.own_axiom,
+        }
+
+
+V = TypeVar("V", bound=Verdict, covariant=True)
+
+
+@dataclass(frozen=True, repr=False)
+class Verdicts(Generic[V]):
+    """One verdict per axiom, and which violations were expected."""
+
+    results: tuple[V, ...]
+    seed: int = 0
+    expected: Mapping[str, str] = field(default_factory=dict)
+    interrupted: bool = False
+
+    @property
+    def ok(self) -> bool:
+        """No error, no unknown, and exactly the expected violations."""
+        return not self.interrupted and all(map(self.as_expected, self.results))
+
+    def as_expected(self, result: Verdict) -> bool:
+        if result.axiom in self.expected:
+            return result.status == "violated"
+        return result.status in ("not_found", "proved")
+
+    def expecting(self, expected: Mapping[str, str]) -> Self:
+        return replace(self, expected=dict(expected))
+
+    def __getitem__(self, axiom: str) -> V:
+        for result in self.results:
+            if result.axiom == axiom:
+                return result
+        raise KeyError(axiom)
+
+    def __iter__(self) -> Iterator[V]:
+        return iter(self.results)
+
+    def __bool__(self) -> bool:
+        """The same as `ok`, so that `assert check(rule)` can fail."""
+        return self.ok
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": __version__,
+            "seed": self.seed,
+            "ok": self.ok,
+            "interrupted": self.interrupted,
+            "results": [
+                result.to_dict() | {"expect_violated": self.expected.get(result.axiom)}
+                for result in self.results
+            ],
+        }

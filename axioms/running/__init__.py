@@ -1,0 +1,1 @@
+"""What `check`, `prove` and `replay` share: options, findings and the session itself."""

@@ -1,0 +1,114 @@
+"""Running stored counterexamples again, without any search."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from allocators import RULES, InputError, Rule
+from axioms.catalogue import AXIOMS, choose_axioms
+from axioms.catalogue.definition import Axiom
+from axioms.core.domain import Domain
+from axioms.core.runs import Problem
+from axioms.judging.examiner import Observer
+from axioms.judging.faults import RuleFault
+from axioms.judging.roundoff import find_roundoff
+from axioms.results import storage
+from axioms.results.report import Report, Result
+from axioms.running import findings
+from axioms.running.options import Options
+
+_ONLY_ANSWERS = Axiom("", "", "", lambda run: ())
+
+
+def replay(
+    file: str | os.PathLike[str],
+    rule: Rule | None = None,
+    *,
+    axioms: Iterable[Axiom] = (),
+    tolerance: Any = None,
+    timeout: float | None = None,
+) -> Report:
+    """Judge each counterexample in a saved file or report again.
+
+    A case that is fixed gives `not_found`. Without `rule`, the file must name built-in rules.
+    `axioms` supplies those of your own that the file names.
+    """
+    return replay_observed(Path(file), rule, axioms, tolerance, timeout, None)
+
+
+def replay_observed(
+    file: Path,
+    rule: Rule | None,
+    axioms: Iterable[Axiom],
+    tolerance: Any,
+    timeout: float | None,
+    observer: Observer | None,
+) -> Report:
+    own = {axiom.name: axiom for axiom in choose_axioms(list(axioms) or None)}
+    cases = storage.load(file)
+    if not cases:
+        raise InputError(f"{file} holds no counterexamples.")
+    results = []
+    for stored in cases:
+        with storage.at(stored.place):
+            if rule is None and not (stored.builtin_rule and stored.rule in RULES):
+                raise InputError(
+                    f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
+                    "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
+                )
+            axiom = own.get(stored.axiom) or (
+                None if stored.own_axiom else AXIOMS.get(stored.axiom)
+            )
+            if axiom is None:
+                raise InputError(
+                    f"{stored.axiom!r} is not a built-in axiom. Supply it, as in "
+                    "--axiom my_axioms.py:my_axiom"
+                )
+            conditions = stored.conditions
+            options = Options.read(
+                RULES[stored.rule] if rule is None else rule,
+                axioms=[axiom],
+                domain=Domain(budget=conditions.budget, whole_budgets=conditions.whole_budgets),
+                tolerance=conditions.tolerance if tolerance is None else tolerance,
+                timeout=timeout,
+            )
+            results.append(replay_case(options, stored.problems, stored.is_error, observer))
+    return Report(tuple(results))
+
+
+def replay_case(
+    options: Options,
+    problems: Sequence[Problem],
+    is_error: bool = False,
+    observer: Observer | None = None,
+) -> Result:
+    """The verdict on one case. For a stored error, the rule only has to answer."""
+    (axiom,) = options.axioms
+    judged = _ONLY_ANSWERS if is_error else axiom
+    case = storage.case_from(judged, problems)
+    examiner = options.examiner()
+    examiner.observer = observer
+    examiner.domain = Domain(
+        groups=(1, None),
+        degenerate=True,
+        budget=options.domain.budget,
+        whole_budgets=options.domain.whole_budgets,
+    )
+    with examiner:
+        try:
+            examiner.roundoff = find_roundoff(examiner, problems)
+            trial = examiner.examine(judged, case)
+            if trial is None:
+                reason = (
+                    "The case no longer applies: the first answer leaves no valid second budget."
+                )
+                return findings.verdict(examiner, axiom, "unknown", reason=reason)
+            if trial.clashes:
+                return findings.violation(examiner, axiom, case, cases=1, scope="replayed")
+            for run in trial.runs * 3:
+                examiner.repeat(run)
+        except RuleFault as fault:
+            return findings.error(examiner, axiom, fault, shrunk=False)
+    fields = {"cases": 1, "gap": trial.gap, "tolerance": trial.tolerance}
+    return findings.verdict(examiner, axiom, "not_found", scope="replayed: fixed", **fields)

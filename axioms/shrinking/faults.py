@@ -1,0 +1,47 @@
+"""A smaller input on which the rule fails in the same way."""
+
+import time
+from dataclasses import replace
+
+from axioms.changes import NO_CHANGE
+from axioms.core.runs import Case, Problem
+from axioms.judging.examiner import REPEATS, Examiner
+from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
+from axioms.shrinking.shrinker import Shrinker
+
+_SECONDS_TO_SHRINK_A_HANG = 4.0
+
+
+def shrink_fault(examiner: Examiner, fault: RuleFault) -> RuleFault:
+    def failure(prober: Examiner, case: Case) -> RuleFault | None:
+        try:
+            run = prober.run(Problem(case.instance, case.k))
+            for _ in range(REPEATS if fault.kind == UNREPEATABLE else 0):
+                prober.repeat(run)
+        except RuleFault as again:
+            return again
+        return None
+
+    def still_fails(case: Case) -> bool:
+        again = failure(prober, case)
+        if fault.kind == HANG and time.monotonic() > deadline:
+            shrinker.stop()
+        if again is not None and again.kind == HANG != fault.kind:
+            shrinker.stop()
+        if again is None or again.kind != fault.kind:
+            return False
+        seen.append(again)
+        return True
+
+    # Waiting out every hang would take minutes, so candidates get a short timeout, and only the
+    # last one the full wait.
+    brief = min(examiner.timeout, 0.1) if fault.kind == HANG else examiner.timeout
+    deadline, seen = time.monotonic() + _SECONDS_TO_SHRINK_A_HANG, [fault]
+    start = Case(fault.problem.instance, fault.problem.k)
+    shrinker = Shrinker(start, NO_CHANGE, examiner.domain, still_fails)
+    with replace(examiner, timeout=brief) as prober:
+        smallest = shrinker.shrink()
+    if fault.kind != HANG or smallest is start:
+        return seen[-1]
+    confirmed = failure(examiner, smallest)
+    return confirmed if confirmed is not None and confirmed.kind == HANG else fault

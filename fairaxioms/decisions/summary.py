@@ -1,0 +1,162 @@
+"""What an allocation of a table amounts to, as data."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from allocators import Allocation, Q, Rule, greedy
+from allocators.geometry import limiting_groups
+from allocators.labels import Group
+from allocators.numbers import readable
+from allocators.rules.claims import BuiltinRule
+from axioms import __version__
+from axioms.core.wording import count
+from fairaxioms.decisions.held_out import HeldOut, gap, hold_out
+from fairaxioms.decisions.shares import rule_name
+from fairaxioms.population.loading import Population
+
+
+@dataclass(frozen=True)
+class GroupRates:
+    """One group's part. A rate is None if the group has nobody to average over."""
+
+    group: Group
+    people: Q
+    places: Q  # expected
+    true_positive_rate: Q | None
+    false_positive_rate: Q | None
+
+    @property
+    def mean_share(self) -> Q:
+        return self.places / self.people
+
+
+@dataclass(frozen=True)
+class Summary:
+    rule: str
+    k: Q
+    people: Q
+    groups: tuple[GroupRates, ...]
+    efficiency: Q  # the places that are expected to go to positives
+    greedy_efficiency: Q
+    uniform_efficiency: Q
+    limiting_groups: tuple[Group, ...]  # empty unless the rule is optimal and costs something
+    held_out: HeldOut | None
+    notes: tuple[str, ...]  # where the probabilities come from, and so what the rates mean
+    warnings: tuple[str, ...]
+
+    @property
+    def cost(self) -> Q:
+        """The part of greedy's efficiency that is given up."""
+        return 1 - self.efficiency / self.greedy_efficiency if self.greedy_efficiency else Q(0)
+
+    @property
+    def true_positive_gap(self) -> Q | None:
+        return gap(group.true_positive_rate for group in self.groups)
+
+    @property
+    def false_positive_gap(self) -> Q | None:
+        return gap(group.false_positive_rate for group in self.groups)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON, with exact numbers as strings."""
+        gaps = ("true_positive_gap", "false_positive_gap")
+        rates = ("true_positive_rate", "false_positive_rate")
+        efficiencies = ("efficiency", "greedy_efficiency", "uniform_efficiency", "cost")
+        held_out = self.held_out and {
+            **_numbers(self.held_out, "people", *gaps),
+            "groups": [
+                {"group": group, **dict(zip(rates, map(_number, signature), strict=True))}
+                for group, signature in self.held_out.rates.items()
+            ],
+        }
+        return {
+            "format": 1,
+            "version": __version__,
+            "rule": self.rule,
+            **_numbers(self, "k", "people", *efficiencies, *gaps),
+            "groups": [
+                {"group": row.group, **_numbers(row, "people", "places", "mean_share", *rates)}
+                for row in self.groups
+            ],
+            "limiting_groups": list(self.limiting_groups),
+            "held_out": held_out,
+            "notes": list(self.notes),
+            "warnings": list(self.warnings),
+        }
+
+
+def summarize_allocation(
+    population: Population, rule: Rule, k: Q, allocation: Allocation
+) -> Summary:
+    instance = population.instance
+    groups = []
+    for group in instance.groups:
+        people, positives, negatives = instance.totals(group)
+        x, y = allocation.signature(group)
+        groups.append(GroupRates(group, people, positives * (x or 0) + negatives * (y or 0), x, y))
+    efficiency, best = allocation.efficiency, greedy(instance, k).efficiency
+    keeps = rule.keeps if isinstance(rule, BuiltinRule) else ()
+    limited = "optimality" in keeps and efficiency < best
+    held_out = None
+    if population.calibration is not None:
+        held_out = hold_out(population.calibration, instance.groups, rule, k / instance.size)
+    warnings = list(population.warnings)
+    if held_out and held_out.is_lottery and len(set(allocation)) > 1:
+        held_out = None
+        warnings.append(
+            "The gap on held-out history could not be measured: with half of the history, the "
+            "rule is a plain lottery. Usually a group is too small for its own curve."
+        )
+    if miss := sum(group.places for group in groups) - k:
+        warnings.append(f"The rule's floats miss k by {readable(abs(miss))}: they cannot be drawn.")
+    if keeps and "score_order" not in keeps:
+        warnings.append("Inside a group, this rule can give a better score a lower share.")
+    if "population_monotonicity" not in keeps:
+        warnings.append(
+            f"Withdrawals {'can' if keeps else 'may'} lower other people's chances if you "
+            "allocate again without those who left. To refill places, use a waiting list."
+        )
+    return Summary(
+        rule=rule_name(rule),
+        k=k,
+        people=instance.size,
+        groups=tuple(groups),
+        efficiency=efficiency,
+        greedy_efficiency=best
+        if population.unpooled is instance
+        else greedy(population.unpooled, k).efficiency,
+        uniform_efficiency=k * instance.positives / instance.size,
+        limiting_groups=tuple(limiting_groups(instance, k)) if limited else (),
+        held_out=held_out,
+        notes=(basis(population),),
+        warnings=tuple(warnings),
+    )
+
+
+def basis(population: Population) -> str:
+    """Where the probabilities come from, and so what any guarantee is about."""
+    columns = population.columns
+    if population.calibration is None:
+        subject = "One minus each score" if columns.lower_is_better else "Each score"
+        text = f"{subject} is taken as a probability. The rates are exact if those are right."
+        before, after = len(population.unpooled.buckets), len(population.instance.buckets)
+        if after < before:
+            text += (
+                f" {before:,} distinct scores were pooled into {count(after, 'band')}, and the "
+                "people in a band have the same chance."
+            )
+        return text
+    history = population.calibration.history
+    return (
+        f"Scores were calibrated per group on {history.people.sum():,} outcomes, of which "
+        f"{history.positives.sum():,} are positive. The guarantee is about these fitted rates, "
+        "not about how the people will really turn out."
+    )
+
+
+def _numbers(owner: object, *names: str) -> dict[str, str | None]:
+    return {name: _number(getattr(owner, name)) for name in names}
+
+
+def _number(value: object) -> str | None:
+    return None if value is None else str(value)

@@ -1,0 +1,68 @@
+"""Which rows of the user's table a counterexample is about."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from allocators import Bucket
+from axioms import Result
+from axioms.core.wording import count, people
+
+if TYPE_CHECKING:
+    from fairaxioms.population.loading import Population
+
+
+class Party(NamedTuple):
+    """The people of one bucket, and their part in a counterexample."""
+
+    bucket: Bucket
+    position: int  # In the population's buckets.
+    leaving: Any  # How many of them leave.
+    affected: bool
+    old: Any
+    new: Any  # None if there is no change, or none of them is left.
+
+
+def parties(result: Result, population: "Population") -> list[Party]:
+    """Those who leave, then those who are affected, worst hit first."""
+    found = result.counterexample
+    if result.status != "violated" or found is None:
+        return []
+    if found.problems[0].instance != population.instance:
+        return []
+    ranks = found.ranks()
+    ranked = []
+    for position, row in enumerate(found.rows()[: len(population.instance.buckets)]):
+        staying = row.after.size if row.after else 0
+        leaving = max(0, row.bucket.size - staying) if len(found.problems) > 1 else 0
+        if leaving or row.affected:
+            party = Party(row.bucket, position, leaving, row.affected, row.old, row.new)
+            ranked.append((-1 if leaving else ranks[row.after or row.bucket], party))
+    return [party for _, party in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def leavers(party: Party, rows: str) -> str:
+    """Who leaves. People in one bucket are alike, so it may be any of them."""
+    return (
+        rows if party.leaving == party.bucket.size else f"any {people(party.leaving)} among {rows}"
+    )
+
+
+def names(party: Party, population: "Population", most: int) -> list[str]:
+    """The first rows of a party, as 'row 7 (A017)': the first column that has no other job."""
+    meaning = population.columns
+    jobs = (*meaning.group, meaning.score, meaning.count, meaning.outcome)
+    taken = {population.table.find(job) for job in jobs if job}
+    shown = []
+    for member in population.members(party.position, most):
+        cells = [cell for at, cell in enumerate(member.cells.values()) if at not in taken]
+        shown.append(f"row {member.row}" + (f" ({cells[0][:40]})" if cells and cells[0] else ""))
+    more = int((population.bucket_of == party.position).sum()) - len(shown)
+    return shown + [count(more, "more row")] * (more > 0)
+
+
+def rows_by_bucket(population: "Population") -> list[Any]:
+    """For each bucket, an array of its row numbers."""
+    import numpy as np
+
+    order = np.argsort(population.bucket_of, kind="stable")
+    starts = np.searchsorted(population.bucket_of[order], range(len(population.instance.buckets)))
+    return np.split(population.table.row_numbers[order], starts)[1:]

@@ -1,0 +1,213 @@
+"""From a table to an `Instance`, remembering which rows are in which bucket."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from allocators import InputError, Instance, Q
+from allocators.labels import Group, group_name
+from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
+from fairaxioms.population.calibration import Calibration, fit, tally
+from fairaxioms.population.lookalikes import lookalike_warnings
+from fairaxioms.tables.arrays import Integers
+from fairaxioms.tables.categories import read_groups, read_outcomes
+from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.numbers import (
+    Numbers,
+    rank,
+    read_counts,
+    read_numbers,
+    refuse_long_denominator,
+)
+from fairaxioms.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the columns mean, with the defaults filled in."""
+
+    group: tuple[str, ...]
+    score: str
+    count: str | None
+    outcome: str | None
+    positive: str | None
+    lower_is_better: bool
+    bands: int | None = None
+
+
+class Member(NamedTuple):
+    """One row of the table."""
+
+    row: int  # as a spreadsheet numbers it
+    people: int
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    instance: Instance
+    table: Table
+    columns: Columns
+    bucket_of: Integers  # each row's index in `instance.buckets`, or -1 if its count is 0
+    counts: Integers
+    calibration: Calibration | None
+    history: Table | None  # if the outcomes came from a table of their own
+    warnings: tuple[str, ...]
+    unpooled: Instance  # as `instance`, but before any bands
+
+    def row_numbers(self, bucket: int) -> list[int]:
+        """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
+        return list(self.table.row_numbers[self.bucket_of == bucket].tolist())
+
+    def members(self, bucket: int, limit: int | None = None) -> list[Member]:
+        """The first `limit` rows in `instance.buckets[bucket]`, with their cells."""
+        return [
+            Member(int(self.table.row_numbers[i]), int(self.counts[i]), self.table.row(i))
+            for i in np.flatnonzero(self.bucket_of == bucket)[:limit].tolist()
+        ]
+
+
+class _Rows(NamedTuple):
+    table: Table
+    groups: list[Group]
+    group_of: Integers
+    scores: Numbers
+    counts: Integers
+
+
+def load_population(
+    data: Any,
+    *,
+    group: str | Sequence[str] | None = None,
+    score: str = "score",
+    count: str | None = None,
+    outcome: str | None = None,
+    history: Any = None,
+    positive: object = None,
+    lower_is_better: bool = False,
+    bands: int | None = None,
+) -> Population:
+    """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
+    names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
+    if not all(isinstance(name, str) for name in (*names, score, count or "", outcome or "")):
+        raise InputError("Name columns with text: a frame's column 0 is '0'.")
+    table = as_table(data, [*names, score])
+    if outcome is None and history is not None:
+        outcome = "outcome"
+    if outcome is None and positive is not None:
+        raise InputError("--positive names an outcome, so it needs --outcome or --history.")
+    if bands is not None:
+        if isinstance(bands, bool) or not isinstance(bands, Integral) or bands < 1:
+            raise InputError(f"--bands is a whole number from 1 up, not {bands!r}.")
+        if outcome is not None:
+            raise InputError("Calibration pools the scores already, so leave out --bands.")
+    columns = Columns(
+        names,
+        score,
+        count or _default_count(table, [*names, score, outcome]),
+        outcome,
+        None if positive is None else str(positive),
+        lower_is_better,
+        None if bands is None else int(bands),
+    )
+    rows = _read_rows(table, columns, columns.count)
+    warnings, calibration, past_table = list(table.notes), None, None
+    if outcome is None:
+        instance, bucket_of = _fill_by_probability(rows, columns)
+    else:
+        past = rows
+        if history is not None:
+            past_table = as_table(history, [*names, score, outcome], "The history")
+            named = count if count and past_table.has(count) else None
+            counted = named or _default_count(past_table, [*names, score, outcome])
+            past = _read_rows(past_table, columns, counted)
+            warnings += past_table.notes
+        calibration, keys = _calibrate(rows, past, columns, outcome)
+        instance, bucket_of = fill_calibrated(
+            rows.groups, rows.group_of, keys, rows.counts, calibration.curves
+        )
+        warnings += calibration.warnings(instance.groups)
+    warnings += lookalike_warnings(instance.groups)
+    unpooled = instance
+    if columns.bands is not None:
+        instance, bucket_of = pool_bands(instance, bucket_of, columns.bands)
+    return Population(
+        instance,
+        table,
+        columns,
+        bucket_of,
+        rows.counts,
+        calibration,
+        past_table,
+        tuple(warnings),
+        unpooled,
+    )
+
+
+def _default_count(table: Table, taken: Sequence[str | None]) -> str | None:
+    """The column `count`, unless there is none or it has another job."""
+    position = table.find("count")
+    busy = any(table.find(name) == position for name in taken if name)
+    return None if position is None or busy else "count"
+
+
+def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
+    groups, group_of = read_groups(table, columns.group)
+    scores = read_numbers(table, columns.score)
+    if count is None:
+        return _Rows(table, groups, group_of, scores, np.ones(len(table), dtype=np.int64))
+    counts = read_counts(table, count, mark=scores.mark)
+    if not counts.any():
+        raise InputError(f"{table.source} has nobody in it: every count is 0.")
+    return _Rows(table, groups, group_of, scores, counts)
+
+
+def _fill_by_probability(rows: _Rows, columns: Columns) -> tuple[Instance, Integers]:
+    level_of, examples = rank([rows.scores])
+    for level in (len(examples) - 1, 0):
+        if not 0 <= rows.scores.values(examples[[level]])[0] <= 1:
+            first = int((level_of == level).argmax())
+            raise rows.table.error(
+                first,
+                columns.score,
+                f"{rows.table.column(columns.score)[first]} is not a probability from 0 to 1. "
+                "To calibrate ranks or points, give past outcomes with --outcome or --history.",
+            )
+    refuse_long_denominator(rows.scores, rows.table.source)
+    if columns.lower_is_better:
+        level_of, examples = len(examples) - 1 - level_of, examples[::-1]
+
+    def probabilities(levels: Integers) -> list[Q]:
+        scores = rows.scores.values(examples[levels])
+        return [1 - score for score in scores] if columns.lower_is_better else scores
+
+    return fill_buckets(rows.groups, rows.group_of, level_of, rows.counts, probabilities)
+
+
+def _calibrate(
+    rows: _Rows, past: _Rows, columns: Columns, outcome: str
+) -> tuple[Calibration, Integers]:
+    """Fit curves to `past`, and find the key of each of `rows` on them."""
+    positive = read_outcomes(past.table, outcome, columns.positive)
+    level_of, examples = rank([rows.scores] if past is rows else [rows.scores, past.scores])
+    levels = len(examples)
+    if columns.lower_is_better:
+        level_of = levels - 1 - level_of
+    history = tally(past.group_of * levels + level_of[-len(past.table) :], past.counts, positive)
+    curves = fit(history, levels)
+
+    known = {past.groups[i]: i for i in np.unique(curves.steps.keys // levels).tolist()}
+    group_of = np.array([known.get(group, -1) for group in rows.groups])[rows.group_of]
+    if (absent := (group_of < 0) & (rows.counts > 0)).any():
+        index = int(absent.argmax())
+        name = group_name(rows.groups[rows.group_of[index]])
+        raise rows.table.error(
+            index,
+            columns.group[0],
+            f"the group {name!r} has nobody in the history, so its scores cannot be calibrated.",
+        )
+    keys = np.maximum(group_of, 0) * levels + level_of[: len(rows.table)]
+    return Calibration(past.groups, history, curves), keys

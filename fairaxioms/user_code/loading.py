@@ -1,0 +1,126 @@
+"""Finding the rule or axiom that the user names on the command line."""
+
+import hashlib
+import importlib
+import importlib.util
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from allocators import RULES, InputError, Rule
+from allocators.errors import unknown_name
+from axioms.catalogue import find_axiom
+from axioms.catalogue.definition import Axiom
+from axioms.core.ownership import PACKAGES
+from axioms.results.naming import RuleName, dotted_name
+
+PRIVATE = "_fairaxioms_user_"
+
+
+def load_rule(spec: str) -> Rule:
+    """A built-in name, `file.py:name` or `module:name`."""
+    if ":" not in spec:
+        if spec.endswith(".py"):
+            raise InputError(f"Name the function too, as in {spec}:my_rule.")
+        if (rule := RULES.get(spec.lower().replace("-", "_"))) is None:
+            raise InputError(f"{unknown_name('rule', spec, RULES)} Or give file.py:name.")
+        return rule
+    found = load_object(spec)
+    if not callable(found):
+        raise InputError(f"{spec} is {found!r}, not a function rule(instance, k).")
+    return found  # type: ignore[no-any-return]
+
+
+def typed_name(spec: str) -> RuleName:
+    """The name in `file.py:name` or `module:name`, which a wrapped function's own may not be."""
+    place, _, name = spec.rpartition(":")
+    file = source_file(spec)
+    return RuleName(name, place if file is None else dotted_name(file))
+
+
+def load_axiom(spec: str) -> Axiom:
+    """A built-in name, `file.py:name` or `module:name`."""
+    return find_axiom(load_object(spec) if ":" in spec else spec)
+
+
+def source_file(spec: str) -> Path | None:
+    """The file that a spec names, if it names one."""
+    place = spec.rpartition(":")[0]
+    return Path(place) if place.endswith(".py") else None
+
+
+def load_object(spec: str) -> Any:
+    """`file.py:name` or `module:name`."""
+    place, _, name = spec.rpartition(":")
+    if not place or not name:
+        raise InputError(f"Write {spec!r} as file.py:name or module:name.")
+    path = source_file(spec)
+    found: Any = _load_module(place) if path is None else _load_file(path)
+    for part in name.split("."):
+        if not hasattr(found, part):
+            public = [
+                key
+                for key, value in getattr(found, "__dict__", {}).items()
+                if not key.startswith("_") and (callable(value) or isinstance(value, Axiom))
+            ]
+            clash = _clash(Path.cwd()) if place.partition(".")[0] in PACKAGES else ""
+            raise InputError(f"{place}: {unknown_name('name', part, public)}{clash}")
+        found = getattr(found, part)
+    return found
+
+
+def _load_module(name: str) -> ModuleType:
+    with _user_code(name, Path.cwd()):
+        return importlib.import_module(name)
+
+
+def _load_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    path = path.resolve()
+    # The private name keeps a user's axioms.py or json.py from replacing the real one.
+    name = PRIVATE + hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec is not None and spec.loader is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            with _user_code(path.name, path.parent):
+                spec.loader.exec_module(module)
+        except InputError:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+@contextmanager
+def _user_code(what: str, folder: Path) -> Iterator[None]:
+    """Let the code import its neighbours, keep its prints off the results, and name its errors."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).parent == folder]
+        place = f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
+        clash = _clash(folder) if isinstance(error, ImportError | AttributeError) else ""
+        raise InputError(
+            f"Loading {what} failed{place}: {type(error).__name__}: {error}{clash}"
+        ) from None
+
+
+def _clash(folder: Path) -> str:
+    for name in PACKAGES:
+        if (file := folder / f"{name}.py").is_file():
+            return (
+                f" Your {file.name} has the same name as the package '{name}' of fairaxioms, so "
+                f"'import {name}' does not reach it. Rename it, or name it as {file.name}:NAME."
+            )
+    return ""

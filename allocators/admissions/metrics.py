@@ -1,16 +1,13 @@
 """The fairness metrics of the paper's Table 1. Each is linear in the policy."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 from allocators.admissions.applicants import ApplicantType
 from allocators.admissions.priority import admitted, dot
 from allocators.errors import unknown_name
 from allocators.numbers import ONE, ZERO, Q
-
-if TYPE_CHECKING:
-    from allocators.admissions.model import Model
 
 CRITERIA = {
     "none": (),
@@ -30,26 +27,41 @@ def criterion_name(given: Any) -> str:
     return name
 
 
+class Applicants(Protocol):
+    """What a metric needs to know of a model."""
+
+    @property
+    def types(self) -> Sequence[ApplicantType]: ...
+    @property
+    def members(self) -> Mapping[str, Sequence[int]]: ...
+    @property
+    def shares(self) -> Mapping[str, Q]: ...
+    @property
+    def failure(self) -> Sequence[Q]: ...
+    @property
+    def capacity(self) -> Q: ...
+
+
 class Metric:
     """F_g(a) = (sum of rate * weight * a over the group) / totals[g] - targets[g].
 
     A group whose total is 0 has no value, and is left out of `compared`.
     """
 
-    def __init__(self, problem: "Model", name: str) -> None:
+    def __init__(self, problem: Applicants, name: str) -> None:
         self.problem, self.name = problem, name
         self.uncertain = name in ("fpr", "tpr")
         self.weights = [self.weight(x, x.chances) for x in problem.types]
         self.masses = [x.rate * h for x, h in zip(problem.types, self.weights, strict=True)]
         if name == "resource":
-            self.totals = dict.fromkeys(problem.groups, ONE)
+            self.totals = dict.fromkeys(problem.shares, ONE)
             self.targets = {g: share * problem.capacity for g, share in problem.shares.items()}
         else:
             self.totals = {
                 group: sum([self.masses[i] for i in members], ZERO)
                 for group, members in problem.members.items()
             }
-            self.targets = dict.fromkeys(problem.groups, ZERO)
+            self.targets = dict.fromkeys(problem.shares, ZERO)
         self.compared = [group for group, total in self.totals.items() if total > 0]
         self.per_slot = [h / x.stay for x, h in zip(problem.types, self.weights, strict=True)]
 

@@ -18,13 +18,14 @@ OUR_TRUSTED = (
     "allocators.labels",
     "allocators.numbers",
     "allocators.rules",
-    "axioms.judging.answers",
-    "axioms.judging.watchdog",
     "axioms.catalogue",
     "axioms.changes",
     "axioms.core.domain",
     "axioms.core.obligations",
+    "axioms.core.ownership",
     "axioms.core.runs",
+    "axioms.judging.answers",
+    "axioms.judging.watchdog",
     "axioms.symbolic",
 )
 STANDARD_TRUSTED = frozenset(

@@ -31,7 +31,7 @@ _IMMUTABLE_TYPE = 1 << 8
 _CACHED_CODE = per_instance(len).__code__  # type: ignore[arg-type]
 _METHOD_WRAPPERS = (staticmethod, classmethod, property, functools.cached_property)
 _C_METHODS = (types.MethodDescriptorType, types.ClassMethodDescriptorType)
-_OFF_LIMITS = ("axioms.symbolic", "axioms.judging.answers", "axioms.calling")
+_OFF_LIMITS = ("axioms.symbolic", "axioms.judging", "axioms.core.ownership")
 
 
 class Reach:

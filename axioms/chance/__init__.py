@@ -1,0 +1,1 @@
+"""The luck that a rule draws on: seeded for one draw, or scripted to follow every outcome."""

@@ -1,0 +1,136 @@
+"""What a scripted `random()` returns: it can be compared, shifted, scaled and rounded down."""
+
+import math
+import sys
+from typing import NoReturn
+
+from allocators import Q
+from allocators.numbers import ONE, ZERO
+from axioms.chance.uniforms import Uniforms
+
+_FINEST = Q(1, 2**36)
+"""A key that is this narrow beside its offset would often tie with another as a real float."""
+
+
+class Key:
+    """offset + scale * (a uniform number).
+
+    It is no subclass of float, so compiled code cannot read a value without our knowing.
+    """
+
+    __slots__ = ("_number", "_offset", "_scale", "_uniforms")
+
+    def __init__(self, uniforms: Uniforms, number: int, scale: Q = ONE, offset: Q = ZERO) -> None:
+        self._uniforms, self._number, self._scale, self._offset = uniforms, number, scale, offset
+
+    def _give_up(self, *arguments: object) -> NoReturn:
+        self._uniforms.script.give_up()
+
+    __float__ = __repr__ = __str__ = __format__ = __reduce_ex__ = __round__ = _give_up
+    __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __abs__ = _give_up
+
+    def __hash__(self) -> int:
+        # pandas hashes a column to sort by several. Elsewhere a hash could serve as luck.
+        if sys._getframe(1).f_globals.get("__name__") != "pandas.core.algorithms":
+            self._give_up()
+        return self._number
+
+    def __bool__(self) -> bool:
+        return True
+
+    def _mapped(self, factor: Q, shift: Q) -> "Key | float":
+        scale, offset = self._scale * factor, self._offset * factor + shift
+        if not scale:
+            return float(offset)
+        if abs(scale) < abs(offset) * _FINEST:
+            self._give_up()
+        return Key(self._uniforms, self._number, scale, offset)
+
+    def _read(self, other: object) -> Q:
+        return self._uniforms.read(other)
+
+    def __add__(self, other: object) -> "Key | float":
+        return NotImplemented if _is_array(other) else self._mapped(ONE, self._read(other))
+
+    def __sub__(self, other: object) -> "Key | float":
+        return NotImplemented if _is_array(other) else self._mapped(ONE, -self._read(other))
+
+    def __rsub__(self, other: object) -> "Key | float":
+        return self._mapped(-ONE, self._read(other))
+
+    def __mul__(self, other: object) -> "Key | float":
+        return NotImplemented if _is_array(other) else self._mapped(self._read(other), ZERO)
+
+    def __truediv__(self, other: object) -> "Key | float":
+        return NotImplemented if _is_array(other) else self._mapped(1 / self._read(other), ZERO)
+
+    def __neg__(self) -> "Key | float":
+        return self._mapped(-ONE, ZERO)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def _range(self) -> list[Q]:
+        return sorted(self._offset + self._scale * end for end in self._uniforms.span(self._number))
+
+    def _is_below(self, point: Q) -> bool:
+        below = self._uniforms.is_below(self._number, (point - self._offset) / self._scale)
+        return below == bool(self._scale > 0)
+
+    def _sign(self, other: object) -> int:
+        """The sign of self - other."""
+        if not isinstance(other, Key):
+            if isinstance(other, float) and math.isinf(other):
+                return -1 if other > 0 else 1
+            return -1 if self._is_below(self._read(other)) else 1
+        if other._uniforms is not self._uniforms:
+            self._give_up()
+        if (self._scale, self._offset) == (other._scale, other._offset):
+            if self._number == other._number:
+                return 0
+            less = self._uniforms.is_less(self._number, other._number)
+            return -1 if less == bool(self._scale > 0) else 1
+        (low, high), (other_low, other_high) = self._range(), other._range()
+        if high > other_low and other_high > low:
+            self._give_up()
+        return -1 if low < other_low else 1
+
+    def __lt__(self, other: object) -> bool:
+        return NotImplemented if _is_array(other) else self._sign(other) < 0
+
+    def __le__(self, other: object) -> bool:
+        return NotImplemented if _is_array(other) else self._sign(other) <= 0
+
+    def __gt__(self, other: object) -> bool:
+        return NotImplemented if _is_array(other) else self._sign(other) > 0
+
+    def __ge__(self, other: object) -> bool:
+        return NotImplemented if _is_array(other) else self._sign(other) >= 0
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Key):
+            return NotImplemented
+        return self._number == other._number and self._sign(other) == 0
+
+    def __floor__(self) -> int:
+        low, high = self._range()
+        first, last = int(math.floor(low)), int(math.ceil(high))  # noqa: RUF046
+        self._uniforms.script.expect(max(1, (last - first) // 2))
+        while last - first > 1:
+            middle = (first + last) // 2
+            first, last = (first, middle) if self._is_below(Q(middle)) else (middle, last)
+        return first
+
+    def __ceil__(self) -> int:
+        return self.__floor__() + 1
+
+    def __int__(self) -> int:
+        floor = self.__floor__()
+        return floor + (floor < 0)
+
+    __trunc__ = __int__
+
+
+def _is_array(value: object) -> bool:
+    """An array or a column, which will apply the operation to each of its items."""
+    return bool(getattr(value, "ndim", 0))

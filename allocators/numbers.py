@@ -4,7 +4,7 @@ import numbers
 import re
 import reprlib
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from gmpy2 import mpfr, mpq, mpz
 
@@ -23,20 +23,35 @@ _RATIO = re.compile(r"([+-]?\d+)\s*/\s*(\d+)", re.ASCII)
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?\s*(%?)", re.ASCII)
 
 
+class Quantity(Protocol):
+    """A number or a symbol: a `Q`, a float, an interval, or a formula of the prover's.
+
+    They share arithmetic and nothing else. An interval has no order, and a symbol no digits.
+    """
+
+    def __neg__(self) -> "Quantity": ...
+    def __add__(self, other: Any, /) -> "Quantity": ...
+    def __sub__(self, other: Any, /) -> "Quantity": ...
+    def __mul__(self, other: Any, /) -> "Quantity": ...
+    def __truediv__(self, other: Any, /) -> "Quantity": ...
+
+
 class StandIn:
     """Base of the number types that the checker passes to a rule in place of a `Q`."""
 
     __slots__ = ()
 
 
-def exact(value: Any) -> Q:
+def exact(value: object) -> Q:
     """Convert an int, rational, Decimal, float or string to a `Q`.
 
     A float means the decimal that it prints as, so 0.3 is 3/10. Strings may be decimals
     ("0.3", "3e-1"), ratios ("3/10") or percentages ("30%").
     """
-    if type(value) is Q or isinstance(value, StandIn):
+    if type(value) is Q:
         return value
+    if isinstance(value, StandIn):
+        return value  # type: ignore[return-value]
     if type(value) is int:
         return Q(value)
     if isinstance(value, str):
@@ -69,7 +84,7 @@ def _parse(text: str) -> Q:
 
 
 def is_whole(value: Q) -> bool:
-    return bool(value.denominator == 1)
+    return value.denominator == 1
 
 
 def readable(value: Q, longest: int = 24) -> str:

@@ -86,7 +86,7 @@ def load_fico(folder: str | Path) -> Instance:
     for group, total in next(iter(totals.values())).items():
         below = 0
         for score, percents in cumulative.items():
-            up_to = math.floor(percents[group] * total / 100)
+            up_to = int(math.floor(percents[group] * total / 100))
             rows.append((group, 1 - defaults[score][group] / 100, up_to - below))
             below = up_to
         if below != total:

@@ -17,7 +17,7 @@ def _equal_rates(run: Run) -> Iterator[Obligation]:
     """The obligation on true-positive rates, then the one on false-positive rates."""
     signatures = [(group, run.shares.signature(group)) for group in run.instance.groups]
     for axis, says in enumerate(_SAYS):
-        rates = {group: rates[axis] for group, rates in signatures if rates[axis] is not None}
+        rates = {group: rate for group, pair in signatures if (rate := pair[axis]) is not None}
         yield all_equal(list(rates.values()), says, who=list(rates))
 
 

@@ -49,7 +49,7 @@ class Departure(Change):
         return Problem(instance, k, origins)
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Leavers]:
-        sizes = [math.floor(bucket.size) for bucket in instance.buckets]
+        sizes = [int(bucket.size) for bucket in instance.buckets]
 
         def choose(total: int, start: int) -> Iterator[dict[int, int]]:
             if not total:

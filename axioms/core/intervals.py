@@ -5,6 +5,7 @@ from typing import Any
 
 from allocators import Q, exact
 from allocators.errors import require
+from allocators.numbers import Quantity
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,31 +15,31 @@ class Interval:
     low: Q
     high: Q
 
-    def __add__(self, other: Any) -> "Interval":
+    def __add__(self, other: Quantity) -> "Interval":
         low, high = bounds(other)
         return Interval(self.low + low, self.high + high)
 
     def __neg__(self) -> "Interval":
         return Interval(-self.high, -self.low)
 
-    def __sub__(self, other: Any) -> "Interval":
+    def __sub__(self, other: Quantity) -> "Interval":
         low, high = bounds(other)
         return Interval(self.low - high, self.high - low)
 
-    def __rsub__(self, other: Any) -> "Interval":
+    def __rsub__(self, other: Quantity) -> "Interval":
         return Interval(*bounds(other)) - self
 
-    def __mul__(self, other: Any) -> "Interval":
+    def __mul__(self, other: Quantity) -> "Interval":
         products = [mine * theirs for mine in (self.low, self.high) for theirs in bounds(other)]
         return Interval(min(products), max(products))
 
-    def __truediv__(self, other: Any) -> "Interval":
+    def __truediv__(self, other: Quantity) -> "Interval":
         low, high = bounds(other)
         if low <= 0 <= high:
             raise ZeroDivisionError("division by an interval that holds zero")
         return self * Interval(1 / high, 1 / low)
 
-    def __rtruediv__(self, other: Any) -> "Interval":
+    def __rtruediv__(self, other: Quantity) -> "Interval":
         return Interval(*bounds(other)) / self
 
     __radd__ = __add__
@@ -48,14 +49,14 @@ class Interval:
         return f"[{self.low}, {self.high}]"
 
 
-def bounds(value: Any) -> tuple[Q, Q]:
+def bounds(value: Quantity) -> tuple[Q, Q]:
     """The least and the most that a number or an interval can be."""
     if isinstance(value, Interval):
         return value.low, value.high
     return exact(value), exact(value)
 
 
-def interval(value: Any) -> Any:
+def interval(value: object) -> Any:
     """An `mpmath.iv` interval around an exact number. (mpmath itself refuses a `Q`.)"""
     iv, number = require("mpmath", "proofs").iv, exact(value)
     return iv.mpf(int(number.numerator)) / iv.mpf(int(number.denominator))

@@ -9,21 +9,21 @@ that clash, in the order given, and {who} and {other} are the buckets or groups 
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from allocators import Q
-from allocators.numbers import ZERO
+from allocators.numbers import ZERO, Quantity
 from axioms.core.intervals import bounds
 
 
 class Obligation(NamedTuple):
-    values: Sequence[Any]
+    values: Sequence[Quantity]
     equal: bool  # Otherwise each value must be at least the next.
     says: str
-    who: Sequence[Any]  # The bucket or group behind each value, or None.
+    who: Sequence[object]  # The bucket or group behind each value, or None.
     total: bool = False  # An amount on the scale of k, not a share; it has a wider tolerance.
 
-    def differences(self) -> Iterator[Any]:
+    def differences(self) -> Iterator[Quantity]:
         """The numbers that must be zero if `equal`, and not negative otherwise."""
         return (earlier - later for earlier, later in pairwise(self.values))
 
@@ -34,7 +34,7 @@ class Obligation(NamedTuple):
             gap = values[1] - values[0]
             return (gap if gap > 0 else -gap if self.equal else ZERO), 0, 1
         if all(type(value) is Q for value in values):
-            lows = highs = values
+            lows = highs = cast("Sequence[Q]", values)
         else:
             lows, highs = zip(*map(bounds, values), strict=True)
         widest, least, most = (ZERO, 0, 0), 0, 0
@@ -49,12 +49,12 @@ class Obligation(NamedTuple):
 
 
 def at_least(
-    value: Any,
-    bound: Any,
+    value: Quantity,
+    bound: Quantity,
     says: str = "{0} is less than {1}.",
     *,
-    who: Any = None,
-    other: Any = None,
+    who: object = None,
+    other: object = None,
     total: bool = False,
 ) -> Obligation:
     """Demand value >= bound."""
@@ -62,12 +62,12 @@ def at_least(
 
 
 def equal(
-    value: Any,
-    target: Any,
+    value: Quantity,
+    target: Quantity,
     says: str = "{0} differs from {1}.",
     *,
-    who: Any = None,
-    other: Any = None,
+    who: object = None,
+    other: object = None,
     total: bool = False,
 ) -> Obligation:
     """Demand value == target."""
@@ -75,14 +75,14 @@ def equal(
 
 
 def all_equal(
-    values: Sequence[Any], says: str = "{0} differs from {1}.", *, who: Sequence[Any] = ()
+    values: Sequence[Quantity], says: str = "{0} differs from {1}.", *, who: Sequence[object] = ()
 ) -> Obligation:
     """Demand that all values agree."""
     return Obligation(values, True, says, who or [None] * len(values))
 
 
 def never_rising(
-    values: Sequence[Any], says: str = "{0} is less than {1}.", *, who: Sequence[Any] = ()
+    values: Sequence[Quantity], says: str = "{0} is less than {1}.", *, who: Sequence[object] = ()
 ) -> Obligation:
     """Demand that no value is larger than an earlier one."""
     return Obligation(values, False, says, who or [None] * len(values))

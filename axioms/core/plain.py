@@ -27,7 +27,7 @@ def plainer(value: Q) -> Iterator[Q]:
 
 def floor(value: Q) -> int:
     """A true int: `math.floor` gives an mpz, which Hypothesis's random numbers refuse."""
-    return int(math.floor(value))  # noqa: RUF046
+    return int(math.floor(value))
 
 
 def ceil(value: Q) -> int:

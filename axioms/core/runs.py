@@ -38,7 +38,7 @@ class Run:
     origins: Origins | None = None
     roundoff: Q = ZERO  # The precision of the floats in the answer; zero if it had none.
 
-    def since(self, before: "Run") -> Iterator[tuple[Bucket, Any, Any]]:
+    def since(self, before: "Run") -> Iterator[tuple[Bucket, Q, Q]]:
         """(bucket, old share, new share) for each bucket that was there before the change."""
         assert self.origins is not None, "Only the run after a change has a past."
         old = before.shares

@@ -105,7 +105,7 @@ def _same_total_and_rate(rng: Random, model: Draft, group: Draft) -> None:
 
 def _same_mean_probability(rng: Random, model: Draft, group: Draft) -> None:
     unweighted = dict.fromkeys(group, 1)
-    set_positives(rng, unweighted, len(group) * sum(model) / len(model))
+    set_positives(rng, unweighted, len(group) * sum(model, ZERO) / len(model))
     _become(group, dict(zip(unweighted, group.values(), strict=True)))
 
 

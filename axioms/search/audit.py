@@ -25,7 +25,7 @@ def audit_domain(domain: Domain, instance: Instance) -> Domain:
         groups=(min(domain.groups.least, len(groups)), None),
         buckets=(min(domain.buckets.least, *(len(instance.buckets_of(g)) for g in groups)), None),
         sizes=(domain.sizes.least, None) if 1 < domain.sizes.least <= smallest else None,
-        max_people=domain.max_people and max(domain.max_people, math.ceil(3 * instance.size)),
+        max_people=domain.max_people and max(domain.max_people, int(math.ceil(3 * instance.size))),
         whole_budgets=domain.whole_budgets,
         budget=domain.budget,
         degenerate=domain.degenerate or not (instance.positives and instance.negatives),
@@ -90,8 +90,8 @@ def _sweep(instance: Instance, k: Q | None, most_buckets: int, batch: Batch) -> 
             continue
         decision = sweep(batch.examiner, axiom, instance)
         if (witness := decision.witness) is not None:
-            near = [Case(instance, k, witness.k), Case(instance, k, witness.step)]
-            batch.judge(axiom, [witness] if k is None else near)
+            steps = witness.k, witness.step
+            batch.judge(axiom, [witness] if k is None else [Case(instance, k, s) for s in steps])
         elif decision.proved:
             tally.proved = True
             tally.cases += decision.pieces

@@ -6,6 +6,7 @@ rare so far, and move one input to get it. Walking on from there stacks rare con
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from random import Random
 from typing import Any, TypeAlias
 
@@ -82,7 +83,8 @@ def _trace(batch: Batch, problem: Problem) -> Tape | None:
     tape = Tape()
     if len(problem.instance.buckets) > _MOST_BUCKETS:
         return tape
-    for kind in (Probe, ConvertibleProbe):
+    kinds: list[Callable[[Q, Tape], Any]] = [Probe, ConvertibleProbe]  # They pass for a Q.
+    for kind in kinds:
         tape = Tape()
         k = kind(problem.k, tape)
         buckets = [Bucket(g, kind(p, tape), kind(n, tape)) for g, p, n in problem.instance.buckets]

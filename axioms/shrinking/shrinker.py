@@ -121,7 +121,7 @@ class Shrinker:
         def candidates() -> Iterator[Case]:
             instance, k, _ = self._best
             lower = (Q(math.floor(k * part)) for part in (Q(1, 2), Q(9, 10), Q(99, 100)))
-            wholes = map(Q, range(min(_SMALL, math.floor(instance.size)) + 1))
+            wholes = map(Q, range(min(_SMALL, int(instance.size)) + 1))
             fresh = 12 if instance.size <= _SMALL else 0
             for simpler in chain(wholes, plainer(k), lower, [k - 1]):
                 if self._domain.allows_budget(instance, simpler):

@@ -212,7 +212,8 @@ def wide_breaches(obligation: Obligation, runs: Sequence[Run], tolerance: Q) -> 
     """Lists of numbers. A gap exceeds the tolerance only where all in one list are negative."""
     limits = [tolerance]
     if obligation.total:
-        limits += [r.k * tolerance if type(r.k) is Q else r.k._times(tolerance) for r in runs]
+        budgets: list[Any] = [run.k for run in runs]
+        limits += [k * tolerance if type(k) is Q else k._times(tolerance) for k in budgets]
     for earlier, later in combinations(obligation.values, 2):
         for gap in (minus(later, earlier), minus(earlier, later))[: 1 + obligation.equal]:
             yield [minus(limit, gap) for limit in limits]

@@ -159,4 +159,4 @@ def value_at(number: Any, k: Q) -> Q:
     if type(number) is Ratio:
         point = to_flint(k)
         return from_flint(number._top(point) / number._bottom(point))
-    return number
+    return number  # type: ignore[no-any-return]

@@ -3,7 +3,7 @@ the slope on each piece, and each piece against its neighbours."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from flint import fmpq_poly
 
@@ -63,7 +63,7 @@ def _falls_across(left: Any, old: Any, right: Any, new: Any) -> Iterator[Pair]:
     elif not isinstance(right, Piece):
         for start, end in left.stretches(minus(new, old), NEGATIVE):
             yield from ((k, right) for k in some_budgets(start, end, left.whole, 4))
-    elif _sign_at(left.high, old, new) < 0:
+    elif _sign_at(cast("Root", left.high), old, new) < 0:
         closing = approaching(left.sample(), left.high), approaching(right.sample(), right.low)
         pairs = zip(*closing, strict=True)
         yield next((a, b) for a, b in pairs if value_at(new, b) < value_at(old, a))

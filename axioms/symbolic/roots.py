@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_poly
+from gmpy2 import mpz
 
 from allocators import Q
 
@@ -100,7 +101,8 @@ def ceiling(number: Real) -> Q:
 def between(low: Real, high: Real) -> Q:
     """A rational strictly between the two, with a small denominator."""
     _, start, end = _apart(low, high)
-    a, b, c, d = 1, 0, 0, 1  # The continued fraction so far maps x to (ax + b) / (cx + d).
+    # The continued fraction so far maps x to (ax + b) / (cx + d).
+    a, b, c, d = map(mpz, (1, 0, 0, 1))
     while (whole := math.floor(start)) + 1 >= end:
         a, b, c, d = a * whole + b, a, c * whole + d, c
         if start == whole:

@@ -111,7 +111,7 @@ class Formula(Symbol):
         return bool(self._path.decide(self, signs))
 
     def _value(self) -> Q:
-        return self._path.point.value(self._form)
+        return self._path.point.value(self._form)  # type: ignore[no-any-return]
 
 
 def _form_of(number: Any) -> Form:

@@ -168,7 +168,7 @@ class _Sweep:
             return []
         self._count(piece.probe)
         try:
-            case = Case(self._copy, piece.budget(), self._step)
+            case = Case(self._copy, piece.budget(), self._step)  # type: ignore[arg-type]
             outcome = self._follower.symbolic(piece, case, Problem(self._instance, piece.probe))
         except Unfollowable:
             self._k = piece.sample()

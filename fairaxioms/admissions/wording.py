@@ -1,6 +1,5 @@
 """An admissions answer in plain words."""
 
-import math
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -134,10 +133,10 @@ def _summary(solution: Solution) -> Iterator[str]:
 
 
 def _threshold(solution: Solution) -> Iterator[str]:
-    assert solution.paper is not None
+    assert solution.paper is not None and solution.threshold is not None
     if solution.advantaged is not None:
         yield f"Group {solution.advantaged} is advantaged under the efficiency-only policy."
-        if solution.threshold == math.inf:
+        if isinstance(solution.threshold, float):
             yield "No policy closes the gap, whatever eta is."
         else:
             yield f"The gap closes at eta* = {_both_ways(solution.threshold)}."

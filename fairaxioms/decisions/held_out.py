@@ -59,8 +59,8 @@ def hold_out(
 
     def rate(group: Group, kind: Integers) -> Q | None:
         span = instance.span(group)
-        people = kind[span].tolist()
-        amount = sum(n * share for n, share in zip(people, shares[span], strict=True))
+        people: list[int] = kind[span].tolist()
+        amount = sum([n * share for n, share in zip(people, shares[span], strict=True)], Q(0))
         return amount / sum(people) if any(people) else None
 
     rates = {

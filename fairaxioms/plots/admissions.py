@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from allocators import InputError
+from allocators import InputError, Q
 from allocators.admissions import Certificate, Solution, tradeoff
 from allocators.admissions.curve import Point
 from allocators.admissions.priority import falling
@@ -92,8 +92,8 @@ def _draw_tradeoff(axes: "Axes", solution: Solution) -> None:
     entries = [(curve, "optima as eta grows" + " (sampled)" * (not complete))]
     _note(axes, points[0], "eta 0" if len(points) > 1 else "any eta", (0, 9), "center")
     if len(points) > 1:
-        closes = solution.threshold is not None and points[-1].gap == 0
-        text = f"eta* = {decimal(solution.threshold)}" if closes else "large eta"
+        closing = solution.threshold if points[-1].gap == 0 else None
+        text = f"eta* = {decimal(closing)}" if isinstance(closing, Q) else "large eta"
         _note(axes, points[-1], text, (9, 2), "left")
 
     ring: dict[str, Any] = {"markersize": 9, "fillstyle": "none"}

@@ -7,6 +7,7 @@ import numpy as np
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
+from allocators.numbers import ZERO
 from fairaxioms.population.calibration import Curves
 from fairaxioms.tables.arrays import Integers, add_up, number_distinct
 
@@ -56,8 +57,8 @@ def pool_bands(instance: Instance, bucket_of: Integers, bands: int) -> tuple[Ins
     pool_of: list[int] = []
     for group in instance.groups:
         for members in _bands_of(instance.buckets_of(group), bands):
-            size = sum(bucket.size for bucket in members)
-            positives = sum(bucket.size * bucket.probability for bucket in members)
+            size = sum([bucket.size for bucket in members], ZERO)
+            positives = sum([bucket.size * bucket.probability for bucket in members], ZERO)
             pool_of += [len(pooled)] * len(members)
             pooled.append(Bucket(group, positives / size, size))
     return Instance._of(pooled), np.array([*pool_of, -1])[bucket_of]

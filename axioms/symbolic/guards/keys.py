@@ -23,7 +23,7 @@ class KeyBucket(Bucket):
     def __hash__(self) -> int:
         if not issubclass(type(self.size), Symbol):
             return super().__hash__()
-        hashed = self.size._path.hashed_groups
+        hashed = self.size._path.hashed_groups  # type: ignore[attr-defined]
         if self.group not in hashed:
             hashed[self.group] = places.here()
         return hash(self.group)

@@ -14,7 +14,7 @@ from allocators import Q
 from allocators.numbers import ZERO
 from axioms.symbolic.algebra import Condition
 from axioms.symbolic.monotone import some_budgets
-from axioms.symbolic.roots import Real, between, ceiling, floor, real_roots, to_flint
+from axioms.symbolic.roots import Real, Root, between, ceiling, floor, real_roots, to_flint
 from axioms.symbolic.solving.finder import Failure, Question
 from axioms.symbolic.symbol import sign
 
@@ -35,7 +35,7 @@ class PlaneSolver:
             return Failure.UNDECIDED
         certain = True
         for start, end in self._cells(list(_projection(list(curves.values())))):
-            x = start if start is end else between(start, end)
+            x = _inside(start, end)
             if self._height(curves, conditions, x, False) is None:
                 # At an irrational height there may still be a curve with rational points on it.
                 certain &= start is end or not self._meets_a_curve(curves, conditions, x)
@@ -65,7 +65,7 @@ class PlaneSolver:
     ) -> Q | None:
         sections = _sections(curves, x)
         for start, end in self._cells(list(sections.values())):
-            y = start if start is end else between(start, end)
+            y = _inside(start, end)
             signs = {f: sign(section(to_flint(y))) for f, section in sections.items()}
             if (not whole or floor(y) == y) and _hold(conditions, signs):
                 return y
@@ -74,7 +74,7 @@ class PlaneSolver:
     def _meets_a_curve(self, curves: dict[int, Any], conditions: Sequence[Condition], x: Q) -> bool:
         sections = _sections(curves, x)
         for root, above in pairwise(self._roots(list(sections.values()))):
-            if type(root) is not Q:
+            if isinstance(root, Root):
                 y = to_flint(between(root, above))
                 signs = {
                     f: 0 if (section % root.polynomial).is_zero() else sign(section(y))
@@ -83,6 +83,10 @@ class PlaneSolver:
                 if _hold(conditions, signs):
                     return True
         return False
+
+
+def _inside(start: Real, end: Real) -> Q:
+    return start if start is end and isinstance(start, Q) else between(start, end)
 
 
 def _hold(conditions: Sequence[Condition], signs: dict[int, int]) -> bool:

@@ -1,14 +1,34 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+VERSIONS ?= 3.11 3.12 3.13 3.14 lowest
+PYTEST := -m pytest -q -n auto --maxprocesses 4
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-versions lint bench
 
 demo: $(VENV)/.core
 	$(BIN)/fairaxioms check
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(BIN)/python $(PYTEST) $(TESTS)
+
+test-versions:
+	@failed=; for version in $(VERSIONS); do \
+	  $(MAKE) --no-print-directory test-on-$$version || failed="$$failed $$version"; \
+	done; \
+	if [ -n "$$failed" ]; then echo "Failed or missing:$$failed" >&2; exit 1; fi; \
+	echo "Passed: $(VERSIONS)"
+
+# "lowest" is the oldest Python, with each dependency at the floor that pyproject.toml declares.
+test-on-%: INTERPRETER = $(*:lowest=3.11)
+test-on-%: $(BIN)/uv
+	@$(BIN)/uv python find --system $(INTERPRETER) >/dev/null 2>&1 || { \
+	  echo "Python $(INTERPRETER) is missing. Put python$(INTERPRETER) on the PATH," \
+	    "or run: $(BIN)/uv python install $(INTERPRETER)" >&2; exit 1; }
+	$(BIN)/uv venv -q --clear --python $(INTERPRETER) $(VENV)/on-$*
+	$(BIN)/uv pip install -q --python $(VENV)/on-$* -e ".[dev]" \
+	  --resolution $(if $(filter lowest,$*),lowest-direct,highest)
+	$(VENV)/on-$*/bin/python $(PYTEST) $(TESTS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -21,6 +41,9 @@ bench: $(VENV)/.dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
+
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install -q "uv>=0.8"
 
 $(VENV)/.core: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .

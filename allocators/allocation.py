@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Rational, Real
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from allocators.errors import InputError
 from allocators.instance import Instance
 from allocators.labels import Group
-from allocators.numbers import ZERO, Q, exact
+from allocators.numbers import ZERO, Q, Quantity, exact
 
 
 class Signature(NamedTuple):
@@ -22,9 +22,9 @@ class Allocation(tuple[Q, ...]):
     """The share that each member of each bucket gets, in bucket order."""
 
     instance: Instance
-    _floats: list[Any] | None = None  # The shares as given, so that a check allows for rounding.
+    _floats: list[object] | None = None  # The shares as given, so that a check allows for rounding.
 
-    def __new__(cls, instance: Instance, shares: Iterable[Any]) -> Self:
+    def __new__(cls, instance: Instance, shares: Iterable[object]) -> Self:
         given = list(shares)
         allocation = cls._of(instance, map(exact, given))
         if any(isinstance(share, Real) and not isinstance(share, Rational) for share in given):
@@ -34,13 +34,13 @@ class Allocation(tuple[Q, ...]):
         return allocation
 
     @classmethod
-    def _of(cls, instance: Instance, shares: Iterable[Any]) -> Self:
+    def _of(cls, instance: Instance, shares: Iterable[Quantity]) -> Self:
         """Build without checks, from shares of any number type."""
         allocation = tuple.__new__(cls, shares)
         allocation.instance = instance
         return allocation
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return self._of, (self.instance, tuple(self))
 
     @cached_property
@@ -78,7 +78,7 @@ class Allocation(tuple[Q, ...]):
         return f"Allocation({', '.join(map(str, self))})"
 
 
-def budget(instance: Instance, k: Any) -> Q:
+def budget(instance: Instance, k: object) -> Q:
     """Read a budget exactly, and refuse one that does not fit the instance."""
     try:
         value = exact(k)

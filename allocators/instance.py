@@ -49,7 +49,7 @@ class Instance:
     size: Q
     _spans: dict[Group, slice]
 
-    def __init__(self, population: Mapping[Any, Mapping[Any, Any]]) -> None:
+    def __init__(self, population: Mapping[Any, Mapping[Any, object]]) -> None:
         if not isinstance(population, Mapping) or not all(
             isinstance(sizes, Mapping) for sizes in population.values()
         ):
@@ -62,7 +62,7 @@ class Instance:
         self._fill(_tidy(rows))
 
     @classmethod
-    def from_rows(cls, rows: Iterable[tuple[Any, Any, Any]]) -> Self:
+    def from_rows(cls, rows: Iterable[tuple[object, object, object]]) -> Self:
         """Build from (group, probability, people) rows in any order."""
         return cls._of(_tidy(rows))
 
@@ -148,7 +148,7 @@ class Instance:
     def __hash__(self) -> int:
         return hash(self.buckets)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return self._of, (self.buckets,)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -172,7 +172,7 @@ def per_instance(compute: Callable[[Instance], T]) -> Callable[[Instance], T]:
     return cached
 
 
-def _tidy(rows: Iterable[tuple[Any, Any, Any]]) -> list[Bucket]:
+def _tidy(rows: Iterable[tuple[object, object, object]]) -> list[Bucket]:
     by_group: dict[Group, list[Bucket]] = {}
     for label, probability, people in rows:
         group = group_label(label)

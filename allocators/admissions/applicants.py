@@ -1,12 +1,11 @@
 """One type of applicant: people who look alike to the programme."""
 
-import reprlib
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from allocators.admissions import fields
 from allocators.admissions.estimates import Estimates, class_interval
-from allocators.errors import InputError, unknown_name
+from allocators.errors import InputError
 from allocators.numbers import ONE, Q
 
 TYPE_FIELDS = ("type", "group", "rate", "stay", "p", "p_low", "p_high")
@@ -35,7 +34,7 @@ class ApplicantType(NamedTuple):
 
 
 def read_type(
-    row: Any, position: int, failure: Sequence[Q], estimates: Estimates | None, place: str = ""
+    row: object, position: int, failure: Sequence[Q], estimates: Estimates | None, place: str = ""
 ) -> ApplicantType:
     """Check one entry of `types`, counted from 1."""
     place = place or f"types, entry {position}"
@@ -44,15 +43,11 @@ def read_type(
         if len(row.chances) != 2:
             del given["p_low"], given["p_high"]
         return read_type(given, position, failure, None)._replace(source=row.source)
+    row = fields.record(row, place, TYPE_FIELDS)
     try:
-        if not isinstance(row, Mapping):
-            raise InputError(f"expected the fields of a type, not {reprlib.repr(row)}.")
         name = fields.label(row.get("type", position), "type")
         if "type" in row:
             place += f" ({name!r})"
-        for key in row:
-            if key not in TYPE_FIELDS:
-                raise unknown_name("field", key, TYPE_FIELDS)
         return ApplicantType(
             name,
             fields.label(row.get("group"), "group"),
@@ -65,7 +60,7 @@ def read_type(
 
 
 def _chances(
-    row: Mapping[str, Any], name: str, failure: Sequence[Q], estimates: Estimates | None
+    row: Mapping[str, object], name: str, failure: Sequence[Q], estimates: Estimates | None
 ) -> tuple[tuple[Q, ...], Q, Q, str]:
     given = row.get("p")
     has_interval = row.get("p_low") is not None or row.get("p_high") is not None
@@ -96,7 +91,7 @@ def _chances(
     return (p, ONE - p), low, high, "supplied"
 
 
-def _per_class(given: Any, classes: int) -> tuple[Q, ...]:
+def _per_class(given: object, classes: int) -> tuple[Q, ...]:
     entries = fields.listed(given, "p", f"{classes} chances, one for each class")
     if len(entries) != classes:
         raise InputError(f"p has {len(entries)} chances, but failure has {classes} classes.")

@@ -19,7 +19,9 @@ _MOST_EXACT_RECORDS = 2_000
 _LONGEST_DENOMINATOR = 10**60
 
 
-def clopper_pearson(history: Mapping[str, tuple[Any, Any]], confidence: Any = "0.95") -> Estimates:
+def clopper_pearson(
+    history: Mapping[str, tuple[object, object]], confidence: object = "0.95"
+) -> Estimates:
     """Intervals from type name -> (failed, admitted), all right at once with chance `confidence`.
 
     The ends are rounded outward to millionths. Each estimate is failed / admitted, exactly unless
@@ -85,7 +87,7 @@ def _tail_at_most(k: int, n: int, step: int, tail: Q) -> bool:
     if slack.a > 0 or slack.b < 0 or n > _MOST_EXACT_RECORDS:
         return bool(slack.a > 0)
     total = sum(comb(n, i) * mpz(step) ** i * mpz(rest) ** (n - i) for i in range(k + 1))
-    return bool(Q(total, mpz(GRID) ** n) <= tail)
+    return Q(total, mpz(GRID) ** n) <= tail
 
 
 def _terms_over_last(k: int, n: int, step: int) -> list[int]:

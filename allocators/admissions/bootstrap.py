@@ -2,22 +2,28 @@
 
 import copy
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from allocators.admissions import fields
 from allocators.admissions.estimates import GRID, Estimates, FailureRate
 from allocators.errors import InputError
 from allocators.numbers import Q, exact
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    Floats = NDArray[np.float64]
+
 
 def rank_bootstrap(
     classifier: Any,
-    features: Any,
-    failed: Any,
-    types: Mapping[str, Any],
+    features: object,
+    failed: "ArrayLike",
+    types: Mapping[str, object],
     *,
-    confidence: Any = "0.95",
+    confidence: object = "0.95",
     resamples: int = 1_000,
     seed: int = 0,
 ) -> Estimates:
@@ -38,7 +44,7 @@ def rank_bootstrap(
     if outcomes.ndim != 1 or not len(outcomes) or not np.isin(outcomes, (0, 1)).all():
         raise InputError("failed must have a 0 or a 1 for each person.")
     outcomes = outcomes.astype(int)
-    history, wanted = _tables(features, list(types.values()))
+    history, wanted = _tables(features, types.values())
     if history.shape[0] != len(outcomes):
         raise InputError(f"features has {history.shape[0]} rows, but failed has {len(outcomes)}.")
     resamples = fields.count(resamples, "resamples")
@@ -46,7 +52,7 @@ def rank_bootstrap(
         raise InputError(f"resamples is {resamples}, but this confidence needs at least {needed}.")
     random = np.random.default_rng(fields.count(seed, "seed"))
 
-    def refit(rows: Any) -> Any:
+    def refit(rows: "NDArray[np.integer]") -> "Floats":
         sample = outcomes[rows]
         if sample.min() == sample.max():  # Classifiers refuse a single class.
             return np.full(len(types), float(sample[0]))
@@ -79,7 +85,9 @@ def rank_bootstrap(
     return Estimates(rates, "rank bootstrap", level, guaranteed=False)
 
 
-def rank_limits(draws: Any, level: Q, random: Any) -> tuple[Any, Any]:
+def rank_limits(
+    draws: "Floats", level: Q, random: "np.random.Generator"
+) -> "tuple[Floats, Floats]":
     """Joint limits for the columns of `draws`, from each resample's most extreme ranks."""
     import numpy as np
 
@@ -90,14 +98,15 @@ def rank_limits(draws: Any, level: Q, random: Any) -> tuple[Any, Any]:
     return ordered[low], ordered[high]
 
 
-def _tables(features: Any, rows: list[Any]) -> tuple[Any, Any]:
+def _tables(features: object, given: Iterable[object]) -> tuple[Any, Any]:
     """The history and the types' rows in one form. A data frame keeps its column names."""
     import numpy as np
 
     history: Any = features if hasattr(features, "shape") else np.asarray(features)
     if len(history.shape) != 2:
         raise InputError("features must be a table, with one row for each person.")
-    if not all(fields.is_list(row) and len(row) == history.shape[1] for row in rows):
+    rows = [list(row) if fields.is_list(row) else [] for row in given]
+    if any(len(row) != history.shape[1] for row in rows):
         raise InputError(f"Each type needs a list of {history.shape[1]} features.")
     if hasattr(history, "columns"):
         columns = zip(history.columns, zip(*rows, strict=True), strict=True)

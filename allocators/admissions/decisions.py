@@ -28,7 +28,7 @@ GUARANTEES = {
 }
 
 
-class Decision(NamedTuple):
+class TypeDecision(NamedTuple):
     verdict: Literal["admit", "deny", "fraction", "review"]
     share: Range
     """The least and most of the type that the test's policy can admit."""
@@ -43,7 +43,7 @@ class Certificate:
     """One decision for each type, or none at all and the `reason`."""
 
     test: str
-    decisions: tuple[Decision, ...] = ()
+    decisions: tuple[TypeDecision, ...] = ()
     boundary: tuple[Q | None, Q | None] = (None, None)
     """The range of the boundary score. None is minus infinity: there is room for everyone."""
     multiplier: Range | None = None
@@ -126,12 +126,12 @@ def _settled_if_known(
     return settled
 
 
-def _decide(share: Range, score: Q, score_range: Range, settled_if_known: bool) -> Decision:
+def _decide(share: Range, score: Q, score_range: Range, settled_if_known: bool) -> TypeDecision:
     if share.low != share.high:
         wide = settled_if_known and score_range.low != score_range.high
-        return Decision(
+        return TypeDecision(
             "review", share, score, score_range, "wide_interval" if wide else "near_boundary"
         )
     if share.low in (0, 1):
-        return Decision("admit" if share.low else "deny", share, score, score_range, None)
-    return Decision("fraction", share, score, score_range, None)
+        return TypeDecision("admit" if share.low else "deny", share, score, score_range, None)
+    return TypeDecision("fraction", share, score, score_range, None)

@@ -1,18 +1,18 @@
 """Reading one field of a problem, with errors that name it."""
 
 import reprlib
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral
-from typing import Any
+from typing import TypeGuard
 
-from allocators.errors import InputError
+from allocators.errors import InputError, unknown_name
 from allocators.numbers import Q, exact, is_whole, readable
 
 MAX_DIGITS = 100
 _TOO_LONG = 10**MAX_DIGITS
 
 
-def number(value: Any, field: str) -> Q:
+def number(value: object, field: str) -> Q:
     if value is None:
         raise InputError(f"{field} is missing.")
     if isinstance(value, bool):
@@ -26,35 +26,35 @@ def number(value: Any, field: str) -> Q:
     return result
 
 
-def non_negative(value: Any, field: str) -> Q:
+def non_negative(value: object, field: str) -> Q:
     result = number(value, field)
     if result < 0:
         raise InputError(f"{field} is {value}, but cannot be negative.")
     return result
 
 
-def positive(value: Any, field: str) -> Q:
+def positive(value: object, field: str) -> Q:
     result = number(value, field)
     if result <= 0:
         raise InputError(f"{field} is {value}, but must be above 0.")
     return result
 
 
-def count(value: Any, field: str) -> int:
+def count(value: object, field: str) -> int:
     result = non_negative(value, field)
     if not is_whole(result):
         raise InputError(f"{field} is {value}, but must be a whole number.")
     return int(result)
 
 
-def chance(value: Any, field: str) -> Q:
+def chance(value: object, field: str) -> Q:
     result = number(value, field)
     if not 0 <= result <= 1:
         raise InputError(f"{field} is {value}, outside 0 to 1.")
     return result
 
 
-def level(value: Any) -> Q:
+def level(value: object) -> Q:
     """A confidence level."""
     result = number(value, "confidence")
     if not 0 < result < 1:
@@ -62,7 +62,7 @@ def level(value: Any) -> Q:
     return result
 
 
-def label(value: Any, field: str) -> str:
+def label(value: object, field: str) -> str:
     if value is None or (isinstance(value, str) and not value.strip()):
         raise InputError(f"{field} is missing.")
     if isinstance(value, bool) or not isinstance(value, str | Integral):
@@ -70,16 +70,27 @@ def label(value: Any, field: str) -> str:
     return str(value)
 
 
-def is_list(value: Any) -> bool:
+def is_list(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
 
 
-def listed(value: Any, field: str, of: str) -> list[Any]:
+def listed(value: object, field: str, of: str) -> list[object]:
     if value is None:
         raise InputError(f"{field} is missing.")
     if not is_list(value):
         raise InputError(f"{field} must be a list of {of}, not {reprlib.repr(value)}.")
     return list(value)
+
+
+def record(value: object, place: str, known: Sequence[str]) -> dict[str, object]:
+    """An entry of a list that has named fields, all of them among `known`."""
+    if not isinstance(value, Mapping):
+        names = ", ".join(known)
+        raise InputError(f"{place} must have the fields {names}, but is {reprlib.repr(value)}.")
+    for key in value:
+        if key not in known:
+            raise InputError(f"{place}: {unknown_name('field', key, known)}")
+    return dict(value)
 
 
 def require_total_one(parts: Iterable[Q], field: str) -> None:

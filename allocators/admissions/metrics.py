@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 from allocators.admissions.applicants import ApplicantType
 from allocators.admissions.priority import admitted, dot
@@ -20,7 +20,7 @@ CRITERIA = {
 """The metrics that each criterion compares between groups."""
 
 
-def criterion_name(given: Any) -> str:
+def criterion_name(given: object) -> str:
     name = re.sub("[ -]", "_", str(given).strip().lower()).removesuffix("_parity")
     if not isinstance(given, str) or name not in CRITERIA:
         raise unknown_name("criterion", given, CRITERIA)

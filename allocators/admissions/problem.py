@@ -33,14 +33,14 @@ class Problem(Model):
     def __init__(
         self,
         *,
-        capacity: Any,
-        failure: Iterable[Any],
-        cost_admit: Iterable[Any],
-        cost_deny: Iterable[Any],
-        types: Iterable[Any],
+        capacity: object,
+        failure: Iterable[object],
+        cost_admit: Iterable[object],
+        cost_deny: Iterable[object],
+        types: Iterable[object],
         criterion: str,
-        eta: Any = None,
-        shares: Mapping[Any, Any] | None = None,
+        eta: object = None,
+        shares: Mapping[Any, object] | None = None,
         estimates: Estimates | None = None,
     ) -> None:
         criterion = criterion_name(criterion)
@@ -77,7 +77,9 @@ class Problem(Model):
         raise AttributeError("A Problem is immutable. Use its replace method.")
 
 
-def read_classes(failure: Any, cost_admit: Any, cost_deny: Any) -> dict[str, tuple[Q, ...]]:
+def read_classes(
+    failure: object, cost_admit: object, cost_deny: object
+) -> dict[str, tuple[Q, ...]]:
     classes: dict[str, tuple[Q, ...]] = {}
     for field, given, read in (
         ("failure", failure, fields.chance),
@@ -95,7 +97,7 @@ def read_classes(failure: Any, cost_admit: Any, cost_deny: Any) -> dict[str, tup
     return classes
 
 
-def read_shares(shares: Any, groups: Sequence[str]) -> dict[str, Q]:
+def read_shares(shares: object, groups: Sequence[str]) -> dict[str, Q]:
     if len(groups) > MAX_GROUPS:
         raise InputError(f"types has {len(groups):,} groups. The limit is {MAX_GROUPS}.")
     if shares is None:
@@ -117,7 +119,7 @@ def read_shares(shares: Any, groups: Sequence[str]) -> dict[str, Q]:
 
 
 def _read_types(
-    types: Any, failure: Sequence[Q], estimates: Estimates | None
+    types: object, failure: Sequence[Q], estimates: Estimates | None
 ) -> tuple[ApplicantType, ...]:
     rows = fields.listed(types, "types", "types")
     if not 1 <= len(rows) <= MAX_TYPES:

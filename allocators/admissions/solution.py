@@ -13,7 +13,7 @@ from allocators.numbers import ZERO, Q
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Evaluation:
     """A policy, and what it does if the estimates are right."""
 
     policy: Policy
@@ -27,12 +27,12 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Solution(Outcome):
+class Solution(Evaluation):
     """An optimal policy, beside the efficiency-only policy and the paper's."""
 
     problem: Problem
-    efficient: Outcome
-    paper: Outcome | None
+    efficient: Evaluation
+    paper: Evaluation | None
     """None where the paper has no policy: for more than two groups, or error-rate balance."""
     advantaged: str | None
     threshold: Q | float | None
@@ -55,20 +55,20 @@ def solve(problem: Problem) -> Solution:
         policy, mu = solver.optimum(problem.eta)
         prices = [solver.multipliers(mu) for _ in problem.metrics]
         efficient, advantaged = solver.efficient, solver.advantaged
-        paper = _outcome(problem, solver.paper_policy(problem.eta))
+        paper = _evaluate(problem, solver.paper_policy(problem.eta))
         threshold = math.inf if solver.parity is None else solver.parity[1]
     else:
         policy, prices = lp_optimum(problem, problem.eta)
         efficient = cheapest_policy(problem)
 
-    best = _outcome(problem, policy)
+    best = _evaluate(problem, policy)
     scores, cut, lower_bound = _dual_bound(problem, prices)
     if lower_bound != best.objective or best.idle < 0 or not all(0 <= a <= 1 for a in policy):
         raise ArithmeticError(f"The proof of optimality failed for {problem}. This is a bug.")
     return Solution(
         **vars(best),
         problem=problem,
-        efficient=_outcome(problem, efficient),
+        efficient=_evaluate(problem, efficient),
         paper=paper,
         advantaged=advantaged,
         threshold=threshold,
@@ -98,11 +98,11 @@ def cheapest_policy(problem: Problem) -> Policy:
     return Queue(problem.loads, problem.capacity, problem.efficiency_scores).policy(no_tie_breaks)
 
 
-def _outcome(problem: Problem, policy: Policy) -> Outcome:
+def _evaluate(problem: Problem, policy: Policy) -> Evaluation:
     cost, gap = problem.cost(policy), problem.unfairness(policy)
     idle = problem.capacity - dot(problem.loads, policy)
     metrics = {metric.name: metric.values(policy) for metric in problem.metrics}
-    return Outcome(policy, cost, gap, cost + problem.eta * gap, idle, metrics)
+    return Evaluation(policy, cost, gap, cost + problem.eta * gap, idle, metrics)
 
 
 def _dual_bound(problem: Problem, prices: list[dict[str, Q]]) -> tuple[list[Q], Q, Q]:

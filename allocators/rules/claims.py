@@ -52,7 +52,7 @@ class BuiltinRule:
         self.keeps = tuple(name for name in _AXIOMS if name not in breaks)
         self.breaks = MappingProxyType(dict(breaks))
 
-    def __call__(self, instance: Instance, k: Any) -> Allocation:
+    def __call__(self, instance: Instance, k: object) -> Allocation:
         return Allocation._of(instance, self._shares(instance, budget(instance, k)))
 
     def __repr__(self) -> str:

@@ -13,7 +13,7 @@ from allocators.admissions import (
     check_direction,
     solve,
 )
-from allocators.admissions.solution import Outcome
+from allocators.admissions.solution import Evaluation
 from axioms.version import __version__
 from fairaxioms.admissions import wording
 
@@ -40,12 +40,12 @@ class Assessment:
             "criterion": problem.criterion,
             "eta": problem.eta,
             "capacity": problem.capacity,
-            **_outcome(solution),
+            **_figures(solution),
             "advantaged": solution.advantaged,
             "threshold": "infinity" if solution.threshold == math.inf else solution.threshold,
             "metric_interval": intervals.get(problem.criterion),
-            "efficiency_only": _outcome(solution.efficient),
-            "paper": solution.paper and _outcome(solution.paper),
+            "efficiency_only": _figures(solution.efficient),
+            "paper": solution.paper and _figures(solution.paper),
             "optimality": {
                 "multipliers": solution.multipliers,
                 "boundary": solution.boundary,
@@ -73,7 +73,7 @@ class Assessment:
         }
         return {"format": 1, "version": __version__, **_plain(answer)}
 
-    def _type(self, position: int) -> dict[str, Any]:
+    def _type(self, position: int) -> dict[str, object]:
         problem, decisions = self.solution.problem, self.certificate.decisions
         x, decision = problem.types[position], decisions[position] if decisions else None
         two_classes = len(x.chances) == 2
@@ -103,12 +103,12 @@ def assess(problem: Problem, test: str = "sound") -> Assessment:
     return Assessment(solution, check_direction(solution), certify(solution, test))
 
 
-def _outcome(outcome: Outcome) -> dict[str, Any]:
+def _figures(evaluation: Evaluation) -> dict[str, object]:
     names = ("policy", "objective", "cost", "gap", "idle", "metrics")
-    return {name: getattr(outcome, name) for name in names}
+    return {name: getattr(evaluation, name) for name in names}
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Any:
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):

@@ -5,7 +5,6 @@ import json
 import tomllib
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from allocators import InputError
 
@@ -13,7 +12,7 @@ MAX_BYTES = 50_000_000
 _BLANK = codecs.BOM_UTF8 + b" \t\r\n"
 
 
-def read_document(path: Path) -> dict[str, Any]:
+def read_document(path: Path) -> dict[str, object]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -45,7 +44,7 @@ def read_document(path: Path) -> dict[str, Any]:
     return document
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]

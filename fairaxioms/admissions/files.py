@@ -1,4 +1,8 @@
-"""From a problem file, and the tables that it names, to a `Problem`."""
+"""From a problem file, and the tables that it names, to a `Problem`.
+
+The checks are `Problem`'s own, which serve Python callers and table rows too. A msgspec schema
+would repeat them with worse messages: it names no type, table row or group, and suggests no field.
+"""
 
 import difflib
 import re
@@ -20,6 +24,7 @@ FORMAT = 1
 _CLASSES = ("failure", "cost_admit", "cost_deny")
 _REQUIRED = ("capacity", *_CLASSES, "criterion", "types")
 _FIELDS = (*_REQUIRED, "eta", "shares", "history", "confidence", "arrivals", "format")
+_AS_GIVEN = ("capacity", *_CLASSES, "criterion", "eta", "shares")
 _NOT_IN_NAMES = r"[\x00-\x1f\ud800-\udfff]"
 _RECORD_FIELDS = ("type", "failed", "admitted")
 
@@ -29,7 +34,7 @@ def load_problem(
     *,
     type_columns: Sequence[str] = ("type",),
     failed_column: str = "failed",
-    **changes: Any,
+    **changes: object,
 ) -> Problem:
     """Read a JSON or TOML problem. `changes` replace the file's fields of the same names.
 
@@ -45,16 +50,17 @@ class ProblemFile(NamedTuple):
     given: dict[str, Any]
 
     @classmethod
-    def read(cls, path: str | Path, changes: Mapping[str, Any]) -> "ProblemFile":
+    def read(cls, path: str | Path, changes: Mapping[str, object]) -> "ProblemFile":
         path = Path(path)
         given = read_document(path)
         for folder, source in ((path.parent, given), (Path(), changes)):
             for key, value in source.items():
-                names_table = key in ("types", "history") and isinstance(value, str)
-                if names_table and (not value or re.search(_NOT_IN_NAMES, value)):
-                    raise InputError(f"{path}: {key} is {value!r}, which cannot name a table.")
+                if key in ("types", "history") and isinstance(value, str):
+                    if not value or re.search(_NOT_IN_NAMES, value):
+                        raise InputError(f"{path}: {key} is {value!r}, which cannot name a table.")
+                    value = folder / value
                 if value is not None:
-                    given[key] = folder / value if names_table else value
+                    given[key] = value
         return cls(path, {key: value for key, value in given.items() if value is not None})
 
     @property
@@ -101,13 +107,11 @@ def _build(
         for position, (place, row) in enumerate(entries, 1)
     ]
     notes += lookalike_warnings(list(dict.fromkeys(kind.group for kind in types)))
-    plain: dict[str, Any] = {
-        key: given.get(key) for key in ("capacity", *_CLASSES, "eta", "shares")
-    }
-    return Problem(**plain, criterion=given["criterion"], types=types, estimates=estimates)
+    plain = {key: given[key] for key in _AS_GIVEN if key in given}
+    return Problem(**plain, types=types, estimates=estimates)
 
 
-def _check_fields(given: Mapping[str, Any]) -> None:
+def _check_fields(given: Mapping[str, object]) -> None:
     if given.get("format", FORMAT) != FORMAT:
         raise InputError(f"format is {reprlib.repr(given['format'])}, but only {FORMAT} is known.")
     for key in given:
@@ -123,12 +127,12 @@ def _check_fields(given: Mapping[str, Any]) -> None:
             raise InputError(f"{key} needs history, as a field or with --history FILE.")
 
 
-def _is_nested(key: str, given: Mapping[str, Any]) -> bool:
+def _is_nested(key: str, given: Mapping[str, object]) -> bool:
     lasts = (value[-1] if isinstance(value, list) and value else value for value in given.values())
     return any(isinstance(last, dict) and key in last for last in lasts)
 
 
-def _entries(types: Any, classes: int, notes: list[str]) -> list[Entry]:
+def _entries(types: object, classes: int, notes: list[str]) -> list[Entry]:
     if isinstance(types, Path):
         return types_table(types, classes, notes)
     rows = fields.listed(types, "types", "types, or the name of a table")
@@ -137,20 +141,12 @@ def _entries(types: Any, classes: int, notes: list[str]) -> list[Entry]:
     return _objects(rows, "types", TYPE_FIELDS)
 
 
-def _objects(rows: Sequence[Any], field: str, known: Sequence[str]) -> list[Entry]:
-    entries = []
-    for position, row in enumerate(rows, 1):
-        place = f"{field}, entry {position}"
-        if not isinstance(row, Mapping):
-            raise InputError(f"{place} must have the fields {', '.join(known)}.")
-        for key in row:
-            if key not in known:
-                raise InputError(f"{place}: {unknown_name('field', key, known)}")
-        entries.append(Entry(place, dict(row)))
-    return entries
+def _objects(rows: Sequence[object], field: str, known: Sequence[str]) -> list[Entry]:
+    placed = ((f"{field}, entry {position}", row) for position, row in enumerate(rows, 1))
+    return [Entry(place, fields.record(row, place, known)) for place, row in placed]
 
 
-def _inline_history(history: Any) -> list[Record]:
+def _inline_history(history: object) -> list[Record]:
     rows = fields.listed(history, "history", "records, or the name of a table")
     records = []
     for place, row in _objects(rows, "history", _RECORD_FIELDS):
@@ -189,7 +185,7 @@ def _count(records: Sequence[Record], entries: Sequence[Entry]) -> dict[str, tup
 
 
 def _share_arrivals(
-    arrivals: Any, counts: Mapping[str, tuple[int, int]], entries: Sequence[Entry]
+    arrivals: object, counts: Mapping[str, tuple[int, int]], entries: Sequence[Entry]
 ) -> None:
     """Give each type the part of all arrivals that it has of the history."""
     total, people = fields.positive(arrivals, "arrivals"), sum(n for _, n in counts.values())

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from allocators import InputError, Q
+from allocators import Q
 from allocators.admissions.applicants import TYPE_FIELDS
 from allocators.admissions.problem import MAX_TYPES
 from allocators.errors import require
 
 if TYPE_CHECKING:
     from fairaxioms.tables import Table
+    from fairaxioms.tables.arrays import Integers
 
 
 class Entry(NamedTuple):
     """One row's fields, and its place in words."""
 
     place: str
-    row: dict[str, Any]
+    row: dict[str, object]
 
 
 class Record(NamedTuple):
@@ -41,7 +42,7 @@ def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
     numeric = [name for name in ("rate", "p", "p_low", "p_high") if table.has(name)] + ["stay"]
 
     groups, codes = read_groups(table, ["group"])
-    columns: dict[str, Sequence[Any]] = {"group": [groups[code] for code in codes]}
+    columns: dict[str, Sequence[object]] = {"group": [groups[code] for code in codes]}
     mark = shown_mark(table, numeric + per_class * by_class)
     columns |= {name: _numbers(table, name, mark) for name in numeric}
     if table.has("type"):
@@ -98,19 +99,15 @@ def history_table(
     return [Record(f"{table.source}, row {row}", name, *sums) for name, row, *sums in totals.rows()]
 
 
-def _people(table: "Table", failed_column: str) -> dict[str, Any]:
+def _people(table: "Table", failed_column: str) -> dict[str, "Integers"]:
     """One outcome a row, shared by `count` people if there is such a column."""
     import numpy as np
 
     from fairaxioms.tables.categories import read_outcomes
     from fairaxioms.tables.numbers import read_counts
 
-    try:
-        failed = read_outcomes(table, failed_column, None)
-    except InputError as error:
-        cause, wrong_word, _ = str(error).partition(" For other words")
-        hint = " For numbers of people, add a column 'admitted'." if wrong_word else ""
-        raise InputError(cause + hint) from None
+    advice = "For numbers of people, add a column 'admitted'."
+    failed = read_outcomes(table, failed_column, None, advice)
     people = read_counts(table, "count") if table.has("count") else np.ones(len(table), np.int64)
     return {"failed": failed * people, "admitted": people}
 

@@ -7,7 +7,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 from allocators import Q
 from allocators.admissions import Certificate, Direction, Problem, Solution
-from allocators.admissions.decisions import Decision
+from allocators.admissions.decisions import TypeDecision
 from allocators.labels import columns, printable
 
 CRITERION_NAMES = {
@@ -228,7 +228,7 @@ def _decisions(solution: Solution, certificate: Certificate) -> Iterator[str]:
     )
 
 
-def _decision(decision: Decision) -> str:
+def _decision(decision: TypeDecision) -> str:
     return f"review: {_CAUSES[decision.cause]}" if decision.cause else decision.verdict
 
 

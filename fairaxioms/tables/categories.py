@@ -44,8 +44,13 @@ def _tidy(label: str) -> str:
     return " ".join(unicodedata.normalize("NFC", label).split())
 
 
-def read_outcomes(table: Table, name: str, positive: str | None) -> NDArray[np.bool_]:
-    """Whether each row's outcome is the positive one."""
+def read_outcomes(
+    table: Table,
+    name: str,
+    positive: str | None,
+    advice: str = "For other words, name the positive one with --positive.",
+) -> NDArray[np.bool_]:
+    """Whether each row's outcome is the positive one. `advice` follows an unknown word's error."""
     cells = table.spellings(name)
     wanted = True if positive is None else _meaning(positive)
     kinds: list[bool | str] = [True, False] if positive is None else []
@@ -58,8 +63,7 @@ def read_outcomes(table: Table, name: str, positive: str | None) -> NDArray[np.b
             problem = f"{cell!r} is a third kind of outcome, and there can only be two."
             if positive is None:
                 problem = (
-                    f"an outcome is 1 or 0, yes or no, or true or false, not {cell!r}. "
-                    "For other words, name the positive one with --positive."
+                    f"an outcome is 1 or 0, yes or no, or true or false, not {cell!r}. {advice}"
                 )
             raise table.error(cells.first_row(spelling), name, problem)
     if wanted not in kinds:

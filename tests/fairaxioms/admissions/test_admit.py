@@ -293,6 +293,13 @@ def test_inline_problems_need_no_extras():
     assert refused.returncode == 2 and b"[admissions]" in refused.stderr
 
 
+def test_the_library_does_not_load_the_command_line():
+    code = "import sys, fairaxioms.admissions; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "fairaxioms.admissions.wording" in loaded
+    assert not {"typer", "fairaxioms.cli"} & set(loaded)
+
+
 @pytest.mark.parametrize(
     "rows",
     [

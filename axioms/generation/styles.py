@@ -24,7 +24,8 @@ def weighted(rng: Random, options: Sequence[tuple[float, T]]) -> T:
         mark -= weight
         if mark < 0:
             return option
-    return options[-1][1]
+    # Hypothesis's random() can give 1.0, and an option of weight 0 may not work at all.
+    return next(option for weight, option in reversed(options) if weight)
 
 
 def sometimes(rng: Random, chance: float) -> bool:

@@ -151,3 +151,23 @@ def test_rare_faults_are_found(name):
     (subject,) = [subject for subject in tuned.FAULTS if subject.name == name]
     axiom = "equalized_odds" if "equalized_odds" in subject.axioms else "resource_monotonicity"
     assert check(subject.rule, axioms=[axiom])[axiom].status == "violated"
+
+
+class Extreme(Random):
+    """Like Hypothesis's, its `random()` can be exactly 1."""
+
+    getrandbits = Random.getrandbits  # Otherwise whole numbers would come from `random()` too.
+
+    def random(self):
+        return self.choice((0.0, 1.0, 1.0, super().random()))
+
+
+@pytest.mark.parametrize("domain", [Domain(), Domain(whole_budgets=True, max_people=30)])
+def test_generators_allow_for_a_random_number_of_one(domain):
+    rng, generator = Extreme(0), Generator(domain, large=False)
+    for _ in range(200):
+        instance = generator.instance(rng)
+        assert domain.allows(instance)
+        assert 0 <= generator.budget(rng, instance) <= instance.size
+        leavers = generator.leavers(rng, instance, None) or [0] * len(instance.buckets)
+        assert all(0 <= n <= b.size for n, b in zip(leavers, instance.buckets, strict=True))

@@ -114,7 +114,7 @@ class Key:
 
     def __floor__(self) -> int:
         low, high = self._range()
-        first, last = int(math.floor(low)), int(math.ceil(high))  # noqa: RUF046
+        first, last = int(math.floor(low)), int(math.ceil(high))
         self._uniforms.script.expect(max(1, (last - first) // 2))
         while last - first > 1:
             middle = (first + last) // 2

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from allocators.admissions import fields
-from allocators.admissions.estimates import GRID, Estimates, FailureRate
+from allocators.admissions.estimates import Estimates, FailureRate
+from allocators.binomial import GRID
 from allocators.errors import InputError
 from allocators.numbers import Q, exact
 

@@ -5,9 +5,6 @@ from typing import NamedTuple
 
 from allocators.numbers import HALF, ONE, ZERO, Q
 
-GRID = 10**6
-"""Estimated intervals are rounded outward to multiples of 1/GRID."""
-
 
 class FailureRate(NamedTuple):
     estimate: Q

@@ -2,20 +2,19 @@ import math
 from fractions import Fraction
 from random import Random
 
-import mpmath
+import gmpy2
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import scipy.special
 from scipy.stats import beta
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from allocators import InputError, Q
 from allocators.admissions import Problem, clopper_pearson, rank_bootstrap
-from allocators.admissions.binomial import upper_limit
 from allocators.admissions.bootstrap import rank_limits
+from allocators.binomial import upper_limit
 from tests.allocators.admissions.problems import numbers
 
 
@@ -65,10 +64,9 @@ def test_large_samples_agree_with_the_beta_quantile(k, n):
 
 
 @pytest.mark.parametrize("guess", [0.3, 0.9, math.nan])
-def test_a_wrong_float_guess_changes_nothing(monkeypatch, guess):
-    monkeypatch.setattr(scipy.special, "betainccinv", lambda *_: guess)
-    assert upper_limit.__wrapped__(3, 10, Q(1, 40)) == Q(652453, 10**6)
-    assert mpmath.iv.prec == 53
+def test_a_wrong_float_guess_changes_nothing(guess):
+    assert upper_limit(3, 10, Q(1, 40), guess) == Q(652453, 10**6)
+    assert gmpy2.get_context().precision == 53
 
 
 def test_coverage_is_at_least_the_level_at_every_rate():

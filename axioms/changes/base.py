@@ -28,6 +28,11 @@ class Change:
         """All steps on a small instance, lazily, simplest first."""
         return (None,)
 
+    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
+        """The steps that `measure` counts. A Sequence must be as long at every k, and must work
+        for a symbolic k."""
+        return self.every(instance, k, domain)
+
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Any:
         """A random step, or None if there is none."""
         return None

@@ -24,6 +24,9 @@ class LargerBudget(Change):
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Q]:
         return map(Q, range(math.floor(k) + 1, math.floor(instance.size) + 1))
 
+    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q]:
+        return (k + 1,)
+
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Q | None:
         return generator.budget_towards(rng, instance, k, instance.size)
 

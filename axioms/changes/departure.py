@@ -32,6 +32,20 @@ def remaining(instance: Instance, leavers: Leavers) -> tuple[Instance, list[int]
     return (Instance._of(buckets), origins) if buckets and anyone_left else None
 
 
+class _OneLeaves(Sequence[Leavers]):
+    """One person leaves each bucket in turn. A list of these would be quadratic."""
+
+    def __init__(self, buckets: int) -> None:
+        self._positions = range(buckets)
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, index: Any) -> Any:
+        position = self._positions[index]
+        return (0,) * position + (1,) + (0,) * (len(self) - position - 1)
+
+
 class Departure(Change):
     """Whole people leave from any buckets. The budget stays, or, `with_shares`, they take their
     shares of it with them."""
@@ -64,6 +78,9 @@ class Departure(Change):
         for total in range(1, math.floor(most) + 1):
             for chosen in choose(total, 0):
                 yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
+
+    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Leavers]:
+        return _OneLeaves(len(instance.buckets))
 
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Leavers | None:
         return generator.leavers(rng, instance, None if self.with_shares else instance.size - k)

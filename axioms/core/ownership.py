@@ -20,6 +20,7 @@ OUR_TRUSTED = (
     "allocators.rules",
     "axioms.catalogue",
     "axioms.changes",
+    "axioms.core.blocks",
     "axioms.core.domain",
     "axioms.core.obligations",
     "axioms.core.ownership",

@@ -11,6 +11,7 @@ from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
 from axioms.changes import Departure, Relabelling, Scaling
+from axioms.core.blocks import block_heads, map_blocks
 from axioms.core.intervals import Interval
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Case, Problem, Run
@@ -18,6 +19,7 @@ from axioms.judging.adapters import is_per_person
 from axioms.judging.answers import in_bucket_order, read_answer
 from axioms.judging.examiner import Examiner
 from axioms.judging.faults import RuleFault
+from axioms.judging.pooling import pooled
 from axioms.judging.watchdog import Hang
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.watch import Trail, Watch
@@ -55,19 +57,31 @@ class Outcome(NamedTuple):
     obligations: list[Obligation] | None
     has_variant: bool = True  # Whether the step gave a second problem, in the domain or not.
     trail: Trail | None = None
+    pooled: bool = False  # The obligations are of pooled buckets, and follow from the shares.
 
-    def numbers(self) -> Iterator[Any]:
+    def numbers(self) -> list[Any]:
+        numbers: list[Any] = []
         for run in self.runs:
-            yield from (run.k, *run.shares)
-        for obligation in self.obligations or ():
-            yield from obligation.values
+            numbers += (run.k, *run.shares)
+        for obligation in () if self.pooled else self.obligations or ():
+            numbers += obligation.values
+        return numbers
 
 
 class Follower:
-    """Runs the cases of one axiom. With `first_only`, it makes the first run and no more."""
+    """Runs the cases of one axiom. With `first_only`, it makes the first run and no more. `pool`
+    is the plain population of all the cases, if they have one: its buckets may then be pooled."""
 
-    def __init__(self, examiner: Examiner, axiom: Axiom, *, first_only: bool = False) -> None:
+    def __init__(
+        self,
+        examiner: Examiner,
+        axiom: Axiom,
+        *,
+        first_only: bool = False,
+        pool: Instance | None = None,
+    ) -> None:
         self.examiner, self.axiom, self._first_only = examiner, axiom, first_only
+        self._pooled = axiom if pool is None or first_only else pooled(axiom, pool)
         self.domain = examiner.domain
         if type(axiom.change) in (Departure, Relabelling, Scaling) and self.domain.probabilities:
             # These bring in no new probability, and asking would split a route at each one listed.
@@ -101,7 +115,7 @@ class Follower:
             path.live = False
         if path.refusal is not None:
             raise Unfollowable(path.refusal)
-        for number in outcome.numbers():
+        for number in block_heads(outcome.numbers()):
             if isinstance(number, Symbol) and number._path is not path:
                 raise Unfollowable(self.doubt or cannot_follow("keeps a number between calls", ""))
         return outcome
@@ -114,8 +128,8 @@ class Follower:
         """Run a plain case from the path that gave `outcome`, and raise if it goes differently."""
         plain = self.plain(case)
         ours, theirs = outcome.trail or [], plain.trail or []
-        expected = [value(n) if isinstance(n, Symbol) else n for n in outcome.numbers()]
-        if (ours == theirs or self.doubt) and expected == list(plain.numbers()):
+        expected = map_blocks(lambda n: value(n) if _is_symbol(n) else n, outcome.numbers())
+        if (ours == theirs or self.doubt) and expected == plain.numbers():
             return
         shared = [a for a, _ in takewhile(lambda p: p[0] == p[1], zip(ours, theirs, strict=False))]
         what = "acts differently on a symbol and on a plain number, or from one call to the next"
@@ -137,6 +151,8 @@ class Follower:
             raise Unfollowable(cannot_follow("takes too long when it is watched", "")) from None
         if isinstance(result, str):
             raise Unfollowable(result)
+        if result.pooled:
+            return result._replace(obligations=list(self._pooled.obligations(*result.runs)))
         return result
 
     def _attempt(self, case: Case) -> Outcome | str:
@@ -169,6 +185,8 @@ class Follower:
             ):
                 return Outcome(runs, None, second is not None)
             runs += (self._run(second),)
+        if self._pooled is not self.axiom:
+            return Outcome(runs, [], pooled=True)
         obligations = list(self.axiom.obligations(*runs))
         return Outcome(
             runs, [one._replace(values=[*map(exact, one.values)]) for one in obligations]
@@ -188,10 +206,12 @@ class Follower:
         given = in_bucket_order(self.examiner.rule(instance, problem.k), instance)
         if self.watch:
             self.watch.reach.check_unchanged()
-        constants, roundoff = read_answer([ZERO if _is_symbol(s) else s for s in given], instance)
-        if Interval in map(type, constants):
-            raise Unfollowable(cannot_follow("returns intervals", ""))
-        shares = [s if _is_symbol(s) else c for s, c in zip(given, constants, strict=True)]
+        shares, roundoff = given, ZERO
+        if not all(type(share) is Q or _is_symbol(share) for share in block_heads(given)):
+            plain, roundoff = read_answer([ZERO if _is_symbol(s) else s for s in given], instance)
+            if Interval in map(type, plain):
+                raise Unfollowable(cannot_follow("returns intervals", ""))
+            shares = [s if _is_symbol(s) else c for s, c in zip(given, plain, strict=True)]
         limit = self.domain.budget == "at_most"
         allocation = Allocation._of(instance, shares)
         return Run(instance, problem.k, allocation, limit, problem.origins, roundoff)

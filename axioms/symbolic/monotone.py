@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 from flint import fmpq_poly
 
 from allocators import Q
+from axioms.core.blocks import block_heads, blocks
 from axioms.symbolic.line import Linear, Piece, polynomials, quotient, value_at
 from axioms.symbolic.roots import Real, Root, approaching, between, ceiling, floor
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable, minus
@@ -25,11 +26,12 @@ class Shares(NamedTuple):
 def falls(previous: Shares | None, current: Shares) -> Iterator[Pair]:
     """Pairs of budgets between which a share falls. None come only if no share does."""
     if isinstance(current.where, Piece):
-        for share in {id(share): share for share in current.shares}.values():
+        for share in {id(share): share for share in block_heads(current.shares)}.values():
             yield from _falls_inside(current.where, share)
     if previous is None:
         return
-    pairs = zip(previous.shares, current.shares, strict=True)
+    olds, news = previous.shares, current.shares
+    pairs = [(olds[start], news[start]) for start, _ in blocks(olds, news)]
     for old, new in {(id(old), id(new)): (old, new) for old, new in pairs}.values():
         if type(old) is not Q or type(new) is not Q or new < old:
             yield from _falls_across(previous.where, old, current.where, new)

@@ -1,25 +1,19 @@
-"""Deciding an axiom for every budget on one instance, without a solver.
-
-The range of k is cut into open pieces on which the rule does the same thing, and the points between
-them. A piece is run on a symbolic budget, and a point on a plain one. Budgets are rational, so an
-irrational point needs no run.
-"""
+"""Deciding an axiom for every budget on one instance, without a solver."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 from allocators import Instance, Q
-from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
 from axioms.changes import LargerBudget
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Case, Problem
 from axioms.judging.examiner import Examiner
+from axioms.symbolic.cover import Cover
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import UNCONFIRMED, Follower, Outcome, breaches, wide_breaches
-from axioms.symbolic.line import Piece, value_at
+from axioms.symbolic.line import Piece
 from axioms.symbolic.monotone import Shares, falls, some_budgets
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.solving.plane import PlaneSolver
@@ -27,7 +21,6 @@ from axioms.symbolic.spaces import OWN_CHANGE, BudgetPairs
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
 _WHOLE_TRIES = 64
-_STEPS_PER_PIECE = 10_000
 _NO_OBLIGATION = "The axiom yielded no obligation at any budget."
 
 
@@ -86,14 +79,11 @@ class _Sweep:
         self, examiner: Examiner, axiom: Axiom, instance: Instance, step: Any, most: int
     ) -> None:
         self._monotone = axiom is AXIOMS["resource_monotonicity"]
-        self._examiner, self._instance, self._step, self._most = examiner, instance, step, most
-        self._follower = Follower(examiner, axiom, first_only=self._monotone)
+        self._examiner, self._instance, self._step = examiner, instance, step
+        self._follower = Follower(examiner, axiom, first_only=self._monotone, pool=instance)
         self._whole = examiner.domain.whole_budgets
-        # A copy, so that no symbol can end up in a cache on the caller's instance.
-        self._copy = Instance._of(instance.buckets)
-        self._pieces = 0
+        self._cover = Cover(self._follower, instance, lambda k: step, most, whole=self._whole)
         self._applied = axiom.compares
-        self._k: Q = ZERO
         self._reason: str | None = None
 
     def decide(self) -> Decision:
@@ -102,25 +92,25 @@ class _Sweep:
         except Unfollowable as refusal:
             self._reason, witness = str(refusal), self._last_resort()
         if witness is not None:
-            return Decision(False, witness, None, self._pieces)
+            return Decision(False, witness, None, self._cover.pieces)
         reason = self._reason or self._follower.doubt
         if not (reason or self._applied):
             reason = _NO_OBLIGATION
-        return Decision(reason is None, None, reason, self._pieces)
+        return Decision(reason is None, None, reason, self._cover.pieces)
 
     def _last_resort(self) -> Case | None:
         """Put the budget that could not be followed to the plain rule, which may fail on it."""
-        if self._examiner.domain.allows_budget(self._instance, self._k):
+        if self._examiner.domain.allows_budget(self._instance, k := self._cover.k):
             if self._monotone:
-                self._examiner.run(Problem(self._instance, self._k))
-            elif self._follower.fails(case := Case(self._instance, self._k, self._step)):
+                self._examiner.run(Problem(self._instance, k))
+            elif self._follower.fails(case := Case(self._instance, k, self._step)):
                 return case
         return None
 
     def _suspects(self) -> Iterator[Case]:
         """Cases to put to the plain rule. The generator goes on only if one does not fail."""
         previous = None
-        for where, outcome in self._cover():
+        for where, outcome in self._cover:
             self._applied |= bool(outcome.obligations)
             if self._monotone:
                 current = Shares(where, outcome.runs[0].shares)
@@ -146,52 +136,6 @@ class _Sweep:
             if not self._whole or len(budgets) < ceiling(end) - floor(start) - 1:
                 self._reason = UNCONFIRMED
                 return
-
-    def _cover(self) -> Iterator[tuple[Any, Outcome]]:
-        """Points and pieces that hold every budget, from left to right."""
-        last = floor(self._instance.size) if self._whole else self._instance.size
-        waiting: list[Any] = [last, (ZERO, last), ZERO] if last else [ZERO]
-        while waiting:
-            item = waiting.pop()
-            if type(item) is Q:
-                self._count(item)
-                yield item, self._follower.plain(Case(self._copy, item, self._step))
-            elif isinstance(item[0], Piece):
-                yield item
-            else:
-                waiting += reversed(self._split(*item))
-
-    def _split(self, low: Real, high: Real) -> list[Any]:
-        """Run one piece of an open interval. Gives it, in order with what is left to do."""
-        piece = Piece(low, high, self._whole)
-        if piece.is_empty():
-            return []
-        self._count(piece.probe)
-        try:
-            case = Case(self._copy, piece.budget(), self._step)  # type: ignore[arg-type]
-            outcome = self._follower.symbolic(piece, case, Problem(self._instance, piece.probe))
-        except Unfollowable:
-            self._k = piece.sample()
-            raise
-        parts: list[Any] = []
-        if piece.low != low:
-            parts += [(low, piece.low), piece.low] if type(piece.low) is Q else [(low, piece.low)]
-        if not piece.is_empty():
-            self._k = k = piece.sample()
-            self._follower.compare(outcome, case._replace(k=k), partial(value_at, k=k))
-            parts.append((piece, outcome))
-        end = ceiling(piece.high) if self._whole else piece.high
-        if end != high:
-            parts += [end, (end, high)] if type(end) is Q else [(end, high)]
-        return parts
-
-    def _count(self, k: Q) -> None:
-        if self._pieces >= self._most:
-            raise Unfollowable(f"The budget's range falls into more than {self._most:,} pieces.")
-        watch, steps = self._follower.watch, self._most * _STEPS_PER_PIECE
-        if watch and watch.steps > steps:
-            raise Unfollowable(f"Following the rule at every budget takes over {steps:,} steps.")
-        self._pieces, self._k = self._pieces + 1, k
 
 
 def _all_negative(piece: Piece, numbers: list[Any]) -> list[tuple[Real, Real]]:

@@ -36,7 +36,7 @@ def operations():
 
 def test_each_operation_gives_the_declared_type():
     declared = list(operations())
-    assert len(declared) > 100
+    assert {op.strip("_") for op, *_ in declared} == BINARY
     found = [(op, a, b, type(getattr(operator, op)(a, b)).__name__) for op, a, b, _ in declared]
     assert found == declared
 

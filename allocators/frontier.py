@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import truediv
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from allocators.allocation import budget
 from allocators.bounds import banded_curve, newcomer_bound, paper_bound
@@ -59,12 +59,12 @@ class Frontier:
             "uniform": Curve.through([(ZERO, ZERO), (instance.size, instance.positives)]),
         }
 
-    def efficiencies(self, budgets: Iterable[Any]) -> dict[str, list[Q]]:
+    def efficiencies(self, budgets: Iterable[object]) -> dict[str, list[Q]]:
         """Curve -> its efficiency at each budget, with greedy first."""
         checked = [budget(self.instance, k) for k in budgets]
         return {name: list(curve.at(checked)) for name, curve in self._curves.items()}
 
-    def ratios(self, budgets: Iterable[Any]) -> dict[str, list[Q | None]]:
+    def ratios(self, budgets: Iterable[object]) -> dict[str, list[Q | None]]:
         """Curve -> its efficiency over greedy's. None where that is 0 / 0."""
         values = self.efficiencies(budgets)
         best = values.pop("greedy")

@@ -5,7 +5,6 @@ The budget is the capacity. It is an upper limit, since an optimal policy may le
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from allocators import Allocation, InputError, Instance, Q
 from allocators.admissions import fields
@@ -44,13 +43,13 @@ class PolicyRule:
     def __init__(
         self,
         criterion: str,
-        eta: Any = None,
+        eta: object = None,
         *,
         paper: bool = False,
-        shares: Mapping[str, Any] | None = None,
-        failure: Iterable[Any] = (0, 1),
-        cost_admit: Iterable[Any] = (0, 0),
-        cost_deny: Iterable[Any] = (1, 0),
+        shares: Mapping[str, object] | None = None,
+        failure: Iterable[object] = (0, 1),
+        cost_admit: Iterable[object] = (0, 0),
+        cost_deny: Iterable[object] = (1, 0),
         name: str | None = None,
     ) -> None:
         self.criterion, self.paper = criterion_name(criterion), paper
@@ -67,7 +66,7 @@ class PolicyRule:
         self.domain = Domain(labels=labels, groups=len(labels), budget="at_most")
         self.__name__ = name or f"{'paper_' * paper}{self.criterion}(eta={self.eta})"
 
-    def __call__(self, instance: Instance, k: Any) -> Allocation:
+    def __call__(self, instance: Instance, k: object) -> Allocation:
         keys = {group: repr(group) for group in instance.groups}
         problem = Model(
             **self._classes,

@@ -1,7 +1,7 @@
 """The paper's impossibility proofs, as recipes for counterexamples to a given rule."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from allocators import InputError, Instance, Q, Rule
 from allocators.allocation import budget
@@ -19,7 +19,7 @@ from axioms.running import findings
 __all__ = ["Theorem4Outcome", "theorem3_counterexample", "theorem4_counterexample"]
 
 
-def theorem3_counterexample(rule: Rule, instance: Instance, k: Any) -> Result:
+def theorem3_counterexample(rule: Rule, instance: Instance, k: object) -> Result:
     """The verdict on consistency. It is `violated` for any feasible rule with equalized odds whose
     answer to `(instance, k)` is not uniform."""
     if len(instance.groups) < 2:

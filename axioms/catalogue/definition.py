@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, TypeAlias, overload
+from typing import TypeAlias, overload
 
 from allocators import InputError
 from axioms.changes import NO_CHANGE, Change
@@ -34,7 +34,7 @@ class Axiom:
         in_catalogue = home.startswith(f"{__package__}.")
         return in_catalogue and getattr(sys.modules[home], self.name, None) is self
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """A built-in axiom reaches a worker as itself, not as a copy."""
         if self.builtin:
             return resolve_name, (f"{self.obligations.__module__}:{self.name}",)

@@ -1,9 +1,8 @@
 """Random budgets, departures and arrivals for a population."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from random import Random
-from typing import Any
 
 from allocators import Bucket, Instance, Q, corner_budgets
 from allocators.numbers import ONE, ZERO, is_whole
@@ -17,8 +16,8 @@ class Generator(Populations):
     """Everything random that the search and the public strategies draw."""
 
     def budget(self, rng: Random, instance: Instance) -> Q:
-        size, whole = instance.size, floor(instance.size)
-        styles: list[tuple[float, Callable[[], Any]]] = [
+        size, whole = instance.size, int(instance.size)
+        styles: list[tuple[float, Callable[[], Q | int]]] = [
             (22, lambda: rng.randint(0, whole)),
             (14, lambda: size * fraction(rng)),
             (7, lambda: rng.choice((tiny(rng), ONE, Q(up_to(rng, whole)), fraction(rng)))),
@@ -36,7 +35,7 @@ class Generator(Populations):
     def budget_towards(self, rng: Random, instance: Instance, k: Q, end: Q) -> Q | None:
         """Another budget, between k and `end`."""
         direction, distance = (1 if end > k else -1), abs(end - k)
-        styles: list[tuple[float, Callable[[], Any]]] = [
+        styles: list[tuple[float, Callable[[], Q]]] = [
             (3, lambda: ONE),
             (4, lambda: tiny(rng) * min(ONE, distance)),
             (2, lambda: distance * fraction(rng)),
@@ -47,7 +46,7 @@ class Generator(Populations):
         if not 0 < move <= distance:
             move = distance * fraction(rng)
         if self.domain.whole_budgets:
-            move = ceil(move)
+            move = Q(ceil(move))
         return k + direction * move if 0 < move <= distance else None
 
     def _nudge(self, rng: Random) -> Q:
@@ -88,13 +87,13 @@ class Generator(Populations):
             amount += rng.choice((1, -1)) * self._nudge(rng)
         return instance.size - amount if sometimes(rng, 0.2) else amount
 
-    def leavers(self, rng: Random, instance: Instance, room: Q | None) -> tuple[Any, ...] | None:
+    def leavers(self, rng: Random, instance: Instance, room: Q | None) -> tuple[int, ...] | None:
         """How many leave each bucket: at least one, and at most `room`, in all."""
         if room is not None and room < 1:
             return None
-        sizes = [floor(bucket.size) for bucket in instance.buckets]
+        sizes = [int(bucket.size) for bucket in instance.buckets]
         everyone = range(len(sizes))
-        places: list[tuple[float, Callable[[], Any]]] = [
+        places: list[tuple[float, Callable[[], Iterable[int]]]] = [
             (5, lambda: [rng.randrange(len(sizes))]),
             (2, lambda: everyone[instance.span(rng.choice(instance.groups))]),
             (2, lambda: [index for index in everyone if sometimes(rng, 0.4)] or [0]),
@@ -120,7 +119,7 @@ class Generator(Populations):
         self._keep_enough(rng, instance, leavers)
         if room is not None and sum(leavers) > room:
             # Taking all the room leaves exactly k people, which is an edge of its own.
-            left = floor(room) if sometimes(rng, 0.5) else up_to(rng, floor(room))
+            left = int(room) if sometimes(rng, 0.5) else up_to(rng, int(room))
             for index in chosen:
                 leavers[index] = min(leavers[index], left)
                 left -= leavers[index]
@@ -131,7 +130,7 @@ class Generator(Populations):
         least, buckets = self.domain.sizes.least, instance.buckets
         for index, bucket in enumerate(buckets):
             if 0 < bucket.size - leavers[index] < least:
-                leavers[index] = max(0, floor(bucket.size) - least)
+                leavers[index] = max(0, int(bucket.size) - least)
         present = {b.group for b, gone in zip(buckets, leavers, strict=True) if gone < b.size}
         for group in instance.groups:
             if len(present) < self.domain.groups.least and group not in present:

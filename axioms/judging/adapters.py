@@ -20,7 +20,7 @@ def per_person(function: Callable[[Any, Any, Any], Any]) -> Rule:
     """
     import numpy as np
 
-    def rule(instance: Instance, k: Q) -> Any:
+    def rule(instance: Instance, k: Q) -> object:
         buckets = instance.buckets
         if instance.size > MAX_PEOPLE or not all(is_whole(bucket.size) for bucket in buckets):
             raise BadAnswerError(f"A per-person rule takes whole people, up to {MAX_PEOPLE:,}.")

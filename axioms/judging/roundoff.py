@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterable
 from types import FrameType
-from typing import Any
 
 from allocators import Q
 from allocators.numbers import ZERO
@@ -37,7 +36,7 @@ def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
         return False
     modules, outer = set[str](), sys.getprofile()
 
-    def note(frame: FrameType, event: str, argument: Any) -> None:
+    def note(frame: FrameType, event: str, argument: object) -> None:
         modules.add(str(frame.f_globals.get("__name__")))
 
     sys.setprofile(note)

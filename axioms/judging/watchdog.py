@@ -50,7 +50,7 @@ class Watchdog:
         if self._by_signal:
             signal.signal(signal.SIGURG, self._old_handler or signal.SIG_DFL)
 
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
         """Return `function(*arguments)`, or raise Hang."""
         tracer = sys.gettrace()
         self._expired = False

@@ -40,7 +40,7 @@ def affordable_people(examiner: Examiner, instance: Instance) -> Affordable | No
     Work is counted in lines run and bytes held, not in seconds, so the answer is repeatable.
     """
 
-    def cost(measure: Callable[[Callable[[], Any]], int], people: int) -> int:
+    def cost(measure: Callable[[Callable[[], object]], int], people: int) -> int:
         factor = people // instance.size + 1
         larger = Instance._of(b._replace(size=b.size * factor) for b in instance.buckets)
         return min(
@@ -68,7 +68,7 @@ class _Enough(BaseException):
     """Ends a count of lines that is already telling."""
 
 
-def _lines_run(call: Callable[[], Any]) -> int:
+def _lines_run(call: Callable[[], object]) -> int:
     lines, outer = 0, sys.gettrace()
 
     def count(*event: object) -> Any:
@@ -89,7 +89,7 @@ def _lines_run(call: Callable[[], Any]) -> int:
     return lines
 
 
-def _bytes_held(call: Callable[[], Any]) -> int:
+def _bytes_held(call: Callable[[], object]) -> int:
     already = tracemalloc.is_tracing()
     tracemalloc.start()
     try:

@@ -1,7 +1,7 @@
 """`fairaxioms frontier`: the price of each axiom at every budget."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -125,7 +125,7 @@ def _amount(value: Q) -> str:
     return f"{int(value):,}" if is_whole(value) else readable(value)
 
 
-def _as_json(curves: Frontier, listed: list[Q]) -> dict[str, Any]:
+def _as_json(curves: Frontier, listed: list[Q]) -> dict[str, object]:
     from axioms.version import __version__
 
     worst, values = curves.worst, curves.efficiencies(listed)

@@ -1,6 +1,6 @@
 """`fairaxioms geometry`: draw the regions, the maximum curve, the budget line and the optimum."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -87,7 +87,7 @@ def _as_text(instance: Instance, k: Q | None) -> str:
     return "\n".join(lines)
 
 
-def _as_json(instance: Instance, k: Q | None) -> dict[str, Any]:
+def _as_json(instance: Instance, k: Q | None) -> dict[str, object]:
     from axioms.version import __version__
 
     optimum = None

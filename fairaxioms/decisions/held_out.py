@@ -10,7 +10,7 @@ from allocators.allocation import Signature
 from allocators.labels import Group
 from fairaxioms.decisions.shares import run_rule
 from fairaxioms.population.buckets import fill_calibrated
-from fairaxioms.population.calibration import Calibration, Tally, fit
+from fairaxioms.population.calibration import Calibration, ScoreCounts, fit
 from fairaxioms.tables.arrays import Integers, add_up
 
 
@@ -70,11 +70,14 @@ def hold_out(
     return HeldOut(int(instance.size), rates, len(set(shares)) == 1)
 
 
-def _halves(history: Tally) -> tuple[Tally, Tally]:
+def _halves(history: ScoreCounts) -> tuple[ScoreCounts, ScoreCounts]:
     """Toss a coin for each person. NumPy keeps the stream of RandomState fixed."""
     keys, people, positives = history
     coins = np.random.RandomState(0)
     good = coins.binomial(positives, 0.5)
     size = good + coins.binomial(people - positives, 0.5)
-    first, second = Tally(keys, size, good), Tally(keys, people - size, positives - good)
+    first, second = (
+        ScoreCounts(keys, size, good),
+        ScoreCounts(keys, people - size, positives - good),
+    )
     return first.where(first.people > 0), second.where(second.people > 0)

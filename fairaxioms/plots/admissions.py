@@ -1,5 +1,6 @@
 """Score intervals against the boundary (the paper's Figure 1), and cost against unfairness."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from allocators import InputError, Q
@@ -44,12 +45,12 @@ def admissions_figure(solution: Solution, certificate: Certificate) -> "Figure":
 def _draw_scores(axes: "Axes", solution: Solution, certificate: Certificate) -> None:
     types, decisions = solution.problem.types, certificate.decisions
     scores = [decision.score for decision in decisions] or solution.scores
-    ranges: list[Any] = [d.score_range for d in decisions] or [(s, s) for s in scores]
+    ranges: list[tuple[Q, Q]] = [d.score_range for d in decisions] or [(s, s) for s in scores]
     kinds = [str(d.cause or d.verdict) for d in decisions] or ["uncertified"] * len(types)
     order, few = falling(scores), len(types) <= _MOST_NAMED
     dense = len(types) > _MOST_AS_VECTORS
 
-    entries: list[tuple[Any, str]] = []
+    entries: list[style.LegendEntry] = []
     for kind, (name, colour, marker) in _KINDS.items():
         if not (rows := [(rank, i) for rank, i in enumerate(order, 1) if kinds[i] == kind]):
             continue
@@ -125,6 +126,6 @@ def _note(axes: "Axes", point: Point, text: str, offset: tuple[int, int], side: 
     )
 
 
-def _legend_below(axes: "Axes", entries: list[Any], **more: Any) -> None:
+def _legend_below(axes: "Axes", entries: Sequence[style.LegendEntry], **more: object) -> None:
     below = -0.45 / (axes.figure.bbox.height / axes.figure.dpi - 1.4)
     add_legend(axes, entries, loc="upper center", bbox_to_anchor=(0.5, below), **more)

@@ -8,6 +8,7 @@ from allocators.frontier import CURVES, Frontier
 from fairaxioms.plots import style
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -26,7 +27,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 }
 
 
-def frontier_figure(source: Instance | Frontier, k: Any = None, *, title: str = "") -> "Figure":
+def frontier_figure(source: Instance | Frontier, k: object = None, *, title: str = "") -> "Figure":
     """Each curve's efficiency as a ratio to greedy's. If `k` is given, that budget is marked."""
     frontier = source if isinstance(source, Frontier) else Frontier(source)
     instance = frontier.instance
@@ -42,7 +43,7 @@ def frontier_figure(source: Instance | Frontier, k: Any = None, *, title: str = 
     budgets = _budgets(frontier)
     # The ratios are constant up to the first breakpoint, which gives their limit at k = 0.
     across = [0.0, *map(float, budgets)]
-    entries = []
+    entries: list[style.LegendEntry] = []
     for name, ratios in frontier.ratios(budgets).items():
         heights = [float(ratio) for ratio in (ratios[0], *ratios) if ratio is not None]
         (line,) = axes.plot(across, heights, **_LOOKS[name])
@@ -72,7 +73,7 @@ def _budgets(frontier: Frontier) -> list[Q]:
     )
 
 
-def _mark_worst(axes: "Axes", frontier: Frontier) -> Any:
+def _mark_worst(axes: "Axes", frontier: Frontier) -> "Artist":
     marked = {
         (worst.k, worst.ratio): None
         for worst in (frontier.worst["equalized_odds"], frontier.worst["uniform"])

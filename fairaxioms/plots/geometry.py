@@ -22,7 +22,7 @@ _GROUP_COLOURS = (style.BLUE, style.ORANGE, style.PURPLE, style.SKY, style.RED, 
 _INCHES_A_LETTER = 0.07
 
 
-def geometry_figure(instance: Instance, k: Any = None, *, title: str = "") -> "Figure":
+def geometry_figure(instance: Instance, k: object = None, *, title: str = "") -> "Figure":
     """The signatures that each group can reach and, if `k` is given, the best fair one.
 
     Six groups have colours of their own, first those that limit the optimum. The rest are grey.
@@ -64,7 +64,7 @@ def coordinates(chain: Chain) -> tuple[list[float], list[float]]:
     return [*xs, 1.0], [*ys, 1.0]
 
 
-def _draw_groups(axes: "Axes", instance: Instance, k: Q | None) -> list[tuple[Any, str]]:
+def _draw_groups(axes: "Axes", instance: Instance, k: Q | None) -> list[style.LegendEntry]:
     from matplotlib.collections import LineCollection
 
     limiting = set() if k is None else set(limiting_groups(instance, k))
@@ -72,7 +72,7 @@ def _draw_groups(axes: "Axes", instance: Instance, k: Q | None) -> list[tuple[An
         instance.groups, key=lambda group: (group not in limiting, -instance.totals(group).size)
     )
     named = set(by_interest[: len(_GROUP_COLOURS)])
-    entries: list[tuple[Any, str]] = []
+    entries: list[style.LegendEntry] = []
     for group in filter(named.__contains__, instance.groups):
         colour = _GROUP_COLOURS[len(entries)]
         xs, ys = coordinates(border(instance, group))
@@ -95,7 +95,7 @@ def _label(instance: Instance, group: Group) -> str:
     return f"{name} (only {'positives' if instance.totals(group).positives else 'negatives'})"
 
 
-def _draw_budget(axes: "Axes", instance: Instance, k: Q) -> list[tuple[Any, str]]:
+def _draw_budget(axes: "Axes", instance: Instance, k: Q) -> list[style.LegendEntry]:
     positives, negatives = instance.positives, instance.negatives
     # The line enters the square where negatives are served first, and leaves where positives are.
     ends: list[tuple[float, float]] = []
@@ -104,7 +104,7 @@ def _draw_budget(axes: "Axes", instance: Instance, k: Q) -> list[tuple[Any, str]
         y = (k - to_positives) / negatives if negatives else len(ends)
         ends.append((float(x), float(y)))
     (line,) = axes.plot(*zip(*ends, strict=True), color=style.GREEN, linewidth=1.5, zorder=2.7)
-    entries: list[tuple[Any, str]] = [(line, f"budget line, k = {float(k):,.10g}")]
+    entries: list[style.LegendEntry] = [(line, f"budget line, k = {float(k):,.10g}")]
     if not (positives and negatives):
         # One rate is undefined, so no single point is the signature.
         rate = "x" if positives else "y"

@@ -15,6 +15,7 @@ from fairaxioms.plots.geometry import SHADE, coordinates, unit_square
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.typing import ColorType
 
 __all__ = ["reordering_figure"]
 
@@ -70,7 +71,7 @@ def reordering_figure(instance: Instance, group: Group) -> "Figure":
     return figure
 
 
-def _colours(count: int) -> list[Any]:
+def _colours(count: int) -> list["ColorType"]:
     from matplotlib import colormaps
 
     if count <= len(style.COLOURS):
@@ -78,7 +79,7 @@ def _colours(count: int) -> list[Any]:
     return [colormaps["viridis"](0.92 * index / (count - 1)) for index in range(count)]
 
 
-def _draw_path(axes: "Axes", path: Iterable[Piece], colours: Sequence[Any]) -> None:
+def _draw_path(axes: "Axes", path: Iterable[Piece], colours: Sequence["ColorType"]) -> None:
     from matplotlib.collections import LineCollection
 
     x = y = 0.0

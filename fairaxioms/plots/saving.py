@@ -3,7 +3,7 @@
 import io
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from allocators import InputError
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 DOTS_PER_INCH = 200
 
-_UNDATED: dict[str, dict[str, Any]] = {
+_UNDATED: dict[str, dict[str, None]] = {
     "png": {},
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},

@@ -1,15 +1,18 @@
 """One look for every figure, set on each figure itself and never globally."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from allocators.errors import require
 from allocators.labels import printable
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.legend import Legend
+
+LegendEntry: TypeAlias = tuple["Artist", str]
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -54,7 +57,7 @@ def short_label(text: str, longest: int = LONGEST_LABEL) -> str:
 
 
 def add_legend(
-    owner: "Axes | Figure", entries: Sequence[tuple[Any, str]], **placement: Any
+    owner: "Axes | Figure", entries: Sequence[LegendEntry], **placement: Any
 ) -> "Legend":
     """A legend of (artist, label) pairs, in which `$x$` stays text and `_x` is not dropped."""
     options = {"frameon": False, "fontsize": FONT_SIZE - 1, "labelcolor": INK, **placement}

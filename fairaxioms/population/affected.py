@@ -1,13 +1,15 @@
 """Which rows of the user's table a counterexample is about."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from allocators import Bucket
+from allocators import Bucket, Q
+from allocators.numbers import ZERO, Quantity
 from axioms import Result
 from axioms.core.wording import count, people
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
+    from fairaxioms.tables.arrays import Integers
 
 
 class Party(NamedTuple):
@@ -15,10 +17,10 @@ class Party(NamedTuple):
 
     bucket: Bucket
     position: int  # In the population's buckets.
-    leaving: Any  # How many of them leave.
+    leaving: Q  # How many of them leave.
     affected: bool
-    old: Any
-    new: Any  # None if there is no change, or none of them is left.
+    old: Quantity
+    new: Quantity | None  # None if there is no change, or none of them is left.
 
 
 def parties(result: Result, population: "Population") -> list[Party]:
@@ -31,8 +33,8 @@ def parties(result: Result, population: "Population") -> list[Party]:
     ranks = found.ranks()
     ranked = []
     for position, row in enumerate(found.rows()[: len(population.instance.buckets)]):
-        staying = row.after.size if row.after else 0
-        leaving = max(0, row.bucket.size - staying) if len(found.problems) > 1 else 0
+        staying = row.after.size if row.after else ZERO
+        leaving = max(ZERO, row.bucket.size - staying) if len(found.problems) > 1 else ZERO
         if leaving or row.affected:
             party = Party(row.bucket, position, leaving, row.affected, row.old, row.new)
             ranked.append((-1 if leaving else ranks[row.after or row.bucket], party))
@@ -59,7 +61,7 @@ def names(party: Party, population: "Population", most: int) -> list[str]:
     return shown + [count(more, "more row")] * (more > 0)
 
 
-def rows_by_bucket(population: "Population") -> list[Any]:
+def rows_by_bucket(population: "Population") -> list["Integers"]:
     """For each bucket, an array of its row numbers."""
     import numpy as np
 

@@ -15,28 +15,28 @@ from fairaxioms.tables.arrays import Integers, add_up, number_distinct
 FEWEST_TRUSTED = 30
 
 
-class Tally(NamedTuple):
+class ScoreCounts(NamedTuple):
     """People and positives at each rising `key`, which is group * levels + the score's level."""
 
     keys: Integers
     people: Integers
     positives: Integers
 
-    def pooled(self, starts: NDArray[np.bool_]) -> "Tally":
+    def pooled(self, starts: NDArray[np.bool_]) -> "ScoreCounts":
         """Merge each entry into the nearest start at or before it."""
         at = np.flatnonzero(starts)
-        return Tally(
+        return ScoreCounts(
             self.keys[at], np.add.reduceat(self.people, at), np.add.reduceat(self.positives, at)
         )
 
-    def where(self, kept: NDArray[np.bool_] | Integers) -> "Tally":
-        return Tally(self.keys[kept], self.people[kept], self.positives[kept])
+    def where(self, kept: NDArray[np.bool_] | Integers) -> "ScoreCounts":
+        return ScoreCounts(self.keys[kept], self.people[kept], self.positives[kept])
 
 
-def tally(keys: Integers, people: Integers, positive: NDArray[np.bool_]) -> Tally:
+def tally(keys: Integers, people: Integers, positive: NDArray[np.bool_]) -> ScoreCounts:
     """Add up rows with equal keys, so that neither row order nor outcomes can break a tie."""
     distinct, places = number_distinct(keys)
-    totals = Tally(distinct, add_up(people, places), add_up(people * positive, places))
+    totals = ScoreCounts(distinct, add_up(people, places), add_up(people * positive, places))
     return totals.where(totals.people > 0)
 
 
@@ -44,7 +44,7 @@ def tally(keys: Integers, people: Integers, positive: NDArray[np.bool_]) -> Tall
 class Curves:
     """Every group's curve: steps whose rates rise strictly with the score."""
 
-    steps: Tally
+    steps: ScoreCounts
     levels: int
 
     def step_of(self, keys: Integers) -> Integers:
@@ -59,7 +59,7 @@ class Curves:
         return list(map(Q, chosen.positives.tolist(), chosen.people.tolist()))
 
 
-def fit(history: Tally, levels: int) -> Curves:
+def fit(history: ScoreCounts, levels: int) -> Curves:
     """Pool adjacent violators, comparing rates by cross-multiplying whole numbers."""
     # Pooling whole runs at once is quick while it pays, and the stack finishes in linear time.
     while True:
@@ -77,13 +77,13 @@ def fit(history: Tally, levels: int) -> Curves:
             key, size_below, good_below = stack.pop()
             size, good = size + size_below, good + good_below
         stack.append((key, size, good))
-    return Curves(Tally(*np.array(stack, dtype=np.int64).T), levels)
+    return Curves(ScoreCounts(*np.array(stack, dtype=np.int64).T), levels)
 
 
 @dataclass(frozen=True)
 class Calibration:
     groups: Sequence[Group]  # in the order in which the keys number them
-    history: Tally
+    history: ScoreCounts
     curves: Curves
 
     def warnings(self, used: Sequence[Group]) -> list[str]:

@@ -7,7 +7,7 @@ from scipy.optimize import isotonic_regression
 import fairaxioms
 from allocators import InputError, Instance, Q
 from fairaxioms.decisions.held_out import _halves
-from fairaxioms.population.calibration import Tally, fit
+from fairaxioms.population.calibration import ScoreCounts, fit
 from fairaxioms.population.loading import load_population
 
 PAST = {
@@ -66,7 +66,7 @@ def test_the_fit_agrees_with_scipy():
 def test_one_late_violator_pools_a_long_rising_run():
     people = np.append(np.full(999, 1000), 10**9)
     positives = np.append(np.arange(1, 1000), 0)
-    steps = fit(Tally(np.arange(1000), people, positives), 1000).steps
+    steps = fit(ScoreCounts(np.arange(1000), people, positives), 1000).steps
     assert [part.tolist() for part in steps] == [[0], [people.sum()], [positives.sum()]]
 
 
@@ -112,7 +112,7 @@ def test_small_groups_and_reversed_scores_are_warned_of(applicants, history):
 
 
 def test_the_halves_of_the_history_make_up_the_whole():
-    whole = Tally(np.arange(3), np.array([400, 500, 600]), np.array([100, 250, 600]))
+    whole = ScoreCounts(np.arange(3), np.array([400, 500, 600]), np.array([100, 250, 600]))
     first, second = _halves(whole)
     assert (first.people + second.people).tolist() == whole.people.tolist()
     assert (first.positives + second.positives).tolist() == whole.positives.tolist()

@@ -12,7 +12,7 @@ from typing import Any
 from allocators import Instance, Q
 from allocators.numbers import ZERO
 from axioms.core.runs import Case, Problem
-from axioms.symbolic.following import Follower, Outcome
+from axioms.symbolic.following import Follower, Played
 from axioms.symbolic.line import Piece, value_at
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.symbol import Unfollowable
@@ -40,7 +40,7 @@ class Cover:
         self.pieces = 0
         self.k: Q = ZERO  # The budget that was being followed last.
 
-    def __iter__(self) -> Iterator[tuple[Any, Outcome]]:
+    def __iter__(self) -> Iterator[tuple[Any, Played]]:
         last = floor(self._instance.size) if self._whole else self._instance.size
         waiting: list[Any] = [last, (ZERO, last), ZERO] if last else [ZERO]
         while waiting:

@@ -17,7 +17,7 @@ from axioms.symbolic.algebra import Condition, Point
 from axioms.symbolic.following import (
     UNCONFIRMED,
     Follower,
-    Outcome,
+    Played,
     breaches,
     wide_breaches,
 )
@@ -131,7 +131,7 @@ class Explorer:
 
     def _run(
         self, finder: Finder, point: Point, turns: tuple[_Turn, ...], plain: Case
-    ) -> tuple[Route, Outcome]:
+    ) -> tuple[Route, Played]:
         route = Route(finder.algebra, point, finder.given, [turn.condition for turn in turns])
         case, watch = finder.space.case(route.variables()), self._follower.watch
         inspector = KeyInspector(route.hashed_groups) if self._inspecting else None
@@ -148,7 +148,7 @@ class Explorer:
             raise Unfollowable(cannot_follow(inspector.objection, where))
         return route, outcome
 
-    def _breaches(self, route: Route, outcome: Outcome) -> Iterator[tuple[Condition, ...]]:
+    def _breaches(self, route: Route, outcome: Played) -> Iterator[tuple[Condition, ...]]:
         tolerance = self._follower.examiner.tolerance
         for obligation in outcome.obligations or ():
             ways = [[route.condition(*breach)] for breach in breaches(obligation)]

@@ -50,7 +50,7 @@ class Leavers(NamedTuple):
     stays: Sequence[bool]
 
 
-class Outcome(NamedTuple):
+class Played(NamedTuple):
     """The runs of one case. There are no obligations if the case does not apply."""
 
     runs: tuple[Run, ...]
@@ -102,7 +102,7 @@ class Follower:
 
     def symbolic(
         self, path: Path, case: Case, near: Problem, each_step: Callable[[], None] | None = None
-    ) -> Outcome:
+    ) -> Played:
         """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
         if is_per_person(self.examiner.rule):
             raise Unfollowable(cannot_follow("works person by person, on arrays of floats", ""))
@@ -120,11 +120,11 @@ class Follower:
                 raise Unfollowable(self.doubt or cannot_follow("keeps a number between calls", ""))
         return outcome
 
-    def plain(self, case: Case) -> Outcome:
+    def plain(self, case: Case) -> Played:
         """Raises Unfollowable, also if the rule fails: `Examiner.examine` has the last word."""
         return self._guarded(case, Problem(case.instance, case.k))
 
-    def compare(self, outcome: Outcome, case: Case, value: Callable[[Any], Q]) -> None:
+    def compare(self, outcome: Played, case: Case, value: Callable[[Any], Q]) -> None:
         """Run a plain case from the path that gave `outcome`, and raise if it goes differently."""
         plain = self.plain(case)
         ours, theirs = outcome.trail or [], plain.trail or []
@@ -142,7 +142,7 @@ class Follower:
 
     def _guarded(
         self, case: Case, near: Problem, each_step: Callable[[], None] | None = None
-    ) -> Outcome:
+    ) -> Played:
         if self.watch:
             self.watch.each_step = each_step
         try:
@@ -155,7 +155,7 @@ class Follower:
             return result._replace(obligations=list(self._pooled.obligations(*result.runs)))
         return result
 
-    def _attempt(self, case: Case) -> Outcome | str:
+    def _attempt(self, case: Case) -> Played | str:
         try:
             if self.watch is None or self.doubt:
                 return self._play(case)
@@ -172,25 +172,23 @@ class Follower:
                 what = "passes an exact number to Q() or to gmpy2"
             return cannot_follow(what, places.blame(frames[::-1]))
 
-    def _play(self, case: Case) -> Outcome:
+    def _play(self, case: Case) -> Played:
         """`Examiner.examine` for any number type, but a second budget need not be whole."""
         runs: tuple[Run, ...] = (self._run(Problem(case.instance, case.k)),)
         if self._first_only:
-            return Outcome(runs, [])
+            return Played(runs, [])
         if self.axiom.compares:
             second = self._second(runs[0], case.step)
             if second is None or not (
                 0 <= second.k <= second.instance.size
                 and (second.instance is runs[0].instance or self.domain.allows(second.instance))
             ):
-                return Outcome(runs, None, second is not None)
+                return Played(runs, None, second is not None)
             runs += (self._run(second),)
         if self._pooled is not self.axiom:
-            return Outcome(runs, [], pooled=True)
+            return Played(runs, [], pooled=True)
         obligations = list(self.axiom.obligations(*runs))
-        return Outcome(
-            runs, [one._replace(values=[*map(exact, one.values)]) for one in obligations]
-        )
+        return Played(runs, [one._replace(values=[*map(exact, one.values)]) for one in obligations])
 
     def _second(self, before: Run, step: Any) -> Problem | None:
         change = self.axiom.change

@@ -12,7 +12,7 @@ from axioms.core.runs import Case, Problem
 from axioms.judging.examiner import Examiner
 from axioms.symbolic.cover import Cover
 from axioms.symbolic.explorer import Explorer
-from axioms.symbolic.following import UNCONFIRMED, Follower, Outcome, breaches, wide_breaches
+from axioms.symbolic.following import UNCONFIRMED, Follower, Played, breaches, wide_breaches
 from axioms.symbolic.line import Piece
 from axioms.symbolic.monotone import Shares, falls, some_budgets
 from axioms.symbolic.roots import Real, ceiling, floor
@@ -24,7 +24,7 @@ _WHOLE_TRIES = 64
 _NO_OBLIGATION = "The axiom yielded no obligation at any budget."
 
 
-class Decision(NamedTuple):
+class Swept(NamedTuple):
     """Proved, or broken by `witness`, or neither for `reason`."""
 
     proved: bool
@@ -40,7 +40,7 @@ def sweep(
     step: Any = None,
     *,
     max_pieces: int | None = None,
-) -> Decision:
+) -> Swept:
     """Decide the axiom for every budget, with this `step`; or for every pair of budgets, if its
     change is LargerBudget. The examiner must be entered. Raises RuleFault if the plain rule fails.
 
@@ -54,10 +54,10 @@ def sweep(
     return _Sweep(examiner, axiom, instance, step, most).decide()
 
 
-def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> Decision:
+def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> Swept:
     """Another axiom need not be transitive, so here both budgets are symbols."""
     if type(axiom.change) is not LargerBudget:
-        return Decision(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
+        return Swept(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
     explorer: Explorer = Explorer(
         Follower(examiner, axiom),
         PlaneSolver(instance.size),
@@ -65,13 +65,13 @@ def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int
     )
     witness = explorer.witness([BudgetPairs(instance, examiner.domain.whole_budgets)])
     if witness is not None:
-        return Decision(False, witness._replace(instance=instance), None, explorer.routes)
+        return Swept(False, witness._replace(instance=instance), None, explorer.routes)
     reason = explorer.reason
     if not (reason or explorer.finished):
         reason = f"The pairs of budgets fall into more than {most:,} pieces, or into curved ones."
     elif not (reason or explorer.applied):
         reason = _NO_OBLIGATION
-    return Decision(reason is None, None, reason, explorer.routes)
+    return Swept(reason is None, None, reason, explorer.routes)
 
 
 class _Sweep:
@@ -86,17 +86,17 @@ class _Sweep:
         self._applied = axiom.compares
         self._reason: str | None = None
 
-    def decide(self) -> Decision:
+    def decide(self) -> Swept:
         try:
             witness = next(filter(self._follower.fails, self._suspects()), None)
         except Unfollowable as refusal:
             self._reason, witness = str(refusal), self._last_resort()
         if witness is not None:
-            return Decision(False, witness, None, self._cover.pieces)
+            return Swept(False, witness, None, self._cover.pieces)
         reason = self._reason or self._follower.doubt
         if not (reason or self._applied):
             reason = _NO_OBLIGATION
-        return Decision(reason is None, None, reason, self._cover.pieces)
+        return Swept(reason is None, None, reason, self._cover.pieces)
 
     def _last_resort(self) -> Case | None:
         """Put the budget that could not be followed to the plain rule, which may fail on it."""
@@ -125,7 +125,7 @@ class _Sweep:
             elif any(obligation.clash()[0] for obligation in outcome.obligations or ()):
                 yield Case(self._instance, where, self._step)
 
-    def _breaking(self, piece: Piece, obligation: Obligation, outcome: Outcome) -> Iterator[Q]:
+    def _breaking(self, piece: Piece, obligation: Obligation, outcome: Played) -> Iterator[Q]:
         stretches = [s for n, signs in breaches(obligation) for s in piece.stretches(n, signs)]
         if stretches and (tolerance := self._examiner.tolerance):
             wide = wide_breaches(obligation, outcome.runs, tolerance)

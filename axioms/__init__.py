@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 from axioms.catalogue import AXIOMS, DEFAULT_AXIOMS
 from axioms.catalogue.definition import Axiom, axiom
 from axioms.changes import Departure, LargerBudget, Relabelling, Scaling, Variants
-from axioms.checking import check
+from axioms.checking import check, measure
 from axioms.core.domain import Domain
 from axioms.core.intervals import interval
 from axioms.core.obligations import all_equal, at_least, equal, never_rising
 from axioms.core.runs import Run
 from axioms.judging.adapters import per_person
+from axioms.measuring.measurements import Measurement
+from axioms.measuring.report import Measurements
 from axioms.results.counterexample import Counterexample
 from axioms.results.report import Report, Result
 from axioms.running.replaying import replay
@@ -37,6 +39,8 @@ __all__ = [
     "Departure",
     "Domain",
     "LargerBudget",
+    "Measurement",
+    "Measurements",
     "Relabelling",
     "Report",
     "Result",
@@ -50,6 +54,7 @@ __all__ = [
     "check",
     "equal",
     "interval",
+    "measure",
     "never_rising",
     "per_person",
     "prove",

@@ -1,9 +1,12 @@
-"""`check`: search a rule for violations of axioms."""
+"""`check` searches a rule for violations of axioms, and `measure` says how bad they are."""
 
 from collections.abc import Callable
 from typing import Any, Unpack
 
 from allocators import Instance, Rule
+from allocators.errors import unknown_name
+from axioms.measuring.engine import MeasureOptions, Measuring
+from axioms.measuring.report import Measurements
 from axioms.results.report import Report
 from axioms.running.options import CheckOptions, Options
 from axioms.search.engine import Search
@@ -34,3 +37,25 @@ def check(
     Ctrl-C ends the search and returns what was found, with `report.interrupted` set.
     """
     return Search(Options.read(rule, **options), instance, k).run(progress)
+
+
+def measure(
+    rule: Rule,
+    *,
+    instance: Instance | None = None,
+    k: Any = None,
+    people: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    **options: Unpack[MeasureOptions],
+) -> Measurements:
+    """Count the steps at which `rule` breaks each axiom, and find the worst.
+
+    instance, k: take every step on this population, from this budget or from every whole one.
+    people: without an instance, search for the widest gap among at most so many; 6 by default.
+    effort: how many steps to take before turning to a sample.
+
+    The other options are those of `check`. Ctrl-C returns the axioms that were finished.
+    """
+    for name in options.keys() - MeasureOptions.__annotations__:
+        raise unknown_name("option", name, [*MeasureOptions.__annotations__, "people"])
+    return Measuring(Options.read(rule, **options), instance, k, people).run(progress)

@@ -1,0 +1,113 @@
+"""Taking steps, and counting what they show. The examiner judges each on the plain rule."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from allocators import Instance, Q
+from allocators.numbers import ZERO
+from axioms.catalogue import AXIOMS
+from axioms.catalogue.definition import Axiom
+from axioms.core.domain import Domain
+from axioms.core.runs import Case, Problem, Run
+from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.faults import UNREPEATABLE, RuleFault
+from axioms.judging.pooling import pooled
+from axioms.measuring.losses import Drawdown, note_losses
+from axioms.measuring.steps import Steps, Stretch
+
+_MOST_SHARES_KEPT = 1_000_000
+
+
+def widest_clash(trial: Trial) -> Q:
+    """The widest gap beyond the tolerance; zero if the case holds."""
+    return max((gap for _, gap, _, _ in trial.clashes), default=ZERO)
+
+
+class Count:
+    """What the trials of one axiom have shown."""
+
+    def __init__(self) -> None:
+        self.steps = self.violating = 0
+        self.worst, self.tolerance = ZERO, ZERO
+        self.witness: Case | None = None
+        self.by_budget: dict[Q, Q] = {}
+
+    def add(self, trial: Trial, steps: int = 1) -> Q:
+        """Count a trial that stands for so many steps, and give its gap."""
+        gap = widest_clash(trial)
+        self.steps += steps
+        self.violating += steps if gap else 0
+        self.tolerance = max(self.tolerance, trial.tolerance)
+        self.by_budget[trial.case.k] = max(gap, self.by_budget.get(trial.case.k, ZERO))
+        if gap > self.worst:
+            self.worst, self.witness = gap, trial.case
+        return gap
+
+
+class Answers:
+    """The rule's runs on one population, kept for the next step and the next axiom.
+
+    A step may lead out of the `usual` domain, as when the last of a group leaves. It counts if
+    the rule answers, and is no fault of the rule if it does not.
+    """
+
+    def __init__(self, examiner: Examiner, instance: Instance, usual: Domain) -> None:
+        self.examiner, self.instance, self._usual = examiner, instance, usual
+        self._runs: dict[Q, Run] = {}
+        self._changed = instance
+
+    def examine(self, axiom: Axiom, case: Case) -> Trial | None:
+        """None if the step does not apply."""
+        try:
+            trial = self.examiner.examine(axiom, case, self.run)
+        except RuleFault as fault:
+            if self._usual.allows(fault.problem.instance):
+                raise
+            return None
+        return trial if trial is not None and trial.applies else None
+
+    def run(self, problem: Problem) -> Run:
+        instance, k, origins = problem
+        if instance is not self.instance:
+            # Rules keep their work on the instance, so the same one should come at each budget.
+            if instance != self._changed:
+                self._changed = instance
+            return self.examiner.run(problem._replace(instance=self._changed))
+        if k not in self._runs:
+            if len(self._runs) * len(instance.buckets) > _MOST_SHARES_KEPT:
+                self._runs.clear()
+            self._runs[k] = self.examiner.run(Problem(instance, k))
+        return self._runs[k] if origins is None else replace(self._runs[k], origins=origins)
+
+
+class Walk(Count):
+    """A count on one population, which also notes who loses."""
+
+    def __init__(self, answers: Answers, axiom: Axiom) -> None:
+        super().__init__()
+        self._answers, instance = answers, answers.instance
+        self._axiom = axiom if answers.examiner.roundoff else pooled(axiom, instance)
+        self.losses = [ZERO] * len(instance.buckets)
+        self.drawdown = Drawdown(instance) if axiom is AXIOMS["resource_monotonicity"] else None
+
+    def take(
+        self, steps: Steps, stretches: Sequence[Stretch], progress: Callable[[float], None]
+    ) -> None:
+        for done, (lane, first, last) in enumerate(stretches):
+            progress(done / len(stretches))
+            fails = self._judge(steps.case(lane, first), 1)
+            if last > first and self._judge(steps.case(lane, last), int(last - first)) is not fails:
+                reason = "The rule is not repeatable: it answered differently during the sweep."
+                raise RuleFault(Problem(self._answers.instance, last), UNREPEATABLE, reason)
+
+    def _judge(self, case: Case, steps: int) -> bool | None:
+        """Whether the step breaks the axiom; None if it does not apply."""
+        if (trial := self._answers.examine(self._axiom, case)) is None:
+            return None
+        gap = self.add(trial, steps)
+        if gap and len(trial.runs) > 1:
+            note_losses(self.losses, trial)
+        if self.drawdown:
+            for run in trial.runs:
+                self.drawdown.see(run)
+        return bool(gap)

@@ -1,0 +1,136 @@
+"""Which steps of an axiom to take on one population: all, those that a sweep picks, or a sample.
+
+The choice goes by counts and never by the clock, so the same seed gives the same figures.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, pairwise
+from random import Random
+from typing import Any, NamedTuple
+
+from allocators import Instance, Q
+from axioms.catalogue.definition import Axiom
+from axioms.changes import Departure
+from axioms.core.plain import floor
+from axioms.core.runs import Case
+from axioms.core.wording import count
+from axioms.judging.adapters import is_per_person
+from axioms.judging.examiner import Examiner
+from axioms.measuring.measurements import Method
+from axioms.running.options import Effort
+
+# Work is counted in buckets handled. A call of the rule, or a piece of a sweep, has its own cost.
+_WORK_PER_EFFORT = 300
+_CALL = 20
+_PIECE = 2_000
+_FEWEST_SAMPLED = 10
+_MOST_LISTED = 5_000
+_POINTS_TO_PLOT = 200
+
+
+class Stretch(NamedTuple):
+    """The steps of one lane from the first budget to the last, which all hold or all fail."""
+
+    lane: int
+    first: Q
+    last: Q
+
+
+class Itinerary(NamedTuple):
+    method: Method
+    stretches: Sequence[Stretch]
+    reason: str | None = None  # Why it is only a sample.
+
+
+class Steps:
+    """The steps from the budget k, or from every whole one. A *lane* is the n-th step at each."""
+
+    def __init__(
+        self, examiner: Examiner, axiom: Axiom, instance: Instance, k: Q | None, effort: Effort
+    ) -> None:
+        self._examiner, self._axiom, self._instance, self._k = examiner, axiom, instance, k
+        self._effort = effort
+        self._work = effort.sampled * _WORK_PER_EFFORT
+        self._cost = len(instance.buckets) + _CALL
+        if is_per_person(examiner.rule):
+            self._cost += floor(instance.size) // 20
+        self._budgets = floor(instance.size) + 1 if k is None else 1
+        self._listed: dict[Q, Sequence[Any]] = {}
+        tried = {0, self._budgets // 2, self._budgets - 1}
+        self._lanes = max(len(self._at(self._budget(index))) for index in tried)
+
+    def itinerary(self, rng: Random) -> Itinerary:
+        buckets = len(self._instance.buckets)
+        total = self._budgets * self._lanes
+        affordable = max(total, self._budgets) * self._cost <= self._work
+        reason = ""
+        if self._k is None and (not affordable or self._budgets > 50 * buckets + 500):
+            swept = self._sweep()
+            if not isinstance(swept, str):
+                return Itinerary("sweep", swept)
+            reason = f" {swept}"
+        if affordable:
+            every = self._every()
+            if all(len(steps) < _MOST_LISTED for steps in self._listed.values()):
+                return Itinerary("every step", every)
+        if any(len(steps) == _MOST_LISTED for steps in self._listed.values()):
+            reason += f" Only the first {_MOST_LISTED:,} changes at a budget were sampled."
+        many = f"About {count(total, 'step')} are too many at {self._effort.name} effort."
+        return Itinerary("sample", self.sample(rng), many + reason)
+
+    def sample(self, rng: Random) -> list[Stretch]:
+        total = self._budgets * self._lanes
+        wanted = max(_FEWEST_SAMPLED, min(self._effort.guided, self._work // 5 // self._cost))
+        chosen = set[int]()
+        while len(chosen) < min(wanted, total):
+            chosen.add(rng.randrange(total))
+        return self._singly([divmod(index, self._budgets) for index in sorted(chosen)])
+
+    def _every(self) -> list[Stretch]:
+        lanes = [len(self._at(self._budget(index))) for index in range(self._budgets)]
+        return self._singly(sorted((n, at) for at, many in enumerate(lanes) for n in range(many)))
+
+    def _singly(self, places: list[tuple[int, int]]) -> list[Stretch]:
+        budgets = [(lane, self._budget(index)) for lane, index in places]
+        return [Stretch(lane, k, k) for lane, k in budgets if lane < len(self._at(k))]
+
+    def case(self, lane: int, k: Q) -> Case:
+        return Case(self._instance, k, self._step(lane, k))
+
+    def _sweep(self) -> list[Stretch] | str:
+        from axioms.measuring.stretches import stretches
+
+        change, buckets = self._axiom.change, len(self._instance.buckets)
+        halves = isinstance(change, Departure) and change.with_shares
+        if self._listed or (halves and self._examiner.domain.whole_budgets):
+            return "The sweep cannot tell which of these steps apply."
+        if self._lanes * buckets * (buckets + _PIECE) > self._work:
+            return "So are the pieces of a sweep."
+        found = []
+        for lane in range(self._lanes):
+            ends = stretches(self._examiner, self._axiom, self._instance, partial(self._step, lane))
+            if isinstance(ends, str):
+                return ends
+            found += [Stretch(lane, *part) for whole in ends for part in self._parts(*whole)]
+        return found
+
+    def _parts(self, first: Q, last: Q) -> Iterator[tuple[Q, Q]]:
+        """A long stretch in several, so that a plot has points along it."""
+        longest = self._budgets * self._lanes // _POINTS_TO_PLOT + 2
+        edges = [*range(floor(first), floor(last) + 1, longest), last + 1]
+        return ((Q(start), Q(stop - 1)) for start, stop in pairwise(edges))
+
+    def _budget(self, index: int) -> Q:
+        return Q(index) if self._k is None else self._k
+
+    def _step(self, lane: int, k: Q) -> Any:
+        return self._at(k)[lane]
+
+    def _at(self, k: Q) -> Sequence[Any]:
+        if self._listed and k in self._listed:
+            return self._listed[k]
+        steps = self._axiom.change.single_steps(self._instance, k, self._examiner.domain)
+        if not isinstance(steps, Sequence):
+            steps = self._listed[k] = list(islice(steps, _MOST_LISTED))
+        return steps

@@ -1,0 +1,121 @@
+"""Measurements in plain words."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from allocators import Q
+from allocators.labels import columns, printable
+from axioms.core.wording import count, listing, number, people
+from axioms.measuring.measurements import Measurement
+from axioms.results.explanation import explain_result
+
+
+def decimal(value: Q) -> str:
+    """Three significant digits, or all before the point, and never an exponent."""
+    if not value:
+        return "0"
+    if not 1e-15 < abs(value) < 1e15:
+        return number(value)
+    places = max(0, 2 - math.floor(math.log10(abs(float(value)))))
+    text = f"{float(value):,.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def size(value: Q) -> str:
+    """A short fraction with its decimal, or the decimal of a long one."""
+    exact = str(value)
+    return f"{exact} ({decimal(value)})" if "/" in exact and len(exact) < 10 else decimal(value)
+
+
+def places(value: Q) -> str:
+    return f"{decimal(value)} {'place' if value == 1 else 'places'}"
+
+
+def frequency(result: Measurement) -> str:
+    """How many of the steps break the axiom."""
+    if result.error or not result.steps:
+        return "the rule failed" if result.error else "no step applies"
+    if result.method == "search":
+        return f"{'found' if result.violating else 'not found'} in {count(result.steps, 'case')}"
+    sampled = " sampled" * (result.method == "sample")
+    counted = f"{result.violating:,} of {result.steps:,}{sampled}"
+    if not 0 < result.violating < result.steps:
+        return counted
+    part = decimal(Q(100 * result.violating, result.steps))
+    return f"{counted} ({'almost ' * (part == '100')}{part}%)"
+
+
+def toll(result: Measurement) -> str:
+    """Who loses in the worst step."""
+    if not result.losers or result.places_lost is None:
+        return ""
+    lose = "loses" if result.losers == 1 else "lose"
+    return f"{people(result.losers)} {lose} {places(result.places_lost)}"
+
+
+def explain(results: Sequence[Measurement]) -> str:
+    """One rule's measurements in a table, and then the worst step of each axiom."""
+    parts = [part for result in results for part in worst_step(result)]
+    if measured := [result for result in results if not result.error]:
+        searched = measured[0].method == "search"
+        heads = ("violation", "widest gap found") if searched else ("steps that fail", "worst gap")
+        rows = [["axiom", *heads, "in the worst step" * any(map(toll, results))]]
+        rows += [[r.axiom, frequency(r), size(r.worst) * bool(r.worst), toll(r)] for r in results]
+        title = f"{printable(measured[0].rule)}, on {measured[0].scope}"
+        parts.insert(0, f"{title}\n{textwrap.indent(columns(rows), '  ')}")
+    return "\n\n".join([*parts, *notes(results)])
+
+
+def worst_step(result: Measurement) -> Iterator[str]:
+    more = [f"  {line}" for line in reach(result)]
+    if result.witness is not None:
+        yield "\n".join([explain_result(result.witness, code=False), *more])
+    elif more:
+        yield "\n".join([f"{printable(result.rule)}, {result.axiom}:", *more])
+
+
+def reach(result: Measurement) -> Iterator[str]:
+    """What the worst step alone does not show."""
+    at_least = "" if result.exhaustive else "at least "
+    if result.ever_losers and result.steps > 1:
+        yield f"Over all the steps, {at_least}{people(result.ever_losers)} can lose."
+    if result.drop and result.drop.between and result.drop.fall > result.worst:
+        low, high = result.drop.between
+        which = "The deepest fall" if result.drop.exhaustive else "The deepest fall found"
+        yield (
+            f"{which} between any two whole budgets is {size(result.drop.fall)}, "
+            f"from k = {int(low):,} to k = {int(high):,}."
+        )
+
+
+def notes(results: Sequence[Measurement]) -> Iterator[str]:
+    """How the figures were reached, said once for all the axioms that it applies to."""
+    grouped: dict[str, dict[str, None]] = {}
+    for result in results:
+        for note in how(result):
+            grouped.setdefault(note, {})[result.axiom] = None
+    for note, axioms in grouped.items():
+        yield f"{listing(list(axioms), 12)}\n  {note}"
+
+
+def how(result: Measurement) -> Iterator[str]:
+    if not result.steps:
+        yield from filter(None, [result.reason])
+    elif result.method == "every step":
+        yield "Every step was taken."
+    elif result.method == "sweep":
+        yield "Every step is counted, by the sweep, if the rule is a pure function."
+    elif result.method == "search":
+        yield "Each gap is a lower bound: a wider one may exist among so many people."
+    else:
+        # Hoeffding's bound, which holds for sampling without replacement too.
+        margin = math.ceil(100 * math.sqrt(math.log(2 / 0.05) / (2 * result.steps)))
+        yield (
+            f"The steps were sampled, so the worst gap is a lower bound, and the part that fails "
+            f"is within {margin} points of the truth, 19 times in 20. {result.reason}"
+        )
+    if result.drop and not result.drop.exhaustive and result.exhaustive:
+        yield "The other budgets were sampled, so the deepest fall is a lower bound."
+    if result.tolerance:
+        yield f"Gaps up to {float(result.tolerance):g} were allowed."

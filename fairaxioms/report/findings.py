@@ -81,9 +81,9 @@ def verdicts(report: Report, population: "Population | None", one_budget: bool) 
             result.statement if result.own_axiom else QUESTIONS[result.axiom],
             _answer(result, one_budget),
             _detail(report, result),
-            _picture(result.counterexample) if result.counterexample else None,
-            _picture(result.shrunk) if result.shrunk else None,
-            _who(result, population) if population else [],
+            picture(result.counterexample) if result.counterexample else None,
+            picture(result.shrunk) if result.shrunk else None,
+            who_is_affected(result, population) if population else [],
         )
         for result in report
     ]
@@ -136,7 +136,7 @@ def _detail(report: Report, result: Result) -> str:
     return f"For {result.scope}.{tolerance}" if result.status == "proved" else result.reason or ""
 
 
-def _picture(found: Counterexample) -> Picture:
+def picture(found: Counterexample) -> Picture:
     rows, compares = found.telling_rows(_MOST_ROWS), len(found.problems) > 1
     shares = [share for row in rows for share in (row.old, row.new) if share is not None]
     longest = max((bounds(share)[1] for share in shares), default=0)
@@ -174,7 +174,7 @@ def _picture(found: Counterexample) -> Picture:
     return Picture(change, sentences, headings, lines, count(hidden, "more line") * bool(hidden))
 
 
-def _who(result: Result, population: "Population") -> list[str]:
+def who_is_affected(result: Result, population: "Population") -> list[str]:
     involved, lines = parties(result, population), []
     for party in involved[:_MOST_ROWS]:
         rows = listing(names(party, population, 12), 13)

@@ -1,0 +1,43 @@
+"""Filling a template. Jinja escapes every value, and a page has no script and no links out."""
+
+import base64
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from allocators.errors import require
+from allocators.labels import group_name
+from axioms import __version__
+from axioms.core.wording import count, listing, people
+from axioms.results.files import write_whole
+from fairaxioms.plots import figure_bytes
+from fairaxioms.report.findings import percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def require_libraries() -> None:
+    """Name a missing extra before a long search, not after it."""
+    for library in ("jinja2", "matplotlib"):
+        require(library, "plots")
+
+
+def fill(template: str, path: Path, **values: object) -> None:
+    """Write a page from a template in this folder. Each extends frame.html, which needs `seed`."""
+    jinja2 = require("jinja2", "plots")
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, name=group_name, people=people, listing=listing)
+    environment.filters.update(amount=lambda value: f"{float(value):,.1f}", counted=count)
+    page = environment.get_template(template).render(version=__version__, **values)
+    write_whole(path, page.encode(errors="backslashreplace"))
+
+
+def embedded(figure: "Figure") -> str:
+    """A figure as the address of an image that is inside the page."""
+    return f"data:image/png;base64,{base64.b64encode(figure_bytes(figure, 'png')).decode()}"

@@ -12,6 +12,15 @@ Line: TypeAlias = tuple[Q, Q]
 """(height, slope), for height + slope * k."""
 
 
+class Worst(NamedTuple):
+    """The least ratio to greedy over all budgets 0 < k <= D, and the first place it occurs."""
+
+    ratio: Q
+    k: Q
+    from_zero: bool
+    """Whether every smaller budget has this ratio too."""
+
+
 class Curve(NamedTuple):
     """`lines[i]` is in force up to the budget `ends[i]`. The first starts at (0, 0)."""
 

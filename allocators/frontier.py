@@ -4,15 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import truediv
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from allocators.allocation import budget
 from allocators.bounds import banded_curve, newcomer_bound, paper_bound
-from allocators.curves import Curve
+from allocators.curves import Curve, Worst
 from allocators.geometry import budget_line, maximum_curve
 from allocators.instance import Instance
 from allocators.numbers import ZERO, Q
 from allocators.rules.baselines import score_levels
+
+if TYPE_CHECKING:
+    from allocators.one_leaver import OneLeaverBound
 
 __all__ = ["CURVES", "Frontier", "Worst"]
 
@@ -27,14 +30,7 @@ CURVES: Mapping[str, str] = MappingProxyType(
 )
 """The curves that are compared with greedy, and the axioms whose price each one shows."""
 
-
-class Worst(NamedTuple):
-    """The least ratio to greedy over all budgets 0 < k <= D, and the first place it occurs."""
-
-    ratio: Q
-    k: Q
-    from_zero: bool
-    """Whether every smaller budget has this ratio too."""
+ONE_LEAVER = "EO and population monotonicity: the one-leaver upper bound"
 
 
 class Frontier:
@@ -95,6 +91,13 @@ class Frontier:
             ratio, k = min(zip(map(truediv, curve.at(greedy.ends), best), greedy.ends, strict=True))
             worst[name] = Worst(ratio, k, from_zero=k == greedy.ends[0] <= curve.ends[0])
         return worst
+
+    @cached_property
+    def one_leaver(self) -> "OneLeaverBound":
+        """One more upper bound, which is found one budget at a time and so is not in `CURVES`."""
+        from allocators.one_leaver import OneLeaverBound  # It needs numpy.
+
+        return OneLeaverBound(self.instance, self._curves["equalized_odds"], self._curves["greedy"])
 
 
 def _greedy_corners(instance: Instance) -> Iterator[tuple[Q, Q]]:

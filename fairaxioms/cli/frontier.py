@@ -1,12 +1,13 @@
 """`fairaxioms frontier`: the price of each axiom at every budget."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
 from allocators import InputError, Q, exact
-from allocators.frontier import CURVES, Frontier, Worst
+from allocators.frontier import CURVES, ONE_LEAVER, Frontier, Worst
 from allocators.numbers import is_whole, readable
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.instances import FicoOption, SourceArgument, load_instance
@@ -15,6 +16,9 @@ from fairaxioms.cli.output import columns, emit
 
 USUAL_ROWS = 20_000
 MOST_ROWS = 1_000_000
+SAMPLED = "one_leaver_bound"
+
+T = TypeVar("T")
 
 
 def frontier(
@@ -89,6 +93,22 @@ def _as_csv(curves: Frontier, budgets: list[Q]) -> str:
     return "\n".join(lines)
 
 
+def _with_one_leaver(by_curve: Mapping[str, T], value: T) -> dict[str, T]:
+    """The one-leaver bound goes after the paper's."""
+    items = list(by_curve.items())
+    items.insert(list(by_curve).index("paper_bound") + 1, (SAMPLED, value))
+    return dict(items)
+
+
+def _worst(curves: Frontier) -> dict[str, Worst]:
+    worst = curves.one_leaver.worst
+    return {} if worst is None else _with_one_leaver(curves.worst, worst)
+
+
+def _efficiencies(curves: Frontier, listed: list[Q]) -> dict[str, list[Q]]:
+    return _with_one_leaver(curves.efficiencies(listed), list(map(curves.one_leaver.at, listed)))
+
+
 def _as_text(curves: Frontier, listed: list[Q]) -> str:
     instance = curves.instance
     parts = [
@@ -96,15 +116,16 @@ def _as_text(curves: Frontier, listed: list[Q]) -> str:
         f"Buckets: {len(instance.buckets):,}. Expected positives: {float(instance.positives):,.3f}."
     ]
     if curves.worst:
+        axioms = _with_one_leaver(CURVES, ONE_LEAVER)
         rows = [
-            (name, f"{float(worst.ratio):.6f}", _where(worst), CURVES[name])
-            for name, worst in curves.worst.items()
+            (name, f"{float(worst.ratio):.6f}", _where(worst), axioms[name])
+            for name, worst in _worst(curves).items()
         ]
         parts.append(columns([("curve", "worst ratio to greedy", "at", "axioms"), *rows]))
     else:
         parts.append("Nobody can be positive, so every efficiency is 0 and no ratio is defined.")
     if listed:
-        values = curves.efficiencies(listed)
+        values = _efficiencies(curves, listed)
         cells = [
             [_amount(k), *(f"{float(value):,.3f}" for value in row)]
             for k, *row in zip(listed, *values.values(), strict=True)
@@ -114,6 +135,8 @@ def _as_text(curves: Frontier, listed: list[Q]) -> str:
         f"{name} is rounded up after 30 digits: there are too many different bucket sizes."
         for name in curves.rounded
     ]
+    if not curves.one_leaver.is_exact:
+        parts.append(f"{SAMPLED} is a floating-point estimate: there are too many buckets.")
     return "\n\n".join(parts)
 
 
@@ -128,16 +151,18 @@ def _amount(value: Q) -> str:
 def _as_json(curves: Frontier, listed: list[Q]) -> dict[str, object]:
     from axioms.version import __version__
 
-    worst, values = curves.worst, curves.efficiencies(listed)
+    worst, values = _worst(curves), _efficiencies(curves, listed)
+    names = _with_one_leaver(CURVES, ONE_LEAVER)
     return {
         "format": 1,
         "version": __version__,
         "people": str(curves.instance.size),
         "positives": str(curves.instance.positives),
-        "worst_ratio": {name: str(worst[name].ratio) if worst else None for name in CURVES},
-        "worst_k": {name: str(worst[name].k) if worst else None for name in CURVES},
-        "worst_from_zero": {name: worst[name].from_zero if worst else None for name in CURVES},
+        "worst_ratio": {name: str(worst[name].ratio) if worst else None for name in names},
+        "worst_k": {name: str(worst[name].k) if worst else None for name in names},
+        "worst_from_zero": {name: worst[name].from_zero if worst else None for name in names},
         "rounded": list(curves.rounded),
+        "estimated": [] if curves.one_leaver.is_exact else [SAMPLED],
         "efficiencies": [
             dict(zip(["k", *values], map(str, row), strict=True))
             for row in zip(listed, *values.values(), strict=True)

@@ -2,20 +2,23 @@
 
 from typing import TYPE_CHECKING, Any
 
-from allocators import Instance, Q
+from allocators import Instance, Q, exact
 from allocators.allocation import budget
-from allocators.frontier import CURVES, Frontier
+from allocators.frontier import CURVES, ONE_LEAVER, Frontier
 from fairaxioms.plots import style
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 __all__ = ["frontier_figure"]
 
 SAMPLES = 600
 MOST_BREAKPOINTS = 2000
+# The one-leaver bound passes over all buckets at each budget, so it gets fewer budgets if need be.
+LEAVER_SAMPLES, FEWEST_LEAVER_SAMPLES, LEAVER_WORK = 120, 12, 1_000_000
 
 # The last three curves often coincide, so each is drawn narrower than the one beneath it.
 _LOOKS: dict[str, dict[str, Any]] = {
@@ -48,6 +51,8 @@ def frontier_figure(source: Instance | Frontier, k: object = None, *, title: str
         heights = [float(ratio) for ratio in (ratios[0], *ratios) if ratio is not None]
         (line,) = axes.plot(across, heights, **_LOOKS[name])
         entries.append((line, CURVES[name]))
+    beside = list(CURVES).index("paper_bound") + 1
+    entries.insert(beside, _draw_one_leaver(axes, frontier, budgets[0]))
 
     lowest = float(frontier.worst["uniform"].ratio)
     margin = max(1 - lowest, 0.02) / 9
@@ -71,6 +76,24 @@ def _budgets(frontier: Frontier) -> list[Q]:
             *bends[:: len(bends) // MOST_BREAKPOINTS + 1],
         }
     )
+
+
+def _draw_one_leaver(axes: "Axes", frontier: Frontier, first: Q) -> tuple["Line2D", str]:
+    instance, bound = frontier.instance, frontier.one_leaver
+    count = max(min(LEAVER_WORK // len(instance.buckets), LEAVER_SAMPLES), FEWEST_LEAVER_SAMPLES)
+    budgets = sorted({first, *(instance.size * step / count for step in range(1, count + 1))})
+    best = frontier.efficiencies(budgets)["greedy"]
+    heights = [
+        float(exact(bound.estimate(k)) / most) for k, most in zip(budgets, best, strict=True)
+    ]
+    (line,) = axes.plot(
+        [0.0, *map(float, budgets)],
+        [heights[0], *heights],
+        color=style.PURPLE,
+        linewidth=1.4,
+        zorder=2.45,
+    )
+    return line, ONE_LEAVER
 
 
 def _mark_worst(axes: "Axes", frontier: Frontier) -> "Artist":

@@ -30,6 +30,23 @@ def test_frontier_as_json(cli):
     assert result["efficiencies"][0]["equalized_odds"] == "18/7"
 
 
+def test_the_one_leaver_bound_stands_beside_the_papers(cli):
+    result = json.loads(cli("frontier", "t.csv", "-k", 3, "--format", "json")[1])
+    assert (result["efficiencies"][0]["one_leaver_bound"], result["estimated"]) == ("114/47", [])
+    assert result["worst_ratio"]["one_leaver_bound"] == "38/47"
+    *_, names, values = cli("frontier", "t.csv", "-k", 3, "--plot", "f.svg")[1].splitlines()
+    assert (names.split()[5:7], values.split()[4]) == (["paper_bound", "one_leaver_bound"], "2.426")
+    assert "one-leaver" in Path("f.svg").read_text()
+
+
+def test_an_estimated_one_leaver_bound_says_so(cli, monkeypatch):
+    monkeypatch.setattr("allocators.one_leaver.MOST_EXACT_WORK", 1)
+    result = json.loads(cli("frontier", "t.csv", "-k", 3, "--format", "json")[1])
+    assert result["estimated"] == ["one_leaver_bound"]
+    assert float(Q(result["efficiencies"][0]["one_leaver_bound"])) == pytest.approx(114 / 47)
+    assert "floating-point estimate" in cli("frontier", "t.csv")[1]
+
+
 def test_frontier_writes_words_curves_and_a_plot(cli):
     status, out, _ = cli("frontier", "t.csv", "--csv", "c.csv", "--step", 5, "--plot", "f.svg")
     assert status == 0

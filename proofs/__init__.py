@@ -11,9 +11,11 @@ from proofs import (
     consistency,
     envy,
     implication,
+    one_leaver,
     population,
     ranked,
     reordering,
+    rising_score,
 )
 from proofs.framework import Proof, Theorem
 from proofs.results import Derivation, Scope, Step, Summary
@@ -28,6 +30,8 @@ _ALL = (
     banded.THEOREM,
     bounds.PAPER_BOUND,
     bounds.NEWCOMER_BOUND,
+    one_leaver.THEOREM,
+    rising_score.THEOREM,
     ranked.THEOREM,
     *admissions.THEOREMS,
 )

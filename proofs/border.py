@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from allocators import Allocation, Instance, Q, border
 from allocators.geometry import is_mixed
 from proofs.framework import Proof, Theorem, reals
-from proofs.model import PAPER, PROBABILITIES, Bucket, everyone, positives
+from proofs.model import PAPER, PROBABILITIES, SymbolicBucket, everyone, in_range, positives
 from proofs.plane import Vector, combine, cross
 from proofs.results import Summary
 from proofs.solver import Formula, sympy
@@ -30,19 +30,36 @@ def derive(proof: Proof) -> None:
     with proof.assuming(
         "A group has P_g positives and N_g negatives, d people at p and e people at a lower q.",
         *(P > 0, N > 0, d > 0, e > 0, q >= 0, q < p, p <= 1),
+        such_as="P_g = 1, N_g = 1, d = 1, e = 1, p = 3/4, q = 1/4",
+        edges="q = 0; p = 1",
     ):
         turn = cross(vector(p, d), vector(q, e))
-        proof.equal("The turn from v_p to v_q.", turn, d * e * (p - q) / (P * N))
+        proof.equal(
+            "The turn, or cross product, from the first bucket's vector to the second's.",
+            turn,
+            d * e * (p - q) / (P * N),
+        )
         proof.holds("Slope order: it is a left turn, so the border is convex.", turn > 0)
-        with proof.assuming("Exchange: move an amount m from q up to p.", moved > 0):
+        with proof.assuming(
+            "Exchange: move an amount m from q up to p.", moved > 0, such_as="m = 1/2"
+        ):
             dx, dy = combine((1, vector(p, moved)), (-1, vector(q, moved)))
             proof.equal("The signature stays on its line of equal spending.", P * dx + N * dy, 0)
             proof.holds("It moves right and down.", sympy.And(dx > 0, dy < 0))
 
     t, s = reals("t s")
-    with proof.assuming("Compare any share s with that of a threshold at t.", s >= 0, s <= 1):
+    with proof.assuming(
+        "Compare any share s with that of a threshold at t.",
+        s >= 0,
+        s <= 1,
+        such_as="s = 1/2",
+        edges="s = 0; s = 1",
+    ):
         at_threshold = sympy.Piecewise((1, p > t), (0, True))
-        proof.holds("No bucket does better, net of t.", (p - t) * (at_threshold - s) >= 0)
+        proof.holds(
+            "The threshold's share is a share, and no other does better net of t.",
+            sympy.And(at_threshold >= 0, at_threshold <= 1, (p - t) * (at_threshold - s) >= 0),
+        )
     proof.prose(
         "Sum this over the buckets. The terms in t cancel if both allocations spend the same, so "
         "the threshold allocation is the rightmost on its line. Mixing it with the uniform one, "
@@ -60,13 +77,19 @@ def derive(proof: Proof) -> None:
 def _threshold_is_best(proof: Proof) -> None:
     count, (fraction,) = MOST_BUCKETS, reals("f")
     columns = (reals(f"{name}1:{count + 1}") for name in "pds")
-    group = [Bucket(0, *row) for row in zip(*columns, strict=True)]
+    group = [SymbolicBucket(0, *row) for row in zip(*columns, strict=True)]
     with (
         proof.bounded(f"up to {count} buckets, of any sizes and probabilities"),
         proof.assuming(
-            "The same sum in full: buckets by falling p, with any shares.",
+            "The same sum in full: buckets by falling p, with sizes d and any shares s. A "
+            "threshold serves the part f of its last bucket.",
             *(a.probability >= b.probability for a, b in pairwise(group)),
-            *(sympy.And(b.size >= 0, b.share >= 0, b.share <= 1) for b in group),
+            *(b.size >= 0 for b in group),
+            *in_range(group),
+            sympy.And(fraction >= 0, fraction <= 1),
+            such_as="p1 = 1, p2 = 1/2, p3 = 1/2, p4 = 0, d1 = 1, d2 = 0, s1 = 1/2, s2 = 0, s3 = "
+            "1, f = 1/2",
+            edges="f = 0; f = 1",
         ),
     ):
         for last in range(count):
@@ -76,7 +99,7 @@ def _threshold_is_best(proof: Proof) -> None:
                 f"A threshold in bucket {last + 1} that spends as much serves no fewer positives.",
                 sympy.Implies(
                     sympy.Eq(everyone(best).amount, everyone(group).amount),
-                    positives(best).amount >= positives(group).amount,
+                    sympy.And(*in_range(best), positives(best).amount >= positives(group).amount),
                 ),
             )
 

@@ -17,10 +17,11 @@ def derive(proof: Proof) -> None:
         "Two people have shares s and t, and neither envies the other.",
         does_not_envy(s, t),
         does_not_envy(t, s),
+        such_as="s = 1/2, t = 1/2",
     ):
         proof.holds("Their shares are equal.", sympy.Eq(s, t))
     proof.prose("This is so for every pair, so all D people have one share s.")
-    with proof.assuming("There is somebody.", D > 0):
+    with proof.assuming("There is somebody, and the budget is k.", D > 0, such_as="D = 1"):
         proof.solves("The shares add up to k, so s is k/D.", [sympy.Eq(D * s, k)], {s: k / D})
     with proof.assuming(
         "Proportionality: all get k/D or more. d people have share s, the rest t on average.",
@@ -29,6 +30,7 @@ def derive(proof: Proof) -> None:
         sympy.Eq(d * s + (D - d) * t, k),
         s >= k / D,
         t >= k / D,
+        such_as="D = 3, d = 1, k = 2",
     ):
         proof.holds("Then nobody gets more than k/D either.", sympy.Eq(s, k / D))
 

@@ -6,8 +6,8 @@
             proof.equal("The parts make a whole.", a / (a + b) + b / (a + b), 1)
             proof.holds("Neither is the whole.", a / (a + b) < 1)
 
-Every divisor in a formula must be nonzero under the assumptions, the assumptions must be
-satisfiable, and a Float anywhere fails the step.
+Every divisor in a formula must be nonzero under the assumptions, the assumptions and the premise
+of an implication must be satisfiable, and a Float anywhere fails the step.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from allocators import Q
+from proofs.printing import show, show_all
 from proofs.results import Derivation, Scope, Step, Summary
 from proofs.solver import Formula, UndecidedError, find_values, sympy
 
@@ -60,24 +61,35 @@ class Proof:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self._facts: list[Formula] = []
+        self._shown: tuple[Formula, ...] = ()
         self._nonzero: set[Formula] = set()
+        self._example: dict[str, str] = {}
         self._bounds = ""
         self._depth = 0
 
     @contextmanager
-    def assuming(self, text: str, *facts: Formula) -> Iterator[None]:
-        """Steps inside the block may use these facts. State a divisor's sign before dividing."""
-        outer = list(self._facts), set(self._nonzero), self._depth
+    def assuming(
+        self, text: str, *facts: Formula, such_as: str = "", edges: str = ""
+    ) -> Iterator[None]:
+        """Steps inside the block may use these facts. State a divisor's sign before dividing.
+
+        A wrong fact can shrink a result to a special case in which every step is still true. So
+        the facts must allow the values in `such_as`, written like "D = 10, s = 1/2", with
+        those of the outer blocks. They must also allow each of the `edges`, like "s = 0; k = D".
+        """
+        outer = list(self._facts), set(self._nonzero), self._shown, self._example, self._depth
         try:
-            with self._step(text, "assumption", ",  ".join(map(_show, facts))):
+            with self._step(text, "assumption", show_all(facts)) as evidence:
                 for fact in facts:
                     self._facts.append(self._condition(fact))
-                if find_values(self._facts) is None:
-                    raise FalseStepError("the assumptions contradict each other")
+                self._example = self._example | _pairs(such_as)
+                for case in (self._example, *map(_pairs, filter(None, edges.split("; ")))):
+                    self._admit(case)
+                evidence.append(such_as and f"such as {such_as}")
             self._depth += 1
             yield
         finally:
-            self._facts, self._nonzero, self._depth = outer
+            self._facts, self._nonzero, self._shown, self._example, self._depth = outer
 
     @contextmanager
     def bounded(self, bounds: str) -> Iterator[None]:
@@ -90,20 +102,39 @@ class Proof:
 
     def equal(self, text: str, derived: Formula, claimed: Formula) -> None:
         """An identity, by SymPy. For one that needs the assumptions, use `holds`."""
-        with self._step(text, "sympy", f"{_show(derived)}  =  {_show(claimed)}"):
+        with self._step(text, "sympy", f"{show(derived)}  =  {show(claimed)}"):
             _require_zero(self._defined(derived) - self._defined(claimed))
 
-    def holds(self, text: str, claim: Formula) -> None:
-        """A condition that follows from the assumptions, by z3."""
-        with self._step(text, "z3", _show(claim)):
-            values = find_values([*self._facts, ~self._condition(claim)])
+    def holds(self, text: str, claim: Formula, *, using: Sequence[Formula] = ()) -> None:
+        """A condition that follows from the assumptions, by z3.
+
+        `using` spares z3 the rest: it lists assumptions in force, and claims shown under them.
+        """
+        with self._step(text, "z3", show(claim)):
+            for reason in using:
+                if reason not in self._facts and reason not in self._shown:
+                    raise FalseStepError(f"{show(reason)} was neither assumed nor shown")
+            values = find_values([*(using or self._facts), ~self._condition(claim)])
             if values is not None:
                 raise FalseStepError(f"false{_at(values)}")
+            if isinstance(claim, sympy.Implies) and not self._possible(claim.args[0]):
+                raise FalseStepError("the premise never holds")
+        self._shown = (*self._shown, claim)
 
-    def rejects(self, text: str, claim: Formula) -> None:
-        """A condition that does not follow: z3 must find values that refute it."""
-        with self._step(text, "counterexample", _show(claim)) as evidence:
-            values = find_values([*self._facts, ~self._condition(claim)])
+    def contradicts(self, text: str, supposition: Formula) -> None:
+        """A condition that could hold by itself, but never together with the assumptions."""
+        with self._step(text, "contradiction", show(supposition)):
+            values = find_values([*self._facts, self._condition(supposition)])
+            if values is not None:
+                raise FalseStepError(f"it is possible{_at(values)}")
+            if find_values([supposition]) is None:
+                raise FalseStepError("it is false whatever is assumed")
+
+    def rejects(self, text: str, claim: Formula, *, at: str = "") -> None:
+        """A condition that does not follow: z3 must refute it, with the values `at` if given."""
+        with self._step(text, "counterexample", show(claim)) as evidence:
+            denial = ~self._condition(claim)
+            values = find_values([*self._facts, denial, *self._equations(_pairs(at), claim)])
             if values is None:
                 raise FalseStepError("the claim was to be rejected, but it holds")
             evidence.append(f"false{_at(values)}")
@@ -112,10 +143,10 @@ class Proof:
         self, text: str, equations: Sequence[Formula], solution: Mapping[Formula, Formula]
     ) -> None:
         """A linear system has this solution and, under the assumptions, no other."""
-        system = ",  ".join(map(_show, equations))
+        system = show_all(equations)
         alike: dict[str, list[str]] = {}
         for unknown, value in solution.items():
-            alike.setdefault(_show(value), []).append(str(unknown))
+            alike.setdefault(show(value), []).append(str(unknown))
         answer = ",  ".join(" = ".join([*unknowns, value]) for value, unknowns in alike.items())
         with self._step(text, "z3", f"{system}   <=>   {answer}"):
             checked = [self._condition(equation) for equation in equations]
@@ -157,6 +188,24 @@ class Proof:
             self.steps.append(step._replace(failure=str(error), undecided=undecided))
             raise FalseStepError(f"{text} {error}") from None
         self.steps.append(step._replace(evidence="".join(evidence)))
+
+    def _possible(self, *conditions: Formula) -> bool:
+        return find_values([*self._facts, *conditions]) is not None
+
+    def _admit(self, case: Mapping[str, str]) -> None:
+        if not self._possible(*self._equations(case)):
+            if case:
+                raise FalseStepError(f"the assumptions rule out the example{_at(case)}")
+            raise FalseStepError("the assumptions contradict each other")
+
+    def _equations(self, case: Mapping[str, str], *more: Formula) -> list[Formula]:
+        """Each side is a number, or the name of a symbol. One that is not in use yet is free."""
+        named = {str(s): s for formula in (*self._facts, *more) for s in formula.free_symbols}
+
+        def side(text: str) -> Formula:
+            return named.get(text, *reals(text)) if text[0].isalpha() else sympy.Rational(text)
+
+        return [sympy.Eq(side(name), side(value)) for name, value in case.items()]
 
     def _condition(self, value: Any) -> Formula:
         formula = self._defined(value)
@@ -208,40 +257,9 @@ def _require_zero(difference: Formula) -> None:
         raise FalseStepError(f"the two sides differ by {rest}")
 
 
+def _pairs(values: str) -> dict[str, str]:
+    return dict(pair.split(" = ") for pair in values.split(", ") if pair)
+
+
 def _at(values: Mapping[str, str]) -> str:
     return " at " * bool(values) + ", ".join(f"{name} = {value}" for name, value in values.items())
-
-
-class _Printer(sympy.StrPrinter):  # type: ignore[name-defined,misc]
-    """Conditions as people write them, in place of Eq(a, b) and &."""
-
-    def _print_Relational(self, claim: Formula) -> str:
-        sign = "=" if claim.rel_op == "==" else claim.rel_op
-        return f"{self._print(claim.lhs)} {sign} {self._print(claim.rhs)}"
-
-    def _join(self, word: str, claim: Formula) -> str:
-        parts = (self._print(p) if p.is_Relational else f"({self._print(p)})" for p in claim.args)
-        return word.join(parts)
-
-    def _print_Piecewise(self, choice: Formula) -> str:
-        *cases, (value, condition) = choice.args
-        last = self._print(value) + (
-            "" if condition is sympy.true else f" if {self._print(condition)}"
-        )
-        return f"({''.join(f'{self._print(v)} if {self._print(c)} else ' for v, c in cases)}{last})"
-
-    def _print_And(self, claim: Formula) -> str:
-        return self._join("  and  ", claim)
-
-    def _print_Or(self, claim: Formula) -> str:
-        return self._join("  or  ", claim)
-
-    def _print_Implies(self, claim: Formula) -> str:
-        return self._join("  =>  ", claim)
-
-    def _print_Equivalent(self, claim: Formula) -> str:
-        return self._join("  <=>  ", claim)
-
-
-def _show(formula: Formula) -> str:
-    return str(_Printer().doprint(formula)).replace("**", "^")

@@ -15,26 +15,35 @@ def reduced_budget() -> Formula:
 
 
 def derive(proof: Proof) -> None:
-    (others,) = reals("t")
+    others, smaller = reals("t k'")
+    staying = D - gone
     with proof.assuming(
-        "Of D people, m leave. Their mean share is r, that of the rest is t, and k still fits.",
-        *(gone > 0, gone < D, taken >= 0, taken <= 1, others >= 0, others <= 1, k <= D - gone),
-        sympy.Eq(gone * taken + (D - gone) * others, k),
+        "D people share k, and m of them leave. Their mean share is r, that of the rest is t, and "
+        "k still fits.",
+        *(gone > 0, gone < D, taken >= 0, others >= 0, k <= staying),
+        sympy.Eq(gone * taken + staying * others, k),
+        such_as="D = 10, m = 1, r = 1/4, t = 1/2, k = 19/4",
+        edges="r = 0; t = 0; D = 2, m = 1, k = 1",
     ):
-        smaller = reduced_budget()
-        proof.holds(
-            "If they took their shares, what is left would be a budget, and no more than k.",
-            sympy.And(smaller >= 0, smaller <= k),
+        consistent_budget = sympy.Eq(smaller, staying * others)
+        proof.solves(
+            "Consistency speaks of the budget k' that those who stay hold between them.",
+            [consistent_budget],
+            {smaller: reduced_budget()},
         )
-        consistent = sympy.And(sympy.Eq(smaller, (D - gone) * others), sympy.Eq(reduced, before))
-        monotone = sympy.Implies(smaller <= k, reduced <= after)
+        ordered = sympy.And(smaller >= 0, smaller <= k, k <= staying)
         with proof.assuming(
-            "Someone who stays has s at first, s_reduced at that budget, and s_after at k. "
-            "Consistency equates the first two, and resource monotonicity orders the last two.",
-            consistent,
-            monotone,
+            "Someone who stays has s at first, s_reduced at k', and s_after at k. Consistency "
+            "equates the first two. Resource monotonicity orders the last two, if k' and k are "
+            "budgets in that order.",
+            consistent_budget,
+            sympy.Eq(reduced, before),
+            sympy.Implies(ordered, reduced <= after),
+            such_as="s = 1/3, s_after = 2/5",
+            edges="s = s_after",
         ):
-            proof.holds("That person does not lose.", before <= after)
+            proof.holds("They are: k' is a budget, and no more than k.", ordered)
+            proof.holds("So that person does not lose.", before <= after)
 
 
 THEOREM = Theorem(

@@ -29,6 +29,7 @@ def derive(proof: Proof) -> None:
         "A run of segments from L to R, whose labels times segments sum to S, is replaced by "
         "u = v - L and w = R - v, labelled s1 and s2. The vertex v is below the chord.",
         cross(u, w) > 0,
+        such_as="u_x = 1/2, u_y = 1/4, w_x = 1/4, w_y = 1/2",
     ):
         s1, s2 = new_labels(total, u, w)
         for axis, kept, old in zip("xy", combine((s1, u), (s2, w)), total, strict=True):
@@ -41,13 +42,18 @@ def derive(proof: Proof) -> None:
             ("s1", "s2"), raised, (s1, s2), weights, new_labels(chord, u, w), strict=True
         ):
             proof.equal(
-                f"A segment e with label l adds to {name} with a weight that is free of k.",
+                f"A segment e with label l adds to {name} with a weight that is free of the "
+                "budget.",
                 new - old,
                 label * weight,
             )
             proof.equal(f"The weights in {name} add up to 1.", whole, 1)
         with proof.assuming(
-            "v sees e, so e points between u and w.", cross(u, e) >= 0, cross(e, w) >= 0
+            "v sees e, so e points between u and w.",
+            cross(u, e) >= 0,
+            cross(e, w) >= 0,
+            such_as="e_x = 1/4, e_y = 1/4",
+            edges="e_x = u_x, e_y = u_y; e_x = w_x, e_y = w_y",
         ):
             proof.holds(
                 "No weight is negative: new labels are averages, and rise with the old ones.",
@@ -56,6 +62,8 @@ def derive(proof: Proof) -> None:
         with proof.assuming(
             "With labels 1, ..., 1, 0, ..., 0, L + S is on the run, and so not above the chord.",
             cross(total, chord) >= 0,
+            such_as="S_x = 1/2, S_y = 1/3",
+            edges="S_x = 0, S_y = 0",
         ):
             proof.holds("Then the new labels are in order.", s1 >= s2)
     proof.prose(
@@ -65,7 +73,8 @@ def derive(proof: Proof) -> None:
     )
     _whole_run(proof)
     proof.for_each(
-        "The real eo_ranked has the best signature, rising shares and score order at every corner.",
+        "The real eo_ranked has the best signature, rising shares and score order at every corner "
+        "and at k = D/3.",
         small_instances(),
         keeps_all_three,
         bounds=SMALL,
@@ -85,11 +94,13 @@ def _whole_run(proof: Proof) -> None:
     with (
         proof.bounded(f"runs of up to {LONGEST_RUN} segments"),
         proof.assuming(
-            "A convex run from (0, 0) to (1, 1), with falling labels.",
+            "A convex run of segments e from (0, 0) to (1, 1), with falling labels l.",
             *(sympy.And(x >= 0, y >= 0, x + y > 0) for x, y in run),
             *(sympy.Eq(end, 1) for end in combine(*((1, e) for e in run))),
             *(cross(e, f) >= 0 for e, f in pairwise(run)),
             *_falling(labels),
+            such_as="e1_x = 1/2, e1_y = 0, e2_x = 1/2, e2_y = 1/2, l1 = 1, l2 = 1/2, l3 = 1/2",
+            edges="e1_x = e2_x, e1_y = e2_y",
         ),
     ):
         new = new_labels(combine(*zip(labels, run, strict=True)), u, w)
@@ -104,7 +115,8 @@ def _falling(values: Sequence[Formula]) -> list[Formula]:
 
 
 def keeps_all_three(instance: Instance) -> bool:
-    budgets = corner_budgets(instance)
+    corners = corner_budgets(instance)
+    budgets = sorted({*corners, instance.size / 3})
     answers = [eo_ranked(instance, k) for k in budgets]
     return all(
         all(_falling(answer[instance.span(group)]))

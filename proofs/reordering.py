@@ -1,8 +1,4 @@
-"""Theorem 2 and Lemma 5: resource monotonicity costs a fair rule no efficiency.
-
-Chains are read along t = x + y. A chain's height is then a convex function of t, even where it is
-vertical. As in the paper, c is the maximum curve and d is the group's border.
-"""
+"""Theorem 2 and Lemma 5: resource monotonicity costs a fair rule no efficiency."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,23 +7,25 @@ from allocators import Allocation, Instance, Q, border, budget_line, eo_reordere
 from allocators.geometry import is_mixed
 from allocators.labels import Group
 from allocators.windows import pieces, windows
-from proofs.framework import Proof, Theorem, reals
-from proofs.model import PAPER, SMALL, small_instances
+from proofs.framework import Proof, Theorem, number, reals, symbolic
+from proofs.model import (
+    FEW,
+    PAPER,
+    SMALL,
+    THIRDS,
+    equalized_odds,
+    everyone,
+    in_range,
+    is_feasible_and_fair,
+    positives,
+    small_instances,
+    with_shares,
+)
 from proofs.results import Summary
-from proofs.solver import Formula, sympy
+from proofs.solver import sympy
+from proofs.windows import between, derive_step
 
 EXAMPLE = Instance({0: {1: 1, "2/3": 3, "1/3": 3, 0: 1}, 1: {"3/4": 4, "1/2": 2, "1/4": 4}})
-
-
-def window_start(
-    low: Formula, high: Formula, at_low: Formula, at_high: Formula, h: Formula
-) -> Formula:
-    """Where a rise that is linear from `low` to `high` equals h."""
-    return low + (high - low) * (h - at_low) / (at_high - at_low)
-
-
-def between(before: Formula, after: Formula, fraction: Formula) -> Formula:
-    return before + fraction * (after - before)
 
 
 def shares_at_corners(instance: Instance, group: Group) -> Iterator[list[Q]]:
@@ -53,10 +51,33 @@ def agrees_with_rule(instance: Instance) -> bool:
     )
 
 
+def fair_ceiling(instance: Instance, k: Q) -> Q:
+    """No fair allocation is more efficient, by Theorem 1's inequality for each threshold t.
+
+    A group's sum of size * (p - t) * share is (1 - t) * P_g * x - t * N_g * y. It is greatest
+    when just the buckets above t are served. With N * y = k - P * x, that bounds P * x.
+    """
+    ceilings = [k, instance.positives]
+    for group, t, _ in instance.buckets:
+        if is_mixed(instance, group):
+            _, own_positives, own_negatives = instance.totals(group)
+            most = sum((d * (p - t) for _, p, d in instance.buckets_of(group) if p > t), Q(0))
+            gain = (1 - t) * own_positives / instance.positives
+            loss = t * own_negatives / instance.negatives
+            ceilings.append((most + loss * k) / (gain + loss))
+    return min(ceilings)
+
+
+def is_optimal_and_monotone(instance: Instance) -> bool:
+    answers = {k: eo_reordered(instance, k) for k in map(Q, range(int(instance.size) + 1))}
+    return all(
+        is_feasible_and_fair(answer, k) and answer.efficiency == fair_ceiling(instance, k)
+        for k, answer in answers.items()
+    ) and all(list(shares) == sorted(shares) for shares in zip(*answers.values(), strict=True))
+
+
 def derive(proof: Proof) -> None:
-    _a_window_exists(proof)
-    _the_rest_stays_below(proof)
-    _one_whole_step(proof)
+    derive_step(proof)
     proof.prose(
         "What is left of d is convex, ends where c ends and lies below the rest of c, so induct on "
         "the segments of c. Serving the windows cut so far gives each corner its signature, and "
@@ -70,77 +91,28 @@ def derive(proof: Proof) -> None:
         agrees_with_rule,
         bounds=SMALL,
     )
-
-
-def _a_window_exists(proof: Proof) -> None:
-    w, h, T, H, last, low, high = reals("w h T H h_last s0 s1")
-    with proof.assuming(
-        "Lemma 5. Both chains have length T and rise H. The first segment of c has length w and "
-        "rise h, and is no steeper than the rest of c. The last window of d that has length w "
-        "rises by h_last, and is no flatter than the rest of d.",
-        *(w > 0, w < T, h / w <= (H - h) / (T - w), (H - last) / (T - w) <= last / w),
-    ):
-        proof.holds("So the last window rises by h or more.", last >= h)
-    proof.prose(
-        "The first window rises by at most h, because d lies below c. The rise is piecewise linear "
-        "in the window's start, so it passes h on one of its pieces."
+    proof.prose("By Theorem 1 no fair signature lies beyond the maximum curve, so this is optimal.")
+    proof.for_each(
+        "eo_reordered is feasible and fair, no share falls as k grows, and it reaches a ceiling "
+        "on fair efficiency that is found from the buckets alone, with no border or curve.",
+        small_instances(THIRDS),
+        is_optimal_and_monotone,
+        bounds=f"{FEW}, at every whole k",
     )
-    at_low, at_high, s = reals("h0 h1 s")
-    with proof.assuming(
-        "On that piece the rise goes from h0 at the start s0 to h1 at s1.",
-        *(low < high, at_low < h, h <= at_high),
-    ):
-        start = window_start(low, high, at_low, at_high, h)
-        rise = between(at_low, at_high, (s - low) / (high - low))
-        proof.solves("Exactly one start s gives the rise h.", [sympy.Eq(rise, h)], {s: start})
-        proof.holds("It lies on the piece.", sympy.And(low < start, start <= high))
-
-
-def _the_rest_stays_below(proof: Proof) -> None:
-    w, h, s, u, d_u, d_uw, c_uw = reals("w h s u d_u d_uw c_uw")
-    with proof.assuming(
-        "Cut out the window from s to s + w, and go a length u along what is left. d_u and "
-        "d_uw are the heights of d at u and u + w; c_uw is that of c at u + w. By convexity, "
-        "d is no steeper before the window than in it, and c no flatter after its first segment.",
-        *(w > 0, u > 0, d_uw <= c_uw, h / w <= (c_uw - h) / u),
-        sympy.Implies(u < s, d_u / u <= h / w),
-    ):
-        left = sympy.Piecewise((d_u, u < s), (d_uw - h, True))
-        proof.holds("What is left of d lies below what is left of c.", left <= c_uw - h)
-
-
-def _one_whole_step(proof: Proof) -> None:
-    t1, t2, m1, m2, m3, w, h, s, u, c_uw = reals("t1 t2 m1 m2 m3 w h s u c_uw")
-
-    def d(t: Formula) -> Formula:
-        return m1 * t + (m2 - m1) * sympy.Max(0, t - t1) + (m3 - m2) * sympy.Max(0, t - t2)
-
-    with (
-        proof.bounded("borders of up to 3 buckets"),
-        proof.assuming(
-            "The same step, with d written out. d has length 2, rise 1 and the slopes "
-            "m1 <= m2 <= m3, which change at t1 and t2. c's first corner (w, h) is not below d.",
-            *(t1 >= 0, t1 <= t2, t2 <= 2, m1 <= m2, m2 <= m3, sympy.Eq(d(2), 1)),
-            *(w > 0, w < 2, d(w) <= h, h <= w / 2),
-        ),
-    ):
-        proof.holds("The last window rises by h or more.", d(2) - d(2 - w) >= h)
-        with proof.assuming(
-            "Cut out a window that rises by h, and take any later point of c.",
-            *(s >= 0, s + w <= 2, sympy.Eq(d(s + w) - d(s), h)),
-            *(u > 0, u + w <= 2, d(u + w) <= c_uw, h * u <= (c_uw - h) * w),
-        ):
-            left = sympy.Piecewise((d(u), u < s), (d(u + w) - h, True))
-            proof.holds("What is left of d lies below that point.", left <= c_uw - h)
 
 
 def _between_corners(proof: Proof) -> None:
     P, N, x0, y0, x1, y1, k, later, s0, s1 = reals("P N x0 y0 x1 y1 k k' s0 s1")
     with proof.assuming(
-        "Theorem 2. A bucket has the shares s0 and s1 at the corners (x0, y0) and (x1, y1), and "
-        "the budgets k <= k' lie between them.",
+        "Theorem 2. There are P positives and N negatives, so the signature (x, y) spends "
+        "P*x + N*y. A bucket has the shares s0 and s1 at neighbouring corners (x0, y0) and "
+        "(x1, y1) of c, and the budgets k <= k' lie between theirs.",
         *(P > 0, N > 0, x0 <= x1, y0 <= y1, x0 + y0 < x1 + y1, s0 >= 0, s0 <= s1, s1 <= 1),
         *(P * x0 + N * y0 <= k, k <= later, later <= P * x1 + N * y1),
+        such_as="P = 1, N = 1, x0 = 1/4, y0 = 1/8, x1 = 3/4, y1 = 1/2, s0 = 1/4, s1 = 1/2, k = "
+        "2/5, k' = 6/5",
+        edges="x0 = x1; y0 = y1; s0 = 0, s1 = 0; s1 = 1; x0 = 0, y0 = 0, k = 0, k' = 0; P = 1, N "
+        "= 1, x1 = 1, y1 = 1, k' = 2",
     ):
         fraction = (k - P * x0 - N * y0) / (P * (x1 - x0) + N * (y1 - y0))
         spent = P * between(x0, x1, fraction) + N * between(y0, y1, fraction)
@@ -168,6 +140,40 @@ def _worked_example(proof: Proof) -> None:
             lambda case: bool(case[0].signature(0) == case[1]),
             bounds="this example",
         )
+    _example_is_optimal(proof)
+
+
+def _example_is_optimal(proof: Proof) -> None:
+    x, y, k = reals("x y k")
+    rival = with_shares(EXAMPLE, reals(f"r1:{len(EXAMPLE.buckets) + 1}"))
+    line = budget_line(EXAMPLE, Q(0))
+    corners = [
+        (symbolic(line.spent_at(corner)), symbolic(EXAMPLE.positives * corner[0]))
+        for corner in maximum_curve(EXAMPLE)
+    ]
+    reached = sympy.Min(
+        *(between(e0, e1, (k - k0) / (k1 - k0)) for (k0, e0), (k1, e1) in pairwise(corners))
+    )
+    with (
+        proof.bounded("this example"),
+        proof.assuming(
+            "A rival gives the example's buckets any fair shares r, on any budget k.",
+            *in_range(rival),
+            sympy.Eq(everyone(rival).amount, k),
+            *equalized_odds(rival, x, y),
+            such_as="r1 = 3/4, r2 = 1/2, r3 = 1/4, r4 = 4/5, r5 = 1/2, r6 = 5/8, r7 = 3/8",
+        ),
+    ):
+        proof.holds(
+            "It is no more efficient than the path through those corners.",
+            positives(rival).amount <= reached,
+        )
+    proof.for_each(
+        "That path is the efficiency of eo_reordered.",
+        range(int(EXAMPLE.size) + 1),
+        lambda budget: eo_reordered(EXAMPLE, budget).efficiency == number(reached, {k: budget}),
+        bounds="this example, at every whole k",
+    )
 
 
 THEOREM = Theorem(
@@ -178,8 +184,8 @@ THEOREM = Theorem(
         all_parameters="the inequalities of one step of the recursion, given those of convexity; "
         "interpolation between corners",
         bounded_shapes="that step in full for up to 3 buckets; the recursion equals eo_reordered "
-        "at every corner of small instances",
-        prose="that a sliding window passes the right rise; the induction",
+        "at every corner of small instances; that rule reaches an independent optimum",
+        prose="that a sliding window passes the right rise; the induction; optimality in general",
     ),
     derive=derive,
 )

@@ -18,11 +18,11 @@ class Step(NamedTuple):
     text: str
     scope: Scope
     method: str
-    """One of assumption, sympy, z3, counterexample, computation and prose."""
+    """One of assumption, sympy, z3, counterexample, contradiction, computation and prose."""
     formula: str = ""
     bounds: str = ""
     evidence: str = ""
-    """The values that refute a rejected claim, or how many cases were computed."""
+    """Values that refute a rejected claim or meet an assumption, or how many cases were run."""
     failure: str | None = None
     depth: int = 0
     """How many assumptions the step stands under."""

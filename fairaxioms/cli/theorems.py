@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from proofs import Derivation, Step
 
 WIDTH = 100
+_GLUE = "\N{NO-BREAK SPACE}"
 
 _SCOPES = {
     "all_parameters": "for all parameters",
     "bounded_shapes": "for bounded shapes",
     "prose": "in prose",
 }
+# A step's sentence is always true. These kinds of step show a formula that is not.
+_DENIALS = {"counterexample": "does not follow:  ", "contradiction": "impossible:  "}
 
 
 def theorems(
@@ -37,6 +40,9 @@ def theorems(
     from proofs import THEOREMS
 
     known = {_loosely(name): theorem for name, theorem in THEOREMS.items()}
+    for theorem in THEOREMS.values():
+        for cited in re.findall(r"(?:Lemma|Proposition|Table) \d+", theorem.source):
+            known.setdefault(_loosely(cited), theorem)
     for name in names or ():
         if _loosely(name) not in known:
             raise unknown_name("theorem", name, THEOREMS)
@@ -102,14 +108,22 @@ def _step(step: "Step") -> list[str]:
     elif step.method in ("assumption", "prose"):
         tag = step.method
     elif step.method == "counterexample":
-        tag = "refuted by z3"
+        tag = "z3, by a counterexample"
     else:
-        tag = f"{step.method}, " + (f"for {step.bounds}" if step.bounds else _SCOPES[step.scope])
-    details = filter(None, (step.formula, step.evidence, step.failure))
+        method = "z3" if step.method == "contradiction" else step.method
+        tag = f"{method}, " + (f"for {step.bounds}" if step.bounds else _SCOPES[step.scope])
+    formula = _DENIALS.get(step.method, "") + step.formula
+    details = filter(None, (_glued(formula, ",  "), _glued(step.evidence, ", "), step.failure))
     return [
         _wrap(f"{step.text} [{tag}]", indent, indent),
         *(_wrap(detail, indent + 4, indent + 6) for detail in details),
     ]
+
+
+def _glued(text: str, separator: str) -> str:
+    """So that a list of short formulas breaks between them."""
+    parts = text.split(separator)
+    return separator.join(p.replace(" ", _GLUE) if len(p) < 0.8 * WIDTH else p for p in parts)
 
 
 def _wrap(text: str, first: int, later: int) -> str:
@@ -120,4 +134,4 @@ def _wrap(text: str, first: int, later: int) -> str:
         subsequent_indent=" " * later,
         break_long_words=False,
         break_on_hyphens=False,
-    )
+    ).replace(_GLUE, " ")

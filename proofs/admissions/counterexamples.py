@@ -31,7 +31,8 @@ def never_reaches_parity(problem: Problem) -> bool:
 
 def names_the_other_group(problem: Problem) -> bool:
     found, truth = solve(problem), solve(with_true_p(problem, numbers("2/3 1/3")))
-    confirmed = check_direction(found).fixed_policy
+    direction = check_direction(found)
+    confirmed = bool(direction.fixed_policy and not direction.true_policy)
     return (confirmed, found.advantaged, truth.advantaged) == (True, "B", "A")
 
 

@@ -16,8 +16,9 @@ def derive(proof: Proof) -> None:
     top, bottom, a, more = reals("top bottom a more")
     with proof.assuming(
         "A group's rate is a weighted mean of its shares, top/bottom. One type, with share a, "
-        "gains weight.",
+        "gains the weight `more`.",
         *(bottom > 0, more > 0),
+        such_as="bottom = 1, more = 1/2",
     ):
         proof.holds(
             "The rate rises exactly when that share is above it.",
@@ -36,23 +37,42 @@ def derive(proof: Proof) -> None:
     low_1, high_1, low_2, high_2 = reals("low_1 high_1 low_2 high_2")
     true_1, true_2, estimate_1, estimate_2 = reals("true_1 true_2 estimate_1 estimate_2")
     with proof.assuming(
-        "Under one fixed policy, each group's interval holds its estimated and its true rate, and "
-        "group 1 is ahead by the estimates.",
+        "Under one fixed policy, each group's interval from low to high holds its estimate and its "
+        "true rate, and group 1 is ahead by the estimates.",
         *((low_1 <= rate) & (rate <= high_1) for rate in (true_1, estimate_1)),
         *((low_2 <= rate) & (rate <= high_2) for rate in (true_2, estimate_2)),
         estimate_1 > estimate_2,
+        such_as="low_1 = 1/2, true_1 = 2/3, estimate_1 = 3/4, high_1 = 1, low_2 = 0, true_2 = "
+        "1/8, estimate_2 = 1/5, high_2 = 1/4",
+        edges="low_1 = high_1, low_2 = high_2",
     ):
-        proof.rejects("That alone does not put it truly ahead.", true_1 > true_2)
+        proof.rejects(
+            "That alone does not put it truly ahead.",
+            true_1 > true_2,
+            at="true_1 = 1/3, true_2 = 1/2",
+        )
         with proof.assuming("The intervals do not meet.", (high_1 < low_2) | (high_2 < low_1)):
             proof.holds("Group 1 is truly ahead under that policy.", true_1 > true_2)
     proof.prose("All of this holds whenever every p is in its interval, so with the joint chance.")
 
     before, after = reals("gap_before gap_after")
     with proof.assuming(
-        "The direction is right, and the gap moves that way.", before > 0, after < before
+        "The direction is right: a correction lowers the gap from gap_before to gap_after.",
+        before > 0,
+        after < before,
+        such_as="gap_before = 1/2, gap_after = 1/4",
     ):
-        proof.rejects("The gap can still widen, on the other side.", abs(after) <= abs(before))
-    with proof.assuming("The test for no harm passes.", does_no_harm(before, after)):
+        proof.rejects(
+            "The gap can still widen, on the other side.",
+            abs(after) <= abs(before),
+            at="gap_before = 1/4, gap_after = -1/2",
+        )
+    with proof.assuming(
+        "The test for no harm passes.",
+        does_no_harm(before, after),
+        such_as="gap_before = 1/2, gap_after = -1/4",
+        edges="gap_before = 0",
+    ):
         proof.holds("Then the gap does not widen.", abs(after) <= abs(before))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from allocators import Q, exact
 from allocators.admissions import Problem, Solution
+from allocators.admissions.priority import Policy
 
 SOURCE = "Zhang, Shi and Ward"
 GRID_BOUNDS = "three types with p in {1/4, 1/2, 3/4}, for each criterion"
@@ -46,6 +47,29 @@ def corners(problem: Problem) -> Iterator[Problem]:
     """The problems in which every p is at an end of its interval."""
     for chances in product(*((x.p_low, x.p_high) for x in problem.types)):
         yield with_true_p(problem, chances)
+
+
+def extreme_policies(problem: Problem) -> Iterator[Policy]:
+    """The vertices of the set of policies: at most one type is split, to fill the capacity."""
+    for whole in product((Q(0), Q(1)), repeat=len(problem.types)):
+        room = problem.capacity - sum(w * a for w, a in zip(problem.loads, whole, strict=True))
+        if room >= 0:
+            yield whole
+            for index, load in enumerate(problem.loads):
+                if not whole[index] and room < load:
+                    yield (*whole[:index], room / load, *whole[index + 1 :])
+
+
+def least_priced_cost(problem: Problem, mu: Q) -> Q:
+    """The least cost + mu * gap, by trying every vertex. For |mu| <= eta no objective is lower."""
+    (metric,) = problem.metrics
+
+    def priced(policy: Policy) -> Q:
+        first, second = metric.values(policy).values()
+        assert first is not None and second is not None
+        return problem.cost(policy) + mu * (first - second)
+
+    return min(map(priced, extreme_policies(problem)))
 
 
 def grid(eta: Any) -> Iterator[Problem]:

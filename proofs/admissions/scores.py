@@ -48,8 +48,13 @@ def table_score(criterion: str) -> Formula:
 def derive(proof: Proof) -> None:
     with proof.assuming(
         "A type arrives at rate r, stays m and has the share a admitted. Its group arrives at rate "
-        "lambda_i, and fails with mean chance E_q.",
+        "lambda_i, fails with mean chance E_q and has the target share f_i of the capacity N. The "
+        "type is in class 1 with chance p, else in class 2. A class fails with chance q, and costs "
+        "admit or deny. The gap has the weight eta, and sign is 1 in the advantaged group and -1 "
+        "in the other. Other types add other_cost and other_admitted, and the other group has "
+        "other_metric.",
         *(r > 0, m > 0, lam > 0, mean_q > 0, mean_q < 1),
+        such_as="r = 1, m = 1, lambda_i = 1, E_q = 1/2",
     ):
         proof.equal(
             "Efficiency only: the cost saved per slot is the score.",
@@ -66,7 +71,7 @@ def derive(proof: Proof) -> None:
             )
     for criterion in ("none", *METRICS):
         proof.for_each(
-            f"{criterion}: the solver's scores are these formulas.",
+            f"{criterion}: the solver's scores, cost and metric are these formulas.",
             product((Q(0), Q(1, 3), Q(1)), (Q(1, 2), Q(3)), (1, -1)),
             partial(_solver_agrees, criterion),
             bounds="three types, on a grid of p, stay and sign",
@@ -92,7 +97,17 @@ def _solver_agrees(criterion: str, case: tuple[Q, Q, int]) -> bool:
     values |= {admit1: 1, admit2: 2, deny1: 5, deny2: 4}
     values[mean_q] = number((2 * q + 3 * q2) / 5, values)
     computed = TwoGroups(problem).scores(side * problem.eta)[0]
-    return bool(computed == number(table_score(criterion), values))
+    # The same cost and metric, too, if only this type is admitted.
+    policy = (Q(1, 3), Q(0), Q(0))
+    values |= {a: policy[0], r: 2, f: Q(1, 2), N: 1, other_admitted: 0, other_cost: Q(33, 2)}
+    return (
+        computed == number(table_score(criterion), values)
+        and problem.cost(policy) == number(COST, values)
+        and all(
+            metric.value("A", policy) == number(METRICS[criterion], values)
+            for metric in problem.metrics
+        )
+    )
 
 
 THEOREM = Theorem(

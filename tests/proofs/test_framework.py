@@ -4,6 +4,7 @@ import sympy
 from allocators import Q
 from proofs import Proof, Scope, Summary, Theorem, solver
 from proofs.framework import FalseStepError, number, reals, symbolic
+from proofs.printing import show
 
 a, b = reals("a b")
 
@@ -12,9 +13,9 @@ def run(derive):
     return Theorem("example", "", "", Summary(), derive).check()
 
 
-def under(*facts, then):
+def under(*facts, then, **examples):
     def derive(proof):
-        with proof.assuming("", *facts):
+        with proof.assuming("", *facts, **examples):
             then(proof)
 
     return derive
@@ -37,6 +38,15 @@ def under(*facts, then):
         (under(a > 0.5, then=lambda p: p.holds("", a > 0)), "Float"),
         (lambda p: p.solves("", [sympy.Eq(a * b, 0)], {a: 0}), "another solution"),
         (lambda p: p.solves("", [sympy.Eq(2 * a, b)], {a: b}), "not a solution"),
+        (under(a > 0, then=lambda p: p.holds("", (a < 0) >> (b > 5))), "premise never holds"),
+        (under(a > 0, then=lambda p: p.contradicts("", a < 1)), "possible at a ="),
+        (under(a > 0, then=lambda p: p.contradicts("", a**2 + b < b)), "whatever is assumed"),
+        (under(a > 0, then=lambda p: p.holds("", a > 1, using=[a > 2])), "neither assumed"),
+        (under(a > 2, b > 0, then=lambda p: p.holds("", a > 1, using=[b > 0])), "false at"),
+        (under(a > 1, such_as="a = 1/2", then=lambda p: None), "rule out the example at a = 1/2"),
+        (under(a > 0, such_as="a = 1", then=under(a > 2, then=lambda p: None)), "rule out"),
+        (under(a < b, edges="a = 0; a = b", then=lambda p: None), "rule out the example at a = b"),
+        (lambda p: p.rejects("", a > 1, at="a = 2"), "it holds"),
         (lambda p: p.for_each("", [], bool, bounds="none"), "no case"),
         (lambda p: p.for_each("", [1, 0], bool, bounds="two"), "false for 0"),
         (lambda p: p.for_each("", [1], str, bounds="one"), "false for 1"),
@@ -52,9 +62,11 @@ def test_a_bad_step_fails_with_its_cause(derive, cause):
 def test_assumptions_end_with_their_block():
     proof = Proof()
     with proof.assuming("", a > 1):
-        proof.holds("", 1 / a < 1)
+        proof.holds("", shown := 1 / a < 1)
     with pytest.raises(FalseStepError, match="false at"):
         proof.holds("", a > 1)
+    with pytest.raises(FalseStepError, match="neither assumed nor shown"):
+        proof.holds("", (a > 1) | (a < 0), using=[shown])
     with pytest.raises(FalseStepError, match="divisor"):
         proof.equal("", (a + 1) / a, 1 + 1 / a)
 
@@ -85,6 +97,20 @@ def test_declared_properties_of_symbols_reach_z3():
     n = sympy.Symbol("n", integer=True, positive=True)
     assert solver.find_values([n**2 < 5, sympy.Ne(n, 1)]) == {"n": "2"}
     assert solver.find_values([2 * n - a < 1, sympy.Eq(a, 0)]) is None
+
+
+@pytest.mark.parametrize(
+    ("formula", "printed"),
+    [
+        (b - a, "b - a"),
+        (-a - 2 * (b - a) ** 2 / 3, "-a - 2*(b - a)^2/3"),
+        (sympy.Add(a, 1 - b, evaluate=False), "a + (1 - b)"),
+        ((a >= 0) & (a < b), "0 <= a < b"),
+        ((a >= 0) & (b >= 0), "a >= 0  and  b >= 0"),
+    ],
+)
+def test_formulas_are_printed_as_people_write_them(formula, printed):
+    assert show(formula) == printed
 
 
 def test_numbers_cross_into_sympy_and_back_exactly():

@@ -5,6 +5,7 @@ import sympy
 
 import allocators
 from allocators import Q
+from allocators.rules import reordered
 from proofs import (
     THEOREMS,
     Scope,
@@ -14,12 +15,16 @@ from proofs import (
     consistency,
     envy,
     implication,
+    one_leaver,
     population,
     ranked,
     reordering,
+    rising_score,
+    windows,
 )
 
 a, k = population.a, banded.k
+FLOOR = one_leaver.ROWS[0]
 
 
 def swapped(function):
@@ -29,11 +34,12 @@ def swapped(function):
 # theorem, module, name, its false replacement, words of the step that must reject it
 FALSIFIED = [
     ("envy_freeness", envy, "does_not_envy", lambda own, other: own + 1 >= other, "are equal"),
-    ("implication", implication, "reduced_budget", lambda: k + implication.gone, "no more than k"),
+    ("implication", implication, "reduced_budget", lambda: k + implication.gone, "the budget k'"),
+    ("implication", implication, "reduced_budget", lambda: k / 2, "the budget k'"),
     ("theorem_1", border, "vector", swapped(border.vector), "The turn"),
     ("theorem_1", border, "threshold_shares", swapped(border.threshold_shares), "A threshold"),
     ("theorem_1", border, "border", lambda i, g: allocators.border(i, g)[::2], "lower hull"),
-    ("theorem_2", reordering, "window_start", lambda s0, s1, *_: (s0 + s1) / 2, "one start"),
+    ("theorem_2", windows, "window_start", lambda s0, s1, *_: (s0 + s1) / 2, "one start"),
     ("theorem_2", reordering, "eo_reordered", allocators.eo_ranked, "agree at every corner"),
     (
         "theorem_2",
@@ -47,8 +53,21 @@ FALSIFIED = [
     ("theorem_3", consistency, "budget_two", lambda one, two: k, "common share"),
     ("theorem_4", population, "optimal_shares", lambda: (1, 0, 1, 1 / (2 * a)), "spend the budget"),
     ("theorem_4", population, "instance_two", population.instance_one, "printed proof counts"),
-    ("proposition_6", banded, "HALF", sympy.Rational(3, 4), "starts no lower"),
+    ("proposition_6", banded, "HALF", sympy.Rational(3, 4), "gets low"),
     ("proposition_6", banded, "inner_budget", lambda: k, "k is spent"),
+    ("proposition_6", banded, "eo_banded", allocators.uniform, "The real eo_banded"),
+    ("one_leaver_bound", one_leaver, "ROWS", (2 * FLOOR.lhs <= FLOOR.rhs,) * 3, "Together"),
+    # Without another group's negatives, their common rate can fall.
+    (
+        "one_leaver_bound",
+        one_leaver,
+        "ROWS",
+        (FLOOR, one_leaver.row(one_leaver.u, 0), FLOOR),
+        "u alone",
+    ),
+    ("score_monotonicity", rising_score, "AFTER", rising_score.BEFORE, "Run 1"),
+    ("score_monotonicity", rising_score, "MOST_AFTER", Q(5, 6), "at most 5/6"),
+    ("score_monotonicity", rising_score, "WITNESS", (Q(1, 2),) * 4, "a whole share"),
     ("paper_bound", bounds, "cap", lambda size, outside: k / (outside + 2 * size), "only uniform"),
     ("newcomer_bound", bounds, "NEWCOMER", bounds.NEWCOMER._replace(probability=1), "signature"),
     (
@@ -90,6 +109,20 @@ def test_every_result_has_a_falsified_variant():
         n for n, t in THEOREMS.items() if not t.derive.__module__.startswith("proofs.admissions")
     ]
     assert sorted(ours) == FIRST_PAPER
+
+
+def test_theorem_2_fails_if_both_algorithms_follow_the_diagonal(monkeypatch):
+    diagonal = ((Q(0), Q(0)), (Q(1), Q(1)))
+    monkeypatch.setattr(reordering, "maximum_curve", lambda _: diagonal)
+    monkeypatch.setattr(reordered, "maximum_curve", lambda _: diagonal)
+    assert reordering.agrees_with_rule(reordering.EXAMPLE)
+    assert not reordering.is_optimal_and_monotone(reordering.EXAMPLE)
+    assert "no more efficient" in THEOREMS["theorem_2"].check().failed.text
+
+
+def test_theorem_4_ends_in_its_contradiction():
+    last = THEOREMS["theorem_4"].check().steps[-1]
+    assert (last.method, last.formula.split(" >= ")[-1]) == ("contradiction", "a*alpha")
 
 
 def test_theorem_4_refutes_the_printed_steps():

@@ -25,8 +25,20 @@ def test_one_line_each_and_additions_are_marked(cli, two_theorems):
 def test_a_name_shows_the_derivation(cli):
     status, out, _ = cli("theorems", "Theorem 4")
     assert status == 0
-    for words in ("[assumption]", "refuted", "false at a = ", "For all parameters: the whole"):
+    for words in (
+        "[assumption]",
+        "does not follow:",
+        "impossible:",
+        "For all parameters: the whole",
+    ):
         assert words in out
+
+
+@pytest.mark.parametrize(
+    ("cited", "name"), [("lemma_5", "theorem_2"), ("Table 1", "admissions_table_1")]
+)
+def test_a_result_is_found_by_the_papers_name_for_it(cli, cited, name):
+    assert cli("theorems", cited)[1].startswith(f"{name}:")
 
 
 def test_json(cli):

@@ -1,0 +1,65 @@
+"""Formulas as people write them."""
+
+from collections.abc import Iterable
+from itertools import permutations
+
+from proofs.solver import Formula, sympy
+
+
+class _Printer(sympy.StrPrinter):  # type: ignore[name-defined,misc]
+    """Conditions as people write them, in place of Eq(a, b) and &."""
+
+    def _print_Relational(self, claim: Formula) -> str:
+        sign = "=" if claim.rel_op == "==" else claim.rel_op
+        return f"{self._print(claim.lhs)} {sign} {self._print(claim.rhs)}"
+
+    def _join(self, word: str, claim: Formula) -> str:
+        parts = (self._print(p) if p.is_Relational else f"({self._print(p)})" for p in claim.args)
+        return word.join(parts)
+
+    def _print_Piecewise(self, choice: Formula) -> str:
+        *cases, (value, condition) = choice.args
+        last = self._print(value) + (
+            "" if condition is sympy.true else f" if {self._print(condition)}"
+        )
+        return f"({''.join(f'{self._print(v)} if {self._print(c)} else ' for v, c in cases)}{last})"
+
+    def _print_And(self, claim: Formula) -> str:
+        """Bounds on both sides of one quantity are written as a range."""
+        if len(claim.args) == 2 and all(getattr(p, "rel_op", "==")[0] in "<>" for p in claim.args):
+            for low, high in permutations(claim.args):
+                if low.gts == high.lts:
+                    first, second = (" < " if len(p.rel_op) == 1 else " <= " for p in (low, high))
+                    left, middle, right = map(self._print, (low.lts, low.gts, high.gts))
+                    return f"{left}{first}{middle}{second}{right}"
+        return self._join("  and  ", claim)
+
+    def _print_Add(self, total: Formula, order: str | None = None) -> str:
+        """b - a, where SymPy would write -a + b."""
+        terms = [
+            self._print(term) if not term.is_Add else f"({self._print(term)})"
+            for term in total.as_ordered_terms()
+        ]
+        first, *rest = sorted(terms, key=lambda term: term.startswith("-"))
+        return first + "".join(f" - {t[1:]}" if t.startswith("-") else f" + {t}" for t in rest)
+
+    def _print_Or(self, claim: Formula) -> str:
+        return self._join("  or  ", claim)
+
+    def _print_Not(self, claim: Formula) -> str:
+        return f"not ({self._print(claim.args[0])})"
+
+    def _print_Implies(self, claim: Formula) -> str:
+        return self._join("  =>  ", claim)
+
+    def _print_Equivalent(self, claim: Formula) -> str:
+        return self._join("  <=>  ", claim)
+
+
+def show(formula: Formula) -> str:
+    """Nothing, for a condition on numbers that SymPy has already found to be true."""
+    return "" if formula is sympy.true else str(_Printer().doprint(formula)).replace("**", "^")
+
+
+def show_all(formulas: Iterable[Formula]) -> str:
+    return ",  ".join(dict.fromkeys(filter(None, map(show, formulas))))

@@ -10,6 +10,7 @@ from axioms.judging.answers import BadAnswerError
 from axioms.judging.watchdog import Hang
 
 HANG = "hang"
+CRASH = "crash"  # Only a supervisor in another process can see one.
 UNREPEATABLE = "unrepeatable"
 
 

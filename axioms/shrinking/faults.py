@@ -9,7 +9,8 @@ from axioms.judging.examiner import REPEATS, Examiner
 from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
 from axioms.shrinking.shrinker import Shrinker
 
-_SECONDS_TO_SHRINK_A_HANG = 4.0
+SECONDS_TO_SHRINK = 4.0
+"""For a fault that is costly to repeat: a hang, or the end of the process."""
 
 
 def shrink_fault(examiner: Examiner, fault: RuleFault) -> RuleFault:
@@ -36,7 +37,7 @@ def shrink_fault(examiner: Examiner, fault: RuleFault) -> RuleFault:
     # Waiting out every hang would take minutes, so candidates get a short timeout, and only the
     # last one the full wait.
     brief = min(examiner.timeout, 0.1) if fault.kind == HANG else examiner.timeout
-    deadline, seen = time.monotonic() + _SECONDS_TO_SHRINK_A_HANG, [fault]
+    deadline, seen = time.monotonic() + SECONDS_TO_SHRINK, [fault]
     start = Case(fault.problem.instance, fault.problem.k)
     shrinker = Shrinker(start, NO_CHANGE, examiner.domain, still_fails)
     with replace(examiner, timeout=brief) as prober:

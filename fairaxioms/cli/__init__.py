@@ -12,6 +12,7 @@ import typer
 from allocators.errors import InputError, MissingExtraError
 from fairaxioms.cli.options import spread
 from fairaxioms.cli.output import BAD_INPUT, tell
+from fairaxioms.cli.signals import stopping_in_order
 
 _COMMANDS = (
     "check",
@@ -52,7 +53,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        build_app()(arguments, prog_name="fairaxioms")
+        with stopping_in_order():
+            build_app()(arguments, prog_name="fairaxioms")
     except (InputError, MissingExtraError) as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)

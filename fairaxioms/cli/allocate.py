@@ -1,6 +1,5 @@
 """fairaxioms allocate"""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.options import ReportOption
-from fairaxioms.cli.output import emit, progress_bar
+from fairaxioms.cli.output import emit
 from fairaxioms.cli.table_output import deciding, deliver
 
 if TYPE_CHECKING:
@@ -28,28 +27,30 @@ def allocate(
         typer.Option("--summary", help="Also write the summary here, as JSON with exact numbers."),
     ] = None,
     page: ReportOption = None,
+    timeout: table.TimeoutOption = None,
 ) -> None:
     """Give each person in a table their share of k places."""
-    with deciding(rule, [file, table_options.history], output, summary_file, page):
+    inputs = [file, table_options.history]
+    with deciding(rule, inputs, output, summary_file, page, timeout=timeout) as chosen:
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions.columns import share_out
         from fairaxioms.decisions.shares import read_budget, run_rule
         from fairaxioms.decisions.summary import summarize_allocation
-        from fairaxioms.user_code.loading import load_rule
 
-        chosen = load_rule(rule or "eo_ranked")
         population = table_options.load(file)
         places = read_budget(population.instance, k)
         allocation = run_rule(chosen, population.instance, places)
         summary = summarize_allocation(population, chosen, places, allocation)
-        if page is not None:
-            _write_page(page, rule or "eo_ranked", population, summary)
+    if page is not None:
+        _write_page(page, rule or "eo_ranked", timeout, population, summary)
     deliver(share_out(population, allocation), output, describe(summary), summary.warnings)
     if summary_file is not None:
         emit(summary.to_dict(), summary_file)
 
 
-def _write_page(page: Path, rule: str, population: "Population", summary: "Summary") -> None:
+def _write_page(
+    page: Path, rule: str, timeout: float | None, population: "Population", summary: "Summary"
+) -> None:
     """The summary, with a quick audit of the rule on these people at this budget."""
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli.check import search
@@ -57,9 +58,8 @@ def _write_page(page: Path, rule: str, population: "Population", summary: "Summa
     from fairaxioms.report import require_libraries, write_page
 
     require_libraries()
-    request = Request(rule, [*DEFAULT_AXIOMS, "score_order"])
-    with progress_bar() as update:
-        audit = search(
-            request, "quick", 1, population.instance, str(summary.k), partial(update, rule)
-        )
+    request = Request(rule, [*DEFAULT_AXIOMS, "score_order"], timeout=timeout)
+    (audit,) = search([request], "quick", 1, population.instance, str(summary.k))
+    if audit.interrupted:
+        raise KeyboardInterrupt
     write_page(page, [audit], population, summary.k, summary)

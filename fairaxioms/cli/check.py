@@ -1,6 +1,6 @@
 """fairaxioms check"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -47,7 +47,7 @@ def check(
     """Search rules for paradoxes and unfairness."""
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli import check_text
-    from fairaxioms.user_code.loading import load_rule
+    from fairaxioms.user_code.loading import is_users, load_rule
 
     if not (rules or options.axioms or options.all_axioms):
         options = replace(options, axioms=[*DEFAULT_AXIOMS, "optimality", "score_order"])
@@ -55,7 +55,7 @@ def check(
     code = [file for request in requests for file in request.code_files()]
     protect([data, table_options.history, *code], [output, page, options.saved])
     for request in requests:
-        if ":" not in request.rule:
+        if not is_users(request.rule):
             load_rule(request.rule)  # A misspelt name should not wait for the rules before it.
     if page is not None:
         from fairaxioms import report as pages
@@ -65,14 +65,7 @@ def check(
     population = _load(data, k, table_options)
     instance = population.instance if population else None
     level = (effort or (Effort.NORMAL if rules else Effort.QUICK)).value
-
-    reports: list[Report] = []
-    with progress_bar() as update:
-        for request in requests:
-            reports.append(search(request, level, jobs, instance, k, partial(update, request.rule)))
-            if reports[-1].interrupted:
-                break
-
+    reports = search(requests, level, jobs, instance, k)
     if page is not None:
         pages.write_page(page, reports, population, k)
     if style is Format.JSON:
@@ -83,29 +76,34 @@ def check(
 
 
 def search(
-    request: checking.Request,
+    requests: Sequence[checking.Request],
     effort: str,
     jobs: int,
     instance: Instance | None,
     k: str | None,
-    update: Callable[[int, int], None],
-) -> "Report":
-    """One rule's report, in which a built-in rule is expected to do as it claims."""
+) -> list["Report"]:
+    """Each rule's report, in which a built-in rule is expected to do as it claims."""
     from axioms.running.options import default_timeout
+    from fairaxioms.user_code.supervisor import Supervisor
 
-    timeout = default_timeout(instance) if request.timeout is None else request.timeout
-    report = checking.run(
-        _task,
-        request,
-        effort,
-        jobs,
-        instance,
-        k,
-        update=update,
-        timeout=timeout,
-        shrink=instance is None,
-    )
-    return checking.with_claims(report, required=instance is None and not request.narrowed)
+    reports = []
+    with progress_bar() as update, Supervisor() as supervisor:
+        for request in requests:
+            report = checking.run(
+                supervisor,
+                _task,
+                request,
+                *(effort, jobs, instance, k),
+                update=partial(update, request.rule),
+                timeout=default_timeout(instance),
+                shrink=instance is None,
+                workers=jobs != 1,
+            )
+            required = instance is None and not request.narrowed
+            reports.append(checking.with_claims(report, required=required))
+            if report.interrupted:
+                break
+    return reports
 
 
 def _task(
@@ -117,13 +115,9 @@ def _task(
     instance: Instance | None,
     k: str | None,
 ) -> "Report":
-    from axioms.running.options import Options
     from axioms.search.engine import Search
-    from fairaxioms.user_code.loading import load_rule
 
-    keywords = request.keywords()
-    keywords.update({"effort": effort, "jobs": jobs})
-    hunt = Search(Options.read(load_rule(request.rule), **keywords), instance, k, observer)
+    hunt = Search(request.options(effort=effort, jobs=jobs), instance, k, observer)
     progress(0, 1, hunt.report(interrupted=True))
     return hunt.run(lambda done, total: progress(done, total, hunt.report(interrupted=True)))
 

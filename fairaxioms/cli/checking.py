@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
@@ -13,7 +13,9 @@ from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
 
 if TYPE_CHECKING:
     from axioms import Domain, Report
-    from axioms.running.options import CheckOptions
+    from axioms.results.naming import RuleName
+    from axioms.running.options import CheckOptions, Options
+    from fairaxioms.user_code.supervisor import Supervisor
 
 RULE_HELP = "A built-in name, file.py:name or module:name."
 
@@ -37,8 +39,8 @@ class Effort(StrEnum):
 
 @dataclass(frozen=True)
 class Request:
-    """The command line's words for one rule. They become code only in `keywords` and `load_rule`,
-    in the process that runs it."""
+    """The command line's words for one rule. They become code only in `options`, in the
+    process that runs it."""
 
     rule: str = ""
     axioms: Annotated[
@@ -80,9 +82,15 @@ class Request:
     tolerance: ToleranceOption = None
     timeout: TimeoutOption = None
 
+    def options(self, **more: "Unpack[CheckOptions]") -> "Options":
+        from axioms.running.options import Options
+        from fairaxioms.user_code.loading import load_rule
+
+        return Options.read(load_rule(self.rule), **(self.keywords() | more))
+
     def keywords(self) -> "CheckOptions":
         from axioms import AXIOMS, Domain
-        from fairaxioms.user_code.loading import load_axiom, load_object
+        from fairaxioms.user_code.loading import from_home, load_axiom, load_object
 
         base = Domain() if self.domain is None else load_object(self.domain)
         if not isinstance(base, Domain):
@@ -100,7 +108,7 @@ class Request:
             "seed": self.seed,
             "tolerance": self.tolerance,
             "timeout": self.timeout,
-            "saved": self.saved,
+            "saved": self.saved and from_home(self.saved).absolute(),
         }
 
     def flag_domain(self) -> "Domain":
@@ -112,11 +120,20 @@ class Request:
             budget="at_most" if self.at_most else None,
         )
 
+    def code(self) -> list[str]:
+        """Everything named that may be the user's own code."""
+        return [self.rule, self.domain or "", *(self.axioms or ()), *(self.expect_violated or ())]
+
+    def name(self) -> "RuleName":
+        from fairaxioms.user_code.loading import typed_name
+
+        return typed_name(self.rule)
+
     def code_files(self) -> list[Path | None]:
         """The files that no output may overwrite."""
         from fairaxioms.user_code.loading import source_file
 
-        return [source_file(spec) for spec in (self.rule, self.domain or "", *(self.axioms or ()))]
+        return list(map(source_file, self.code()))
 
     @property
     def narrowed(self) -> bool:
@@ -125,29 +142,31 @@ class Request:
 
 
 def run(
+    supervisor: "Supervisor",
     task: Callable[..., "Report"],
     request: Request,
     *arguments: Any,
     update: Callable[[int, int], None] = lambda done, total: None,
     timeout: float | None = None,
     shrink: bool = True,
+    workers: bool = False,
 ) -> "Report":
-    """Return `task(observer, progress, request, *arguments)`; in a child, for a user's rule.
+    """Return `task(observer, progress, request, *arguments)`.
 
-    The task gives `observer` to its Examiner, and calls `progress(done, total, report_so_far)`.
+    It runs in a child if there is any code of the user's, or `workers` that must end with us. The
+    task gives `observer` to its Examiner, and calls `progress(done, total, report_so_far)`.
+    `timeout` is the default for one call.
     """
-    if ":" not in request.rule:
-        return task(None, lambda done, total, report=None: update(done, total), request, *arguments)
     from axioms.judging.examiner import DEFAULT_TIMEOUT
+    from fairaxioms.user_code.loading import is_users
     from fairaxioms.user_code.reports import supervised_report
+    from fairaxioms.user_code.watch import Limits
 
+    if not (workers or any(map(is_users, request.code()))):
+        return task(None, lambda done, total, report: update(done, total), request, *arguments)
+    limits = Limits.of(request.timeout, timeout or DEFAULT_TIMEOUT)
     return supervised_report(
-        task,
-        (request, *arguments),
-        rule=request.rule,
-        timeout=timeout or request.timeout or DEFAULT_TIMEOUT,
-        update=update,
-        shrink_within=request.flag_domain() if shrink and not request.domain else None,
+        supervisor, task, request, *arguments, limits=limits, update=update, shrink=shrink
     )
 
 

@@ -19,27 +19,28 @@ def draw(
     output: table.TableOutputOption = None,
     record: table.RecordOption = None,
     verify: table.VerifyOption = None,
+    timeout: table.TimeoutOption = None,
 ) -> None:
     """Pick exactly k people, each with their share as probability."""
     if verify is not None:
-        with deciding(rule, [file, table_options.history, verify], output):
-            fixed = (k, seed, record)
-            decision, verdict = repeat_record("draw", verify, file, table_options, rule, fixed)
+        with deciding(
+            rule, [file, table_options.history, verify], output, timeout=timeout
+        ) as chosen:
+            given, fixed = None if rule is None else chosen, (k, seed, record)
+            decision, verdict = repeat_record("draw", verify, file, table_options, given, fixed)
         deliver(decision, output, verdict, decision.population.warnings)
         return
     if k is None or seed is None:
         raise InputError("A draw needs -k and --seed, or --verify to repeat a recorded one.")
 
-    with deciding(rule, [file, table_options.history], output, record):
+    with deciding(rule, [file, table_options.history], output, record, timeout=timeout) as chosen:
         from allocators import exact
         from axioms.core.wording import people
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions.columns import draw_people, shares_to_draw
         from fairaxioms.decisions.record import record_of, write_record
         from fairaxioms.decisions.summary import summarize_allocation
-        from fairaxioms.user_code.loading import load_rule
 
-        chosen = load_rule(rule or "eo_ranked")
         population = table_options.load(file)
         allocation = shares_to_draw(chosen, population.instance, k)
         decision = draw_people(population, allocation, seed)

@@ -36,12 +36,20 @@ def prove(
     output: OutputOption = None,
 ) -> None:
     """Decide axioms for every instance up to a shape."""
+    from fairaxioms.user_code.supervisor import Supervisor
+
     sides = _read_shape(shape)
     request = replace(options, rule=rule)
     protect(request.code_files(), [output, request.saved])
-    with progress_bar() as update:
+    with progress_bar() as update, Supervisor() as supervisor:
         report = checking.run(
-            _task, request, sides, effort.value, time_limit, update=partial(update, rule)
+            supervisor,
+            _task,
+            request,
+            sides,
+            effort.value,
+            time_limit,
+            update=partial(update, rule),
         )
     report = checking.with_claims(report, required=False)
     emit(report.to_dict() if style is Format.JSON else str(report), output)
@@ -62,13 +70,9 @@ def _task(
     effort: str,
     time_limit: float | None,
 ) -> "Report":
-    from axioms.running.options import Options
     from axioms.symbolic.prover import Proof
-    from fairaxioms.user_code.loading import load_rule
 
-    keywords = request.keywords()
-    keywords["effort"] = effort
-    options = Options.read(load_rule(request.rule), **keywords)
+    options = request.options(effort=effort)
     proof = Proof(options, shape, time_limit, observer)
 
     def update(done: int, total: int) -> None:

@@ -32,9 +32,12 @@ def replay(
     output: OutputOption = None,
 ) -> None:
     """Run saved counterexamples again: still violated, or fixed."""
+    from fairaxioms.user_code.supervisor import Supervisor
+
     request = checking.Request(rule or "", axiom, tolerance=tolerance, timeout=timeout)
     protect([file, *request.code_files()], [output])
-    report = checking.run(_task, request, file, shrink=False)
+    with Supervisor() as supervisor:
+        report = checking.run(supervisor, _task, request, file, shrink=False)
     emit(report.to_dict() if style is Format.JSON else _describe(report), output)
     raise typer.Exit(checking.exit_status([report]))
 
@@ -43,11 +46,11 @@ def _task(
     observer: Any, progress: Callable[..., None], request: checking.Request, file: Path
 ) -> "Report":
     from axioms.running.replaying import replay_observed
-    from fairaxioms.user_code.loading import load_axiom, load_rule
+    from fairaxioms.user_code.loading import from_home, load_axiom, load_rule
 
     rule = load_rule(request.rule) if request.rule else None
     own = [load_axiom(spec) for spec in request.axioms or ()]
-    return replay_observed(file, rule, own, request.tolerance, request.timeout, observer)
+    return replay_observed(from_home(file), rule, own, request.tolerance, request.timeout, observer)
 
 
 def _describe(report: "Report") -> str:

@@ -97,6 +97,12 @@ RuleOption = Annotated[
         help="A built-in name, file.py:name or module:name.  [default: eo_ranked]",
     ),
 ]
+TimeoutOption = Annotated[
+    float | None,
+    typer.Option(
+        "--timeout", metavar="SECONDS", help="For one call of your own rule.  [default: no limit]"
+    ),
+]
 TableOutputOption = Annotated[
     Path | None,
     typer.Option(

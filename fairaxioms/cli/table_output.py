@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
 
-from allocators.errors import InputError
+from allocators import InputError, Rule
 from fairaxioms.cli.output import UNEXPECTED, emit, progress_bar, protect, tell
 from fairaxioms.cli.table_options import TableOptions
 
@@ -19,21 +19,25 @@ if TYPE_CHECKING:
 
 @contextmanager
 def deciding(
-    rule: str | None, inputs: Sequence[Path | None], table: Path | None, *others: Path | None
-) -> Iterator[None]:
-    """Check the outputs first, keep a rule's prints out of the table, and set the exit status."""
+    rule: str | None,
+    inputs: Sequence[Path | None],
+    table: Path | None,
+    *others: Path | None,
+    timeout: float | None = None,
+) -> Iterator[Rule]:
+    """Check the outputs first, then yield the rule, and set the exit status if it fails."""
     from fairaxioms.tables.writing import output_kind  # first, as it names a missing extra
 
     # isort: split
     from fairaxioms.decisions.record import MismatchError
-    from fairaxioms.decisions.shares import RuleError
+    from fairaxioms.decisions.shares import RuleError, supervised_rule
     from fairaxioms.user_code.loading import source_file
 
     protect([*inputs, source_file(rule or "")], [table, *others])
     output_kind(table)
     try:
-        with redirect_stdout(sys.stderr):
-            yield
+        with supervised_rule(rule or "eo_ranked", timeout) as chosen:
+            yield chosen
     except (MismatchError, RuleError) as error:
         tell(f"Error: {error}")
         raise typer.Exit(UNEXPECTED) from None
@@ -65,12 +69,11 @@ def repeat_record(
     path: Path,
     file: Path,
     table_options: TableOptions,
-    rule: str | None,
+    rule: Rule | None,
     fixed: Iterable[object],
 ) -> tuple["Decision", str]:
     """Verify a record. `fixed` holds the options that it settles, each None unless it was given."""
     from fairaxioms.decisions.record import read_record, repeat
-    from fairaxioms.user_code.loading import load_rule
 
     if set(table_options.given()) - {"--history"} or any(option is not None for option in fixed):
         raise InputError("With --verify, the record gives the seed, k and columns: leave them out.")
@@ -78,9 +81,8 @@ def repeat_record(
     if record.kind != kind:
         raise InputError(f"{path} is the record of a {record.kind}: use fairaxioms {record.kind}.")
     with progress_bar() as update:
-        given = None if rule is None else load_rule(rule)
         decision = repeat(
-            record, file, table_options.history, given, lambda *done: update("ranking", *done)
+            record, file, table_options.history, rule, lambda *done: update("ranking", *done)
         )
     return decision, _verified(record, rule is not None)
 

@@ -29,20 +29,18 @@ def waitlist(
     verify: table.VerifyOption = None,
 ) -> None:
     """Rank everyone, so that for every k the first k are a draw for k places."""
-    with deciding(rule, [file, table_options.history, verify], output, record):
+    with deciding(rule, [file, table_options.history, verify], output, record) as chosen:
         from allocators.lotteries.waiting import advice, is_slow, require_waiting_list
         from axioms.core.wording import people
         from fairaxioms.decisions.columns import by_rank, rank_people
         from fairaxioms.decisions.record import record_of, write_record
         from fairaxioms.decisions.shares import rule_name
         from fairaxioms.decisions.summary import basis
-        from fairaxioms.user_code.loading import load_rule
 
-        chosen = load_rule(rule or "eo_ranked")
         require_waiting_list(chosen)
         if verify is not None:
-            fixed = (seed, record)
-            decision, text = repeat_record("waitlist", verify, file, table_options, rule, fixed)
+            given, fixed = None if rule is None else chosen, (seed, record)
+            decision, text = repeat_record("waitlist", verify, file, table_options, given, fixed)
         elif seed is None:
             raise InputError("A waiting list needs --seed, or --verify to repeat a recorded one.")
         else:

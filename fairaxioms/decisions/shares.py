@@ -1,14 +1,20 @@
 """Getting shares from a rule, for a decision about real people."""
 
+import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from allocators import Allocation, InputError, Instance, Q, Rule, exact
+from allocators import RULES, Allocation, InputError, Instance, Q, Rule, exact
 from allocators.allocation import budget
 from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
 from axioms.core.wording import subject
 from axioms.judging.answers import BadAnswerError, read_answer
+from fairaxioms.user_code.loading import is_users, load_rule
+from fairaxioms.user_code.supervisor import Supervisor
+from fairaxioms.user_code.watch import Limits, LostChildError
 
 # Float shares may miss the budget by this part of it, as long as nobody is drawn.
 _ROUNDING = Q(1, 10**6)
@@ -35,7 +41,7 @@ def read_budget(instance: Instance, k: object) -> Q:
 
 def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:
     """Shares from 0 to 1 that spend k: exactly, or up to rounding if they are floats."""
-    if isinstance(rule, BuiltinRule):
+    if isinstance(rule, BuiltinRule | _SupervisedRule):
         return rule(instance, k)
     try:
         allocation, roundoff = read_answer(rule(instance, k), instance)
@@ -54,6 +60,45 @@ def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:
     if abs(allocation.spent - k) > (_ROUNDING * k if roundoff else 0):
         raise RuleError(f"The rule's shares add up to {readable(allocation.spent)}, not k = {k}.")
     return allocation
+
+
+@contextmanager
+def supervised_rule(spec: str, timeout: float | None = None) -> Iterator[Rule]:
+    """The rule that a spec names. A user's own runs in a child, with no time limit by default."""
+    limits = Limits.of(timeout, math.inf)
+    if not is_users(spec):
+        yield load_rule(spec)
+        return
+    with Supervisor() as supervisor:
+        name, built_in = supervisor.run(_identify, spec, code=[spec], limits=limits)
+        yield RULES[name] if built_in else _SupervisedRule(supervisor, spec, name, limits)
+
+
+class _SupervisedRule:
+    """Gives what `run_rule` gives in the child."""
+
+    def __init__(self, supervisor: Supervisor, spec: str, name: str, limits: Limits) -> None:
+        self._supervisor, self._spec, self.__name__ = supervisor, spec, name
+        self._limits = limits._replace(task=limits.call)
+
+    def __call__(self, instance: Instance, k: Q) -> Allocation:
+        spec, limits = self._spec, self._limits
+        try:
+            shares = self._supervisor.run(
+                _shares, spec, instance, k, code=[spec], limits=limits, subject="The rule"
+            )
+        except LostChildError as error:
+            raise RuleError(str(error)) from None
+        return Allocation._of(instance, shares)
+
+
+def _identify(observer: object, progress: object, spec: str) -> tuple[str, bool]:
+    name = rule_name(rule := load_rule(spec))
+    return name, RULES.get(name) is rule
+
+
+def _shares(observer: object, progress: object, spec: str, instance: Instance, k: Q) -> list[Q]:
+    return list(run_rule(load_rule(spec), instance, k))
 
 
 def require_exact_budget(allocation: Allocation, k: Q) -> None:

@@ -1,33 +1,39 @@
-"""The child's side: run one task, and send its progress and its result to the parent."""
+"""The child's side: run each task, and send its progress and its result to the supervisor."""
 
-import os
-import pickle
+import io
 import sys
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 from allocators.errors import InputError, MissingExtraError
+from axioms.core.ownership import PACKAGES
+from axioms.judging.faults import RuleFault
+from fairaxioms.user_code.call_log import CallLog
+from fairaxioms.user_code.loading import fix_home
+
+fix_home()
+for _stream in (sys.stdout, sys.stderr):
+    if isinstance(_stream, io.TextIOWrapper):
+        _stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
 
 
-def serve() -> None:
-    # The rule may print and read as it likes; the two pipes move out of its reach.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-
-    def send(*message: Any) -> None:
-        replies.write(pickle.dumps(message))
-        replies.flush()
-
+def serve(
+    request: tuple[Callable[..., Any], CallLog, tuple[Any, ...]], send: Callable[[object], None]
+) -> None:
+    task, log, arguments = request
     try:
-        task, log, arguments = pickle.load(requests)
-        send("done", task(log, lambda *news: send("progress", *news), *arguments))
-    except (InputError, MissingExtraError) as error:
-        send("refused", InputError(str(error)))
+        send(("started", None))
+        send(("done", task(log, lambda *news: send(("progress", news)), *arguments)))
+    except (InputError, MissingExtraError, RuleFault) as error:
+        # To read an error of the user's own class, the supervisor would have to import their code.
+        ours = type(error).__module__.partition(".")[0] in PACKAGES
+        send(("raised", error if ours else InputError(str(error))))
     except KeyboardInterrupt:
-        send("interrupted")
+        send(("raised", KeyboardInterrupt()))
+    except SystemExit as error:
+        send(("raised", InputError(f"Your code tried to exit the program ({error!r}).")))
     except BrokenPipeError:
-        pass
+        raise
     except Exception:
-        send("crashed", traceback.format_exc())
-    sys.stdout.flush()
+        send(("crashed", traceback.format_exc()))

@@ -21,10 +21,28 @@ from axioms.results.naming import RuleName, dotted_name
 
 PRIVATE = "_fairaxioms_user_"
 
+_home: Path | None = None
+
+
+def fix_home() -> None:
+    """Read all later specs from the present folder, even if a user's code moves to another."""
+    global _home
+    _home = Path.cwd()
+
+
+def from_home(path: Path) -> Path:
+    """The file that the user meant by `path`, whichever folder their code has moved to."""
+    return path if _home is None or _home == Path.cwd() else _home / path
+
+
+def is_users(spec: str | None) -> bool:
+    """Whether a spec names code to load, and not something built in."""
+    return ":" in (spec or "")
+
 
 def load_rule(spec: str) -> Rule:
     """A built-in name, `file.py:name` or `module:name`."""
-    if ":" not in spec:
+    if not is_users(spec):
         if spec.endswith(".py"):
             raise InputError(f"Name the function too, as in {spec}:my_rule.")
         if (rule := RULES.get(spec.lower().replace("-", "_"))) is None:
@@ -45,7 +63,7 @@ def typed_name(spec: str) -> RuleName:
 
 def load_axiom(spec: str) -> Axiom:
     """A built-in name, `file.py:name` or `module:name`."""
-    return find_axiom(load_object(spec) if ":" in spec else spec)
+    return find_axiom(load_object(spec) if is_users(spec) else spec)
 
 
 def source_file(spec: str) -> Path | None:
@@ -59,8 +77,7 @@ def load_object(spec: str) -> Any:
     place, _, name = spec.rpartition(":")
     if not place or not name:
         raise InputError(f"Write {spec!r} as file.py:name or module:name.")
-    path = source_file(spec)
-    found: Any = _load_module(place) if path is None else _load_file(path)
+    found: Any = load_place(place)
     for part in name.split("."):
         if not hasattr(found, part):
             public = [
@@ -68,21 +85,24 @@ def load_object(spec: str) -> Any:
                 for key, value in getattr(found, "__dict__", {}).items()
                 if not key.startswith("_") and (callable(value) or isinstance(value, Axiom))
             ]
-            clash = _clash(Path.cwd()) if place.partition(".")[0] in PACKAGES else ""
+            clash = _clash(_home or Path.cwd()) if place.partition(".")[0] in PACKAGES else ""
             raise InputError(f"{place}: {unknown_name('name', part, public)}{clash}")
         found = getattr(found, part)
     return found
 
 
-def _load_module(name: str) -> ModuleType:
-    with _user_code(name, Path.cwd()):
-        return importlib.import_module(name)
+def load_place(place: str) -> ModuleType:
+    """`file.py` or `module`, which runs only the first time."""
+    home = _home or Path.cwd()
+    if not place.endswith(".py"):
+        with _user_code(place, home):
+            return importlib.import_module(place)
+    if not (home / place).is_file():
+        raise InputError(f"There is no file {Path(place)}.")
+    return _load_file((home / place).resolve())
 
 
 def _load_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    path = path.resolve()
     # The private name keeps a user's axioms.py or json.py from replacing the real one.
     name = PRIVATE + hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
     if name not in sys.modules:
@@ -106,7 +126,9 @@ def _user_code(what: str, folder: Path) -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr):
             yield
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if Path(frame.filename).parent == folder]
         place = f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""

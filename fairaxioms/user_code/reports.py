@@ -2,59 +2,69 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
-from allocators import Q
-from axioms.changes import NO_CHANGE
-from axioms.core.domain import Domain, domain_for
-from axioms.core.runs import Case, Problem
-from axioms.judging.examiner import Examiner, Observer
+from axioms.judging.examiner import Observer
 from axioms.judging.faults import HANG, RuleFault
 from axioms.results.counterexample import Counterexample
+from axioms.results.naming import RuleName
 from axioms.results.report import Report, Result
-from axioms.shrinking.shrinker import Shrinker
-from fairaxioms.user_code.loading import load_rule, typed_name
-from fairaxioms.user_code.parent import run_child
+from axioms.running.options import Options
+from axioms.shrinking.faults import SECONDS_TO_SHRINK, shrink_fault
+from fairaxioms.user_code.supervisor import Supervisor
+from fairaxioms.user_code.watch import Limits, LostChildError
 
-_GRACE = 1.5  # The child's own timer gets the first chance: it gives a better traceback.
-_SECONDS_TO_SHRINK = 4.0
-_SMALL = Q(6)
+_BRIEF = 0.3
+
+
+class Subject(Protocol):
+    """A rule and its options as words, which become code only in the child."""
+
+    def code(self) -> Sequence[str]: ...
+    def name(self) -> RuleName: ...
+    def options(self) -> Options: ...
 
 
 def supervised_report(
+    supervisor: Supervisor,
     task: Callable[..., Report],
-    arguments: tuple[Any, ...],
-    *,
-    rule: str,
-    timeout: float,
+    subject: Subject,
+    *arguments: Any,
+    limits: Limits,
     update: Callable[[int, int], None],
-    shrink_within: Domain | None = None,
+    shrink: bool,
 ) -> Report:
-    """Run `task(observer, progress, *arguments)` in a child.
+    """Run `task(observer, progress, subject, *arguments)` in a child.
 
-    The task calls `progress(done, total, report)` with what it knows so far, or with None.
+    The task calls `progress(done, total, report)` with what it knows so far.
     """
-    name = typed_name(rule)
+    name = subject.name()
     known = Report((Result(name, "feasibility", "unknown", reason="Interrupted."),), 0, {}, True)
 
-    def on_progress(done: int, total: int, report: Report | None = None) -> None:
+    def on_progress(done: int, total: int, report: Report) -> None:
         nonlocal known
-        known = known if report is None else report
+        known = report
         update(done, total)
 
     try:
-        report: Report = run_child(
-            task, arguments, timeout=timeout, grace=_GRACE, on_progress=on_progress
-        )
+        try:
+            report = supervisor.run(
+                task,
+                subject,
+                *arguments,
+                code=subject.code(),
+                limits=limits._replace(between_calls=limits.load),
+                on_progress=on_progress,
+            )
+        except RuleFault as fault:
+            before = known
+            report = known = _with_error(before, fault)
+            if shrink:
+                report = _with_error(before, _shrink(subject, fault, limits))
     except KeyboardInterrupt:
         report = replace(known, interrupted=True)
-    except RuleFault as fault:
-        if shrink_within is not None:
-            report = _with_error(known, _shrink(rule, fault, shrink_within, timeout))
-        else:
-            report = _with_error(known, fault)
     results = (one if one.name.builtin else replace(one, name=name) for one in report)
     return replace(report, results=tuple(results))
 
@@ -75,41 +85,35 @@ def _with_error(known: Report, fault: RuleFault) -> Report:
     return replace(known, results=tuple(results), interrupted=False)
 
 
-def _shrink(rule: str, fault: RuleFault, domain: Domain, timeout: float) -> RuleFault:
-    """A child tries smaller inputs until one kills it; the next child goes on from that one."""
+def _shrink(subject: Subject, fault: RuleFault, limits: Limits) -> RuleFault:
+    """A child shrinks the fault until a smaller input kills it; the next goes on from that one."""
 
-    def attempt(task: Callable[..., None], problem: Problem, wait: float) -> RuleFault | None:
+    def fatal(task: Callable[..., None], start: RuleFault, seconds: float) -> RuleFault | None:
+        within = limits._replace(call=seconds, grace=0, task=SECONDS_TO_SHRINK + seconds)
         try:
-            run_child(task, (rule, problem, domain), timeout=wait, grace=0, on_progress=None)
+            supervisor.run(task, subject, start, code=subject.code(), limits=within)
         except RuleFault as again:
             return again if again.kind == fault.kind else None
+        except LostChildError:
+            pass
         return None
 
-    smallest, deadline = fault, time.monotonic() + _SECONDS_TO_SHRINK
-    while smallest.problem.instance.size > _SMALL and time.monotonic() < deadline:
-        if (smaller := attempt(_try_smaller, smallest.problem, min(timeout, 0.3))) is None:
-            break
-        smallest = smaller
-    if fault.kind == HANG and smallest is not fault:
-        return attempt(_try_once, smallest.problem, timeout) or fault
+    smallest, deadline = fault, time.monotonic() + SECONDS_TO_SHRINK
+    with Supervisor(quiet=True) as supervisor:
+        while time.monotonic() < deadline:
+            smaller = fatal(_try_smaller, smallest, min(limits.call, _BRIEF))
+            if smaller is None:
+                break
+            smallest = smaller
+        if fault.kind == HANG and smallest is not fault:
+            return fatal(_try_again, smallest, limits.call) or fault
     return smallest
 
 
-def _try_smaller(
-    log: Observer, progress: object, rule: str, problem: Problem, domain: Domain
-) -> None:
-    domain = domain_for(load_rule(rule), domain)
-
-    def survives(case: Case) -> bool:
-        _try_once(log, progress, rule, Problem(case.instance, case.k), domain)
-        return False
-
-    Shrinker(Case(problem.instance, problem.k), NO_CHANGE, domain, survives).shrink()
+def _try_smaller(log: Observer, progress: object, subject: Subject, fault: RuleFault) -> None:
+    shrink_fault(replace(subject.options().examiner(), timeout=math.inf, observer=log), fault)
 
 
-def _try_once(log: Observer, progress: object, rule: str, problem: Problem, domain: Domain) -> None:
-    with Examiner(load_rule(rule), domain, timeout=math.inf, observer=log) as examiner:
-        try:
-            examiner.run(problem)
-        except RuleFault:
-            return  # Another fault than the one being shrunk.
+def _try_again(log: Observer, progress: object, subject: Subject, fault: RuleFault) -> None:
+    with replace(subject.options().examiner(), timeout=math.inf, observer=log) as examiner:
+        examiner.run(fault.problem)

@@ -1,21 +1,12 @@
-"""z3, in a process of its own, because it can overrun its own time limit.
+"""z3, in a process of its own, because it can overrun its own time limit."""
 
-The process runs worker.py as a script. Unlike multiprocessing, that never imports the caller's main
-module, so it works from a notebook or from a script with no `__main__` guard.
-"""
-
-import contextlib
-import json
-import queue
-import subprocess
-import sys
-import threading
 import time
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 from allocators import Q
 from allocators.errors import require
+from axioms.core.processes.child import ChildEndedError, PythonChild
 from axioms.symbolic.algebra import Condition
 from axioms.symbolic.solving.finder import Failure, Question
 from axioms.symbolic.symbol import (
@@ -30,7 +21,6 @@ from axioms.symbolic.symbol import (
 
 _FIRST_SECONDS = 0.25
 _GRACE_SECONDS = 1.0
-_START_SECONDS = 60
 _RELATIONS = {
     NEGATIVE: "<",
     NOT_POSITIVE: "<=",
@@ -45,8 +35,8 @@ class SolverProcess:
     """A context manager. No question is given time beyond `deadline`, on the monotonic clock."""
 
     def __init__(self) -> None:
-        self._library = Path(str(require("z3", "proofs").__file__)).parent.parent
-        self._process: subprocess.Popen[str] | None = None
+        require("z3", "proofs")
+        self._child: PythonChild | None = None
         self._texts: dict[Any, str] = {}
         self._algebra: object = None
         self.deadline = float("inf")
@@ -55,14 +45,12 @@ class SolverProcess:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            with contextlib.suppress(OSError), process:
-                self._reader.join()
+        if child := self._child:
+            self._child = None
+            child.close()
 
     def solve(self, question: Question, attempt: int) -> dict[int, Q] | Failure:
-        process = self._process or self._start()
+        child = self._child or self._start()
         # Each length of time is tried with two orders of the variables.
         seconds = min(_FIRST_SECONDS * 3 ** min(attempt // 2, 20), self.deadline - time.monotonic())
         if seconds <= 0:
@@ -76,33 +64,21 @@ class SolverProcess:
             "attempt": attempt,
         }
         try:
-            print(json.dumps(request), file=process.stdin, flush=True)
-            reply = json.loads(self._replies.get(timeout=seconds + _GRACE_SECONDS))
-        except (queue.Empty, OSError, ValueError):
+            child.request(request)
+            reply = child.receive(seconds + _GRACE_SECONDS)
+        except (TimeoutError, ChildEndedError):
             self.__exit__()
             return Failure.UNDECIDED
         if isinstance(reply, dict):
             return {names[name]: Q(value) for name, value in reply.items()}
         return Failure.IMPOSSIBLE if reply == "unsat" else Failure.UNDECIDED
 
-    def _start(self) -> "subprocess.Popen[str]":
-        command = [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))]
-        self._process = process = subprocess.Popen(
-            [*command, str(self._library)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-        )
-        self._replies: queue.SimpleQueue[str] = queue.SimpleQueue()
-        arguments = process.stdout, self._replies
-        self._reader = threading.Thread(target=_forward, args=arguments, daemon=True)
-        self._reader.start()
-        with contextlib.suppress(queue.Empty):
-            if self._replies.get(timeout=_START_SECONDS).strip() == "ready":
-                return process
-        self.__exit__()
-        raise Unfollowable(f"The solver did not start. To see why, run: {' '.join(command)}")
+    def _start(self) -> PythonChild:
+        try:
+            self._child = PythonChild(str(Path(__file__).with_name("worker.py")), quiet=True)
+        except (TimeoutError, ChildEndedError) as error:
+            raise Unfollowable(f"The solver did not start ({error!r}).") from None
+        return self._child
 
     def _text(self, question: Question) -> str:
         """The question in SMT-LIB."""
@@ -126,12 +102,6 @@ class SolverProcess:
                 self._texts[factor] = _polynomial(polynomial, question.algebra.names)
         product = " ".join(self._texts[factor] for factor in condition.factors)
         return f"(assert ({_RELATIONS[condition.signs]} (* 1.0 {product}) 0.0))"
-
-
-def _forward(lines: IO[str], replies: "queue.SimpleQueue[str]") -> None:
-    for line in lines:
-        replies.put(line)
-    replies.put("")
 
 
 def _number(value: Any) -> str:

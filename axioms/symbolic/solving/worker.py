@@ -1,16 +1,17 @@
-"""The solver's process: one JSON question a line in, one answer a line out. It imports only z3."""
+"""What the solver's process runs. It imports only z3, so that it starts quickly."""
 
-import json
-import os
-import queue
-import signal
-import sys
-import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
+import z3
 
-def answer(z3: Any, request: dict[str, Any]) -> Any:
+
+def serve(request: dict[str, Any], send: Callable[[object], None]) -> None:
+    send(answer(request))
+
+
+def answer(request: dict[str, Any]) -> Any:
     """Rational values by name, or "unsat", or "unknown"."""
     deadline, attempt = time.monotonic() + request["seconds"], request["attempt"]
     assertions = z3.parse_smt2_string(request["text"])
@@ -45,25 +46,3 @@ def answer(z3: Any, request: dict[str, Any]) -> Any:
         else:
             return "unknown"
     return {str(name): value.as_string() for name, value in zip(variables, values, strict=True)}
-
-
-def _listen(requests: "queue.SimpleQueue[str]") -> None:
-    for line in sys.stdin:
-        requests.put(line)
-    os._exit(0)  # The caller has gone, perhaps in the middle of a long question.
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.path += sys.argv[1:]
-    import z3
-
-    requests: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    print("ready", flush=True)
-    while True:
-        print(json.dumps(answer(z3, json.loads(requests.get()))), flush=True)
-
-
-if __name__ == "__main__":
-    main()

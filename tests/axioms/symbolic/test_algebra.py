@@ -60,10 +60,10 @@ def test_a_solver_that_dies_is_undecided_and_is_replaced():
     question = Question(finder.algebra, [Condition((form.powers[0][0],), POSITIVE)], [0], {})
     with SolverProcess() as solver:
         assert solver.solve(question, 6)[0] > 0
-        first = solver._process
+        first = solver._child.process
         first.kill()
         first.wait()
         assert solver.solve(question, 6) is Failure.UNDECIDED
         assert solver.solve(question, 6)[0] > 0
-        second = solver._process
+        second = solver._child.process
     assert second.poll() is not None

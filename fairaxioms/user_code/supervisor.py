@@ -1,0 +1,122 @@
+"""The one way in which a command runs a user's code: in a child that it watches and can kill."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from axioms.core.processes.child import PythonChild
+from fairaxioms.user_code.call_log import CallLog
+from fairaxioms.user_code.loading import is_users, load_place
+from fairaxioms.user_code.watch import Limits, Watch
+
+T = TypeVar("T")
+
+_SECONDS_TO_LEAVE = 2.0
+
+
+def _ignore(*news: Any) -> None:
+    pass
+
+
+def run_task(
+    task: Callable[..., T],
+    *arguments: Any,
+    code: Iterable[str | None],
+    timeout: float | None = None,
+    on_progress: Callable[..., None] = _ignore,
+) -> T:
+    """One `Supervisor.run`, or a plain call with no observer if all of `code` is built in."""
+    if not (specs := list(filter(is_users, code))):
+        return task(None, on_progress, *arguments)
+    with Supervisor() as supervisor:
+        limits = Limits.of(timeout)
+        return supervisor.run(task, *arguments, code=specs, limits=limits, on_progress=on_progress)
+
+
+class Supervisor:
+    """A context manager. One child serves every task, until the code changes or the child dies."""
+
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._quiet = quiet
+        self._child: PythonChild | None = None
+        self._specs: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._close(_SECONDS_TO_LEAVE)
+
+    def run(
+        self,
+        task: Callable[..., T],
+        *arguments: Any,
+        code: Iterable[str | None],
+        limits: Limits,
+        on_progress: Callable[..., None] = _ignore,
+        subject: str = "Your code",
+    ) -> T:
+        """Return `task(observer, progress, *arguments)` from a child that has loaded `code`.
+
+        `code` holds the specs that the task will load. The task gives `observer` to its Examiner,
+        and each `progress(*news)` arrives as `on_progress(*news)`. The user's code may change the
+        child's folder, so the task finds a path among its arguments with `from_home`.
+
+        Raises RuleFault if a call of the rule hangs or ends the process, LostChildError if other
+        code does, and the task's own InputError or RuleFault. Ctrl-C is passed on: a prompt answer
+        whose `interrupted` is true is returned, and otherwise KeyboardInterrupt is raised.
+        """
+        specs = [spec for spec in code if spec and is_users(spec)]
+        if self._child is None or specs != self._specs:
+            self._start(specs, Limits(task=limits.load))
+        return self._perform(task, arguments, limits, on_progress, subject)  # type: ignore[no-any-return]
+
+    def _start(self, specs: list[str], limits: Limits) -> None:
+        self._close(_SECONDS_TO_LEAVE)
+        self._log = CallLog(Path(tempfile.mkdtemp(prefix="fairaxioms-")))
+        self._specs, self._files = specs, list[str]()
+        script = str(Path(__file__).with_name("child.py"))
+        try:
+            self._child = PythonChild(script, quiet=self._quiet, folder=self._log.folder)
+            for place in filter(None, dict.fromkeys(spec.rpartition(":")[0] for spec in specs)):
+                file = self._perform(_load, (place,), limits, _ignore, f"Loading {place}")
+                self._files += [file] if file else []
+        except BaseException:
+            self._close()
+            shutil.rmtree(self._log.folder, ignore_errors=True)
+            raise
+
+    def _close(self, patience: float = 0) -> None:
+        if child := self._child:
+            self._child = None
+            child.close(patience)
+            shutil.rmtree(self._log.folder, ignore_errors=True)
+
+    def _perform(
+        self,
+        task: Callable[..., Any],
+        arguments: tuple[Any, ...],
+        limits: Limits,
+        on_progress: Callable[..., None],
+        subject: str,
+    ) -> Any:
+        assert self._child is not None
+        watch = Watch(self._child, self._log, self._files, limits, on_progress, subject)
+        try:
+            try:
+                self._child.request((task, self._log, arguments))
+                kind, content = watch.answer()
+            except KeyboardInterrupt:
+                kind, content = watch.answer_to_interrupt()
+        except BaseException:
+            self._close()
+            raise
+        if kind == "raised":
+            raise content
+        return content
+
+
+def _load(observer: object, progress: object, place: str) -> str | None:
+    return getattr(load_place(place), "__file__", None)

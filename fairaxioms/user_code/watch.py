@@ -1,0 +1,132 @@
+"""Waiting for a child's answer, and saying what happened if none comes."""
+
+import math
+import signal
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from allocators import InputError
+from axioms.core.processes.child import Child, ChildEndedError
+from axioms.judging.examiner import DEFAULT_TIMEOUT
+from axioms.judging.faults import CRASH, HANG, RuleFault, hang_reason
+from fairaxioms.user_code.call_log import CallLog, Moment
+
+_GRACE = 1.5  # The child's own timer gets the first chance: it gives a better traceback.
+_SECONDS_TO_STOP = 2.0
+_SECONDS_TO_LOAD, _LEAST_SECONDS_TO_LOAD = 30.0, 5.0
+_LOOKS = 5
+
+
+class LostChildError(InputError):
+    """The user's code hung or ended its process, and not in a call that an examiner noted."""
+
+
+class Limits(NamedTuple):
+    """Seconds for each part of a task."""
+
+    call: float = math.inf
+    grace: float = _GRACE  # Beyond `call`, before the child is killed.
+    load: float = math.inf
+    between_calls: float = math.inf  # In the user's other code, such as an axiom.
+    task: float = math.inf
+
+    @classmethod
+    def of(cls, timeout: float | None, default: float = DEFAULT_TIMEOUT) -> Self:
+        """From --timeout. Even a quick rule may import a large library, so loading has longer."""
+        if timeout is None:
+            return cls(default, load=max(default, _SECONDS_TO_LOAD))
+        if not timeout > 0:
+            raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}.")
+        return cls(timeout, load=max(timeout, _LEAST_SECONDS_TO_LOAD))
+
+
+@dataclass
+class Watch:
+    """One task in progress. `files` are the user's, and `subject` starts a sentence about them."""
+
+    child: Child
+    log: CallLog
+    files: Sequence[str]
+    limits: Limits
+    on_progress: Callable[..., None]
+    subject: str
+    _started: float = math.inf
+    _since: dict[Moment, float] = field(default_factory=dict)
+
+    def answer(self, deadline: float = math.inf) -> tuple[str, Any]:
+        """("done", result) or ("raised", error). Raises if the child is of no further use."""
+        while time.monotonic() < deadline:
+            try:
+                kind, content = self.child.receive(0)
+            except TimeoutError:
+                self._look_for_a_hang()
+                continue
+            except ChildEndedError as ending:
+                raise self._death(f" ({ending})") from None
+            if kind == "started":
+                self._started = time.monotonic()
+            elif kind == "progress":
+                self.on_progress(*content)
+            elif kind == "crashed":
+                raise self._death("", content)
+            else:
+                return kind, content
+        raise TimeoutError
+
+    def answer_to_interrupt(self) -> tuple[str, Any]:
+        """What the task has so far, if it says so promptly."""
+        with suppress(TimeoutError, LostChildError, RuleFault, ValueError):
+            self.child.process.send_signal(signal.SIGINT)
+            kind, content = self.answer(time.monotonic() + _SECONDS_TO_STOP)
+            if getattr(content, "interrupted", False):
+                return kind, content
+        raise KeyboardInterrupt
+
+    def _look_for_a_hang(self) -> None:
+        now, log, limits = time.monotonic(), self.log, self.limits
+        if now - self._started > limits.task:
+            raise self._too_slow(limits.task, log.stack(self.child.process.pid, ask=True))
+        self._since = {moment: self._since.get(moment, now) for moment in log.moments()}
+        for moment, since in self._since.items():
+            if moment.in_call and now - since > limits.call + limits.grace:
+                problem = log.problem(moment.pid)
+                stack = log.stack(moment.pid, ask=True)
+                raise RuleFault(problem, HANG, hang_reason(limits.call), stack)
+            if not moment.in_call and now - since > limits.between_calls:
+                if stack := self._stuck_in_users_code(moment):
+                    raise self._too_slow(limits.between_calls, stack)
+                self._since[moment] = now  # The work is our own, such as a wait for the solver.
+
+    def _stuck_in_users_code(self, moment: Moment) -> str | None:
+        spelt = [file.encode("ascii", "backslashreplace").decode() for file in self.files]
+        for _ in range(_LOOKS):
+            stack = self.log.stack(moment.pid, ask=True) or ""
+            if not any(f'"{file}"' in stack for file in spelt):
+                return None
+        return stack if moment in self.log.moments() else None
+
+    def _too_slow(self, seconds: float, stack: str | None) -> LostChildError:
+        return LostChildError(
+            f"{self.subject} did not finish within {seconds:g} s. If it is only slow, raise "
+            "--timeout." + (f" It was stopped here:\n{stack}" if stack else "")
+        )
+
+    def _death(self, how: str, trace: str | None = None) -> Exception:
+        """`trace` is that of a child which lives on, as when it has lost a worker."""
+        moments = self.log.moments()
+        stacks = {moment.pid: self.log.stack(moment.pid) for moment in moments}
+        if pids := [moment.pid for moment in moments if moment.in_call]:
+            reason = f"The rule ended the whole process{how}."
+            if len(pids) > 1:
+                reason += " Several workers were running; use --jobs 1 to be sure of the input."
+            pid = next(filter(stacks.get, pids), pids[0])
+            return RuleFault(self.log.problem(pid), CRASH, reason, stacks[pid])
+        if trace and len(moments) == 1:
+            return RuntimeError(f"The task failed in its own process:\n{trace}")
+        where = next(filter(None, stacks.values()), trace)
+        return LostChildError(
+            f"{self.subject} ended the process{how}." + (f"\n{where}" if where else "")
+        )

@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from axioms.catalogue import AXIOMS, DEFAULT_AXIOMS
 from axioms.catalogue.definition import Axiom, axiom
-from axioms.changes import Departure, LargerBudget, Relabelling, Scaling, Variants
+from axioms.changes import Departure, HigherScore, LargerBudget, Relabelling, Scaling, Variants
 from axioms.checking import check, measure
 from axioms.core.domain import Domain
 from axioms.core.intervals import interval
 from axioms.core.obligations import all_equal, at_least, equal, never_rising
+from axioms.core.preconditions import assume
 from axioms.core.runs import Run
 from axioms.judging.adapters import per_person
+from axioms.judging.picking.selector import selects
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.report import Measurements
 from axioms.results.counterexample import Counterexample
@@ -38,6 +40,7 @@ __all__ = [
     "Counterexample",
     "Departure",
     "Domain",
+    "HigherScore",
     "LargerBudget",
     "Measurement",
     "Measurements",
@@ -49,6 +52,7 @@ __all__ = [
     "Variants",
     "__version__",
     "all_equal",
+    "assume",
     "at_least",
     "axiom",
     "check",
@@ -59,4 +63,5 @@ __all__ = [
     "per_person",
     "prove",
     "replay",
+    "selects",
 ]

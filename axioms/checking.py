@@ -15,21 +15,23 @@ from axioms.search.engine import Search
 def check(
     rule: Rule,
     *,
-    instance: Instance | None = None,
+    instance: object = None,
     k: Any = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Unpack[CheckOptions],
 ) -> Report:
     """Look for counterexamples to `rule(instance, k)`, and return one verdict per axiom.
 
-    instance, k: audit this population, at this budget or, without k, at every budget.
-    axioms: names or axiom objects; the five defaults if left out.
+    instance, k: audit this population, at this budget or, without k, at every budget. For a rule
+        made with `selects` it is a list of dicts, or a pandas or polars frame.
+    axioms: names or axiom objects; the defaults for the kind of rule if left out.
     expect_violated: axiom -> reason, for violations that `report.ok` should require.
     domain: what to generate; see `Domain`.
     effort: "quick", "normal" or "thorough".
     seed: the same version, seed, options and saved cases give the same report.
     tolerance: the gap to allow; by default none for exact answers, and 1e-9 for floats.
     timeout: seconds for one call of the rule.
+    time_limit: seconds for each axiom; the check then ends with what it has.
     saved: a file of counterexamples to try first and to add to.
     jobs: workers to spread the search over, or -1 for all cores.
     progress: called with (stages done, stages in all).

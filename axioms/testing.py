@@ -1,6 +1,6 @@
 """pytest helpers: one item per axiom, and single examples as regression tests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, Unpack
@@ -9,15 +9,17 @@ import hypothesis
 import pytest
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
-from allocators import Instance, Rule
+from allocators import Rule
 from allocators.allocation import budget
 from axioms.catalogue.definition import Axiom
-from axioms.core.runs import Case, Origins, Problem
-from axioms.generation.generator import Generator
+from axioms.core.kinds import Origins
+from axioms.core.runs import Case, Problem
+from axioms.generation.tables import generator_for
 from axioms.judging.faults import RuleFault
 from axioms.results.report import Report, Result
 from axioms.running.options import CheckOptions, Options
 from axioms.running.replaying import replay_case
+from axioms.search import tables
 from axioms.search.batch import Batch, Stage
 from axioms.search.engine import Search
 from axioms.strategies import RANDOMS
@@ -33,7 +35,7 @@ class AxiomCase:
 
     axiom: Axiom
     _options: Options
-    _instance: Instance | None
+    _instance: object
     _k: Any
     _errors: list[Result]  # Shared by the rule's items.
 
@@ -43,8 +45,9 @@ class AxiomCase:
         for error in self._errors:
             if error.axiom != self.axiom.name:
                 pytest.skip(f"The rule failed; see the error under {error.axiom}.")
-        search = Search(replace(self._options, axioms=(self.axiom,)), self._instance, self._k)
-        report = search.run(last=None if self._instance else Stage("hypothesis", _hypothesis))
+        options = replace(self._options, axioms=(self.axiom,), by_default=False)
+        last = Stage("hypothesis", _hypothesis) if self._instance is None else None
+        report = Search(options, self._instance, self._k, last=last).run()
         if report.interrupted:
             raise KeyboardInterrupt(str(report))
         (result,) = report
@@ -54,7 +57,7 @@ class AxiomCase:
 
 
 def for_each_axiom(
-    rule: Rule, *, instance: Instance | None = None, k: Any = None, **options: Unpack[CheckOptions]
+    rule: Rule, *, instance: object = None, k: Any = None, **options: Unpack[CheckOptions]
 ) -> Callable[[F], F]:
     """Parametrize a test by `case`, one item per axiom. It takes the options of `check`.
 
@@ -62,6 +65,10 @@ def for_each_axiom(
     profile and with its database. An expected violation that is not found fails the test.
     """
     chosen, errors = Options.read(rule, **options), list[Result]()
+    if chosen.by_default and chosen.domain.columns:
+        # A failure here is met again, and reported, by the first item.
+        with chosen.examiner() as examiner, suppress(RuleFault):
+            chosen = chosen.for_random_rule() if tables.survey(examiner).random else chosen
     cases = [AxiomCase(axiom, chosen, instance, k, errors) for axiom in chosen.axioms]
     ids = [case.axiom.name for case in cases]
     return pytest.mark.parametrize("case", cases, ids=ids)
@@ -70,26 +77,31 @@ def for_each_axiom(
 def check_example(
     rule: Rule,
     axiom: str | Axiom,
-    *problems: tuple[Instance, Any],
+    *problems: tuple[object, object],
     origins: Origins | None = None,
     **options: Any,
 ) -> None:
-    """Fail if the rule breaks the axiom on these one or two `(instance, k)` problems.
+    """Fail if the rule breaks the axiom on one or two problems: `(instance, k)` or `(rows, k)`.
 
     Under consistency the second k is worked out again from the rule's first answer. `origins`
     matches the second problem's buckets to the first's, where their groups were renamed.
     """
     __tracebackhide__ = True
-    given = [Problem(instance, budget(instance, k), origins) for instance, k in problems]
-    _require(Report((replay_case(Options.read(rule, axioms=[axiom], **options), given),)))
+    chosen = Options.read(rule, axioms=[axiom], **options)
+    given = [_problem(chosen, instance, k)._replace(origins=origins) for instance, k in problems]
+    _require(Report((replay_case(chosen, given),)))
 
 
-def check_answer(rule: Rule, problem: tuple[Instance, Any], **options: Any) -> None:
+def check_answer(rule: Rule, problem: tuple[object, object], **options: Any) -> None:
     """Fail unless the rule gives a repeatable answer of the right shape to `(instance, k)`."""
     __tracebackhide__ = True
-    given: Sequence[Problem] = [Problem(problem[0], budget(*problem))]
     chosen = Options.read(rule, axioms=["feasibility"], **options)
-    _require(Report((replay_case(chosen, given, is_error=True),)))
+    _require(Report((replay_case(chosen, [_problem(chosen, *problem)], is_error=True),)))
+
+
+def _problem(options: Options, given: object, k: object) -> Problem:
+    instance = options.population(given)
+    return Problem(instance, budget(instance, k))
 
 
 def _require(report: Report) -> Result:
@@ -102,7 +114,7 @@ def _require(report: Report) -> Result:
 def _hypothesis(batch: Batch) -> None:
     (axiom,) = batch.open
     examiner, hints, floats = batch.examiner, batch.generator.hints, batch.generator.floats
-    generator = Generator(batch.domain, hints, floats=floats, large=False)
+    generator = generator_for(batch.domain, hints, floats=floats, large=False)
     failures: list[Case] = []
 
     def draw(rng: Any) -> Case:
@@ -111,7 +123,8 @@ def _hypothesis(batch: Batch) -> None:
         return Case(instance, k, axiom.change.sample(rng, instance, k, generator))
 
     def fails(case: Case) -> bool:
-        if axiom.compares and case.step is None:
+        in_domain = batch.domain.allows(case.instance) and batch.domain.allows_budget(*case[:2])
+        if not in_domain or (axiom.compares and case.step is None):
             return False
         trial = examiner.examine(axiom, case)
         batch.tally(axiom).cases += trial is not None and trial.applies

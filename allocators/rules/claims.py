@@ -27,6 +27,7 @@ _AXIOMS = (
     "envy_freeness",
     "equal_opportunity",
     "demographic_parity",
+    "score_monotonicity",
 )
 
 NOT_UNIFORM = {"envy_freeness": "only uniform gives everyone the same share"}
@@ -38,6 +39,7 @@ FAIR_AND_NOT_UNIFORM = {
 FAIR_AND_OPTIMAL = {
     **FAIR_AND_NOT_UNIFORM,
     "population_monotonicity": "Theorem 4: no efficient fair rule has it",
+    "score_monotonicity": "no optimal fair rule has it",
 }
 
 

@@ -46,6 +46,7 @@ def eo_ranked(instance: Instance, k: Q) -> list[Q]:
     **FAIR_AND_NOT_UNIFORM,
     optimality="it stays within a narrow band around uniform",
     scale_invariance="its band is half a person wide",
+    score_monotonicity="a higher score moves the rates that all groups must share",
 )
 def eo_banded(instance: Instance, k: Q) -> list[Q]:
     """Proposition 6: the best fair shares between k / (D + 1/2) and k / (D - 1/2)."""

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from enum import Enum
 from pkgutil import resolve_name
 from typing import TypeAlias, overload
 
@@ -12,6 +13,15 @@ from axioms.changes import NO_CHANGE, Change
 from axioms.core.obligations import Obligation
 
 _Obligations: TypeAlias = Callable[..., Iterable[Obligation]]
+
+
+class Need(Enum):
+    """What an axiom needs of a rule, as the reason that it does not apply otherwise."""
+
+    TABLE = "it is for rules that pick people (see axioms.selects, or --selects)"
+    GROUPS = "the table has no groups"
+    PROBABILITIES = "the scores are not probabilities from 0 to 1"
+    PRIVILEGES = "the table has no privileges (see privileges=[...], or --privilege)"
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,7 @@ class Axiom:
     source: str = field(repr=False)
     obligations: _Obligations = field(repr=False)
     change: Change = field(default=NO_CHANGE, repr=False)
+    needs: tuple[Need, ...] = field(default=(), repr=False)
 
     @property
     def compares(self) -> bool:
@@ -45,9 +56,16 @@ class Axiom:
 @overload
 def axiom(obligations: _Obligations, /) -> Axiom: ...
 @overload
-def axiom(*, change: Change = ..., source: str = ...) -> Callable[[_Obligations], Axiom]: ...
 def axiom(
-    obligations: _Obligations | None = None, /, *, change: Change = NO_CHANGE, source: str = ""
+    *, change: Change = ..., source: str = ..., needs: tuple[Need, ...] = ...
+) -> Callable[[_Obligations], Axiom]: ...
+def axiom(
+    obligations: _Obligations | None = None,
+    /,
+    *,
+    change: Change = NO_CHANGE,
+    source: str = "",
+    needs: tuple[Need, ...] = (),
 ) -> Axiom | Callable[[_Obligations], Axiom]:
     """Turn a function that yields obligations into an axiom. Its docstring is the statement."""
     if not isinstance(change, Change):
@@ -63,6 +81,6 @@ def axiom(
                 "one run without a change, and two with one."
             ) from None
         statement = " ".join((inspect.getdoc(function) or "").split())
-        return Axiom(function.__name__, statement, source, function, change)
+        return Axiom(function.__name__, statement, source, function, change, needs)
 
     return define if obligations is None else define(obligations)

@@ -1,7 +1,9 @@
 """What makes a list of shares an allocation."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from allocators import Q
 from allocators.numbers import ONE, ZERO
 from axioms.catalogue.definition import axiom
 from axioms.core.obligations import Obligation, at_least, equal
@@ -16,3 +18,10 @@ def feasibility(run: Run) -> Iterator[Obligation]:
         yield at_least(ONE, share, "{who} gets {1}, which is more than 1.", who=bucket)
     demand = at_least if run.budget_is_limit else equal
     yield demand(run.k, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)
+    for winners, how in run.odd_picks:
+        for position, times in Counter(winners).most_common(1):
+            says = f"{{who}} is picked {{1}} times{how}."
+            yield at_least(ONE, Q(times), says, who=run.instance.buckets[position])
+        if how:
+            says = f"The rule picks {{1}} instead of {{0}} different people{how}."
+            yield demand(run.k, Q(len(set(winners))), says)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from allocators import best_signature
-from axioms.catalogue.definition import axiom
+from axioms.catalogue.definition import Need, axiom
 from axioms.core.obligations import Obligation, all_equal, equal
 from axioms.core.runs import Run
 
+_RATES = (Need.GROUPS, Need.PROBABILITIES)
 _SAYS = (
     "The true-positive rate is {0} in {who}, but {1} in {other}.",
     "The false-positive rate is {0} in {who}, but {1} in {other}.",
@@ -21,19 +22,19 @@ def _equal_rates(run: Run) -> Iterator[Obligation]:
         yield all_equal(list(rates.values()), says, who=list(rates))
 
 
-@axiom(source="Hardt, Price and Srebro; Goelz, Kahng and Procaccia, Section 2.2")
+@axiom(source="Hardt, Price and Srebro; Goelz, Kahng and Procaccia, Section 2.2", needs=_RATES)
 def equalized_odds(run: Run) -> Iterator[Obligation]:
     """All groups have the same true-positive rate, and the same false-positive rate."""
     return _equal_rates(run)
 
 
-@axiom(source="Hardt, Price and Srebro")
+@axiom(source="Hardt, Price and Srebro", needs=_RATES)
 def equal_opportunity(run: Run) -> Iterator[Obligation]:
     """All groups have the same true-positive rate."""
     yield next(_equal_rates(run))
 
 
-@axiom(source="Goelz, Kahng and Procaccia, Section 3")
+@axiom(source="Goelz, Kahng and Procaccia, Section 3", needs=_RATES)
 def optimality(run: Run) -> Iterator[Obligation]:
     """Equalized odds holds, and the efficiency is the best that equalized odds allows."""
     yield from _equal_rates(run)
@@ -42,7 +43,7 @@ def optimality(run: Run) -> Iterator[Obligation]:
     yield equal(run.shares.efficiency, best, says, total=True)
 
 
-@axiom(source="Zhang, Shi and Ward, Table 1 (statistical parity)")
+@axiom(source="Zhang, Shi and Ward, Table 1 (statistical parity)", needs=(Need.GROUPS,))
 def demographic_parity(run: Run) -> Iterator[Obligation]:
     """All groups have the same mean share."""
     groups = run.instance.groups

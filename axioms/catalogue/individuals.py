@@ -3,21 +3,33 @@
 from collections.abc import Iterator
 
 from axioms.catalogue.definition import axiom
-from axioms.core.obligations import Obligation, all_equal, never_rising
+from axioms.changes import HigherScore
+from axioms.core.kinds import kind_of
+from axioms.core.obligations import Obligation, all_equal, at_least, never_rising
 from axioms.core.runs import Run
 
-_SAYS = "{who} gets {0}, but {other} gets {1}."
+SHARES_DIFFER = "{who} gets {0}, but {other} gets {1}."
 
 
 @axiom(source="not in the papers")
 def score_order(run: Run) -> Iterator[Obligation]:
     """Inside a group, a higher probability never has a lower share."""
-    for group in run.instance.groups:
-        span = run.instance.span(group)
-        yield never_rising(run.shares[span], _SAYS, who=run.instance.buckets[span])
+    for shares, who in kind_of(run.instance).ladders(run.shares):
+        yield never_rising(shares, SHARES_DIFFER, who=who)
+
+
+def mover_does_not_lose(before: Run, after: Run) -> Iterator[Obligation]:
+    who, old, new = after.mover(before)
+    yield at_least(new, old, "Their share falls from {1} to {0}.", who=who)
+
+
+@axiom(change=HigherScore(), source="not in the papers")
+def score_monotonicity(before: Run, after: Run) -> Iterator[Obligation]:
+    """Raising your own score never lowers your chance."""
+    return mover_does_not_lose(before, after)
 
 
 @axiom(source="Foley; Goelz, Kahng and Procaccia, Section 2.3")
 def envy_freeness(run: Run) -> Iterator[Obligation]:
     """Everyone has the same share."""
-    yield all_equal(run.shares, _SAYS, who=run.instance.buckets)
+    yield all_equal(run.shares, SHARES_DIFFER, who=run.instance.buckets)

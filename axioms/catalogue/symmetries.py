@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from axioms.catalogue.definition import axiom
+from axioms.catalogue.definition import Need, axiom
 from axioms.catalogue.paradoxes import nothing_moves
 from axioms.changes import Relabelling, Scaling
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Run
 
 
-@axiom(change=Relabelling(), source="not in the papers")
+@axiom(change=Relabelling(), source="not in the papers", needs=(Need.GROUPS,))
 def anonymity(before: Run, after: Run) -> Iterator[Obligation]:
     """Renaming or reordering groups changes no share."""
     return nothing_moves(before, after)

@@ -3,7 +3,17 @@
 from axioms.changes.base import NO_CHANGE, Change
 from axioms.changes.budget import LargerBudget
 from axioms.changes.departure import Departure
+from axioms.changes.scores import HigherScore
 from axioms.changes.symmetries import Relabelling, Scaling
 from axioms.changes.variants import Variants
 
-__all__ = ["NO_CHANGE", "Change", "Departure", "LargerBudget", "Relabelling", "Scaling", "Variants"]
+__all__ = [
+    "NO_CHANGE",
+    "Change",
+    "Departure",
+    "HigherScore",
+    "LargerBudget",
+    "Relabelling",
+    "Scaling",
+    "Variants",
+]

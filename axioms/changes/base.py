@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
-from allocators import Instance, Q
+from allocators import Allocation, Instance, Q
 from axioms.core.domain import Domain
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
@@ -46,6 +46,12 @@ class Change:
     def between(self, first: Problem, second: Problem) -> Any:
         """The step that joins two stored runs, or None if no step does."""
         return None
+
+    def leads_to(self, first: Problem, step: Any, second: Problem) -> bool:
+        """Whether the step joins the two problems, for a kind that does not look at shares."""
+        unanswered = Run(first.instance, first.k, Allocation._of(first.instance, ()))
+        reached = self.apply(unanswered, step)
+        return reached is not None and reached[:2] == second[:2]
 
     def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterable[Any]:
         """Steps like `old.step` for a shrunk problem; old bucket i is now bucket targets[i]."""

@@ -11,8 +11,10 @@ from allocators.numbers import ZERO
 from axioms.changes.base import Change
 from axioms.core.domain import Domain
 from axioms.core.intervals import Interval
-from axioms.core.runs import Case, Problem, Run, match_buckets
-from axioms.core.wording import listing, number, people, probability
+from axioms.core.kinds import kind_of
+from axioms.core.people import Person
+from axioms.core.runs import Case, Problem, Run
+from axioms.core.wording import listing, number, people, probability, sentence, subject
 from axioms.generation.generator import Generator
 
 Leavers: TypeAlias = tuple[Any, ...]
@@ -29,7 +31,9 @@ def remaining(instance: Instance, leavers: Leavers) -> tuple[Instance, list[int]
             bucket = Bucket(bucket.group, bucket.probability, bucket.size - gone)
         buckets.append(bucket)
         origins.append(index)
-    return (Instance._of(buckets), origins) if buckets and anyone_left else None
+    if not (buckets and anyone_left):
+        return None
+    return kind_of(instance).holding(instance, buckets), origins
 
 
 class _OneLeaves(Sequence[Leavers]):
@@ -95,7 +99,7 @@ class Departure(Change):
 
     def between(self, first: Problem, second: Problem) -> Leavers | None:
         leavers = [bucket.size for bucket in first.instance.buckets]
-        origins = match_buckets(first.instance, second.instance)
+        origins = kind_of(first.instance).match(first.instance, second.instance)
         for bucket, origin in zip(second.instance.buckets, origins, strict=True):
             if origin is None or bucket.size > leavers[origin]:
                 return None
@@ -137,18 +141,22 @@ class Departure(Change):
     def describe(self, before: Run, after: Run) -> str:
         first, second = Problem(before.instance, before.k), Problem(after.instance, before.k)
         leavers = self.between(first, second) or ()
-        who = [
-            f"{people(gone)} in {group_name(group)} with probability {probability(p)}"
-            for (group, p, _), gone in zip(before.instance.buckets, leavers, strict=True)
-            if gone
-        ]
-        leave = f"{listing(who)} {'leaves' if sum(leavers) == 1 else 'leave'}"
+        pairs = zip(before.instance.buckets, leavers, strict=True)
+        who = [_leavers(bucket, gone) for bucket, gone in pairs if gone]
+        leave = f"{sentence(listing(who))} {'leaves' if sum(leavers) == 1 else 'leave'}"
         if self.with_shares:
             return (
                 f"{leave} with what they were given, so the budget goes from "
                 f"{number(before.k)} to {number(after.k)}."
             )
         return f"{leave}, and the budget stays at {number(before.k)}."
+
+
+def _leavers(bucket: Bucket, gone: Q) -> str:
+    if isinstance(bucket, Person):
+        return subject(bucket)
+    group, p, _ = bucket
+    return f"{people(gone)} in {group_name(group)} with probability {probability(p)}"
 
 
 def _budget_left(before: Run, stayers: Instance, origins: Sequence[int]) -> Any:

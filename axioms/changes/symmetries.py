@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from random import Random
-from typing import TypeAlias
+from typing import cast
 
-from allocators import Bucket, Instance, Q
-from allocators.labels import Group, group_name
+from allocators import Instance, Q
+from allocators.labels import group_name
 from allocators.numbers import is_whole
 from axioms.changes.base import Change
 from axioms.core.domain import Domain
-from axioms.core.runs import Case, Problem, Run, match_buckets
+from axioms.core.kinds import Renaming, kind_of
+from axioms.core.people import People
+from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import listing
 from axioms.generation.generator import Generator
-
-Renaming: TypeAlias = tuple[tuple[Group, Group], ...]
 
 
 class Relabelling(Change):
@@ -26,12 +26,8 @@ class Relabelling(Change):
         instance = before.instance
         if len({new for _, new in step}) != len(instance.groups):
             return None
-        buckets, origins = [], list[int]()
-        for old, new in step:
-            span = instance.span(old)
-            buckets += [Bucket(new, p, size) for _, p, size in instance.buckets[span]]
-            origins += range(span.start, span.stop)
-        return Problem(Instance._of(buckets), before.k, origins)
+        renamed, origins = kind_of(instance).renamed(instance, step)
+        return Problem(renamed, before.k, origins)
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Renaming]:
         for order in permutations(instance.groups):
@@ -52,18 +48,13 @@ class Relabelling(Change):
         return tuple(zip(order, names, strict=True))
 
     def between(self, first: Problem, second: Problem) -> Renaming | None:
-        origins = second.origins or match_buckets(first.instance, second.instance)
-        step = []
-        for new in second.instance.groups:
-            if (origin := origins[second.instance.span(new).start]) is None:
-                return None
-            old = first.instance.buckets[origin].group
-            contents = [bucket[1:] for bucket in first.instance.buckets_of(old)]
-            if contents != [bucket[1:] for bucket in second.instance.buckets_of(new)]:
-                return None
-            step.append((old, new))
-        complete = len(dict(step)) == len(step) == len(first.instance.groups)
-        return tuple(step) if complete and first.k == second.k else None
+        old, new = first.instance, second.instance
+        origins = second.origins or kind_of(old).match(old, new)
+        if None in origins:
+            return None
+        pairs = zip(cast(Sequence[int], origins), new.buckets, strict=True)
+        step = tuple({old.buckets[origin].group: bucket.group for origin, bucket in pairs}.items())
+        return step if len(step) == len(old.groups) and self.leads_to(first, step, second) else None
 
     def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterator[Renaming]:
         now = {
@@ -103,8 +94,8 @@ class Scaling(Change):
     grid = "factors 2 and 3"
 
     def apply(self, before: Run, step: Q) -> Problem:
-        buckets = [Bucket(group, p, size * step) for group, p, size in before.instance.buckets]
-        return Problem(Instance._of(buckets), before.k * step, range(len(buckets)))
+        scaled, origins = kind_of(before.instance).scaled(before.instance, step)
+        return Problem(scaled, before.k * step, origins)
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q, ...]:
         return Q(2), Q(3)
@@ -114,9 +105,8 @@ class Scaling(Change):
 
     def between(self, first: Problem, second: Problem) -> Q | None:
         factor = second.instance.size / first.instance.size
-        scaled = [(group, p, size * factor) for group, p, size in first.instance.buckets]
-        same = scaled == list(second.instance.buckets) and first.k * factor == second.k
-        return factor if same and factor > 1 and is_whole(factor) else None
+        fits = factor > 1 and is_whole(factor) and self.leads_to(first, factor, second)
+        return factor if fits else None
 
     def simpler(self, case: Case) -> list[Q]:
         factors = (2, 3, case.step // 2, case.step * 9 // 10, case.step - 1)
@@ -127,4 +117,6 @@ class Scaling(Change):
 
     def describe(self, before: Run, after: Run) -> str:
         factor = after.instance.size / before.instance.size
+        if isinstance(before.instance, People):
+            return f"Each row appears {factor} times, and the budget is multiplied by {factor}."
         return f"Every bucket and the budget are multiplied by {factor}."

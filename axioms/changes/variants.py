@@ -9,14 +9,17 @@ from allocators import InputError, Instance, Q, exact
 from axioms.changes.base import Change
 from axioms.core import axiom_errors
 from axioms.core.domain import Domain
-from axioms.core.runs import Case, Problem, Run, match_buckets
+from axioms.core.kinds import kind_of
+from axioms.core.people import People
+from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
 
 
 class Variants(Change):
     """`variants(instance, k)` yields finitely many changed `(instance, k)`, the same every time.
 
-    Buckets are matched across the change by group and probability.
+    Buckets are matched across the change by group and probability. For a rule that picks people
+    it yields `(rows, k)`, made from `instance.rows`, and people are matched by id.
     """
 
     def __init__(
@@ -30,9 +33,13 @@ class Variants(Change):
     def _variants(self, instance: Instance, k: Q) -> Iterator[tuple[Instance, Q]]:
         try:
             for variant in self._function(instance, k):
-                if not isinstance(variant, tuple | list) or not isinstance(variant[0], Instance):
+                if not isinstance(variant, tuple | list) or len(variant) != 2:
                     raise InputError("It must yield pairs (instance, k).")
                 changed, new_k = variant
+                if type(instance) is People:
+                    changed = People.read(changed, instance.columns)
+                if not isinstance(changed, Instance):
+                    raise InputError("It must yield pairs (instance, k).")
                 yield changed, exact(new_k)
         except Exception as error:
             if type(k) is not Q:
@@ -41,7 +48,7 @@ class Variants(Change):
 
     def apply(self, before: Run, step: int) -> Problem | None:
         for instance, k in islice(self._variants(before.instance, before.k), step, None):
-            return Problem(instance, k, match_buckets(before.instance, instance))
+            return Problem(instance, k, kind_of(instance).match(before.instance, instance))
         return None
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[int]:

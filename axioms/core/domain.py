@@ -1,14 +1,21 @@
 """What the checker may put to a rule."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, cast
 
 from allocators import InputError, Instance, Q, exact
 from allocators.labels import Group, group_label
-from allocators.numbers import ONE, ZERO, is_whole
+from allocators.numbers import HALF, ONE, ZERO, is_whole
+from axioms.core.columns import Columns, Values
+from axioms.core.people import People
 
 _Bounds = int | tuple[int, int | None]
+
+_COARSE = (ZERO, HALF, ONE)
+_FINE = (ZERO, Q(1, 4), Q(1, 3), HALF, Q(2, 3), Q(3, 4), ONE)
 
 
 class Span(NamedTuple):
@@ -34,6 +41,8 @@ class Domain:
     probabilities: the only probabilities to use.
     probability_range: (lowest, highest).
     whole_budgets: only whole k.
+    budgets: k, as one number or as (least, most).
+    where: a test with the rule's own two arguments; a problem that fails it is skipped.
     budget: "exact" if the rule must spend k, or "at_most" if it may leave some idle.
     degenerate: also allow instances in which nobody is positive, or nobody is negative.
     """
@@ -51,10 +60,12 @@ class Domain:
         whole_budgets: bool | None = None,
         budget: Literal["exact", "at_most"] | None = None,
         degenerate: bool | None = None,
+        budgets: _Bounds | None = None,
+        where: Callable[[Any, Any], object] | None = None,
     ) -> None:
         self.labels = None if labels is None else _labels(labels)
         self.probability_range = _probability_range(probability_range)
-        self.probabilities = None if probabilities is None else self._grid(probabilities)
+        self.probabilities = None if probabilities is None else self._listed(probabilities)
         given = {
             "labels": self.labels,
             "groups": groups,
@@ -66,6 +77,8 @@ class Domain:
             "whole_budgets": whole_budgets,
             "budget": budget,
             "degenerate": degenerate,
+            "budgets": budgets,
+            "where": where,
         }
         self._given: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
 
@@ -73,6 +86,9 @@ class Domain:
         self.groups = _span("groups", groups, fewest_groups, self.labels, "labels")
         self.buckets = _span("buckets", buckets, 1, self.probabilities, "probabilities")
         self.sizes = _span("sizes", sizes, 1)
+        self.budgets = _span("budgets", budgets, 0)
+        self.where = _precondition(where)
+        self.columns: Columns | None = None  # Set for a rule that picks people.
         self.max_people = max_people
         self.whole_budgets = bool(whole_budgets)
         self.budget = budget or "exact"
@@ -87,7 +103,7 @@ class Domain:
                 "Domain: that leaves no positives or no negatives; set degenerate=True."
             )
 
-    def _grid(self, probabilities: Iterable[Any]) -> tuple[Q, ...]:
+    def _listed(self, probabilities: Iterable[Any]) -> tuple[Q, ...]:
         if isinstance(probabilities, str) or not isinstance(probabilities, Iterable):
             raise InputError('Domain: probabilities is a list, such as [0, "1/2", 1].')
         grid = tuple(sorted(set(map(exact, probabilities))))
@@ -101,7 +117,7 @@ class Domain:
     @property
     def fewest(self) -> int:
         """The number of people in the smallest instance."""
-        return self.groups.least * self.buckets.least * self.sizes.least
+        return max(self.groups.least * self.buckets.least * self.sizes.least, self.budgets.least)
 
     @property
     def restricts(self) -> bool:
@@ -109,7 +125,37 @@ class Domain:
 
     def over(self, base: "Domain") -> Self:
         """This domain, with what it leaves unsaid taken from `base`."""
-        return type(self)(**(base._given | self._given))
+        merged = type(self)(**(base._given | self._given))
+        merged.columns = self.columns or base.columns
+        merged.whole_budgets |= merged.columns is not None
+        return merged
+
+    def gives(self, option: str) -> bool:
+        return option in self._given
+
+    def for_people(self, columns: Columns) -> Self:
+        """This domain, holding tables with these columns."""
+        for option in ("buckets", "sizes"):
+            if self.gives(option):
+                raise InputError(f"Domain: a table of people has no {option}. Use max_people.")
+        if self.gives("probabilities") or self.gives("probability_range"):
+            scores = self.probabilities or self.probability_range
+            listed = Values(tuple(map(float, scores)), is_range=self.probabilities is None)
+            columns = replace(columns, scores=listed)
+        if any(isinstance(label, tuple) for label in self.labels or ()):
+            raise InputError("Domain: a table's labels are text or whole numbers, not tuples.")
+        domain = self.over(self) if columns.group else type(self)(groups=1).over(self)
+        domain.columns, domain.whole_budgets = columns, True
+        return domain
+
+    def grid(self, *, fine: bool) -> Sequence[Q]:
+        """A few plain probabilities, for enumeration."""
+        spread, (low, high) = (_FINE if fine else _COARSE), self.probability_range
+        if (allowed := self.probabilities) is None:
+            return [low + part * (high - low) for part in spread]
+        if len(allowed) <= len(spread):
+            return allowed
+        return sorted({allowed[int(part * (len(allowed) - 1))] for part in spread})
 
     def label(self, position: int) -> Group:
         """The label of a group at this position: the domain's own, or A, B, ..., Z, AA, AB, ..."""
@@ -124,14 +170,33 @@ class Domain:
         return bool(self.probability_range[0] <= p <= self.probability_range[1])
 
     def allows_budget(self, instance: Instance, k: Q) -> bool:
-        return bool(0 <= k <= instance.size) and (not self.whole_budgets or is_whole(k))
+        return (
+            bool(self.budgets.least <= k <= instance.size)
+            and (self.budgets.most is None or bool(k <= self.budgets.most))
+            and (not self.whole_budgets or is_whole(k))
+        )
 
     def allows(self, instance: Instance) -> bool:
-        given, buckets = self._given, instance.buckets
         return (
             self.groups.holds(len(instance.groups))
             and (self.labels is None or all(group in self.labels for group in instance.groups))
             and (self.max_people is None or instance.size <= self.max_people)
+            and (
+                self._allows_buckets(instance)
+                if self.columns is None
+                else self._allows_rows(instance)
+            )
+        )
+
+    def _allows_rows(self, instance: Instance) -> bool:
+        return isinstance(instance, People) and (
+            self.degenerate or not instance.columns.has_probabilities or _has_both_kinds(instance)
+        )
+
+    def _allows_buckets(self, instance: Instance) -> bool:
+        given, buckets = self._given, instance.buckets
+        return (
+            type(instance) is not People
             and ("sizes" not in given or all(self.sizes.holds(b.size) for b in buckets))
             and (
                 "buckets" not in given
@@ -150,7 +215,25 @@ class Domain:
             shown["probabilities"] = [str(p) for p in self.probabilities]
         if "probability_range" in shown:
             shown["probability_range"] = tuple(map(str, self.probability_range))
+        if self.where is not None:
+            shown["where"] = _Name(getattr(self.where, "__name__", "..."))
         return f"Domain({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+
+
+class _Name(str):
+    __repr__ = str.__str__
+
+
+def _precondition(where: Any) -> Callable[[Any, Any], object] | None:
+    if where is not None:
+        try:
+            inspect.signature(where).bind(None, None)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"Domain: where is a function of the rule's two arguments, such as "
+                f"lambda instance, k: k >= 2, not {where!r}."
+            ) from None
+    return cast(Callable[[Any, Any], object] | None, where)
 
 
 def domain_for(rule: object, domain: Domain | None) -> Domain:
@@ -191,17 +274,18 @@ def _probability_range(ends: tuple[Any, Any] | None) -> tuple[Q, Q]:
 def _span(
     name: str, bounds: Any, least: int, pool: tuple[Any, ...] | None = None, pool_name: str = ""
 ) -> Span:
+    lowest = min(least, 1)
     match bounds:
         case None:
             span = Span(least, None)
-        case int() if bounds >= 1:
+        case int() if bounds >= lowest:
             span = Span(bounds, bounds)
-        case (int(low), (int() | None) as high) if low >= 1 and (high is None or high >= low):
+        case (int(low), (int() | None) as high) if low >= lowest and (high is None or high >= low):
             span = Span(low, high)
         case _:
             hint = " To name the groups, use labels." if name == "groups" else ""
             raise InputError(
-                f"Domain: {name} is a whole number from 1 up, or (least, most), "
+                f"Domain: {name} is a whole number from {lowest} up, or (least, most), "
                 f"not {bounds!r}.{hint}"
             )
     if pool is None:

@@ -1,14 +1,14 @@
 """The records that pass between axioms, changes and the search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from allocators import Allocation, Bucket, Instance, Q
 from allocators.numbers import ZERO
-
-Origins = Sequence[int | None]
-"""For each bucket after a change, its index before the change, or None if it is new."""
+from axioms.core.columns import Record
+from axioms.core.kinds import Origins, kind_of
+from axioms.core.people import People
 
 
 class Problem(NamedTuple):
@@ -18,6 +18,13 @@ class Problem(NamedTuple):
     k: Q
     origins: Origins | None = None
 
+    @property
+    def rows(self) -> list[Record]:
+        """For a rule that picks people, the table just as it saw it."""
+        if not isinstance(self.instance, People):
+            raise AttributeError("This problem has buckets, not rows: see its instance.")
+        return self.instance.rows
+
 
 class Case(NamedTuple):
     """One test of an axiom. `step` says how far the axiom's change goes, in the change's terms."""
@@ -25,6 +32,13 @@ class Case(NamedTuple):
     instance: Instance
     k: Q
     step: Any = None
+
+
+class Pick(NamedTuple):
+    """The positions of those whom one call of a rule picked, repeats and all."""
+
+    winners: tuple[int, ...]
+    how: str = ""  # For a random rule, the words that say which draw this was.
 
 
 @dataclass(slots=True)
@@ -37,6 +51,34 @@ class Run:
     budget_is_limit: bool = False
     origins: Origins | None = None
     roundoff: Q = ZERO  # The precision of the floats in the answer; zero if it had none.
+    odd_picks: tuple[Pick, ...] = ()  # Those of other than k different people, which chances hide.
+    calls: int = 1  # Of the rule; more than one if it drew lots.
+
+    @property
+    def rows(self) -> list[Record]:
+        """For a rule that picks people, the table, in the order of `shares`."""
+        return Problem(self.instance, self.k).rows
+
+    def after(self, origins: Origins | None) -> "Run":
+        """The same answer, as reached by another change."""
+        if origins is self.origins:
+            return self
+        return Run(
+            self.instance,
+            self.k,
+            self.shares,
+            self.budget_is_limit,
+            origins,
+            self.roundoff,
+            self.odd_picks,
+            self.calls,
+        )
+
+    def mover(self, before: "Run") -> tuple[Bucket, Q, Q]:
+        """(new bucket, old share, new share) of the one person whom the change moved."""
+        moved = kind_of(self.instance).mover(before.instance, self.instance)
+        assert moved is not None, "Only a change to one person has a mover."
+        return self.instance.buckets[moved[1]], before.shares[moved[0]], self.shares[moved[1]]
 
     def since(self, before: "Run") -> Iterator[tuple[Bucket, Q, Q]]:
         """(bucket, old share, new share) for each bucket that was there before the change."""
@@ -47,17 +89,3 @@ class Run:
         ):
             if origin is not None:
                 yield bucket, old[origin], new
-
-
-def match_buckets(before: Instance, after: Instance) -> Origins:
-    """Origins by group and probability. It compares and never hashes, so symbols get through."""
-    origins: list[int | None] = []
-    for group in after.groups:
-        span = before.span(group) if group in before.groups else slice(0, 0)
-        index = span.start
-        for bucket in after.buckets_of(group):
-            while index < span.stop and before.buckets[index].probability > bucket.probability:
-                index += 1
-            found = index < span.stop and before.buckets[index].probability == bucket.probability
-            origins.append(index if found else None)
-    return origins

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from allocators import Bucket, Q
-from allocators.labels import group_name
+from allocators.labels import group_name, printable
 from allocators.numbers import readable
 from axioms.core.intervals import Interval, bounds
+from axioms.core.people import Person
 
 
 def number(value: Any) -> str:
@@ -38,6 +39,8 @@ def people(amount: Any) -> str:
 
 def subject(who: Any) -> str:
     """A bucket or a group, as part of a sentence."""
+    if isinstance(who, Person):
+        return f"person {printable(who.id)}"
     if isinstance(who, Bucket):
         persons = "the person" if who.size == 1 else f"each of the {people(who.size)}"
         return (

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from random import Random
+from typing import Any
 
 from allocators import Bucket, Instance, Q, corner_budgets
 from allocators.numbers import ONE, ZERO, is_whole
@@ -28,12 +29,15 @@ class Generator(Populations):
             (25 if self.hints.numbers else 0, lambda: self._hinted_budget(rng, instance)),
         ]
         k = Q(weighted(rng, styles)())
-        if not 0 <= k <= size:
-            k = Q(rng.randint(0, whole))
+        least, most = self.domain.budgets
+        if not least <= k <= (size if most is None else min(Q(most), size)):
+            k = Q(rng.randint(min(least, whole), whole if most is None else min(most, whole)))
         return Q(floor(k)) if self.domain.whole_budgets else k
 
     def budget_towards(self, rng: Random, instance: Instance, k: Q, end: Q) -> Q | None:
         """Another budget, between k and `end`."""
+        least, most = self.domain.budgets
+        end = max(Q(least), end if most is None else min(end, Q(most)))
         direction, distance = (1 if end > k else -1), abs(end - k)
         styles: list[tuple[float, Callable[[], Q]]] = [
             (3, lambda: ONE),
@@ -149,6 +153,20 @@ class Generator(Populations):
                 group = next(label for label in labels if label not in instance.groups)
         larger = Instance.from_rows([*instance.buckets, Bucket(group, p, Q(people))])
         return larger if self.domain.allows(larger) else None
+
+    def higher_score(self, rng: Random, instance: Instance, index: int) -> Any:
+        """A better score for someone in this bucket, or None."""
+        p = instance.buckets[index].probability
+        styles: list[tuple[float, Callable[[], Q]]] = [
+            (3, lambda: rng.choice(instance.buckets).probability),
+            (3, lambda: p + (1 - p) * fraction(rng)),
+            (2, lambda: p + tiny(rng)),
+            (1, lambda: rng.choice(instance.buckets).probability + tiny(rng)),
+            (2, lambda: ONE),
+            (3 if self.hints.numbers else 0, lambda: self.hinted_part(rng)),
+        ]
+        scores = (self.probability(weighted(rng, styles)()) for _ in range(3))
+        return next((score for score in scores if score > p), None)
 
     def factor(self, rng: Random, instance: Instance) -> int:
         """A whole number above 1 by which to multiply an instance."""

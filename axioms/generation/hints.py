@@ -3,6 +3,7 @@
 import dis
 import functools
 import numbers
+import re
 import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -16,12 +17,15 @@ from gmpy2 import f2q, mpfr
 
 from allocators import Q, exact
 from allocators.numbers import is_whole
+from axioms.core.domain import Domain
 from axioms.core.ownership import PACKAGES, is_users_file
 
 _MOST_OBJECTS = 3_000
 _MOST_NUMBERS = 60
 _MOST_LABELS = 20
 _LONGEST_LABEL = 30
+_COMPARES = re.compile(r"\w\s*(?:[<>]=?|[=!]=)\s*[-\d'\"]")
+_LITERAL = re.compile(r"""['"]([^'"]+)['"]|(\d*\.?\d+)""")
 
 
 class Hints(NamedTuple):
@@ -33,10 +37,11 @@ class Hints(NamedTuple):
         return [int(number) for number in self.numbers if is_whole(number)]
 
 
-def harvest(rule: object) -> Hints:
+def harvest(rule: object, domain: Domain | None = None) -> Hints:
     """Follow the rule's code, closure, globals and attributes. Nothing is called."""
     found: dict[Q, None] = {}
     labels: dict[str, None] = {}
+    column_names = domain.columns.names if domain and domain.columns else ()
     home = str(getattr(rule, "__module__", "")).partition(".")[0]
     home = "" if home in (*PACKAGES, "functools") else home
     # Holding each object keeps its id from being reused.
@@ -48,7 +53,14 @@ def harvest(rule: object) -> Hints:
         seen[id(item)] = item
         # The user's objects may misbehave in any way, and a hint is never worth an error.
         with suppress(Exception):
-            if isinstance(item, str) and 0 < len(item) <= _LONGEST_LABEL:
+            if isinstance(item, str) and _COMPARES.search(item):
+                # A query, as in people.query("score > 0.7 and group == 'north'").
+                queue.extend(quoted or number for quoted, number in _LITERAL.findall(item[:1000]))
+            elif (
+                isinstance(item, str)
+                and item not in column_names
+                and 0 < len(item) <= _LONGEST_LABEL
+            ):
                 labels[str.__str__(item)] = None
             if isinstance(item, numbers.Real | Decimal | str):
                 found[abs(exact(item))] = None

@@ -160,6 +160,10 @@ class Populations:
         used = {p for draft in drafts for p in draft}
         if used in ({ZERO}, {ONE}) and not domain.degenerate:
             drafts[-1] = {next(p for p in spare if p not in used): people_in(drafts[-1])}
+        if 0 < (total := sum(map(people_in, drafts))) < domain.budgets.least:
+            factor = -(-domain.budgets.least // total)
+            for draft in drafts:
+                draft.update({p: domain.sizes.clip(size * factor) for p, size in draft.items()})
         total = sum(map(people_in, drafts))
         if domain.max_people is not None and total > domain.max_people:
             reserved = least * sum(map(len, drafts))

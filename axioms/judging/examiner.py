@@ -1,18 +1,25 @@
 """Putting one case to the plain rule, and judging the answers. Every verdict comes from here."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast
 
 from allocators import Instance, Q, Rule
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
+from axioms.chance.luck import BORROWED_GENERATORS, Luck
 from axioms.core import axiom_errors, wording
 from axioms.core.domain import Domain
 from axioms.core.obligations import Obligation, equal
+from axioms.core.people import People
+from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.answers import read_answer
-from axioms.judging.faults import UNREPEATABLE, RuleFault, fault_from
+from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
+from axioms.judging.picking.runs import run_draws
+from axioms.judging.picking.selector import Selector
 from axioms.judging.tolerance import allowance, own_rounding, stated_tolerance
 from axioms.judging.watchdog import Watchdog
 
@@ -21,6 +28,8 @@ T = TypeVar("T")
 DEFAULT_TIMEOUT = 6.0
 REPEATS = 3
 """How often a rule must give the same answer again before anything is said of it."""
+
+_TINY, _SHORT_TABLE, _MOST_KNOWN = 5, 40, 30_000
 
 
 class Breach(NamedTuple):
@@ -80,23 +89,31 @@ class Examiner:
     roundoff: Q = ZERO
     """Of the floats that the rule is known to use; even its whole answers may then be rounded."""
     observer: Observer | None = None
+    deadline: float = math.inf
+    """The `time.time()` after which a call raises OutOfTime."""
+    known: dict[tuple[Instance, Q], Run | RuleFault] = field(default_factory=dict, repr=False)
+    skipped: int = field(default=0, init=False)
+    """How many cases have failed a precondition."""
     watchdog: Watchdog = field(init=False, repr=False)
 
     def __enter__(self) -> Self:
         self.watchdog = Watchdog(self.timeout).__enter__()
+        if self.domain.columns:
+            BORROWED_GENERATORS.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.watchdog.__exit__()
         del self.watchdog
+        if self.domain.columns:
+            BORROWED_GENERATORS.__exit__()
 
     def guarded(self, problem: Problem, function: Callable[..., T], *arguments: Any) -> T:
         """Call something that runs the rule on `problem`, and turn any failure into a RuleFault."""
-        if self.observer:
-            self.observer.starting(problem.instance, problem.k)
+        self._starting(problem)
         try:
             return self.watchdog.call(function, *arguments)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, OutOfTime):
             raise
         except BaseException as error:
             raise fault_from(error, problem, self.watchdog.timeout) from None
@@ -104,13 +121,58 @@ class Examiner:
             if self.observer:
                 self.observer.finished()
 
-    def _answer(self, instance: Instance, k: Q) -> Any:
-        return read_answer(self.rule(instance, k), instance)
+    def _starting(self, problem: Problem) -> None:
+        if time.time() > self.deadline:
+            raise OutOfTime
+        if self.observer:
+            self.observer.starting(problem.instance, problem.k)
 
     def run(self, problem: Problem) -> Run:
+        """Call the rule. Raises RuleFault, of the kind SKIPPED if a precondition is not met."""
+        answer = self._shares if self.domain.columns is None else self._picks
+        run = self.guarded(problem, answer, problem)
+        run.budget_is_limit, run.origins = self.domain.budget == "at_most", problem.origins
+        return run
+
+    def _shares(self, problem: Problem) -> Run:
+        instance, k, _ = problem
+        assume(self.domain.budgets.holds(k))
+        assume(self.domain.where is None or self.domain.where(instance, k))
+        shares, roundoff = read_answer(self.rule(instance, k), instance)
+        return Run(instance, k, shares, roundoff=roundoff)
+
+    def _picks(self, problem: Problem) -> Run:
+        selector, people, k = cast(Selector, self.rule), cast(People, problem.instance), problem.k
+        assume(self.domain.where is None or self.domain.where(selector.table(people), int(k)))
+        draw = selector.draw(people, int(k))
+
+        def timed(luck: Luck) -> tuple[int, ...]:
+            """The timeout is for one call, however many a lottery takes."""
+            winners = draw(luck)
+            self.watchdog.renew()
+            self._starting(problem)
+            return winners
+
+        return run_draws(timed, people, Q(k))
+
+    def recall(self, problem: Problem) -> Run:
+        """As `run`, but a small problem that was put before is not put again."""
         instance, k, origins = problem
-        shares, roundoff = self.guarded(problem, self._answer, instance, k)
-        return Run(instance, k, shares, self.domain.budget == "at_most", origins, roundoff)
+        if instance.size > (_TINY if self.domain.columns is None else _SHORT_TABLE):
+            return self.run(problem)
+        if (run := self.known.get((instance, k))) is None:
+            if len(self.known) > _MOST_KNOWN:
+                self.known.clear()
+            try:
+                run = self.run(problem)
+            except RuleFault as fault:
+                if fault.kind != SKIPPED:
+                    raise
+                run = RuleFault(problem, SKIPPED, fault.reason)
+            self.known[instance, k] = run
+        if isinstance(run, RuleFault):
+            raise run.with_traceback(None)
+        return run.after(origins)
 
     def repeat(self, run: Run) -> None:
         """Run the same problem again, and raise a RuleFault if the answer differs."""
@@ -130,32 +192,47 @@ class Examiner:
                     problem,
                     UNREPEATABLE,
                     f"The rule is not repeatable: on the same input, {wording.subject(bucket)} "
-                    f"got {values[0]} and then {values[1]}. A rule returns each person's chance, "
-                    "not a random draw, and keeps no state.",
+                    f"got {values[0]} and then {values[1]}. A rule keeps no state, and returns "
+                    "each person's chance, not a random draw. For a lottery, see axioms.selects.",
                 )
 
     def examine(
         self, axiom: Axiom, case: Case, run: Callable[[Problem], Run] | None = None
     ) -> Trial | None:
-        """Judge a case whose first problem is in the domain. None if the second is not.
+        """Judge a case whose first problem is in the domain. None if the second is not, or if a
+        precondition is not met.
 
         `run` may stand in for `self.run`, to reuse answers.
         """
-        run = run or self.run
-        before = run(Problem(case.instance, case.k))
-        runs: tuple[Run, ...] = (before,)
-        if axiom.compares:
-            second = axiom.change.apply(before, case.step)
-            if (
-                second is None
-                or not self.domain.allows_budget(second.instance, second.k)
-                or not (second.instance is case.instance or self.domain.allows(second.instance))
-            ):
-                return None
-            runs = (before, run(second))
+        try:
+            runs = self._runs(axiom, case, run or self.run)
+            return runs and self._judge_or_blame(axiom, case, runs)
+        except (RuleFault, UnmetAssumptionError) as error:
+            if isinstance(error, RuleFault) and error.kind != SKIPPED:
+                raise
+            self.skipped += 1
+            return None
 
+    def _runs(
+        self, axiom: Axiom, case: Case, run: Callable[[Problem], Run]
+    ) -> tuple[Run] | tuple[Run, Run] | None:
+        before = run(Problem(case.instance, case.k))
+        if not axiom.compares:
+            return (before,)
+        second = axiom.change.apply(before, case.step)
+        if (
+            second is None
+            or not self.domain.allows_budget(second.instance, second.k)
+            or not (second.instance is before.instance or self.domain.allows(second.instance))
+        ):
+            return None
+        return before, run(second)
+
+    def _judge_or_blame(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         try:
             return self._judge(axiom, case, runs)
+        except UnmetAssumptionError:
+            raise
         except Exception as error:
             subject = f"The axiom {axiom.name}"
             raise axiom_errors.failure(subject, error, case.instance, case.k) from error

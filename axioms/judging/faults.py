@@ -3,15 +3,22 @@
 import traceback
 from typing import Any
 
-from allocators.errors import UnknownGroupError
 from axioms.core.ownership import is_checkers_file
+from axioms.core.preconditions import UnmetAssumptionError
 from axioms.core.runs import Problem
+from axioms.judging.advice import advice
 from axioms.judging.answers import BadAnswerError
 from axioms.judging.watchdog import Hang
 
 HANG = "hang"
 CRASH = "crash"  # Only a supervisor in another process can see one.
+BAD_ANSWER = "bad answer"
 UNREPEATABLE = "unrepeatable"
+SKIPPED = "skipped"  # No fault of the rule's: the problem is not one that it was meant for.
+
+
+class OutOfTime(BaseException):
+    """The check's time limit has passed, so the rule is not called again."""
 
 
 class RuleFault(Exception):
@@ -37,8 +44,10 @@ def hang_reason(timeout: float) -> str:
 
 def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFault:
     """Describe what a call raised, with the rule's own frames as the traceback."""
+    if isinstance(error, UnmetAssumptionError):
+        return RuleFault(problem, SKIPPED, str(error))
     if isinstance(error, BadAnswerError):
-        return RuleFault(problem, type(error).__name__, str(error))
+        return RuleFault(problem, BAD_ANSWER, str(error))
     detail = traceback.TracebackException.from_exception(error)
     frames = [frame for frame in detail.stack if not is_checkers_file(frame.filename)]
     detail.stack = traceback.StackSummary.from_list(frames)
@@ -50,13 +59,7 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
         reason = f"The rule tried to exit the program ({summary})."
     else:
         reason = f"The rule raised {summary}"
-    unknown_to_rule = isinstance(error, KeyError) and any(
-        key in problem.instance.groups for key in error.args[:1]
-    )
-    if unknown_to_rule or isinstance(error, UnknownGroupError):
-        reason = reason.removesuffix(".")
-        reason += ". If it looks groups up by name, give it Domain(labels=[...]) or --label."
-    if isinstance(error, TypeError) and "mpq" in summary and "integer" in summary:
-        reason += ". Sizes and k are rationals: use int(k), with Domain(whole_budgets=True)."
+    if hint := advice(error, problem.instance):
+        reason = f"{reason.removesuffix('.')}. {hint}"
     place = (frames[-1].filename, frames[-1].lineno) if frames else None
     return RuleFault(problem, (type(error).__name__, place), reason, "".join(detail.format()))

@@ -8,7 +8,7 @@ from allocators import Q
 from allocators.numbers import ZERO
 from axioms.core.runs import Problem
 from axioms.judging.examiner import Examiner
-from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.faults import HANG, OutOfTime, RuleFault
 
 # Numerical solvers meet their constraints only to about 1e-7, which is single precision.
 _SOLVERS = ("scipy.optimize", "highspy", "cvxpy", "pulp", "ortools", "pyomo", "mip", "gurobipy")
@@ -28,6 +28,8 @@ def find_roundoff(examiner: Examiner, problems: Iterable[Problem]) -> Q:
         except RuleFault as fault:
             if fault.kind == HANG:
                 raise
+        except OutOfTime:
+            break
     return roundoff
 
 

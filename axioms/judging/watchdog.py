@@ -65,6 +65,11 @@ class Watchdog:
             raise Hang
         return result
 
+    def renew(self) -> None:
+        """Give the call in progress the full time again: it has finished one of its parts."""
+        if not self._expired:
+            self._deadline = time.monotonic() + self.timeout
+
     def _overdue(self) -> bool:
         deadline = self._deadline
         return deadline is not None and time.monotonic() > deadline

@@ -13,7 +13,8 @@ from random import Random
 
 from allocators import Bucket, Instance, Q
 from axioms.catalogue.definition import Axiom
-from axioms.core.runs import Case, Problem, match_buckets
+from axioms.core.kinds import kind_of
+from axioms.core.runs import Case, Problem
 from axioms.generation.generator import Generator
 from axioms.generation.hints import Hints
 from axioms.judging.examiner import Examiner
@@ -79,7 +80,7 @@ class Hunt(Batch):
             return []
         self.visit(instance, k)
         change = axiom.change
-        targets = match_buckets(instance, case.instance)
+        targets = kind_of(instance).match(instance, case.instance)
         if len(instance.buckets) == len(targets):
             targets = range(len(targets))
         steps = [

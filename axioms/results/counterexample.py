@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from allocators import Bucket, Q
+from axioms.core.kinds import kind_of
 from axioms.core.runs import Problem
 from axioms.judging.examiner import Breach
 
@@ -32,7 +33,7 @@ class Counterexample:
     change: str = ""
     breaches: tuple[Breach, ...] = ()
     conditions: Mapping[str, Any] = field(default_factory=dict)
-    """What a replay must know: `tolerance`, `budget` and `whole_budgets`, where they were set."""
+    """What a replay must know: `tolerance`, `budget`, `whole_budgets` and `selects`."""
 
     @property
     def people(self) -> Q:
@@ -72,7 +73,7 @@ class Counterexample:
         resized = [
             index
             for index, (_, before, _, after, _, _) in enumerate(rows)
-            if len(self.problems) > 1 and not (before and after and before.size == after.size)
+            if len(self.problems) > 1 and not (before and after and before[1:] == after[1:])
         ]
 
         def interest(index: int) -> int:
@@ -83,14 +84,10 @@ class Counterexample:
         return [rows[index] for index in sorted(list(chosen)[:most])]
 
     def to_dict(self) -> dict[str, Any]:
-        runs = []
-        for index, (instance, k, _) in enumerate(self.problems):
-            shares = map(str, self.shares[index]) if self.shares else [None] * len(instance.buckets)
-            buckets = [
-                {"group": _plain(group), "probability": str(p), "size": str(size), "share": share}
-                for (group, p, size), share in zip(instance.buckets, shares, strict=True)
-            ]
-            runs.append({"k": str(k), "buckets": buckets})
+        runs = [
+            kind_of(instance).to_dict(instance, k, self.shares[index] if self.shares else None)
+            for index, (instance, k, _) in enumerate(self.problems)
+        ]
         origins = self.problems[-1].origins
         return {
             "runs": runs,
@@ -99,7 +96,3 @@ class Counterexample:
             "breaches": [{"says": one.says, "gap": str(one.gap)} for one in self.breaches],
             "conditions": dict(self.conditions),
         }
-
-
-def _plain(group: Any) -> Any:
-    return [_plain(part) for part in group] if isinstance(group, tuple) else group

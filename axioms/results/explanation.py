@@ -4,16 +4,16 @@ import textwrap
 from collections.abc import Iterator
 
 from allocators import Allocation
-from allocators.labels import columns, group_name, printable
+from allocators.labels import columns, printable
 from allocators.numbers import is_whole, readable
 from axioms.catalogue import DEFAULT_AXIOMS
 from axioms.core.intervals import bounds
-from axioms.core.wording import count, listing, number, people, probability
+from axioms.core.wording import count, listing, number, people
 from axioms.results.counterexample import Counterexample
+from axioms.results.layouts import MOST_ROWS, tables
 from axioms.results.regression import write_test
 from axioms.results.verdicts import Verdict, Verdicts
 
-_MOST_ROWS = 14
 _MOST_BREACHES = 4
 _LIKE_ROUNDING = 1e-13
 
@@ -47,7 +47,7 @@ def explain_result(result: Verdict, *, code: bool = True) -> str:
         return " ".join(filter(None, (summary, _tried(result), result.reason)))
     if result.status == "error":
         title = f"{rule} gave an error. {result.reason}"
-        body = [f"On this input, with k = {number(found.problems[0].k)}:", "", _table(found)]
+        body = [f"On this input, with k = {number(found.problems[0].k)}:", "", tables(found)]
         body += ["", result.traceback.rstrip()] if result.traceback else []
     else:
         title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
@@ -55,7 +55,7 @@ def explain_result(result: Verdict, *, code: bool = True) -> str:
         body += _likely_cause(result, found)
     if result.shrunk is not None:
         body += ["", f"The same fault with {people(result.shrunk.people)}:", *_story(result.shrunk)]
-    if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * _MOST_ROWS:
+    if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * MOST_ROWS:
         body += ["", "A test to paste:", "", _indent(write_test(result))]
     return "\n".join([title, _indent("\n".join(body))])
 
@@ -70,7 +70,7 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
     if result.axiom != "feasibility":
         return []
     spent = bounds(Allocation._of(instance, shares).spent)[1]
-    if spent != k == sum(shares):
+    if spent != k == sum(shares) and not result.picks:
         return ["A share is what each member of a bucket gets, not the bucket's total."]
     if not is_whole(k):
         return [
@@ -89,32 +89,7 @@ def _story(found: Counterexample) -> list[str]:
     lines += [breach.says for breach in found.breaches[:_MOST_BREACHES]]
     if len(found.breaches) > _MOST_BREACHES:
         lines.append(f"And {len(found.breaches) - _MOST_BREACHES:,} more like these.")
-    return [*lines, "", _table(found)]
-
-
-def _table(found: Counterexample) -> str:
-    rows = found.rows()
-    shown = found.telling_rows(_MOST_ROWS)
-    changed = [row for row in rows if row.before and row.after] if len(found.problems) > 1 else []
-    renamed = any(r.before.group != r.after.group for r in changed)  # type: ignore[union-attr]
-    resized = len(found.problems) > 1 and any(
-        not (row.before and row.after and row.before.size == row.after.size) for row in rows
-    )
-    header = ["group", "probability", "people"]
-    header += ["share before" if len(found.problems) > 1 else "share"] if found.shares else []
-    header += ["group after"] * renamed + ["people after"] * resized
-    header += ["share after"] * (len(found.problems) > 1)
-    table = [[*header, ""]]
-    for row in shown:
-        cells = [group_name(row.bucket.group), probability(row.bucket.probability)]
-        cells.append(number(row.before.size) if row.before else "0")
-        cells += [number(row.old) if row.before else "-"] if found.shares else []
-        cells += [group_name(row.after.group) if row.after else "-"] * renamed
-        cells += [number(row.after.size) if row.after else "0"] * resized
-        cells += [number(row.new) if row.after else "-"] if len(found.problems) > 1 else []
-        table.append([*cells, "<-" if row.affected else ""])
-    more = f"\nand {count(len(rows) - len(shown), 'more bucket')}" if len(shown) < len(rows) else ""
-    return _indent(columns(table) + more)
+    return [*lines, "", tables(found)]
 
 
 def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
@@ -166,7 +141,9 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
     if any(result.status == "not_found" for result in report):
         yield "not_found means none in the cases tried. It is not a proof."
     surprises = [r.axiom for r in report if r.status == "violated" and not report.as_expected(r)]
-    tradeoffs = [name for name in surprises if name in DEFAULT_AXIOMS[1:]]
+    tradeoffs = [
+        name for name in surprises if name in DEFAULT_AXIOMS[1:] and not report[name].picks
+    ]
     if tradeoffs and not all(str(result.scope).startswith("replayed") for result in report):
         yield _ADVICE.format(tradeoffs[0])
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from allocators import RULES
+from axioms.judging.picking.selector import Selector
 
 
 class RuleName(NamedTuple):
@@ -15,6 +16,8 @@ class RuleName(NamedTuple):
     builtin: bool = False
     borrowed: bool = False
     """The name is that of a function which the rule wraps, so importing it gives another rule."""
+    decorated: bool = False
+    """Importing it gives a rule that `selects` has wrapped already."""
 
 
 def name_rule(rule: object) -> RuleName:
@@ -24,7 +27,9 @@ def name_rule(rule: object) -> RuleName:
         return RuleName(name, "allocators", builtin=True)
     home = getattr(inner, "__module__", "")
     if module := module_with(rule, name, home):
-        return RuleName(name, module)
+        return RuleName(name, module, decorated=isinstance(rule, Selector))
+    if isinstance(rule, Selector):
+        return name_rule(rule.function)
     wraps = inner is not rule or hasattr(rule, "__wrapped__")
     return RuleName(name, borrowed=wraps or hasattr(sys.modules.get(home), name))
 

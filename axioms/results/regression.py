@@ -4,7 +4,9 @@ import keyword
 import re
 
 from allocators.numbers import is_whole
-from axioms.core.runs import match_buckets
+from axioms.core.kinds import kind_of
+from axioms.core.people import People
+from axioms.core.runs import Problem
 from axioms.results.verdicts import Verdict
 
 
@@ -17,33 +19,45 @@ def _import(name: str, module: str | None) -> str:
     return f"from {module} import {name}" if found else f"# Import {name} here."
 
 
+def _literal(problem: Problem) -> str:
+    k = repr(int(problem.k) if is_whole(problem.k) else str(problem.k))
+    if not isinstance(problem.instance, People):
+        return f"({problem.instance!r}, {k})"
+    return "\n        ".join(["([", *(f"    {row!r}," for row in problem.rows), f"], {k})"])
+
+
 def write_test(result: Verdict) -> str:
     found = result.shrunk or result.counterexample
     assert found is not None
-    name, module, _, borrowed = result.name
+    name, module, borrowed = result.name.shown, result.name.module, result.name.borrowed
     rule = name if _is_name(name) and not borrowed else "my_rule"
     helper = "check_answer" if result.status == "error" else "check_example"
 
+    restricted = {k: v for k, v in found.conditions.items() if k not in ("tolerance", "selects")}
+    wrapped = "selects" in found.conditions and not result.name.decorated
     lines = [f"from allocators import Instance{f', {rule}' if result.name.builtin else ''}"]
-    if any(key != "tolerance" for key in found.conditions):
-        lines.append("from axioms import Domain")
+    lines *= "selects" not in found.conditions
+    if needed := ["Domain"] * bool(restricted) + ["selects"] * wrapped:
+        lines.append(f"from axioms import {', '.join(needed)}")
     lines.append(f"from axioms.testing import {helper}")
     if borrowed:
         lines.append(f"# Define my_rule here as it was checked: it is made from {name!r}.")
     elif not result.name.builtin:
         lines.append(_import(rule.partition(".")[0], module if rule == name else None))
 
-    arguments = [rule]
+    options = [f", {k}={v!r}" for k, v in found.conditions.get("selects", {}).items()]
+    arguments = [f"selects({rule}{''.join(options)})" if wrapped else rule]
     if result.status != "error":
         own = result.own_axiom and _is_name(result.axiom)
         lines += [_import(result.axiom, result.axiom_module)] * own
         arguments.append(result.axiom if own else repr(result.axiom))
-    for instance, k, _ in found.problems:
-        arguments.append(f"({instance!r}, {int(k) if is_whole(k) else str(k)!r})")
+    arguments += map(_literal, found.problems)
     first, last = found.problems[0], found.problems[-1]
-    if last.origins and list(last.origins) != match_buckets(first.instance, last.instance):
+    if last.origins and list(last.origins) != kind_of(first.instance).match(
+        first.instance, last.instance
+    ):
         arguments.append(f"origins={list(last.origins)}")
-    if domain := [f"{k}={v!r}" for k, v in found.conditions.items() if k != "tolerance"]:
+    if domain := [f"{k}={v!r}" for k, v in restricted.items()]:
         arguments.append(f"domain=Domain({', '.join(domain)})")
     if "tolerance" in found.conditions:
         arguments.append(f"tolerance={found.conditions['tolerance']!r}")

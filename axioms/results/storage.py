@@ -4,9 +4,10 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import msgspec
 
@@ -14,12 +15,14 @@ from allocators import Bucket, InputError, Instance, Q, exact
 from allocators.allocation import budget
 from allocators.labels import Group, group_label
 from axioms.catalogue.definition import Axiom
+from axioms.core.columns import Columns, Record
+from axioms.core.people import People
 from axioms.core.runs import Case, Problem
-from axioms.results.files import write_whole
+from axioms.results.files import read_limited, write_whole
 from axioms.results.report import Report, Result
-from axioms.results.verdicts import FORMAT
+from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
 
-MAX_BYTES = 2**30
+MAX_BYTES = 2**28
 
 
 class _Bucket(msgspec.Struct):
@@ -30,13 +33,24 @@ class _Bucket(msgspec.Struct):
 
 class _Run(msgspec.Struct):
     k: str | int | float
-    buckets: list[_Bucket]
+    buckets: list[_Bucket] | None = None
+    rows: list[Record] | None = None
+
+
+class Selects(msgspec.Struct, omit_defaults=True):
+    frame: str = "records"
+    group: str | None = "group"
+    score: str = "score"
+    privileges: list[str] = []
+    rng: str = "random"
+    lower_is_better: bool = False
 
 
 class Conditions(msgspec.Struct):
     tolerance: str | None = None
     budget: Literal["exact", "at_most"] = "exact"
     whole_budgets: bool = False
+    selects: Selects | None = None
 
 
 class _Counterexample(msgspec.Struct):
@@ -106,17 +120,35 @@ def at(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def saved_cases(path: Path, axioms: Sequence[Axiom]) -> dict[str, list[Case]]:
-    """The cases in a file that need not exist yet, by axiom."""
+def saved_cases(
+    path: Path, axioms: Sequence[Axiom], columns: Columns | None = None
+) -> dict[str, list[Case]]:
+    """The cases in a file that need not exist yet, by axiom: those of buckets or, given
+    `columns`, the tables that fit them."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     cases: dict[str, list[Case]] = {}
     for stored in load(path) if path.exists() else ():
-        for axiom in axioms:
-            if axiom.name == stored.axiom and not stored.is_error:
+        problems = () if stored.is_error else _fitted(stored, columns)
+        for axiom in axioms if problems else ():
+            if axiom.name == stored.axiom:
                 with at(stored.place):
-                    cases.setdefault(axiom.name, []).append(case_from(axiom, stored.problems))
+                    cases.setdefault(axiom.name, []).append(case_from(axiom, problems))
     return cases
+
+
+def with_columns(problems: Sequence[Problem], columns: Columns) -> list[Problem]:
+    return [one._replace(instance=People.read(one.instance, columns)) for one in problems]
+
+
+def _fitted(stored: Stored, columns: Columns | None) -> Sequence[Problem]:
+    if columns is None or stored.conditions.selects is None:
+        return stored.problems if columns is None and stored.conditions.selects is None else ()
+    with suppress(InputError):
+        problems = with_columns(stored.problems, columns)
+        if all(cast(People, one.instance).columns == columns for one in problems):
+            return problems
+    return ()
 
 
 def add_to(path: Path, result: Result, seed: int) -> None:
@@ -131,7 +163,10 @@ def add_to(path: Path, result: Result, seed: int) -> None:
                 if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
                     return
             content = _read(path)[0]
-            fresh = content | {"results": content["results"] + fresh["results"]}
+            fresh = content | {
+                "format": max(content["format"], fresh["format"]),
+                "results": content["results"] + fresh["results"],
+            }
         write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
 
 
@@ -152,17 +187,15 @@ def _locked(folder: Path) -> Iterator[None]:
 
 
 def _read(path: Path) -> tuple[dict[str, Any], _File]:
+    data = read_limited(path, MAX_BYTES)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"it is larger than {MAX_BYTES:,} bytes")
-        content = json.loads(path.read_bytes())
-        if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
+        content = json.loads(data)
+        known = (BUCKET_FORMAT, TABLE_FORMAT)
+        if isinstance(content, dict) and content.get("format", BUCKET_FORMAT) not in known:
             raise InputError(
-                f"it has format {content['format']!r}, and this version reads format {FORMAT}"
+                f"it has format {content['format']!r}, and this version reads formats 1 and 2"
             )
         return content, msgspec.convert(content, _File)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except RecursionError:
         raise InputError(f"Cannot read {path}: it is nested too deeply.") from None
     except (ValueError, msgspec.ValidationError) as error:
@@ -180,6 +213,13 @@ def _label(stored: Any, depth: int = 0) -> Group:
 def _problems(found: _Counterexample) -> tuple[Problem, ...]:
     problems = []
     for run in found.runs:
+        if (table := found.conditions.selects) is not None:
+            columns = Columns(table.group, table.score, privileges=tuple(table.privileges))
+            people = People.read(run.rows, replace(columns, lower_is_better=table.lower_is_better))
+            problems.append(Problem(people, budget(people, run.k)))
+            continue
+        if run.buckets is None:
+            raise InputError("A run has no buckets.")
         rows = [Bucket(_label(b.group), exact(b.probability), exact(b.size)) for b in run.buckets]
         instance = Instance.from_rows(rows)
         k: Q = budget(instance, run.k)

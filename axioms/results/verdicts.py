@@ -10,7 +10,7 @@ from axioms.results.counterexample import Counterexample
 from axioms.results.naming import RuleName
 from axioms.version import __version__
 
-FORMAT = 1
+BUCKET_FORMAT, TABLE_FORMAT = 1, 2
 
 Status: TypeAlias = Literal["violated", "not_found", "proved", "unknown", "error"]
 
@@ -36,6 +36,8 @@ class Verdict:
     own_axiom: bool = False
     axiom_module: str | None = None
     """Where an import finds an axiom of the user's own, if anywhere."""
+    picks: bool = False
+    """Whether the rule picks people from a table."""
 
     @property
     def rule(self) -> str:
@@ -103,7 +105,7 @@ class Verdicts(Generic[V]):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "format": FORMAT,
+            "format": TABLE_FORMAT if any(one.picks for one in self) else BUCKET_FORMAT,
             "version": __version__,
             "seed": self.seed,
             "ok": self.ok,

@@ -1,12 +1,18 @@
 """From a failing case to a result: replay it on the plain rule, shrink it, and put it in words."""
 
-from typing import Any
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, cast
 
+from allocators import Q
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
-from axioms.core.runs import Case, Problem
+from axioms.core.people import People
+from axioms.core.runs import Case, Problem, Run
 from axioms.judging.examiner import REPEATS, Examiner, Trial
-from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
+from axioms.judging.faults import HANG, SKIPPED, UNREPEATABLE, OutOfTime, RuleFault
+from axioms.judging.picking.selector import Selector
 from axioms.judging.tolerance import stated_tolerance
 from axioms.results.counterexample import Counterexample
 from axioms.results.naming import module_with, name_rule
@@ -17,6 +23,8 @@ from axioms.shrinking.shrinker import Shrinker
 
 SHRUNK = "shrunk, but not known to be the smallest"
 
+_MOST_TABLES, _MOST_CALLS = 1_200, 40_000  # For shrinking one counterexample of people.
+
 
 def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> Result:
     fields.setdefault("tolerance", stated_tolerance(examiner.tolerance, examiner.roundoff))
@@ -24,7 +32,7 @@ def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> 
     if own:
         home = getattr(axiom.obligations, "__module__", "")
         fields["axiom_module"] = module_with(axiom, axiom.name, home)
-    name = name_rule(examiner.rule)
+    name, fields["picks"] = name_rule(examiner.rule), examiner.domain.columns is not None
     return Result(name, axiom.name, status, statement=axiom.statement, own_axiom=own, **fields)
 
 
@@ -46,6 +54,11 @@ def why_no_case(axiom: Axiom, domain: Domain) -> str:
 
 def violation(examiner: Examiner, axiom: Axiom, case: Case, **fields: Any) -> Result:
     """The result for a case that breaks an axiom. Raises RuleFault unless it does so every time."""
+    with replace(examiner, deadline=math.inf) as unhurried:
+        return _confirmed(unhurried, axiom, case, fields)
+
+
+def _confirmed(examiner: Examiner, axiom: Axiom, case: Case, fields: dict[str, Any]) -> Result:
     trial = examiner.examine(axiom, case)
     if trial is None or not trial.clashes:
         raise RuleFault(
@@ -67,11 +80,23 @@ def shrink(
     """A smaller case that still breaks the axiom. Unless `people`, the population stays, and
     then unless `budget`, so does k."""
 
+    calls: dict[int, int] = {}  # By problem, so that what the examiner remembers changes nothing.
+
+    def run(problem: Problem) -> Run:
+        answer = examiner.recall(problem)
+        if examiner.domain.columns:
+            calls[hash(problem[:2])] = answer.calls
+            if len(calls) > _MOST_TABLES or (
+                answer.calls > 1 and sum(calls.values()) > _MOST_CALLS
+            ):
+                shrinker.stop()
+        return answer
+
     def still_fails(candidate: Case) -> bool:
         try:
-            trial = examiner.examine(axiom, candidate)
-        except RuleFault as fault:
-            if fault.kind == HANG:
+            trial = examiner.examine(axiom, candidate, run)
+        except (RuleFault, OutOfTime) as fault:
+            if isinstance(fault, OutOfTime) or fault.kind == HANG:
                 shrinker.stop()
             return False
         return trial is not None and bool(trial.clashes)
@@ -84,17 +109,26 @@ def error(
     examiner: Examiner, axiom: Axiom, fault: RuleFault, *, shrunk: bool = True, cases: int = 0
 ) -> Result:
     """The result for a rule that failed, with a small input that shows it."""
+    if fault.kind == SKIPPED:
+        return verdict(examiner, axiom, "unknown", cases=cases, reason=fault.reason)
     if shrunk:
-        fault = shrink_fault(examiner, fault)
-    problem = Problem(fault.problem.instance, fault.problem.k)
+        with suppress(OutOfTime):
+            fault = shrink_fault(examiner, fault)
+    problem = _as_seen(Problem(fault.problem.instance, fault.problem.k))
     found = Counterexample((problem,), conditions=_conditions(examiner))
     fields = {"reason": fault.reason, "traceback": fault.trace, "counterexample": found}
     return verdict(examiner, axiom, "error", cases=cases, **fields)
 
 
+def _as_seen(problem: Problem) -> Problem:
+    """A rule that picks people got its k as an int, and can be given it again."""
+    whole = isinstance(problem.instance, People)
+    return problem._replace(k=cast(Q, int(problem.k))) if whole else problem
+
+
 def _counterexample(examiner: Examiner, axiom: Axiom, trial: Trial) -> Counterexample:
     return Counterexample(
-        tuple(Problem(run.instance, run.k, run.origins) for run in trial.runs),
+        tuple(_as_seen(Problem(run.instance, run.k, run.origins)) for run in trial.runs),
         tuple(tuple(run.shares) for run in trial.runs),
         axiom.change.describe(*trial.runs) if axiom.compares else "",
         tuple(trial.breaches()),
@@ -108,6 +142,8 @@ def _conditions(examiner: Examiner) -> dict[str, Any]:
         conditions["tolerance"] = str(examiner.tolerance)
     if examiner.domain.budget != "exact":
         conditions["budget"] = examiner.domain.budget
-    if examiner.domain.whole_budgets:
+    if isinstance(examiner.rule, Selector):
+        conditions["selects"] = examiner.rule.essentials()
+    elif examiner.domain.whole_budgets:
         conditions["whole_budgets"] = True
     return conditions

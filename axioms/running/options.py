@@ -4,16 +4,18 @@ import inspect
 import numbers
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict, Unpack
 
 from allocators import InputError, Instance, Q, Rule, exact
 from allocators.errors import unknown_name
-from axioms.catalogue import choose_axioms, find_axiom
+from axioms.catalogue import choose_axioms, default_axioms, find_axiom, obstacle
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain, domain_for
+from axioms.core.people import People
 from axioms.judging.examiner import DEFAULT_TIMEOUT, Examiner
+from axioms.judging.picking.selector import as_selector
 
 
 class Effort(NamedTuple):
@@ -45,6 +47,7 @@ class CheckOptions(TypedDict, total=False):
     timeout: float | None
     saved: str | os.PathLike[str] | None
     jobs: int
+    time_limit: float | None
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,9 @@ class Options:
     timeout: float | None
     saved: Path | None
     jobs: int
+    time_limit: float | None = None
+    by_default: bool = False
+    """Whether the axioms are the defaults, which depend on what the rule turns out to do."""
 
     @classmethod
     def read(cls, rule: Rule, **given: Unpack[CheckOptions]) -> Self:
@@ -68,7 +74,16 @@ class Options:
             if name not in CheckOptions.__annotations__:
                 raise unknown_name("option", name, CheckOptions.__annotations__)
         _require_rule(rule)
-        axioms = choose_axioms(given.get("axioms"))
+        domain, named = domain_for(rule, given.get("domain")), given.get("axioms")
+        if selector := as_selector(rule):
+            rule, domain = selector, domain.for_people(selector.columns)
+        random = bool(selector and selector.takes)
+        axioms = (
+            default_axioms(domain.columns, random=random) if named is None else choose_axioms(named)
+        )
+        for axiom in axioms:
+            if need := obstacle(axiom, domain.columns):
+                raise InputError(f"The axiom {axiom.name} does not apply here: {need.value}.")
         effort, saved = given.get("effort", "normal"), given.get("saved")
         if effort not in EFFORTS:
             raise unknown_name("effort", effort, EFFORTS)
@@ -81,14 +96,30 @@ class Options:
             rule,
             axioms,
             _expectations(given.get("expect_violated"), axioms),
-            domain_for(rule, given.get("domain")),
+            domain,
             EFFORTS[effort],
             int(seed),
             _tolerance(given.get("tolerance")),
-            _timeout(given.get("timeout")),
+            _seconds("timeout", given.get("timeout")),
             None if saved is None else Path(saved),
             int(jobs),
+            _seconds("time_limit", given.get("time_limit")),
+            named is None,
         )
+
+    def for_random_rule(self) -> Self:
+        defaults = default_axioms(self.domain.columns, random=True)
+        return replace(self, axioms=defaults) if self.by_default else self
+
+    def population(self, given: object) -> Instance:
+        """What the caller gave as an instance: buckets, or a table for a rule that picks people."""
+        if self.domain.columns is not None:
+            if type(given) is Instance:
+                raise InputError("This rule picks people: give it a list of dicts, or a frame.")
+            return People.read(given, self.domain.columns)
+        if isinstance(given, People) or not isinstance(given, Instance):
+            raise InputError(f"instance must be an Instance, not a {type(given).__name__}.")
+        return given
 
     def examiner(self, instance: Instance | None = None) -> Examiner:
         timeout = self.timeout or default_timeout(instance)
@@ -104,12 +135,20 @@ def _require_rule(rule: object) -> None:
     if not callable(rule):
         hint = " The built-in rules are in allocators.RULES." if isinstance(rule, str) else ""
         raise InputError(f"A rule is a function rule(instance, k), not {rule!r}.{hint}")
+    selector = as_selector(rule)
+    function, luck = (selector.function, selector.takes) if selector else (rule, ())
     try:
-        inspect.signature(rule, follow_wrapped=False).bind(None, None)
+        inspect.signature(function, follow_wrapped=False).bind(None, None, **dict.fromkeys(luck))
     except TypeError as error:
+        if selector:
+            raise InputError(
+                "A rule that picks people is called as rule(people, k), with rng or seed if it has "
+                f"such a parameter, and this one cannot be: {error}."
+            ) from None
         raise InputError(
             f"A rule is called as rule(instance, k), and this one cannot be: {error}. "
-            "For a function of (scores, groups, k), use axioms.per_person."
+            "For a function of (scores, groups, k), use axioms.per_person; "
+            "for one that picks people from a table, use axioms.selects or --selects."
         ) from None
     except ValueError:
         return  # Some callables written in C have no signature to look at.
@@ -132,9 +171,9 @@ def _tolerance(value: Any) -> Q | None:
     return tolerance
 
 
-def _timeout(value: Any) -> float | None:
+def _seconds(name: str, value: Any) -> float | None:
     if value is None:
         return None
     if not isinstance(value, numbers.Real) or not float(value) > 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {value!r}.")
+        raise InputError(f"{name} must be a positive number of seconds, not {value!r}.")
     return float(value)

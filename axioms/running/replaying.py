@@ -5,13 +5,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from allocators import RULES, InputError, Rule
-from axioms.catalogue import AXIOMS, choose_axioms
+from allocators.numbers import is_whole
+from axioms.catalogue import CATALOGUE, choose_axioms
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
 from axioms.core.runs import Problem
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import RuleFault
+from axioms.judging.picking.selector import as_selector, selects
 from axioms.judging.roundoff import find_roundoff
 from axioms.results import storage
 from axioms.results.report import Report, Result
@@ -45,7 +49,8 @@ def replay_observed(
     timeout: float | None,
     observer: Observer | None,
 ) -> Report:
-    own = {axiom.name: axiom for axiom in choose_axioms(list(axioms) or None)}
+    supplied = list(axioms)
+    own = {axiom.name: axiom for axiom in (choose_axioms(supplied) if supplied else ())}
     cases = storage.load(file)
     if not cases:
         raise InputError(f"{file} holds no counterexamples.")
@@ -58,7 +63,7 @@ def replay_observed(
                     "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
                 )
             axiom = own.get(stored.axiom) or (
-                None if stored.own_axiom else AXIOMS.get(stored.axiom)
+                None if stored.own_axiom else CATALOGUE.get(stored.axiom)
             )
             if axiom is None:
                 raise InputError(
@@ -67,7 +72,7 @@ def replay_observed(
                 )
             conditions = stored.conditions
             options = Options.read(
-                RULES[stored.rule] if rule is None else rule,
+                _as_stored(RULES[stored.rule] if rule is None else rule, conditions.selects),
                 axioms=[axiom],
                 domain=Domain(budget=conditions.budget, whole_budgets=conditions.whole_budgets),
                 tolerance=conditions.tolerance if tolerance is None else tolerance,
@@ -75,6 +80,15 @@ def replay_observed(
             )
             results.append(replay_case(options, stored.problems, stored.is_error, observer))
     return Report(tuple(results))
+
+
+def _as_stored(rule: Rule, table: storage.Selects | None) -> Rule:
+    """A plain function that was checked through `selects` is called the same way again."""
+    if as_selector(rule):
+        if table is None:
+            raise InputError("The counterexample is about buckets, and this rule picks people.")
+        return rule
+    return rule if table is None else selects(rule, **msgspec.to_builtins(table))
 
 
 def replay_case(
@@ -86,6 +100,10 @@ def replay_case(
     """The verdict on one case. For a stored error, the rule only has to answer."""
     (axiom,) = options.axioms
     judged = _ONLY_ANSWERS if is_error else axiom
+    if columns := options.domain.columns:
+        problems = storage.with_columns(problems, columns)
+        if not all(is_whole(problem.k) for problem in problems):
+            raise InputError("A rule that picks people takes a whole number of them.")
     case = storage.case_from(judged, problems)
     examiner = options.examiner()
     examiner.observer = observer
@@ -94,15 +112,20 @@ def replay_case(
         degenerate=True,
         budget=options.domain.budget,
         whole_budgets=options.domain.whole_budgets,
+        where=options.domain.where,
     )
+    examiner.domain.columns = columns
     with examiner:
         try:
             examiner.roundoff = find_roundoff(examiner, problems)
             trial = examiner.examine(judged, case)
             if trial is None:
-                reason = (
-                    "The case no longer applies: the first answer leaves no valid second budget."
+                cause = (
+                    "it does not meet a precondition"
+                    if examiner.skipped
+                    else "the first answer leaves no valid second budget"
                 )
+                reason = f"The case no longer applies: {cause}."
                 return findings.verdict(examiner, axiom, "unknown", reason=reason)
             if trial.clashes:
                 return findings.violation(examiner, axiom, case, cases=1, scope="replayed")

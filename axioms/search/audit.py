@@ -7,6 +7,7 @@ from itertools import islice
 from allocators import Instance, Q, corner_budgets
 from axioms.changes import LargerBudget
 from axioms.core.domain import Domain
+from axioms.core.people import People
 from axioms.core.runs import Case
 from axioms.running.options import Effort
 from axioms.search.batch import Batch, Stage
@@ -20,16 +21,21 @@ def audit_domain(domain: Domain, instance: Instance) -> Domain:
     groups = instance.groups
     labelled = domain.labels is not None and set(groups) <= set(domain.labels)
     smallest = math.floor(min(bucket.size for bucket in instance.buckets))
-    return Domain(
+    widened = Domain(
         labels=domain.labels if labelled else None,
         groups=(min(domain.groups.least, len(groups)), None),
         buckets=(min(domain.buckets.least, *(len(instance.buckets_of(g)) for g in groups)), None),
         sizes=(domain.sizes.least, None) if 1 < domain.sizes.least <= smallest else None,
         max_people=domain.max_people and max(domain.max_people, int(math.ceil(3 * instance.size))),
+        budgets=domain.budgets if domain.gives("budgets") else None,
+        where=domain.where,
         whole_budgets=domain.whole_budgets,
         budget=domain.budget,
         degenerate=domain.degenerate or not (instance.positives and instance.negatives),
     )
+    if isinstance(instance, People):
+        widened.columns, widened.whole_budgets = instance.columns, True
+    return widened
 
 
 def stages(instance: Instance, k: Q | None, effort: Effort) -> list[Stage]:
@@ -47,7 +53,8 @@ def stages(instance: Instance, k: Q | None, effort: Effort) -> list[Stage]:
 
 def _at_budget(instance: Instance, k: Q, cases: int, turn: int, batch: Batch) -> None:
     """The simplest changes in order, such as each single departure, and as many random ones."""
-    batch.visit(instance, k)
+    if not batch.visit(instance, k):
+        return
     for axiom in batch.open:
         steps = islice(axiom.change.every(instance, k, batch.domain), turn * cases, None)
         batch.judge(axiom, (Case(instance, k, step) for step in islice(steps, cases)))
@@ -63,7 +70,7 @@ def _across_budgets(instance: Instance, cases: int, turn: int, batch: Batch) -> 
     rng, people, count = batch.rng, math.floor(instance.size), max(1, cases // 3)
     if turn == 0:
         budgets = [Q(people * (n + 1) // (count + 1)) for n in range(count)] + [Q(people), Q(0)]
-    elif turn == 1:
+    elif turn == 1 and batch.domain.columns is None:
         corners = corner_budgets(instance)
         budgets = rng.sample(corners, min(len(corners), 4 * count))
     else:
@@ -80,7 +87,8 @@ def _across_budgets(instance: Instance, cases: int, turn: int, batch: Batch) -> 
 def _sweep(instance: Instance, k: Q | None, most_buckets: int, batch: Batch) -> None:
     from axioms.symbolic.sweep import sweep
 
-    for axiom in batch.open:
+    domain = batch.domain
+    for axiom in () if domain.columns or domain.where or domain.gives("budgets") else batch.open:
         over_budgets = isinstance(axiom.change, LargerBudget)
         if not over_budgets and (axiom.compares or k is not None):
             continue

@@ -4,7 +4,7 @@ the process that runs it; that is why a report is the same for any number of wor
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from allocators import Instance, Q
 from allocators.numbers import ZERO
@@ -12,10 +12,9 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
 from axioms.judging.examiner import Examiner
-from axioms.judging.faults import RuleFault
+from axioms.judging.faults import SKIPPED, OutOfTime, RuleFault
 
 _REPEAT_EVERY = 16
-_TINY = 5
 
 
 @dataclass
@@ -26,6 +25,7 @@ class Tally:
     gap: Q = ZERO
     tolerance: Q = ZERO
     swept: int = 0
+    skipped: int = 0  # Cases that did not meet a precondition.
     witness: Case | None = None
     proved: bool = False
     scope: str | None = None  # Of a witness that needs no shrinking.
@@ -38,6 +38,7 @@ class Tally:
     def add(self, later: "Tally") -> None:
         self.cases += later.cases
         self.swept += later.swept
+        self.skipped += later.skipped
         self.gap, self.tolerance = max(self.gap, later.gap), max(self.tolerance, later.tolerance)
         self.witness, self.proved, self.scope = later.witness, later.proved, later.scope
         self.unswept = self.unswept or later.unswept
@@ -48,6 +49,7 @@ class Outcome:
     tallies: dict[str, Tally] = field(default_factory=dict)
     fault: RuleFault | None = None
     blamed: str | None = None  # The axiom whose second run hit the fault; None for a first run.
+    late: bool = False  # The time limit cut the stage short.
 
 
 class Stage(NamedTuple):
@@ -67,7 +69,6 @@ class Batch:
         self.rngs = {axiom.name: Random(f"{seed}/{axiom.name}") for axiom in axioms}
         self._instance: Instance | None = None
         self._runs: dict[Q, Run] = {}
-        self._tiny_runs: dict[Any, Run] = {}
         self._first_run: Run | None = None
         self._instances_seen = 0
 
@@ -79,7 +80,9 @@ class Batch:
                 self.outcome.blamed = None
                 self.examiner.repeat(self._first_run)
         except RuleFault as fault:
-            self.outcome.fault = fault
+            self.outcome.fault = None if fault.kind == SKIPPED else fault
+        except OutOfTime:
+            self.outcome.late = True
         return self.outcome
 
     def tally(self, axiom: Axiom) -> Tally:
@@ -89,16 +92,26 @@ class Batch:
     def close(self, axiom: Axiom) -> None:
         self.open = tuple(other for other in self.open if other is not axiom)
 
-    def visit(self, instance: Instance, k: Q) -> None:
-        """Run a first problem, which all axioms then share."""
+    def visit(self, instance: Instance, k: Q) -> bool:
+        """Run a first problem, which all axioms then share. False if it is not for this rule."""
+        if not self.domain.allows_budget(instance, k):
+            return False
         self.outcome.blamed = None
         if instance is not self._instance:
             self._instance, self._runs = instance, {}
             self._instances_seen += 1
-        run = self._run(Problem(instance, k))
+        try:
+            run = self._run(Problem(instance, k))
+        except RuleFault as fault:
+            if fault.kind != SKIPPED:
+                raise
+            for axiom in self.open:
+                self.outcome.tallies[axiom.name].skipped += 1
+            return False
         if self._instances_seen % _REPEAT_EVERY == 1 and len(self._runs) <= _REPEAT_EVERY:
             self.examiner.repeat(run)
         self._first_run = self._first_run or run
+        return True
 
     def judge(self, axiom: Axiom, cases: Iterable[Case], scope: str | None = None) -> None:
         """Try cases until one breaks the axiom. `scope` says that it would need no shrinking."""
@@ -106,7 +119,9 @@ class Batch:
         for case in cases:
             if tally.settled:
                 return
+            skipped = self.examiner.skipped
             if (trial := self.examiner.examine(axiom, case, self._run)) is None:
+                tally.skipped += self.examiner.skipped - skipped
                 continue
             tally.cases += trial.applies
             if trial.gap or trial.tolerance:
@@ -118,7 +133,8 @@ class Batch:
 
     def explore(self, instance: Instance, k: Q, steps: int, *, backwards: bool = True) -> None:
         """Try a problem under each open axiom, with random changes from it and to it."""
-        self.visit(instance, k)
+        if not self.visit(instance, k):
+            return
         for axiom in self.open:
             if not axiom.compares:
                 self.judge(axiom, [Case(instance, k)])
@@ -131,20 +147,12 @@ class Batch:
             self.judge(axiom, filter(None, cases))
 
     def _run(self, problem: Problem) -> Run:
-        """Reuse answers on the current instance, and on the tiny ones that departures reach."""
+        """Reuse answers on the current instance, however large, and on small ones."""
         instance, k, origins = problem
-        if instance is self._instance:
-            known: dict[Any, Run] = self._runs
-            key: Any = k
-        elif instance.size <= _TINY:
-            known, key = self._tiny_runs, (instance.buckets, k)
-        else:
-            return self.examiner.run(problem)
-        run = known.get(key)
-        if run is None:
-            if len(known) * len(instance.buckets) > 100_000:
-                known.clear()
-            run = known[key] = self.examiner.run(problem)
-        if run.origins is origins:
-            return run
-        return Run(run.instance, k, run.shares, run.budget_is_limit, origins, run.roundoff)
+        if instance is not self._instance:
+            return self.examiner.recall(problem)
+        if (run := self._runs.get(k)) is None:
+            if len(self._runs) * len(instance.buckets) > 100_000:
+                self._runs.clear()
+            run = self._runs[k] = self.examiner.recall(problem)
+        return run.after(origins)

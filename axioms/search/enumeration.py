@@ -1,20 +1,17 @@
 """Every small case, fewest people first. Only this stage can call a counterexample the smallest."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations_with_replacement, islice
 from typing import NamedTuple
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import group_name
-from allocators.numbers import HALF, ONE, ZERO
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
 from axioms.search.batch import Batch, Stage
 
-_COARSE = (ZERO, HALF, ONE)
-_FINE = (ZERO, Q(1, 4), Q(1, 3), HALF, Q(2, 3), Q(3, 4), ONE)
 _INSTANCES_PER_STAGE = 400
 
 
@@ -39,19 +36,9 @@ def stages(domain: Domain, effort: str) -> Iterator[Stage]:
                     yield Stage(f"enumeration {level} {start}", partial(_enumerate, level, start))
 
 
-def _grid(domain: Domain, fine: bool) -> Sequence[Q]:
-    spread, (low, high) = (_FINE if fine else _COARSE), domain.probability_range
-    if (allowed := domain.probabilities) is None:
-        return [low + part * (high - low) for part in spread]
-    if len(allowed) <= len(spread):
-        return allowed
-    picked = {allowed[int(part * (len(allowed) - 1))] for part in spread}
-    return sorted(picked)
-
-
 def _populations(domain: Domain, level: _Level) -> Iterator[list[tuple[Q, ...]]]:
     """Lists of groups, each a tuple with one probability per person."""
-    grid, coarse = _grid(domain, level.fine)[::-1], set(_grid(domain, False))
+    grid, coarse = domain.grid(fine=level.fine)[::-1], set(domain.grid(fine=False))
     groups = [
         group
         for size in range(level.people, 0, -1)
@@ -75,7 +62,7 @@ def _populations(domain: Domain, level: _Level) -> Iterator[list[tuple[Q, ...]]]
 
 def _enumerate(level: _Level, start: int, batch: Batch) -> None:
     domain = batch.domain
-    grid = ", ".join(map(str, _grid(domain, level.fine)))
+    grid = ", ".join(map(str, domain.grid(fine=level.fine)))
     labels = [group_name(label) for label in domain.labels or ("A", "B", "...")]
     scope = (
         f"smallest with probabilities in {{{grid}}}, whole budgets "
@@ -93,7 +80,8 @@ def _enumerate(level: _Level, start: int, batch: Batch) -> None:
         for k in map(Q, (*range(1, level.people + 1), 0)):
             if not batch.open:
                 return
-            batch.visit(instance, k)
+            if not batch.visit(instance, k):
+                continue
             for axiom in batch.open:
                 steps = axiom.change.every(instance, k, domain)
                 narrower = f"; {axiom.change.grid}" if axiom.change.grid else ""

@@ -94,6 +94,8 @@ def _sweep(batch: Batch) -> None:
     """Decide every budget at once on a few instances."""
     from axioms.symbolic.sweep import sweep
 
+    if batch.domain.where or batch.domain.gives("budgets"):
+        return
     generator = batch.generator
     few = Generator(batch.domain, generator.hints, floats=generator.floats, large=False)
     for _ in range(_SWEPT_PER_STAGE):

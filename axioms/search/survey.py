@@ -11,7 +11,7 @@ from axioms.core.domain import Domain
 from axioms.core.runs import Problem
 from axioms.generation.generator import Generator
 from axioms.judging.examiner import Examiner
-from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.faults import HANG, OutOfTime, RuleFault
 
 _MOST_LINES = 1_000_000
 
@@ -61,6 +61,8 @@ def affordable_people(examiner: Examiner, instance: Instance) -> Affordable | No
     except RuleFault as fault:
         if fault.kind == HANG:
             raise
+    except OutOfTime:
+        return Affordable(200, 200)
     return None
 
 

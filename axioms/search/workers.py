@@ -1,5 +1,6 @@
 """Running stages, here or spread over joblib's workers. Outcomes always come back in order."""
 
+import math
 import pickle
 import sys
 import warnings
@@ -11,10 +12,17 @@ from allocators import InputError
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
 from axioms.core.ownership import is_users_file
-from axioms.generation import generator as generators
 from axioms.generation.hints import Hints
+from axioms.generation.tables import generator_for
 from axioms.judging.examiner import Examiner
 from axioms.search.batch import Batch, Outcome, Stage
+
+
+class Orders(NamedTuple):
+    """The axioms that a stage is to try, and until when."""
+
+    axioms: Sequence[str]
+    deadline: float = math.inf
 
 
 class Workshop(NamedTuple):
@@ -25,28 +33,30 @@ class Workshop(NamedTuple):
     axioms: Sequence[Axiom]
     seed: int
 
-    def perform(self, stage: Stage, names: Sequence[str]) -> Outcome:
-        axioms = [axiom for axiom in self.axioms if axiom.name in names]
+    def perform(self, stage: Stage, orders: Orders) -> Outcome:
+        axioms = [axiom for axiom in self.axioms if axiom.name in orders.axioms]
         domain = self.examiner.domain
         if stage.max_people is not None:
-            domain = Domain(max_people=stage.max_people).over(domain)
-        with replace(self.examiner, domain=domain) as examiner:
-            generator = generators.Generator(domain, self.hints, floats=bool(examiner.roundoff))
+            domain = Domain(
+                max_people=min(stage.max_people, domain.max_people or stage.max_people)
+            ).over(domain)
+        with replace(self.examiner, domain=domain, deadline=orders.deadline) as examiner:
+            generator = generator_for(domain, self.hints, floats=bool(examiner.roundoff))
             batch = Batch(examiner, generator, axioms, f"{self.seed}/{stage.name}")
             return batch.perform(stage)
 
 
 def outcomes(
-    workshop: Workshop, stages: Sequence[Stage], still_open: Callable[[], list[str]], jobs: int
+    workshop: Workshop, stages: Sequence[Stage], orders: Callable[[], Orders], jobs: int
 ) -> Generator[Outcome, None, None]:
     """One outcome per stage, for the axioms that were open when it was handed out."""
     if jobs == 1:
-        yield from (workshop.perform(stage, still_open()) for stage in stages)
+        yield from (workshop.perform(stage, orders()) for stage in stages)
         return
     from joblib import Parallel, delayed
 
     packed = _pack(workshop)
-    tasks = (delayed(_unpack_and_perform)(packed, stage, still_open()) for stage in stages)
+    tasks = (delayed(_unpack_and_perform)(packed, stage, orders()) for stage in stages)
     results = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(tasks)
     try:
         for outcome in results:  # noqa: UP028 (yield from would close `results` with a warning)
@@ -57,18 +67,20 @@ def outcomes(
             results.close()
 
 
-def _unpack_and_perform(packed: bytes, stage: Stage, names: Sequence[str]) -> Outcome:
+def _unpack_and_perform(packed: bytes, stage: Stage, orders: Orders) -> Outcome:
     workshop: Workshop = pickle.loads(packed)
-    return workshop.perform(stage, names)
+    return workshop.perform(stage, orders)
 
 
 def _pack(workshop: Workshop) -> bytes:
     """Send the user's own modules by value: a test file or script cannot be imported elsewhere."""
     import cloudpickle
 
+    from axioms.search.pickling import dumps
+
     rule: Any = workshop.examiner.rule
     parts = [rule, getattr(rule, "func", None), getattr(rule, "__wrapped__", None)]
-    parts += [axiom.obligations for axiom in workshop.axioms]
+    parts += [workshop.examiner.domain.where, *(axiom.obligations for axiom in workshop.axioms)]
     names = {getattr(part, "__module__", "") for part in parts}
     modules = [
         module
@@ -78,7 +90,7 @@ def _pack(workshop: Workshop) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(workshop))
+        return dumps(workshop._replace(examiner=replace(workshop.examiner, known={})))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The rule cannot be sent to workers ({error}). Use jobs=1.") from None
     finally:

@@ -5,22 +5,39 @@ with the same group and probability merge.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 from random import Random
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from allocators import Bucket, Instance, Q
 from allocators.numbers import HALF, ONE, ZERO
 from axioms.core.domain import Domain
-from axioms.core.plain import plainer
+from axioms.core.plain import complexity, plainer
 
 Rows: TypeAlias = Sequence[Bucket]
+Move: TypeAlias = Callable[[Any, Domain], Iterable[Sequence[object]]]
 
 _PLAIN = (ZERO, ONE, HALF, Q(1, 3), Q(2, 3), Q(1, 4), Q(3, 4))
 
 
-def build(rows: Rows) -> tuple[Instance, list[int | None]] | None:
+class Reshaping(NamedTuple):
+    """How one kind of population gets smaller."""
+
+    moves: Sequence[Move]
+    last_resorts: Sequence[Move]
+    build: Callable[[Any, Any], tuple[Instance, list[int | None]] | None]
+    rank: Callable[[Any, Domain], tuple[object, ...]]  # Lower is simpler.
+    thrifty: bool = False  # Calls are dear, so look again for the budget and step less widely.
+
+
+def _rank(instance: Instance, domain: Domain) -> tuple[object, ...]:
+    usual = sum(group == domain.label(i) for i, group in enumerate(instance.groups))
+    denominators = sum(complexity(bucket.probability) for bucket in instance.buckets)
+    return instance.size, len(instance.buckets), len(instance.groups), denominators, -usual
+
+
+def _build(rows: Rows, old: Instance) -> tuple[Instance, list[int | None]] | None:
     """The instance, and where each row ended up in it. None if nobody is left."""
     if not any(row.size for row in rows):
         return None
@@ -33,7 +50,7 @@ def _edited(rows: Rows, index: int, **fields: object) -> Rows:
     return [*rows[:index], rows[index]._replace(**fields), *rows[index + 1 :]]  # type: ignore[arg-type]
 
 
-def _halvings(length: int) -> Iterator[range]:
+def halvings(length: int) -> Iterator[range]:
     width = length // 2
     while width:
         yield from (range(start, start + width) for start in range(0, length, width))
@@ -41,7 +58,7 @@ def _halvings(length: int) -> Iterator[range]:
 
 
 def _drop_groups(instance: Instance, domain: Domain) -> Iterator[Rows]:
-    for part in _halvings(len(instance.groups)):
+    for part in halvings(len(instance.groups)):
         gone = set(instance.groups[part.start : part.stop])
         yield [b._replace(size=ZERO) if b.group in gone else b for b in instance.buckets]
 
@@ -51,7 +68,7 @@ def _drop_buckets(instance: Instance, domain: Domain) -> Iterator[Rows]:
     if len(rows) > 8:
         for parity in (0, 1):
             yield [b._replace(size=ZERO) if i % 2 == parity else b for i, b in enumerate(rows)]
-    for part in _halvings(len(rows)):
+    for part in halvings(len(rows)):
         yield [b._replace(size=ZERO) if i in part else b for i, b in enumerate(rows)]
 
 
@@ -141,13 +158,17 @@ def _fresh_start(instance: Instance, domain: Domain) -> Iterator[Rows]:
             yield trial
 
 
-MOVES = (
-    _drop_groups,
-    _scale_down,
-    _drop_buckets,
-    _smaller_buckets,
-    _merge,
-    _plainer_probabilities,
-    _usual_labels,
+BUCKETS = Reshaping(
+    (
+        _drop_groups,
+        _scale_down,
+        _drop_buckets,
+        _smaller_buckets,
+        _merge,
+        _plainer_probabilities,
+        _usual_labels,
+    ),
+    (_drop_and_adjust, _fresh_start),
+    _build,
+    _rank,
 )
-LAST_RESORTS = (_drop_and_adjust, _fresh_start)

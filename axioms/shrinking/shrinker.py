@@ -5,7 +5,7 @@ sat at k = 4711 among ten thousand people sits somewhere else among five.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -13,9 +13,11 @@ from allocators import Instance, Q
 from allocators.numbers import is_whole
 from axioms.changes import Change
 from axioms.core.domain import Domain
+from axioms.core.people import People
 from axioms.core.plain import complexity, plainer
 from axioms.core.runs import Case, Problem
-from axioms.shrinking.reshaping import LAST_RESORTS, MOVES, Rows, build
+from axioms.shrinking.reshaping import BUCKETS, Move
+from axioms.shrinking.tables import TABLES
 
 _SMALL = 12
 """Up to this many people, every whole budget and many steps are tried after each move."""
@@ -28,6 +30,7 @@ class Shrinker:
         self, case: Case, change: Change, domain: Domain, fails: Callable[[Case], bool]
     ) -> None:
         self._best, self._change, self._domain, self._fails = case, change, domain, fails
+        self._kind = TABLES if isinstance(case.instance, People) else BUCKETS
         self._work_left = max(_WORK, 200 * len(case.instance.buckets))
         self._tried: set[int] = set()
 
@@ -37,8 +40,14 @@ class Shrinker:
     def shrink(self) -> Case:
         """The smallest failing case that the moves reach."""
         while self._work_left > 0 and (
-            any([*map(self._exhaust, MOVES), self._simplify_budget(), self._simplify_step()])
-            or any(map(self._exhaust, LAST_RESORTS))
+            any(
+                [
+                    *map(self._exhaust, self._kind.moves),
+                    self._simplify_budget(),
+                    self._simplify_step(),
+                ]
+            )
+            or any(map(self._exhaust, self._kind.last_resorts))
         ):
             pass
         return self._best
@@ -56,9 +65,7 @@ class Shrinker:
         return *self._rank_instance(case.instance), *budget, self._change.weight(case.step)
 
     def _rank_instance(self, instance: Instance) -> tuple[Any, ...]:
-        usual = sum(group == self._domain.label(i) for i, group in enumerate(instance.groups))
-        denominators = sum(complexity(bucket.probability) for bucket in instance.buckets)
-        return instance.size, len(instance.buckets), len(instance.groups), denominators, -usual
+        return self._kind.rank(instance, self._domain)
 
     def _accept(self, candidates: Iterable[Case]) -> bool:
         """Take the first candidate that is simpler and still fails."""
@@ -69,7 +76,6 @@ class Shrinker:
             if not self._domain.allows_budget(case.instance, case.k) or self._rank(case) >= rank:
                 continue
             # Only hashes are kept, to bound the memory.
-
             if (key := hash(case)) in self._tried:
                 continue
             self._tried.add(key)
@@ -79,7 +85,7 @@ class Shrinker:
                 return True
         return False
 
-    def _exhaust(self, move: Callable[[Instance, Domain], Iterable[Rows]]) -> bool:
+    def _exhaust(self, move: Move) -> bool:
         start = self._best
         while self._work_left > 0 and any(
             self._accept(self._cases_on(rows))
@@ -89,10 +95,10 @@ class Shrinker:
             pass
         return self._best is not start
 
-    def _cases_on(self, rows: Rows) -> Iterator[Case]:
+    def _cases_on(self, rows: Sequence[object]) -> Iterator[Case]:
         old = self._best
         self._work_left -= len(rows) // 4
-        if (built := build(rows)) is None:
+        if (built := self._kind.build(rows, old.instance)) is None:
             return
         instance, targets = built
         if not self._domain.allows(instance):
@@ -102,13 +108,18 @@ class Shrinker:
         scaled = old.k * instance.size / old.instance.size
         nearest = Q(math.floor(scaled + Q(1, 2)))
         budgets = [old.k, nearest, scaled, old.k - (old.instance.size - instance.size)]
-        small = instance.size <= _SMALL
-        if small:
+        if instance.size <= _SMALL and not (
+            self._kind.thrifty and instance.size == old.instance.size
+        ):
             budgets += map(Q, range(math.floor(instance.size) + 1))
             budgets += [Q(1, 2), instance.size - Q(1, 2)]
         for k in dict.fromkeys(budgets):
             if self._domain.allows_budget(instance, k):
-                yield from self._with_steps(instance, k, targets, 12 if small else 0)
+                yield from self._with_steps(instance, k, targets, self._fresh(instance))
+
+    def _fresh(self, instance: Instance) -> int:
+        """How many steps to try beside those that are like the old one."""
+        return 12 if instance.size <= (4 if self._kind.thrifty else _SMALL) else 0
 
     def _with_steps(
         self, instance: Instance, k: Q, targets: Iterable[int | None], fresh: int
@@ -122,7 +133,7 @@ class Shrinker:
             instance, k, _ = self._best
             lower = (Q(math.floor(k * part)) for part in (Q(1, 2), Q(9, 10), Q(99, 100)))
             wholes = map(Q, range(min(_SMALL, int(instance.size)) + 1))
-            fresh = 12 if instance.size <= _SMALL else 0
+            fresh = self._fresh(instance)
             for simpler in chain(wholes, plainer(k), lower, [k - 1]):
                 if self._domain.allows_budget(instance, simpler):
                     yield from self._with_steps(

@@ -2,7 +2,7 @@
 
 import numbers
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -15,10 +15,10 @@ from axioms.core.runs import Case
 from axioms.core.wording import count, listing
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import RuleFault
-from axioms.results import storage
 from axioms.results.report import Report, Result
 from axioms.running import findings
 from axioms.running.options import CheckOptions, Options
+from axioms.running.session import Session
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
@@ -34,7 +34,6 @@ def prove(
     rule: Rule,
     *,
     shape: tuple[int, int] = (2, 2),
-    time_limit: float | None = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Unpack[CheckOptions],
 ) -> Report:
@@ -50,48 +49,39 @@ def prove(
     The other options are those of `check`; `seed` and `jobs` change nothing here. Ctrl-C returns
     what was decided, with `report.interrupted` set.
     """
-    return Proof(Options.read(rule, **options), shape, time_limit).run(progress)
+    return Proof(Options.read(rule, **options), shape, options.get("time_limit")).run(progress)
 
 
-class Proof:
-    """`run` does the work. `report` may be called at any time, for what is known so far."""
-
+class Proof(Session):
     def __init__(
         self, options: Options, shape: Any, time_limit: Any, observer: Observer | None = None
     ) -> None:
         self._shape = _read_shape(shape)
-        self._options = options = replace(options, domain=_domain_at(self._shape, options.domain))
+        if options.domain.columns is not None:
+            raise InputError(
+                "prove is for rules that give shares to buckets. For a rule that picks people, use "
+                "check: it tries every small table, and works out a lottery's chances exactly."
+            )
+        options = replace(options, domain=_domain_at(self._shape, options.domain))
         self._seconds = TIME_LIMITS[options.effort.name] if time_limit is None else time_limit
         if not isinstance(self._seconds, numbers.Real) or not float(self._seconds) > 0:
             raise InputError(f"The time limit is a positive number of seconds, not {time_limit!r}.")
-        self._examiner = options.examiner()
-        self._examiner.observer = observer
-        self._saved = storage.saved_cases(options.saved, options.axioms) if options.saved else {}
+        super().__init__(options, options.examiner())
+        self.examiner.observer = observer
         self._solver = SolverProcess()
-        self._results: dict[str, Result] = {}
         self._state_doubt: str | None = None
 
-    def run(self, progress: Callable[[int, int], None] | None = None) -> Report:
-        axioms = self._options.axioms
-        try:
-            with self._examiner, self._solver:
-                for done, axiom in enumerate(axioms, start=1):
-                    try:
-                        self._decide(axiom)
-                    except RuleFault as fault:
-                        self._fail(axiom, fault)
-                        break
-                    if progress:
-                        progress(done, len(axioms))
-        except KeyboardInterrupt:
-            return self.report(interrupted=True)
-        return self.report()
+    def _steps(self) -> Generator[tuple[int, int], None, None]:
+        with self._solver:
+            for done, axiom in enumerate(self.options.axioms, start=1):
+                try:
+                    self._decide(axiom)
+                except RuleFault as fault:
+                    self._fail(axiom, fault)
+                    return
+                yield done, len(self.options.axioms)
 
-    def report(self, *, interrupted: bool = False) -> Report:
-        results = tuple(map(self._result, self._options.axioms))
-        return Report(results, self._options.seed, self._options.expected, interrupted)
-
-    def _result(self, axiom: Axiom) -> Result:
+    def _result(self, axiom: Axiom, interrupted: bool) -> Result:
         if (result := self._results.get(axiom.name)) is None:
             return self._unknown(axiom, "Interrupted before a verdict.")
         if result.status == "proved" and self._state_doubt:
@@ -99,32 +89,35 @@ class Proof:
         return result
 
     def _decide(self, axiom: Axiom) -> None:
-        follower = Follower(self._examiner, axiom)
+        follower = Follower(self.examiner, axiom)
         deadline = self._solver.deadline = time.monotonic() + float(self._seconds)
         explorer = Explorer(
             follower,
             self._solver,
             lambda attempt: attempt < _MOST_ATTEMPTS and time.monotonic() < deadline,
         )
-        witness = next(filter(follower.fails, self._saved_cases(axiom)), None)
+        witness = next(filter(follower.fails, self._saved_at_shape(axiom)), None)
         if type(axiom.change) not in KNOWN_CHANGES:
             explorer.reason = OWN_CHANGE.format(type(axiom.change).__name__)
         elif witness is None:
-            spaces = shape_spaces(self._shape, self._options.domain, axiom.change)
+            spaces = shape_spaces(self._shape, self.options.domain, axiom.change)
             witness = explorer.witness(spaces)
         if follower.watch and follower.watch.state_doubt:
             self._state_doubt = follower.watch.state_doubt
 
         if witness is not None:
-            self._record_violation(axiom, witness, explorer.routes)
+            self._record(axiom, witness, "not shrunk")
+            small = findings.shrink(self.examiner, axiom, witness)
+            self._record(axiom, small, findings.SHRUNK, cases=explorer.routes)
+            self._save(axiom)
         elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
             self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
         else:
             fields = {"cases": explorer.routes, "scope": self._scope(axiom)}
-            self._results[axiom.name] = findings.verdict(self._examiner, axiom, "proved", **fields)
+            self._results[axiom.name] = findings.verdict(self.examiner, axiom, "proved", **fields)
 
-    def _saved_cases(self, axiom: Axiom) -> Iterator[Case]:
-        domain, (groups, buckets) = self._options.domain, self._shape
+    def _saved_at_shape(self, axiom: Axiom) -> Iterator[Case]:
+        domain, (groups, buckets) = self.options.domain, self._shape
         for case in self._saved.get(axiom.name, ()):
             counts = [len(case.instance.buckets_of(group)) for group in case.instance.groups]
             fits = len(counts) <= groups and max(counts) <= buckets
@@ -145,29 +138,14 @@ class Proof:
                 "that take one of the rule's paths."
             )
         if not explorer.applied:
-            return findings.why_no_case(axiom, self._options.domain)
+            return findings.why_no_case(axiom, self.options.domain)
         return None
 
-    def _record_violation(self, axiom: Axiom, case: Case, routes: int) -> None:
-        # It is recorded before shrinking too, so that Ctrl-C does not lose it.
-        examiner, results = self._examiner, self._results
-        results[axiom.name] = findings.violation(examiner, axiom, case, scope="not shrunk")
-        small = findings.shrink(examiner, axiom, case)
-        fields = {"scope": findings.SHRUNK, "cases": routes}
-        results[axiom.name] = findings.violation(examiner, axiom, small, **fields)
-        if self._options.saved is not None:
-            storage.add_to(self._options.saved, results[axiom.name], self._options.seed)
-
-    def _fail(self, axiom: Axiom, fault: RuleFault) -> None:
-        error = self._results[axiom.name] = findings.error(self._examiner, axiom, fault)
-        for other in self._options.axioms:
-            self._results.setdefault(other.name, findings.not_checked(self._examiner, other, error))
-
     def _unknown(self, axiom: Axiom, reason: str, routes: int = 0) -> Result:
-        return findings.verdict(self._examiner, axiom, "unknown", reason=reason, cases=routes)
+        return findings.verdict(self.examiner, axiom, "unknown", reason=reason, cases=routes)
 
     def _scope(self, axiom: Axiom) -> str:
-        domain, (groups, buckets) = self._options.domain, self._shape
+        domain, (groups, buckets) = self.options.domain, self._shape
         most = domain.groups.clip(groups)
         names = [group_name(label) for label in domain.labels or map(domain.label, range(most))]
         labels = f"any of {listing(names, 12)}" if domain.labels else listing(names, 12)

@@ -88,7 +88,7 @@ def test_every_rule_is_total(name, population):
 
 def test_every_rule_takes_a_stand_on_every_axiom():
     for rule in RULES.values():
-        assert sorted([*rule.keeps, *rule.breaks]) == sorted(AXIOMS)
+        assert sorted([*rule.keeps, *rule.breaks]) == sorted([*AXIOMS, "score_monotonicity"])
 
 
 def test_borders_and_the_curve_by_hand():

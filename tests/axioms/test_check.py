@@ -84,6 +84,14 @@ def test_the_report_is_the_same_for_any_number_of_workers():
     assert check(RARE, jobs=2, **options).to_dict() == check(RARE, **options).to_dict()
 
 
+def test_a_worker_knows_which_file_a_rule_is_from():
+    def rule(instance, k):
+        assert sys._getframe().f_code.co_filename.endswith("test_check.py")
+        return [k / instance.size for _ in instance.buckets]
+
+    assert check(rule, jobs=2, axioms=["feasibility"], effort="quick").ok
+
+
 def test_the_report_is_the_same_on_a_dask_cluster():
     from distributed import Client, LocalCluster
     from joblib import parallel_config

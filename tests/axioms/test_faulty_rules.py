@@ -66,7 +66,7 @@ def test_a_rule_that_changes_with_time_is_not_accused_of_a_paradox():
     calls = itertools.count()
 
     def drifting(instance, k):
-        return uniform(instance, k / 2 if next(calls) == 500 else k)
+        return uniform(instance, k / 2 if k and next(calls) == 500 else k)
 
     assert "not repeatable" in only_error(drifting).reason
 

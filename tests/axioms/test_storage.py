@@ -62,7 +62,7 @@ def edited(change):
         ("", "line 1"),
         ("[]", "Expected `object`"),
         ("[" * 100_000, "nested too deeply"),
-        (edited(lambda file, result: file.update(format=2)), "has format 2"),
+        (edited(lambda file, result: file.update(format=3)), "has format 3"),
         (edited(lambda file, result: file.update(results=[])), "no counterexamples"),
         (edited(lambda file, result: result.update(rule="os:system")), "never loaded"),
         (edited(lambda file, result: result.pop("axiom")), r"`axiom` - at `\$.results\[1\]`"),

@@ -17,7 +17,7 @@ def wrong_if(condition):
 @pytest.mark.parametrize("rule", [uniform, greedy, demographic_parity], ids=repr)
 def test_all_twelve_verdicts_agree_with_a_rules_claims(rule):
     report = prove(rule, axioms=AXIOMS, shape=(2, 1) if rule is greedy else (2, 2))
-    assert {r.axiom for r in report if r.status == "proved"} >= set(rule.keeps)
+    assert {r.axiom for r in report if r.status == "proved"} >= set(rule.keeps) & set(AXIOMS)
     assert {r.status for r in report} == {"proved", "violated"}
     if rule is not greedy:
         assert {r.axiom for r in report if r.status == "violated"} == set(rule.breaks)

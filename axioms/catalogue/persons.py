@@ -1,0 +1,57 @@
+"""Axioms that only a rule that picks people from a table can be asked to keep."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import cast
+
+from axioms.catalogue.definition import Need, axiom
+from axioms.catalogue.individuals import SHARES_DIFFER, mover_does_not_lose
+from axioms.catalogue.paradoxes import nothing_moves
+from axioms.changes.rows import NewPrivilege, Shuffle
+from axioms.core.intervals import bounds
+from axioms.core.obligations import Obligation, all_equal, at_least
+from axioms.core.people import People
+from axioms.core.runs import Run
+
+_RESERVATIONS = "Sönmez and Yenmez, Econometrica 2022"
+
+
+@axiom(change=NewPrivilege(), source=_RESERVATIONS, needs=(Need.TABLE, Need.PRIVILEGES))
+def privilege_monotonicity(before: Run, after: Run) -> Iterator[Obligation]:
+    """Declaring a privilege never lowers your chance."""
+    return mover_does_not_lose(before, after)
+
+
+@axiom(source=_RESERVATIONS, needs=(Need.TABLE,))
+def no_justified_envy(run: Run) -> Iterator[Obligation]:
+    """Nobody has a lower chance than someone with a lower score, no privilege that they lack, and
+    the same other columns."""
+    people, shares = cast(People, run.instance), list(run.shares)
+    persons, privileges = list(people.buckets), people.columns.privileges
+    held = [frozenset(name for name in privileges if person.row[name]) for person in persons]
+    says = "{who} gets {0}, but {other}, with a worse score and no other privilege, gets {1}."
+    for peers in people.alike(but=[people.columns.score, *privileges]):
+        # For each set of privileges, whoever has the least among the better scores so far.
+        worst_off: dict[frozenset[str], int] = {}
+        peers.sort(key=lambda i: -persons[i].probability)
+        for tied in (list(level) for _, level in groupby(peers, lambda i: persons[i].probability)):
+            for i, j in ((i, j) for j in tied for i in worst_off.values() if held[j] <= held[i]):
+                yield at_least(shares[i], shares[j], says, who=persons[i], other=persons[j])
+            for j in tied:
+                rivals = worst_off.get(held[j], j), j
+                worst_off[held[j]] = min(rivals, key=lambda i: bounds(shares[i])[1])
+
+
+@axiom(source="not in the papers", needs=(Need.TABLE,))
+def equal_treatment(run: Run) -> Iterator[Obligation]:
+    """People who differ only in id have the same chance."""
+    people = cast(People, run.instance)
+    for twins in people.alike():
+        who = [people.buckets[i] for i in twins]
+        yield all_equal([run.shares[i] for i in twins], SHARES_DIFFER, who=who)
+
+
+@axiom(change=Shuffle(), source="not in the papers", needs=(Need.TABLE,))
+def row_order(before: Run, after: Run) -> Iterator[Obligation]:
+    """Shuffling the rows changes nobody's chance."""
+    return nothing_moves(before, after)

@@ -1,0 +1,168 @@
+"""A table of people, as a population with one bucket for each row, in the table's order."""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, Self, cast
+
+from allocators import Allocation, Bucket, InputError, Instance, Q
+from allocators.labels import Group
+from allocators.numbers import ONE
+from axioms.core.columns import ID, Columns, Record, cell, is_number
+
+EVERYONE = "everyone"
+"""The one group of a table that has no column of groups."""
+
+
+class Person(Bucket):
+    """A bucket of one. Its `probability` is the score, negated if lower is better."""
+
+    row: Record
+
+    @classmethod
+    def of(cls, row: Record, columns: Columns) -> Self:
+        group = EVERYONE if columns.group is None else row[columns.group]
+        person = tuple.__new__(cls, (group, columns.merit(row[columns.score]), ONE))
+        person.row = row
+        return person
+
+    @property
+    def id(self) -> str:
+        return cast(str, self.row[ID])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Person) and self.row == other.row
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.row[ID])
+
+
+class Members(tuple[int, ...]):
+    """Where a group's people are, best score first. It indexes as a slice does."""
+
+
+class _ByMembers(tuple[Any, ...]):
+    __slots__ = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        if type(index) is Members:
+            return tuple([tuple.__getitem__(self, position) for position in index])
+        return tuple.__getitem__(self, index)
+
+
+class Shares(_ByMembers, Allocation):
+    """Each person's chance, in the table's order."""
+
+
+class People(Instance):
+    """It is immutable: a rule gets a copy of the rows."""
+
+    buckets: tuple[Person, ...]
+    columns: Columns
+
+    def __init__(self, persons: Iterable[Person], columns: Columns) -> None:
+        buckets = _ByMembers(persons)
+        groups = tuple(dict.fromkeys([person[0] for person in buckets]))
+        self.__dict__.update(buckets=buckets, groups=groups, size=Q(len(buckets)), columns=columns)
+
+    @classmethod
+    def of(cls, rows: Iterable[Record], columns: Columns) -> Self:
+        """Build without checks."""
+        return cls([Person.of(row, columns) for row in rows], columns)
+
+    @classmethod
+    def read(cls, table: object, columns: Columns) -> Self:
+        """From dicts, or a pandas or polars frame. Without ids, the rows get p1, p2, ..."""
+        rows = [_row(number, row, columns) for number, row in enumerate(_records(table), start=1)]
+        if not rows:
+            raise InputError("A table needs at least one person.")
+        seen: dict[object, int] = {}
+        for number, row in enumerate(rows, start=1):
+            if row.keys() != rows[0].keys():
+                raise InputError(f"Row {number} has other columns than row 1.")
+            if (first := seen.setdefault(row[ID], number)) != number:
+                raise InputError(f"Rows {first} and {number} have the same id {row[ID]!r}.")
+        return cls.of(rows, columns.holding(rows))
+
+    @property
+    def rows(self) -> list[Record]:
+        """The table as a rule sees it: a fresh list of dicts."""
+        return [dict(person.row) for person in self.buckets]
+
+    def edited(self, position: int, cells: Record) -> Self:
+        persons = list(self.buckets)
+        persons[position] = Person.of(persons[position].row | cells, self.columns)
+        return type(self)(persons, self.columns)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {person.id: position for position, person in enumerate(self.buckets)}
+
+    @cached_property
+    def _spans(self) -> dict[Group, Members]:  # type: ignore[override]
+        spans: dict[Group, list[int]] = {group: [] for group in self.groups}
+        for position, person in sorted(enumerate(self.buckets), key=lambda pair: -pair[1][1]):
+            spans[person.group].append(position)
+        return {group: Members(positions) for group, positions in spans.items()}
+
+    def alike(self, *, but: Iterable[str] = ()) -> list[list[int]]:
+        """The positions of people who agree in every column but the id and these."""
+        ignored = {ID, *but}
+        names = [name for name in self.buckets[0].row if name not in ignored]
+        classes: dict[tuple[object, ...], list[int]] = {}
+        for position, person in enumerate(self.buckets):
+            classes.setdefault(tuple([person.row[name] for name in names]), []).append(position)
+        return list(classes.values())
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple([frozenset(person.row.items()) for person in self.buckets]))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return repr(self.rows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (self.rows, self.columns)
+
+
+def _records(table: Any) -> Iterable[object]:
+    if isinstance(table, People):
+        return table.rows
+    if hasattr(table, "to_dicts"):
+        return list(table.to_dicts())
+    if hasattr(table, "iloc"):
+        return list(table.astype(object).where(table.notna(), None).to_dict("records"))
+    if isinstance(table, Iterable) and not isinstance(table, str | Mapping):
+        return table
+    raise InputError(
+        f"A rule that picks people takes a list of dicts or a frame, not {reprlib.repr(table)}."
+    )
+
+
+def _row(number: int, given: object, columns: Columns) -> Record:
+    if not isinstance(given, Mapping):
+        raise InputError(f"Row {number} is {reprlib.repr(given)}, not a dict.")
+    row: Record = {} if ID in given else {ID: f"p{number}"}
+    for name, value in given.items():
+        try:
+            row[name] = cell(value)
+        except InputError as error:
+            raise InputError(f"Row {number}, column {name!r}: {error}") from None
+    for name in columns.names:
+        if name not in row:
+            hint = " If there are no groups, say group=None." if name == columns.group else ""
+            raise InputError(f"Row {number} has no column {name!r}.{hint}")
+        value = row[name]
+        if name in (ID, columns.group) and value is None:
+            raise InputError(f"Row {number} has nothing in the column {name!r}.")
+        if name == columns.score and not is_number(value):
+            raise InputError(f"Row {number} has {value!r} as its {name}, which is not a number.")
+        if name in columns.privileges and value not in (False, True):
+            raise InputError(f"Row {number} has {value!r} as its {name}, not True or False.")
+    return row | {ID: str(row[ID])}

@@ -1,0 +1,168 @@
+"""`selects`: declare that a function picks people from a table, and what table it expects."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial, update_wrapper
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+from allocators import InputError
+from allocators.errors import require, unknown_name
+from allocators.rules.claims import BuiltinRule
+from axioms.chance.luck import Draw, Luck
+from axioms.core.columns import Columns, Values
+from axioms.core.people import People
+from axioms.judging.picking.winners import read_winners
+
+FRAMES = {"records": "", "pandas": "pandas", "polars": "tables"}
+"""What a rule can receive, and the extra that brings the library."""
+GENERATORS = ("random", "numpy")
+
+
+class SelectOptions(TypedDict, total=False):
+    frame: Literal["records", "pandas", "polars"] | str
+    group: str | None
+    score: str
+    scores: Iterable[object] | None
+    columns: Mapping[str, Iterable[object]] | None
+    privileges: Iterable[str] | None
+    rng: Literal["random", "numpy"] | str
+    lower_is_better: bool
+
+
+class Selector:
+    """Made by `selects`. Called directly, it is the user's function."""
+
+    __name__: str
+
+    def __init__(self, function: Callable[..., Any], given: SelectOptions) -> None:
+        update_wrapper(self, function)
+        self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
+        self.function, self.given = function, given
+        self.frame, self.rng, self.columns = _read_options(given)
+        self.takes = _luck_parameters(function)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
+
+    def __get__(self, owner: object, kind: type | None = None) -> Any:
+        return self if owner is None else Selector(self.function.__get__(owner, kind), self.given)
+
+    def __repr__(self) -> str:
+        return f"<rule {self.__name__}, which picks people>"
+
+    def table(self, people: People) -> Any:
+        """A fresh table, which the rule may change."""
+        if self.frame == "records":
+            return people.rows
+        library = require(self.frame, FRAMES[self.frame])
+        rows = [person.row for person in people.buckets]
+        cells = {name: [row[name] for row in rows] for name in rows[0]}
+        return library.DataFrame(cells, **{"strict": False} if self.frame == "polars" else {})
+
+    def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
+        """One call of the rule, which gives the winners' positions in rising order."""
+
+        def call(luck: Luck) -> tuple[int, ...]:
+            given = {n: luck.seed if n == "seed" else luck.generator(self.rng) for n in self.takes}
+            return read_winners(self.function(self.table(people), k, **given), people, k)
+
+        return call
+
+    def essentials(self) -> dict[str, Any]:
+        """The options that it takes to call the rule on a stored table, where not the default."""
+        columns = self.columns
+        now = {
+            "frame": self.frame,
+            "group": columns.group,
+            "score": columns.score,
+            "privileges": list(columns.privileges),
+            "rng": self.rng,
+            "lower_is_better": columns.lower_is_better,
+        }
+        usual: tuple[object, ...] = ("records", "group", "score", [], "random", False)
+        return {n: v for (n, v), default in zip(now.items(), usual, strict=True) if v != default}
+
+
+@overload
+def selects(function: Callable[..., Any], /, **options: Unpack[SelectOptions]) -> Selector: ...
+@overload
+def selects(**options: Unpack[SelectOptions]) -> Callable[[Callable[..., Any]], Selector]: ...
+def selects(
+    function: Callable[..., Any] | None = None, /, **options: Unpack[SelectOptions]
+) -> Selector | Callable[[Callable[..., Any]], Selector]:
+    """Make `function(people, k)`, which returns the winners, a rule that `check` accepts.
+
+    It may return their rows, their ids, their positions, or a mask of bools. A parameter named
+    `rng` gets a generator, and one named `seed` an int.
+
+    frame: what the function receives: "records" (a list of dicts), "pandas" or "polars".
+    group, score: those columns' names; `group=None` if there are no groups.
+    scores: a range (low, high) or a list of values; by default probabilities from 0 to 1.
+    columns: further columns, each with a range or a list of values.
+    privileges: true-or-false columns that are meant only to help.
+    rng: "random" for a `random.Random`, or "numpy" for a `numpy.random.Generator`.
+    lower_is_better: the score is a rank or a risk.
+    """
+    if function is None:
+        _read_options(options)
+        return partial(selects, **options)
+    if isinstance(function, Selector):
+        again = Selector(function.function, function.given | options)
+        again.__dict__ = function.__dict__ | again.__dict__
+        return again
+    if isinstance(function, BuiltinRule):
+        raise InputError(
+            f"{function.__name__} gives shares to buckets, and does not pick people from a table. "
+            "Check it without selects or --selects."
+        )
+    if not callable(function):
+        hint = f" Write selects(frame={function!r})." if isinstance(function, str) else ""
+        raise InputError(f"selects takes a function (people, k), not {function!r}.{hint}")
+    return Selector(function, options)
+
+
+def as_selector(rule: object) -> Selector | None:
+    """The rule, if it picks people; also through a `functools.partial`."""
+    if isinstance(rule, partial) and (inner := as_selector(rule.func)):
+        bound = Selector(partial(inner.function, *rule.args, **rule.keywords), inner.given)
+        bound.__dict__ = inner.__dict__ | bound.__dict__
+        return bound
+    return rule if isinstance(rule, Selector) else None
+
+
+def _read_options(given: SelectOptions) -> tuple[str, str, Columns]:
+    for name in given:
+        if name not in SelectOptions.__annotations__:
+            raise unknown_name("option of selects", name, SelectOptions.__annotations__)
+    frame, rng = str(given.get("frame", "records")).lower(), str(given.get("rng", "random")).lower()
+    if frame not in FRAMES:
+        raise unknown_name("frame", frame, FRAMES)
+    if rng not in GENERATORS:
+        raise unknown_name("rng", rng, GENERATORS)
+    if FRAMES[frame]:
+        require(frame, FRAMES[frame])
+    further, privileges = given.get("columns") or {}, given.get("privileges") or ()
+    if not isinstance(further, Mapping):
+        raise InputError('columns maps names to values, as in {"income": (0, 90000)}.')
+    if isinstance(privileges, set | frozenset):
+        privileges = sorted(privileges)
+    columns = Columns(
+        given.get("group", "group"),
+        given.get("score", "score"),
+        further={name: Values.read(f"The column {name!r}", v) for name, v in further.items()},
+        privileges=(privileges,) if isinstance(privileges, str) else tuple(privileges),
+        lower_is_better=bool(given.get("lower_is_better")),
+    )
+    if (scores := given.get("scores")) is not None:
+        columns = replace(columns, scores=Values.read("scores", scores))
+    return frame, rng, columns
+
+
+def _luck_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:
+        return ()  # Some callables written in C have no signature to look at.
+    fixed = function.keywords if isinstance(function, partial) else ()
+    return tuple(n for n in ("rng", "seed") if n in signature.parameters and n not in fixed)

@@ -1,0 +1,198 @@
+"""The stages of a search over tables of people, likeliest faults first.
+
+A call may cost a thousand times what a bucket rule's does, so the stages are sized in calls.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, product
+from random import Random
+from typing import NamedTuple, cast
+
+from allocators import Q
+from allocators.labels import group_name
+from axioms.changes import LargerBudget
+from axioms.core.columns import Cell, Columns, Record
+from axioms.core.domain import Domain
+from axioms.core.people import People
+from axioms.core.runs import Case, Problem, Run
+from axioms.generation.tables import TableGenerator, numbered
+from axioms.judging.examiner import Examiner
+from axioms.judging.faults import BAD_ANSWER, HANG, OutOfTime, RuleFault
+from axioms.judging.picking.selector import Selector
+from axioms.running.options import Effort
+from axioms.search.batch import Batch, Stage
+
+_TABLES_PER_STAGE = 50
+_CALLS_PER_TABLE = 10
+_MOST_CALLS_PER_PROBLEM = 200
+_LONGEST_SURVEYED = 8
+_LONGEST_ENUMERATED = 4
+_LONGEST_SHAPE = {"quick": 7, "normal": 9, "thorough": 14}
+
+
+class Habits(NamedTuple):
+    """What a first look at the rule shows."""
+
+    random: bool
+    domain: Domain  # The one to search.
+    price: int = 1  # Calls for one problem.
+
+
+def survey(examiner: Examiner) -> Habits:
+    """Raises a hang, and an answer of the wrong form, which a tiny table could disguise. The
+    search meets other faults again."""
+    domain, selector = examiner.domain, cast(Selector, examiner.rule)
+    generator, rng, calls = TableGenerator(domain, large=False), Random(0), dict[int, int]()
+    for length in range(domain.fewest, max(domain.fewest, _LONGEST_SURVEYED) + 1):
+        if (
+            length > (domain.max_people or length)
+            or max(calls.values(), default=0) > _MOST_CALLS_PER_PROBLEM
+        ):
+            break
+        table = generator.table(rng, length)
+        tied = [row | {table.columns.score: table.columns.scores.at(0.5)} for row in table.rows]
+        for people in (table, People.of(tied, table.columns)):
+            if run := _try(examiner, people):
+                calls[length] = max(calls.get(length, 1), run.calls)
+    random = bool(selector.takes) or max(calls.values(), default=1) > 1
+    cheap = {length: n for length, n in calls.items() if n <= _MOST_CALLS_PER_PROBLEM}
+    if max(calls.values(), default=1) > 1:
+        domain = Domain(max_people=max(cheap, default=domain.fewest)).over(domain)
+    if _takes_one_group(examiner):
+        domain = Domain(groups=(1, None)).over(domain)
+    return Habits(random, domain, max(1, sum(cheap.values()) // max(1, len(cheap))))
+
+
+def _try(
+    examiner: Examiner, people: People, raising: Sequence[str] = (HANG, BAD_ANSWER)
+) -> Run | None:
+    k = Q(examiner.domain.budgets.clip((len(people.buckets) + 1) // 2))
+    try:
+        return examiner.recall(Problem(people, k))
+    except RuleFault as fault:
+        if fault.kind in raising:
+            raise
+    except OutOfTime:
+        pass
+    return None
+
+
+def _takes_one_group(examiner: Examiner) -> bool:
+    """A rule about groups need not expect a table with only one. If it copes, those count too."""
+    domain = examiner.domain
+    if domain.gives("groups") or domain.groups.least == 1:
+        return False
+    single = Domain(groups=1).over(domain)
+    generator, rng = TableGenerator(single, large=False), Random(0)
+    for length in (1, 2, 3, 4, 4, 3):
+        length = min(max(length, single.fewest), single.max_people or length + single.fewest)
+        run = _try(examiner, generator.table(rng, length), raising=(HANG,))
+        if run is None or run.odd_picks:
+            return False
+    return True
+
+
+def stages(habits: Habits, effort: Effort, selector: Selector) -> list[Stage]:
+    domain = habits.domain
+    calls = effort.sampled * (5 if selector.frame == "records" else 1)
+    problems = max(calls // 20, calls // habits.price)
+    longest = min(_LONGEST_SHAPE[effort.name], domain.max_people or _LONGEST_SHAPE[effort.name])
+    shapes = [
+        Stage(f"shapes of {n}", partial(_shapes, n)) for n in range(domain.fewest, longest + 1)
+    ]
+    levels = [
+        [
+            Stage(f"tables of {n} from {start}", partial(_enumerate, n, start))
+            for start in range(0, count, _TABLES_PER_STAGE)
+        ]
+        for n in range(domain.fewest, min(_LONGEST_ENUMERATED, longest) + 1)
+        if (count := _count_rows(domain) ** n) <= max(40, problems // 35)
+    ]
+    tiny, small = levels[: 3 - domain.fewest], levels[max(0, 3 - domain.fewest) :]
+    count = max(1, problems // (_CALLS_PER_TABLE * _TABLES_PER_STAGE))
+    sampling = [Stage(f"sampling {n}", partial(_sample, _TABLES_PER_STAGE)) for n in range(count)]
+    first = [stage for level in tiny for stage in level] if domain.fewest < 3 else []
+    return [*first, *shapes, *(stage for level in small for stage in level), *sampling]
+
+
+def short_search(max_people: int, problems: int) -> list[Stage]:
+    return [Stage(f"sampling up to {max_people}", partial(_sample, problems // 4), max_people)]
+
+
+def _choices(domain: Domain) -> dict[str, Sequence[Cell]]:
+    """The few values of each column that enumeration uses."""
+    columns = cast(Columns, domain.columns)
+    labels = cast(list[Cell], [domain.label(i) for i in range(domain.groups.clip(2))])
+    choices = {} if columns.group is None else {columns.group: labels}
+    return choices | {
+        name: values.spread(3)[::-1] if name == columns.score else values.spread(2)
+        for name, values in columns.values.items()
+    }
+
+
+def _count_rows(domain: Domain) -> int:
+    return math.prod(map(len, _choices(domain).values()))
+
+
+def _enumerate(length: int, start: int, batch: Batch) -> None:
+    domain, choices = batch.domain, _choices(batch.domain)
+    grids = [f"{name} in {{{', '.join(map(_shown, values))}}}" for name, values in choices.items()]
+    scope = f"smallest among tables with {', '.join(grids)}"
+    rows = [dict(zip(choices, cells, strict=True)) for cells in product(*choices.values())]
+    for table in islice(product(rows, repeat=length), start, start + _TABLES_PER_STAGE):
+        people = numbered(table, cast(Columns, domain.columns))
+        for k in map(Q, (*range(1, length + 1), 0)) if domain.allows(people) else ():
+            if batch.open and batch.visit(people, k):
+                for axiom in batch.open:
+                    steps = axiom.change.every(people, k, domain)
+                    batch.judge(axiom, (Case(people, k, step) for step in steps), scope)
+
+
+def _shown(value: Cell) -> str:
+    return group_name(str(value))
+
+
+def _shapes(length: int, batch: Batch) -> None:
+    """Every way to split so many people into groups, at every budget: quotas break there."""
+    domain, columns = batch.domain, cast(Columns, batch.domain.columns)
+    for sizes in _partitions(length, domain.groups.clip(4), length):
+        if not domain.groups.holds(len(sizes)):
+            continue
+        rows = cast(TableGenerator, batch.generator).table(batch.rng, length).rows
+        labels = [domain.label(i) for i, size in enumerate(sizes) for _ in range(size)]
+        for position, row in enumerate(rows):
+            row[columns.score] = columns.scores.at(1 - (position + 1) / max(10, length + 1))
+            row |= cast(Record, {} if columns.group is None else {columns.group: labels[position]})
+        if domain.allows(people := People.of(rows, columns)):
+            _every_budget(people, batch)
+
+
+def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...]]:
+    if not total:
+        yield ()
+    for last in range(min(total, largest), 0, -1) if parts else ():
+        yield from ((*rest, last) for rest in _partitions(total - last, parts - 1, last))
+
+
+def _every_budget(people: People, batch: Batch) -> None:
+    """One call for each budget serves all the axioms about one run or about the budget."""
+    for k in map(Q, range(1, len(people.buckets))):
+        cheap = [a for a in batch.open if not a.compares or isinstance(a.change, LargerBudget)]
+        if cheap and batch.visit(people, k):
+            for axiom in cheap:
+                steps = axiom.change.single_steps(people, k, batch.domain)
+                batch.judge(axiom, (Case(people, k, step) for step in steps))
+
+
+def _sample(tables: int, batch: Batch) -> None:
+    for number in range(tables):
+        if not batch.open:
+            return
+        people = cast(People, batch.generator.instance(batch.rng))
+        k = batch.generator.budget(batch.rng, people)
+        if batch.domain.allows(people):
+            batch.explore(people, k, 1 + number % 2, backwards=False)
+            if number % 4 == 0 and len(people.buckets) <= 16:
+                _every_budget(people, batch)

@@ -1,0 +1,145 @@
+"""The shrinker's moves on a table of people.
+
+A move yields lists with one row per old row, and None for whoever is dropped.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import TypeAlias, cast
+
+from allocators import exact
+from allocators.labels import Group
+from axioms.core.columns import ID, Cell, Columns, Record, is_number
+from axioms.core.domain import Domain
+from axioms.core.people import People
+from axioms.shrinking.reshaping import Reshaping, halvings
+
+Rows: TypeAlias = Sequence[Record | None]
+
+_FEW = 10
+
+
+def _build(rows: Rows, old: People) -> tuple[People, list[int | None]] | None:
+    kept = [row for row in rows if row]
+    positions = iter(range(len(kept)))
+    targets = [next(positions) if row else None for row in rows]
+    return (People.of(kept, old.columns), targets) if kept else None
+
+
+def _rank(people: People, domain: Domain) -> tuple[object, ...]:
+    rows, columns = [person.row for person in people.buckets], people.columns
+    usual = _usual_names(people, domain)
+    return (
+        len(rows),
+        len(people.groups),
+        sum(bool(row[name]) for row in rows for name in columns.privileges),
+        sum(len({row[name] for row in rows}) for name in columns.further),
+        sum(_digits(row[name]) for row in rows for name in (columns.score, *columns.further)),
+        len(usual.keys() - usual.values()),
+        sum(group != label for group, label in usual.items()),
+        sum(row[ID] != f"p{number}" for number, row in enumerate(rows, start=1)),
+    )
+
+
+def _digits(value: Cell) -> int:
+    return max(1, len(str(value).replace(".", "").strip("-0"))) if is_number(value) else 0
+
+
+def _usual_names(people: People, domain: Domain) -> dict[Group, Group]:
+    if people.columns.group is None or domain.labels is not None:
+        return {}
+    return {group: domain.label(index) for index, group in enumerate(people.groups)}
+
+
+def _without(people: People, gone: Sequence[int] | set[int]) -> list[Record | None]:
+    return [None if i in gone else person.row for i, person in enumerate(people.buckets)]
+
+
+def _with_cell(rows: Rows, position: int, name: str, value: Cell) -> Rows:
+    return [row and row | {name: value} if i == position else row for i, row in enumerate(rows)]
+
+
+def _drop_rows(people: People, domain: Domain) -> Iterator[Rows]:
+    length = len(people.buckets)
+    for group in people.groups if 1 < len(people.groups) <= 20 else ():
+        yield _without(people, set(people._spans[group]))
+    if length > _FEW:
+        # Every other person of each group, which keeps the proportions.
+        for parity in (1, 0):
+            yield _without(people, {i for span in people._spans.values() for i in span[parity::2]})
+    for part in halvings(length):
+        yield _without(people, part)
+
+
+def _merge_groups(people: People, domain: Domain) -> Iterator[Rows]:
+    for kept, joining in combinations(people.groups[:4], 2):
+        yield _relabelled(people, {joining: kept})
+
+
+def _relabelled(people: People, names: Mapping[Group, Group]) -> Rows:
+    column = str(people.columns.group)
+    return [p.row | {column: cast(Cell, names.get(p.group, p.group))} for p in people.buckets]
+
+
+def _plainer_columns(people: People, domain: Domain) -> Iterator[Rows]:
+    rows = people.rows
+    for name, values in people.columns.values.items():
+        for value in values.spread(2) if name != people.columns.score else ():
+            yield [row | {name: value} for row in rows]
+        if values.numeric:
+            seen = sorted({row[name] for row in rows}, key=exact)
+            for plain in (values.spread(11)[1:-1], values.spread(11), values.spread(101)[1:]):
+                if len(seen) <= len(plain):
+                    spaced = {
+                        v: plain[(2 * i + 1) * len(plain) // (2 * len(seen))]
+                        for i, v in enumerate(seen)
+                    }
+                    yield [row | {name: spaced[row[name]]} for row in rows]
+
+
+def _plainer_cells(people: People, domain: Domain) -> Iterator[Rows]:
+    rows = people.rows
+    for position, row in enumerate(rows if len(rows) <= 2 * _FEW else ()):
+        for name in people.columns.values:
+            for value in _plainer(people.columns, name, row[name], rows):
+                yield _with_cell(rows, position, name, value)
+
+
+def _plainer(columns: Columns, name: str, value: Cell, rows: Sequence[Record]) -> list[Cell]:
+    others = (
+        []
+        if name == columns.score
+        else [rows[0][name], rows[-1][name], *[False] * (name in columns.privileges)]
+    )
+    rounded: list[Cell] = []
+    if isinstance(value, int | float) and is_number(value):
+        rounded = [type(value)(float(f"{value:.{digits}g}")) for digits in (1, 2)]
+    return [one for one in rounded + others if columns.values[name].holds(one)]
+
+
+def _usual_labels_and_ids(people: People, domain: Domain) -> Iterator[Rows]:
+    if usual := _usual_names(people, domain):
+        yield _relabelled(people, usual)
+        yield _relabelled(people, dict(zip(sorted(usual, key=repr), usual.values(), strict=True)))
+    yield [row | {ID: f"p{number}"} for number, row in enumerate(people.rows, start=1)]
+
+
+def _drop_and_adjust(people: People, domain: Domain) -> Iterator[Rows]:
+    """Two people fewer; or one, and someone else changed to make up for it."""
+    rows, columns = people.rows, people.columns
+    positions = range(len(rows) if len(rows) <= _FEW else 0)
+    for pair in combinations(positions, 2):
+        yield _without(people, pair)
+    for leaver in positions if len(rows) <= 6 else ():
+        for position in positions:
+            for name in columns.names[1:] if position != leaver else ():
+                yield _with_cell(_without(people, [leaver]), position, name, rows[leaver][name])
+
+
+TABLES = Reshaping(
+    (_drop_rows, _merge_groups, _plainer_columns, _plainer_cells, _usual_labels_and_ids),
+    (_drop_and_adjust,),
+    _build,
+    _rank,
+    thrifty=True,
+)

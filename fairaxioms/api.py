@@ -2,25 +2,27 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from allocators import InputError, Instance, Rule, lotteries
+from allocators import RULES, InputError, Instance, Rule, lotteries
+from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
-from fairaxioms.decisions.columns import (
-    Decision,
-    by_rank,
-    draw_people,
-    rank_people,
-    share_out,
-    shares_to_draw,
-)
-from fairaxioms.decisions.record import read_record, record_of, repeat, write_record
+from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
+from fairaxioms.decisions.offers import read_declined
+from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
+from fairaxioms.decisions.published import compare_published
+from fairaxioms.decisions.record import read_record, record_of, write_record
 from fairaxioms.decisions.shares import read_budget, run_rule
 from fairaxioms.decisions.summary import Summary, summarize_allocation
+from fairaxioms.decisions.verification import caveats, move_down, repeat
 from fairaxioms.population.loading import load_population
+from fairaxioms.population.warnings import table_warnings
 from fairaxioms.user_code.loading import load_rule
+from fairaxioms.user_code.protection import protect
+
+_LONG_WAIT = 15  # seconds; a program need not hear of less
 
 
 class TableWarning(UserWarning):
@@ -34,39 +36,43 @@ class TableOptions(TypedDict, total=False):
     score: str
     count: str | None
     outcome: str | None
-    history: Any
+    history: object
     positive: object
     lower_is_better: bool
     bands: int | None
+    id: str | None
+    exact_labels: bool
 
 
 def allocate(
-    frame: Any, k: Any, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
+    frame: object, k: object, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
 ) -> Any:
     """The frame plus each row's chance of one of k places, as `share` and `share_exact`.
 
     `frame` is a pandas or polars frame. A path, a list of dicts or a dict of lists also works,
     and gives a polars frame.
     """
-    chosen, population = _rule(rule), load_population(frame, **options)
+    population, chosen = load_population(frame, **options), _rule(rule)
     allocation = run_rule(chosen, population.instance, read_budget(population.instance, k))
-    return _result(frame, share_out(population, allocation))
+    decision = share_out(population, allocation)
+    _warn(warnings_of(decision, chosen))
+    return decision.as_frame_like(frame)
 
 
 def summarize(
-    frame: Any, k: Any, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
+    frame: object, k: object, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
 ) -> Summary:
     """Each group's rates under `allocate`, the cost against greedy, and the warnings."""
-    chosen, population = _rule(rule), load_population(frame, **options)
+    population, chosen = load_population(frame, **options), _rule(rule)
     places = read_budget(population.instance, k)
     allocation = run_rule(chosen, population.instance, places)
     return summarize_allocation(population, chosen, places, allocation)
 
 
 def draw(
-    frame: Any,
-    k: Any,
-    seed: int,
+    frame: object,
+    k: object,
+    seed: int | str,
     *,
     rule: str | Rule = "eo_ranked",
     record: str | Path | None = None,
@@ -76,47 +82,75 @@ def draw(
 
     `record` names a file to write, from which `verify` repeats the draw.
     """
-    _protect(record, frame, options.get("history"))
-    chosen, population = _rule(rule), load_population(frame, **options)
-    allocation = shares_to_draw(chosen, population.instance, k)
-    decision = draw_people(population, allocation, seed)
-    if record is not None:
-        write_record(record, record_of(decision, chosen, seed, allocation))
-    return _result(frame, decision)
+    record = _protected(record, frame, options.get("history"))
+    population = load_population(frame, **options)
+    plan = Plan("draw", _rule(rule), read_seed(seed), k)
+    decision = carry_out(population, plan, _WAITING)
+    _warn([*warnings_of(decision, plan.rule), *_keep(record, decision, plan)])
+    return decision.as_frame_like(frame)
 
 
 def waitlist(
-    frame: Any,
-    seed: int,
+    frame: object,
+    seed: int | str,
     *,
+    k: object = None,
+    declined: object = None,
     rule: str | Rule = "eo_ranked",
     record: str | Path | None = None,
     sort: bool = False,
     **options: Unpack[TableOptions],
 ) -> Any:
-    """One row per person, plus `rank`. For every k, the ranks 1 to k are a draw for k places."""
-    _protect(record, frame, options.get("history"))
+    """One row per person, plus `rank`. For every k, the ranks 1 to k are a draw for k places.
+
+    With `k`, `selected` marks the first k whose ids are not in `declined`: a list, frame or path.
+    """
+    record = _protected(record, frame, options.get("history"), declined)
     require_waiting_list(chosen := _rule(rule))
-    decision = rank_people(load_population(frame, **options), chosen, seed)
-    if record is not None:
-        write_record(record, record_of(decision, chosen, seed))
-    return _result(frame, by_rank(decision) if sort else decision)
+    population = load_population(frame, **options)
+    plan = Plan("waitlist", chosen, read_seed(seed), k, read_declined(population, declined))
+    decision = carry_out(population, plan, _WAITING)
+    _warn([*warnings_of(decision, chosen), *_keep(record, decision, plan)])
+    return (by_rank(decision) if sort else decision).as_frame_like(frame)
 
 
 def lottery(
-    frame: Any, k: Any, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
+    frame: object, k: object, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
 ) -> list[lotteries.Outcome]:
     """Every way that `draw` can divide k places among the buckets. An `Instance` works too."""
-    instance = frame if isinstance(frame, Instance) else load_population(frame, **options).instance
-    return lotteries.lottery(shares_to_draw(_rule(rule), instance, k))
+    if isinstance(frame, Instance):
+        return lotteries.lottery(shares_to_draw(_rule(rule), frame, k))
+    population = load_population(frame, **options)
+    allocation = shares_to_draw(_rule(rule), population.instance, k)
+    _warn(table_warnings(population, allocation))
+    return lotteries.lottery(allocation)
 
 
 def verify(
-    frame: Any, record: str | Path, *, history: Any = None, rule: str | Rule | None = None
+    frame: object,
+    record: str | Path,
+    *,
+    history: object = None,
+    rule: str | Rule | None = None,
+    published: object = None,
+    k: object = None,
+    declined: object = None,
 ) -> Any:
-    """Repeat a recorded draw or waiting list. Raises `MismatchError` if anything differs."""
-    given = None if rule is None else _rule(rule)
-    return _result(frame, repeat(read_record(record), frame, history, given))
+    """Repeat a recorded draw or waiting list. Raises `MismatchError` if anything differs.
+
+    `published` is a table that must show the result. `k` and `declined` move down a waiting list.
+    """
+    stated, given = read_record(record), None
+    if rule is not None:
+        frame, history, published, declined = map(_anchored, (frame, history, published, declined))
+        given = _rule(rule)
+    decision, plan = move_down(repeat(stated, frame, history, given, _WAITING), k, declined)
+    if published is not None:
+        compare_published(decision, published)
+    passes_for_ours = stated.rule.partition(" ")[0] in RULES and not stated.built_in
+    doubts = caveats(stated, given is not None) if passes_for_ours else []
+    _warn([*warnings_of(decision, plan.rule), *doubts])
+    return decision.as_frame_like(frame)
 
 
 def _rule(rule: str | Rule) -> Rule:
@@ -127,19 +161,30 @@ def _rule(rule: str | Rule) -> Rule:
     return rule
 
 
-def _protect(record: str | Path | None, *inputs: Any) -> None:
-    if record is None or not os.path.exists(record):
-        return
-    for data in inputs:
-        if (
-            isinstance(data, str | os.PathLike)
-            and Path(data).exists()
-            and Path(data).samefile(record)
-        ):
-            raise InputError(f"Writing {record} would overwrite {data}. Choose another name.")
+def _protected(record: str | Path | None, *inputs: object) -> Path | None:
+    if record is None:
+        return None
+    protect([Path(one) for one in inputs if isinstance(one, str | os.PathLike)], [Path(record)])
+    return Path(record).absolute()
 
 
-def _result(frame: Any, decision: Decision) -> Any:
-    for message in (*decision.population.warnings, *decision.warnings()):
-        warnings.warn(message, TableWarning, stacklevel=3)
-    return decision.as_frame_like(frame)
+def _anchored(data: object) -> object:
+    """Loading or running a user's rule may change the folder, so a path is fixed before that."""
+    return os.path.abspath(data) if isinstance(data, str | os.PathLike) else data
+
+
+def _keep(record: str | Path | None, decision: Decision, plan: Plan) -> list[str]:
+    return [] if record is None else write_record(record, record_of(decision, plan))
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(str(message), TableWarning, stacklevel=3)
+
+
+def _announce(seconds: float, words: str) -> None:
+    if seconds >= _LONG_WAIT:
+        warnings.warn(words, TableWarning, stacklevel=4)
+
+
+_WAITING = Waiting(_announce)

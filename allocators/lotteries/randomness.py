@@ -2,22 +2,44 @@
 
 import hashlib
 import numbers
+from contextlib import suppress
+from typing import TypeAlias
 
 from allocators.errors import InputError
 from allocators.numbers import Q
 
+Seed: TypeAlias = int | str
+
 MAX_SEED_DIGITS = 200
+MAX_SEED_LENGTH = 10_000
+
+
+def read_seed(seed: object) -> Seed:
+    """A whole number, also if it is written as text, or else the text just as it is."""
+    if isinstance(seed, str):
+        if not seed.strip():
+            raise InputError("The seed is empty.")
+        if len(seed) > MAX_SEED_LENGTH:
+            raise InputError(f"The seed has more than {MAX_SEED_LENGTH:,} characters.")
+        if any("\ud800" <= character <= "\udfff" for character in seed):
+            raise InputError("The seed is not valid Unicode text.")
+        with suppress(ValueError):
+            if abs(int(seed)) < 10**MAX_SEED_DIGITS:
+                return int(seed)
+        return str(seed)
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
+        raise InputError(f"The seed must be a whole number or text, not {seed!r}.")
+    if abs(int(seed)) >= 10**MAX_SEED_DIGITS:
+        raise InputError(f"The seed has more than {MAX_SEED_DIGITS} digits. Give it as text.")
+    return int(seed)
 
 
 class Randomness:
     """Reads, in order, the bytes of SHA-256("fairaxioms:1:SEED:COUNTER") for COUNTER = 0, 1, ..."""
 
     def __init__(self, seed: object) -> None:
-        if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
-            raise InputError(f"The seed must be a whole number, not {seed!r}.")
-        if abs(int(seed)) >= 10**MAX_SEED_DIGITS:
-            raise InputError(f"The seed has more than {MAX_SEED_DIGITS} digits.")
-        self.seed: int = int(seed)
+        self.seed: Seed = read_seed(seed)
+        self._prefix: bytes = f"fairaxioms:1:{self.seed}:".encode()
         self._counter: int = 0
         self._unread: bytes = b""
 
@@ -27,8 +49,7 @@ class Randomness:
         length, mask = (bits + 7) // 8, (1 << bits) - 1
         while True:
             while len(self._unread) < length:
-                text = f"fairaxioms:1:{self.seed}:{self._counter}"
-                self._unread += hashlib.sha256(text.encode()).digest()
+                self._unread += hashlib.sha256(b"%b%d" % (self._prefix, self._counter)).digest()
                 self._counter += 1
             number = int.from_bytes(self._unread[:length], "big") & mask
             self._unread = self._unread[length:]

@@ -7,6 +7,7 @@ keeps every expectation. Each cycle is removed as soon as it appears, so the edg
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import TypeAlias
 
 from allocators.lotteries.randomness import Randomness
@@ -16,13 +17,17 @@ _Edge: TypeAlias = tuple[int, int, Q]  # column, row, and the entry's part after
 
 
 def round_matrix(
-    height: int, read_row: Callable[[int], Iterable[tuple[int, Q]]], randomness: Randomness
+    height: int,
+    read_row: Callable[[int], Iterable[tuple[int, Q]]],
+    randomness: Randomness,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Counter[int]]:
     """Round a matrix with whole row sums and column sums.
 
     `read_row` gives a row's (column, entry) pairs, and is called once for each row, in order.
     """
     wholes: list[Counter[int]] = [Counter() for _ in range(height)]
+    merges = count(1)
 
     def forest_of(start: int, stop: int) -> list[_Edge]:
         if stop - start == 1:
@@ -39,6 +44,7 @@ def round_matrix(
         forest = _Forest(wholes, randomness)
         for column, row, fraction in sorted(forest_of(start, middle) + forest_of(middle, stop)):
             forest.add(~row, column, fraction)
+        progress(next(merges), height - 1)
         return forest.edges()
 
     forest_of(0, height)  # It is empty: a leaf would be a row or column whose sum is not whole.

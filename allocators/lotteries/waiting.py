@@ -16,7 +16,7 @@ from allocators.instance import Instance
 from allocators.lotteries.randomness import Randomness
 from allocators.lotteries.rounding import round_matrix
 from allocators.lotteries.systematic import require_whole_people
-from allocators.numbers import ZERO, Q
+from allocators.numbers import ZERO, Q, is_whole
 from allocators.rules.baselines import demographic_parity, greedy, score_levels, uniform
 from allocators.rules.claims import BuiltinRule, Rule
 from allocators.rules.ranked import eo_banded, eo_ranked
@@ -24,7 +24,6 @@ from allocators.rules.reordered import eo_reordered
 
 MAX_PEOPLE = 10_000_000
 MAX_ENTRIES = 20_000_000
-_SLOW_ENTRIES = 2_000_000
 _QUICK_BUCKETS = 800
 
 
@@ -64,13 +63,30 @@ def require_waiting_list(rule: object) -> None:
     raise InputError(f"{reason}. Choose from: {names}.")
 
 
-def is_slow(rule: Rule, instance: Instance) -> bool:
-    """Whether the waiting list is within the limit, but worth a word before the wait."""
-    return _SLOW_ENTRIES < (len(_cuts(rule, instance)) - 1) * len(instance.buckets) <= MAX_ENTRIES
+def estimate_seconds(rule: Rule, instance: Instance) -> float:
+    """Roughly how long the rounding will take, judged by four of the blocks.
+
+    Each entry that is not whole costs one shift, whose numbers are about as long as the entry's
+    own at first, and as its block's common denominator later. The constants were fitted to
+    timings on a machine like that of docs/benchmarks.md.
+    """
+    cuts = _checked_cuts(rule, instance)
+    blocks = len(cuts) - 1
+    sampled = {blocks * eighths // 8 for eighths in (1, 3, 5, 7)}
+    microseconds = 0.0
+    for block in sampled:
+        gains = _gains(instance, rule(instance, cuts[block]), rule(instance, cuts[block + 1]))
+        denominators = [int(gain.denominator) for _, gain in gains if not is_whole(gain)]
+        common = math.lcm(*set(denominators)).bit_length() / 1000
+        microseconds += len(instance.buckets) / 4 + sum(
+            12 + 10 * common + 90 * (own.bit_length() / 1000) ** 1.2 for own in denominators
+        )
+    return microseconds * blocks / len(sampled) / 1e6
 
 
 def advice(instance: Instance) -> str:
-    bands = max(2, min(200, _QUICK_BUCKETS // len(instance.groups)))
+    longest = max(len(instance.buckets_of(group)) for group in instance.groups)
+    bands = max(2, min(200, _QUICK_BUCKETS // len(instance.groups), longest // 4))
     return (
         f"Add --bands {bands} (in Python, bands={bands}) to pool neighbouring scores: "
         "equalized odds stays exact, at a small cost in efficiency."
@@ -84,6 +100,33 @@ def waiting_list(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[list[int]]:
     """For each bucket, the rank from 1 of each of its members."""
+    cuts = _checked_cuts(rule, instance)
+
+    @lru_cache(maxsize=2)
+    def shares_at(k: int) -> Iterable[Q]:
+        return rule(instance, k)  # type: ignore[no-any-return]
+
+    def gains(block: int) -> list[tuple[int, Q]]:
+        return _gains(instance, shares_at(cuts[block]), shares_at(cuts[block + 1]))
+
+    ranks: list[list[int]] = [[] for _ in instance.buckets]
+    blocks = round_matrix(len(cuts) - 1, gains, randomness, progress)
+    for (start, stop), counts in zip(pairwise(cuts), blocks, strict=True):
+        places = iter(randomness.pick(stop - start, stop - start))
+        for index in sorted(counts):
+            ranks[index] += [start + 1 + next(places) for _ in range(counts[index])]
+    return [[held[i] for i in randomness.pick(len(held), len(held))] for held in ranks]
+
+
+def _gains(instance: Instance, before: Iterable[Q], after: Iterable[Q]) -> list[tuple[int, Q]]:
+    return [
+        (index, instance.buckets[index].size * (new - old))
+        for index, (old, new) in enumerate(zip(before, after, strict=True))
+        if new != old
+    ]
+
+
+def _checked_cuts(rule: Rule, instance: Instance) -> list[int]:
     require_waiting_list(rule)
     require_whole_people(instance)
     if instance.size > MAX_PEOPLE:
@@ -95,27 +138,7 @@ def waiting_list(
             f"buckets times {len(cuts) - 1:,} blocks of places is over the limit of "
             f"{MAX_ENTRIES:,}. {advice(instance)}"
         )
-
-    @lru_cache(maxsize=2)
-    def shares_at(k: int) -> Iterable[Q]:
-        return rule(instance, k)  # type: ignore[no-any-return]
-
-    def gains(block: int) -> list[tuple[int, Q]]:
-        progress(block, len(cuts) - 1)
-        changes = zip(shares_at(cuts[block]), shares_at(cuts[block + 1]), strict=True)
-        return [
-            (index, instance.buckets[index].size * (new - old))
-            for index, (old, new) in enumerate(changes)
-            if new != old
-        ]
-
-    ranks: list[list[int]] = [[] for _ in instance.buckets]
-    blocks = round_matrix(len(cuts) - 1, gains, randomness)
-    for (start, stop), counts in zip(pairwise(cuts), blocks, strict=True):
-        places = iter(randomness.pick(stop - start, stop - start))
-        for index in sorted(counts):
-            ranks[index] += [start + 1 + next(places) for _ in range(counts[index])]
-    return [[held[i] for i in randomness.pick(len(held), len(held))] for held in ranks]
+    return cuts
 
 
 def _cuts(rule: Rule, instance: Instance) -> list[int]:

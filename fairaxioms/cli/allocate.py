@@ -7,7 +7,7 @@ import typer
 
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.options import ReportOption
-from fairaxioms.cli.output import emit
+from fairaxioms.cli.output import emit, progress_bar
 from fairaxioms.cli.table_output import deciding, deliver
 
 if TYPE_CHECKING:
@@ -37,15 +37,25 @@ def allocate(
         from fairaxioms.decisions.shares import read_budget, run_rule
         from fairaxioms.decisions.summary import summarize_allocation
 
-        population = table_options.load(file)
-        places = read_budget(population.instance, k)
-        allocation = run_rule(chosen, population.instance, places)
-        summary = summarize_allocation(population, chosen, places, allocation)
-    if page is not None:
-        _write_page(page, rule or "eo_ranked", timeout, population, summary)
-    deliver(share_out(population, allocation), output, describe(summary), summary.warnings)
-    if summary_file is not None:
-        emit(summary.to_dict(), summary_file)
+        with progress_bar() as update:
+            update("reading", 0, 3)
+            population = table_options.load(file)
+            update("allocating", 1, 3)
+            places = read_budget(population.instance, k)
+            allocation = run_rule(chosen, population.instance, places)
+            update("summarizing", 2, 3)
+            summary = summarize_allocation(population, chosen, places, allocation)
+            decision = share_out(population, allocation)
+
+    def beforehand() -> list[str]:
+        if page is not None:
+            _write_page(page, rule or "eo_ranked", timeout, population, summary)
+        if summary_file is not None:
+            emit(summary.to_dict(), summary_file)
+        return []
+
+    warnings = [*summary.warnings, *decision.warnings()]
+    deliver(decision, output, describe(summary), warnings, beforehand)
 
 
 def _write_page(

@@ -13,7 +13,7 @@ from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.checking import Effort
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
-from fairaxioms.cli.output import emit, progress_bar, protect, tell
+from fairaxioms.cli.output import emit, progress_bar, protect, tell_table_warnings
 
 if TYPE_CHECKING:
     from axioms import Report
@@ -132,6 +132,5 @@ def _load(data: Path | None, k: str | None, options: table.TableOptions) -> "Pop
         from fairaxioms.decisions.shares import read_budget
 
         read_budget(population.instance, k)
-    for warning in population.warnings:
-        tell(f"Warning: {warning}")
+    tell_table_warnings(population)
     return population

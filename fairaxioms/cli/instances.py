@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from allocators import InputError, Instance
-from fairaxioms.cli.output import protect, tell
+from fairaxioms.cli.output import protect, tell_table_warnings
 from fairaxioms.cli.table_options import TableOptions
 
 SourceArgument = Annotated[
@@ -45,6 +45,5 @@ def load_instance(
     protect([source, table_options.history], outputs)
 
     population = table_options.load(source)
-    for warning in population.warnings:
-        tell(f"Warning: {warning}")
+    tell_table_warnings(population)
     return population.instance

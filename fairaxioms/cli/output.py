@@ -1,15 +1,20 @@
 """Where things go: results to standard output or a file, the rest to standard error."""
 
+import io
 import json
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from allocators.errors import InputError
 from allocators.labels import columns, printable
+from fairaxioms.user_code.protection import protect
+
+if TYPE_CHECKING:
+    from fairaxioms.population.loading import Population
 
 __all__ = [
     "BAD_INPUT",
@@ -20,11 +25,16 @@ __all__ = [
     "progress_bar",
     "protect",
     "tell",
+    "tell_table_warnings",
+    "tell_warnings",
+    "write_out",
 ]
 
 UNEXPECTED = 1
 BAD_INPUT = 2
 UNDECIDED = 3
+
+_SECONDS_BETWEEN_LINES = 10
 
 
 def tell(text: str) -> None:
@@ -32,46 +42,57 @@ def tell(text: str) -> None:
     print(_harmless(text), file=sys.stderr)
 
 
+def tell_warnings(warnings: Sequence[str], summary: str = "") -> None:
+    """Write any headline among the warnings, then the summary, then the other warnings."""
+    from fairaxioms.population.warnings import Headline
+
+    lines = [f"{warning}\n" for warning in warnings if isinstance(warning, Headline)]
+    lines += [summary] * bool(summary)
+    lines += [f"Warning: {warning}" for warning in warnings if not isinstance(warning, Headline)]
+    for line in lines:
+        tell(line)
+
+
+def tell_table_warnings(population: "Population") -> None:
+    from fairaxioms.population.warnings import table_warnings
+
+    tell_warnings(table_warnings(population))
+
+
 def emit(result: str | dict[str, Any], output: Path | None = None) -> None:
     """Write a command's result, as text or as JSON."""
     text = _harmless(result) if isinstance(result, str) else json.dumps(result, indent=2)
-    if output is None:
-        print(text)
-    else:
+    write_out(f"{text}\n".encode(), output)
+
+
+def write_out(content: bytes, output: Path | None = None) -> None:
+    """Write all of a result, to a file or to standard output, or else raise `InputError`."""
+    if output is not None:
         from axioms.results.files import write_whole
 
-        write_whole(output, f"{text}\n".encode())
-
-
-def protect(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, an output that is also an input or another output."""
-    taken = [path for path in inputs if path is not None]
-    for output in outputs:
-        if output is None:
-            continue
-        try:
-            _refuse_clash(output, taken)
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from None
-        taken.append(output)
-
-
-def _refuse_clash(output: Path, taken: Iterable[Path]) -> None:
-    for path in taken:
-        both_exist = output.exists() and os.path.exists(path)
-        if output.samefile(path) if both_exist else output.resolve() == path.resolve():
-            raise InputError(f"Writing {output} would overwrite {path}. Choose another name.")
-    if output.is_dir():
-        raise InputError(f"Cannot write {output}: it is a folder.")
-    if not output.parent.is_dir():
-        raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+        write_whole(output, content)
+        return
+    if sys.stdout is None:
+        raise InputError("Cannot write the result: standard output is closed.")
+    try:
+        sys.stdout.flush()
+        # Python's own stream may be unbuffered, and then a write can stop short without an error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(content)
+    except io.UnsupportedOperation:
+        sys.stdout.write(content.decode())  # A caller has put a stream in memory in its place.
+    except OSError as error:
+        raise InputError(f"Cannot write the whole result: {error.strerror}.") from None
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield `update(what, done, total)`, which draws a passing bar if stderr is a terminal."""
+def progress_bar(or_lines: bool = False) -> Iterator[Callable[[str, int, int], None]]:
+    """Yield `update(what, done, total)`, which draws a passing bar if stderr is a terminal.
+
+    Where it is not, `or_lines` asks for a line now and then.
+    """
     if not sys.stderr.isatty():
-        yield lambda what, done, total: None
+        yield _progress_lines() if or_lines else lambda what, done, total: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -86,8 +107,20 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     ) as bar:
         task = bar.add_task("starting", total=None)
         yield lambda what, done, total: bar.update(
-            task, description=printable(what), completed=done, total=total
+            task, description=printable(what), completed=done, total=total or None
         )
+
+
+def _progress_lines() -> Callable[[str, int, int], None]:
+    last = time.monotonic()
+
+    def update(what: str, done: int, total: int) -> None:
+        nonlocal last
+        if 0 < done < total and time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            tell(f"Still {what}: {done / total:.0%} done.")
+
+    return update
 
 
 def _harmless(text: str) -> str:

@@ -1,9 +1,13 @@
-"""The summary of an allocation, in words."""
+"""The summary of an allocation or a lottery, in words."""
 
 from allocators import Q
 from allocators.labels import group_name
 from axioms.core.wording import count, listing, people
 from fairaxioms.cli.output import columns
+from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.plans import Plan
+from fairaxioms.decisions.record import Record
+from fairaxioms.decisions.shares import rule_name
 from fairaxioms.decisions.summary import Summary
 
 
@@ -45,12 +49,47 @@ def describe(summary: Summary) -> str:
     return "\n".join(lines)
 
 
+def describe_lottery(decision: Decision, plan: Plan) -> str:
+    if plan.kind == "draw":
+        return f"Drew {people(decision.added['selected'].sum())} with seed {plan.seed!r}."
+    text = (
+        f"Ranked {people(decision.population.instance.size)} with seed {plan.seed!r}. For every k, "
+        f"each is in the first k with exactly their share of k places under {rule_name(plan.rule)}."
+    )
+    return text if plan.k is None else f"{text}\n{describe_offer(decision)}"
+
+
+def describe_offer(offered: Decision) -> str:
+    ranks, selected = offered.added["rank"], offered.added["selected"]
+    last = max(ranks.filter(selected > 0), default=0)
+    text = f"Selected {people(selected.sum())}, down to rank {last:,}"
+    if "declined" not in offered.added:
+        return f"{text}."
+    return f"{text}, past {(offered.added['declined'].filter(ranks < last)).sum():,} who declined."
+
+
+def describe_verified(record: Record) -> str:
+    rule = record.rule if record.built_in else "a rule that is not built in"
+    places = "" if record.k is None else f", k = {record.k}"
+    return (
+        f"Verified: this table, {rule}{places} and seed {record.seed!r} give the recorded result."
+    )
+
+
 def _fairness(summary: Summary) -> str:
     if len(summary.groups) == 1:
         return "There is only one group, so equalized odds asks nothing."
     x, y = summary.true_positive_gap, summary.false_positive_gap
     if x or y:
         return f"Equalized odds is violated: {_gaps(x, y)}."
+    if x is None and y is None:
+        return "No rate is defined in two groups, so there was nothing to compare."
+    if x is None or y is None:
+        same, other = ("false", "true") if x is None else ("true", "false")
+        return (
+            f"Equalized odds is met exactly in the {same}-positive rate. The {other}-positive "
+            "rate is not defined in two groups, so it was not compared."
+        )
     return "Equalized odds is met exactly: all groups have the same rates."
 
 

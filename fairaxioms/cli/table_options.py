@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fairaxioms.cli.options import ReportOption
+
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
 
@@ -77,6 +79,19 @@ class TableOptions:
             help="Pool each group's scores into at most N bands. Equalized odds stays exact.",
         ),
     ] = None
+    id: Annotated[
+        str | None,
+        typer.Option(
+            "--id", metavar="COLUMN", help="The column of ids, in which a repeat is an error."
+        ),
+    ] = None
+    exact_labels: Annotated[
+        bool,
+        typer.Option(
+            "--exact-labels",
+            help="Keep labels apart that differ only in case, width or unseen characters.",
+        ),
+    ] = False
 
     def given(self) -> list[str]:
         """The flags that the user set."""
@@ -111,19 +126,34 @@ TableOutputOption = Annotated[
         help="Write the table to this .csv, .tsv, .xlsx or .parquet file, not to standard output.",
     ),
 ]
-SeedOption = Annotated[
-    int | None,
-    typer.Option(
-        "--seed", metavar="N", help="A whole number that nobody could choose to suit themselves."
-    ),
-]
-RecordOption = Annotated[
-    Path | None,
-    typer.Option("--record", help="Write a JSON record here, with which anyone can verify."),
-]
-VerifyOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--verify", metavar="RECORD", help="Repeat what this record describes, and compare."
-    ),
-]
+
+
+@dataclass(frozen=True)
+class LotteryOptions:
+    """The options of both draw and waitlist."""
+
+    seed: Annotated[
+        str | None,
+        typer.Option(
+            "--seed",
+            metavar="TEXT",
+            help="A number or any text that nobody could choose to suit themselves.",
+        ),
+    ] = None
+    record: Annotated[
+        Path | None,
+        typer.Option("--record", help="Write a JSON record here, with which anyone can verify."),
+    ] = None
+    verify: Annotated[
+        Path | None,
+        typer.Option(
+            "--verify", metavar="RECORD", help="Repeat what this record describes, and compare."
+        ),
+    ] = None
+    published: Annotated[
+        Path | None,
+        typer.Option(
+            "--published", metavar="FILE", help="With --verify: is this table the recorded result?"
+        ),
+    ] = None
+    page: ReportOption = None

@@ -1,7 +1,7 @@
 """The three decisions about a population, each as columns to add to its table."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -10,12 +10,14 @@ import polars as pl
 
 from allocators import Allocation, InputError, Instance, Q, Rule
 from allocators.lotteries import Randomness, draw_counts, waiting_list
+from allocators.lotteries.randomness import Seed
 from allocators.numbers import is_whole
 from fairaxioms.decisions.shares import read_budget, require_exact_budget, run_rule
 from fairaxioms.population.loading import Population
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.frames import as_frame, series_like
 from fairaxioms.tables.limits import MAX_PICKS
+from fairaxioms.tables.sheet_writing import Origin
 from fairaxioms.tables.table import distinct_names
 
 _TEXTS_AT_ONCE = 10_000
@@ -26,6 +28,8 @@ class Decision:
     population: Population
     added: dict[str, pl.Series]
     rows: Integers | None = None  # the table's row for each row of the result, unless they match
+    allocation: Allocation | None = None  # None for a waiting list without k
+    notes: tuple[str, ...] = ()
 
     def renamed(self) -> dict[str, str]:
         """New names for the table's own columns that the added ones would replace."""
@@ -38,9 +42,10 @@ class Decision:
         return names
 
     def warnings(self) -> list[str]:
+        renamed = self.renamed().items()
         return [
-            f"The table's own column {old!r} is now called {new!r}."
-            for old, new in self.renamed().items()
+            *(f"The table's own column {old!r} is now called {new!r}." for old, new in renamed),
+            *self.notes,
         ]
 
     def header(self) -> list[str]:
@@ -49,9 +54,14 @@ class Decision:
 
     def columns(self) -> list[pl.Series]:
         table = self.population.table
-        own = map(table.stored, range(len(table.header)))
+        own = map(table.returned, range(len(table.header)))
         kept = own if self.rows is None else (column.gather(self.rows) for column in own)
         return [*kept, *self.added.values()]
+
+    def origin(self) -> Origin | None:
+        table = self.population.table
+        numbers = table.row_numbers if self.rows is None else table.row_numbers[self.rows]
+        return table.sheet and Origin(table.sheet, numbers)
 
     def as_frame_like(self, data: object) -> Any:
         """The result as the kind of frame that `data` is, or else as a polars frame."""
@@ -88,12 +98,11 @@ def share_out(population: Population, allocation: Allocation) -> Decision:
         pl.Series(list(map(str, distinct[start : start + _TEXTS_AT_ONCE])))
         for start in range(0, len(distinct), _TEXTS_AT_ONCE)
     )
-    return Decision(
-        population, {"share": decimals.gather(place), "share_exact": texts.gather(place)}
-    )
+    added = {"share": decimals.gather(place), "share_exact": texts.gather(place)}
+    return Decision(population, added, allocation=allocation)
 
 
-def draw_people(population: Population, allocation: Allocation, seed: int) -> Decision:
+def draw_people(population: Population, allocation: Allocation, seed: Seed) -> Decision:
     """Add the shares and `selected`: how many of each row's people won."""
     randomness = Randomness(seed)
     counts, selected = population.counts, np.zeros_like(population.counts)
@@ -114,13 +123,13 @@ def draw_people(population: Population, allocation: Allocation, seed: int) -> De
         picked = np.searchsorted(np.cumsum(counts[rows]), randomness.pick(won, size), side="right")
         selected[rows] = np.bincount(picked, minlength=len(rows))
     shares = share_out(population, allocation).added
-    return Decision(population, {**shares, "selected": pl.Series(selected)})
+    return Decision(population, {**shares, "selected": pl.Series(selected)}, None, allocation)
 
 
 def rank_people(
     population: Population,
     rule: Rule,
-    seed: int,
+    seed: Seed,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Decision:
     """Give every person a row, in the table's order, and add `rank`."""
@@ -135,7 +144,8 @@ def by_rank(ranked: Decision) -> Decision:
     """The same waiting list with rank 1 at the top."""
     assert ranked.rows is not None
     order = np.argsort(ranked.added["rank"].to_numpy())
-    return Decision(ranked.population, {"rank": ranked.added["rank"].sort()}, ranked.rows[order])
+    added = {name: column.gather(order) for name, column in ranked.added.items()}
+    return replace(ranked, added=added, rows=ranked.rows[order])
 
 
 def _rows_by_bucket(population: Population) -> Iterator[Integers]:

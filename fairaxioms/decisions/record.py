@@ -1,47 +1,79 @@
-"""The record of a draw or a waiting list: writing one, and repeating what it describes."""
+"""The record of a draw or a waiting list, and its file."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import asdict
+import json
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import count
+from os.path import isfile, lexists
 from pathlib import Path
-from typing import Any, Literal
 
 import msgspec
 import polars as pl
 
-from allocators import RULES, Allocation, InputError, Rule, exact
-from allocators.errors import unknown_name
-from allocators.rules.claims import BuiltinRule
+from allocators import InputError
+from allocators.lotteries.randomness import Seed
 from axioms import __version__
 from axioms.results.files import write_whole
-from fairaxioms.decisions.columns import Decision, draw_people, rank_people, shares_to_draw
-from fairaxioms.decisions.shares import rule_name
-from fairaxioms.population.loading import Columns, load_population
+from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.plans import Kind, Plan
+from fairaxioms.decisions.shares import is_built_in, rule_name
+from fairaxioms.population.loading import Columns
+from fairaxioms.population.rows import Respelling
 from fairaxioms.tables import Table
-from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.limits import MAX_BYTES, MAX_STREAMED_RECORD_BYTES, read_limited
 
-FORMAT = 1
-_RESULT_COLUMN = {"draw": "selected", "waitlist": "rank"}
+RESULT_COLUMN = {"draw": "selected", "waitlist": "rank"}
 
 
 class MismatchError(InputError):
     """Repeating a record did not give what it says."""
 
 
-class Hashes(msgspec.Struct, frozen=True):
+class _Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A field that is passed over would seem to have been verified."""
+
+
+class Hashes(_Strict, frozen=True):
     file_sha256: str | None  # None for a frame
     cells_sha256: str
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True):
-    format: int = FORMAT
+class RecordedColumns(_Strict, frozen=True):
+    group: tuple[str, ...]
+    score: str
+    count: str | None
+    outcome: str | None
+    positive: str | None
+    lower_is_better: bool
+    bands: int | None = None
+
+
+class Additions(_Strict, frozen=True, omit_defaults=True):
+    """What format 2 has and format 1 has not. A default is left out of the file.
+
+    A new option is a field here, set in `additions_of` and read back in `verification.repeat`.
+    """
+
+    id: str | None = None
+    exact_labels: bool = False
+    merged_labels: tuple[Respelling, ...] = ()
+    declined: tuple[str, ...] | None = None
+    selected_sha256: str | None = None  # of a waiting list with k
+
+
+class Record(_Strict, frozen=True, kw_only=True):
+    format: int
     version: str = __version__
-    kind: Literal["draw", "waitlist"]
-    seed: int
+    kind: Kind
+    seed: Seed
     rule: str
     built_in: bool
     k: str | None
-    columns: Columns
+    columns: RecordedColumns
+    options: Additions | msgspec.UnsetType = msgspec.UNSET
     input: Hashes
     history: Hashes | None
     result_sha256: str
@@ -52,97 +84,44 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
-def record_of(
-    decision: Decision, rule: Rule, seed: int, allocation: Allocation | None = None
-) -> Record:
-    """The record of a draw from `allocation`, or without one of a waiting list."""
-    population, built_in = decision.population, isinstance(rule, BuiltinRule)
-    kind: Literal["draw", "waitlist"] = "waitlist" if allocation is None else "draw"
+def record_of(decision: Decision, plan: Plan) -> Record:
+    """Format 1 if that can say everything, so that older versions can verify it too."""
+    population, built_in = decision.population, is_built_in(plan.rule)
+    additions = additions_of(decision, plan)
+    is_plain = additions == Additions() and isinstance(plan.seed, int)
     return Record(
-        kind=kind,
-        seed=int(seed),
-        rule=rule_name(rule),
+        format=1 if is_plain else 2,
+        kind=plan.kind,
+        seed=plan.seed,
+        rule=rule_name(plan.rule),
         built_in=built_in,
-        k=None if allocation is None else str(decision.added["selected"].sum()),
-        columns=population.columns,
-        input=_hashes(population.table),
-        history=None if population.history is None else _hashes(population.history),
-        result_sha256=_result_hash(decision, kind),
-        shares=None if built_in or allocation is None else list(map(str, allocation)),
+        k=None if decision.allocation is None else str(decision.allocation.spent),
+        columns=recorded_columns(population.columns),
+        options=msgspec.UNSET if is_plain else additions,
+        input=hashes_of(population.table),
+        history=None if population.history is None else hashes_of(population.history),
+        result_sha256=column_hash(decision, RESULT_COLUMN[plan.kind]),
+        shares=None if built_in else list(map(str, decision.allocation or ())),
     )
 
 
-def write_record(path: str | Path, record: Record) -> None:
-    write_whole(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+def additions_of(decision: Decision, plan: Plan) -> Additions:
+    population = decision.population
+    offered = plan.kind == "waitlist" and plan.k is not None
+    return Additions(
+        id=population.columns.id,
+        exact_labels=population.columns.exact_labels,
+        merged_labels=population.respellings,
+        declined=plan.declined,
+        selected_sha256=column_hash(decision, "selected") if offered else None,
+    )
 
 
-def read_record(path: str | Path) -> Record:
-    try:
-        content = Path(path).read_text(encoding="utf-8-sig")
-        if (found := msgspec.json.decode(content, type=_Versioned).format) != FORMAT:
-            raise InputError(f"{path} has format {found}, and this version reads format {FORMAT}.")
-        return msgspec.json.decode(content, type=Record)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path} is not the record of a draw or waiting list: {error}") from None
+def recorded_columns(columns: Columns) -> RecordedColumns:
+    return RecordedColumns(*(getattr(columns, name) for name in RecordedColumns.__struct_fields__))
 
 
-def repeat(
-    record: Record,
-    data: Any,
-    history: Any = None,
-    rule: Rule | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Decision:
-    """Make the recorded decision again, and raise `MismatchError` if anything differs.
-
-    A rule that is not built in is only run if it is passed as `rule`.
-    """
-    if (record.history is None) != (history is None):
-        used = "no history: leave out" if record.history is None else "a history: give it with"
-        raise InputError(f"The record was made with {used} --history.")
-    expected = [*record.columns.group, record.columns.score]
-    table = _matching(as_table(data, expected), record.input)
-    if record.history is not None:
-        expected.append(record.columns.outcome or "")
-        history = _matching(as_table(history, expected, "The history"), record.history)
-    population = load_population(table, history=history, **asdict(record.columns))
-
-    rule = _recorded_rule(record, rule)
-    if record.kind == "waitlist":
-        decision = rank_people(population, rule, record.seed, progress)
-    else:
-        allocation = shares_to_draw(rule, population.instance, record.k)
-        if not record.built_in and list(map(str, allocation)) != record.shares:
-            raise MismatchError("The rule does not give the shares that are in the record.")
-        decision = draw_people(population, allocation, record.seed)
-    if _result_hash(decision, record.kind) != record.result_sha256:
-        raise MismatchError("The record's seed and rule do not give the result that it states.")
-    return decision
-
-
-def _recorded_rule(record: Record, given: Rule | None) -> Rule:
-    if not record.built_in:
-        shares = [exact(share) for share in record.shares or []]
-        return given or (lambda instance, k: shares)
-    if record.rule not in RULES:
-        raise unknown_name("rule in the record", record.rule, RULES)
-    if given not in (None, RULES[record.rule]):
-        raise MismatchError(f"The record was made with the rule {record.rule}.")
-    return RULES[record.rule]
-
-
-def _matching(table: Table, recorded: Hashes) -> Table:
-    same_file = table.file_sha256 and table.file_sha256 == recorded.file_sha256
-    if not same_file and _hashes(table).cells_sha256 != recorded.cells_sha256:
-        raise MismatchError(
-            f"{table.source} is not the table in the record: its cells or their order differ."
-        )
-    return table
-
-
-def _hashes(table: Table) -> Hashes:
+def hashes_of(table: Table) -> Hashes:
     digest = hashlib.sha256()
     for position, title in enumerate(table.header):
         cells = pl.concat([pl.Series([title]), table.text(position).alias("")])
@@ -151,6 +130,57 @@ def _hashes(table: Table) -> Hashes:
     return Hashes(table.file_sha256, digest.hexdigest())
 
 
-def _result_hash(decision: Decision, kind: str) -> str:
-    numbers = decision.added[_RESULT_COLUMN[kind]].cast(pl.String)
+def column_hash(decision: Decision, name: str) -> str:
+    numbers = decision.added[name].cast(pl.String)
     return hashlib.sha256(numbers.str.join(",").item().encode()).hexdigest()
+
+
+def write_record(path: str | Path, record: Record) -> list[str]:
+    """Write the record, and say where an earlier one of that name was put."""
+    path, content = Path(path), msgspec.json.format(msgspec.json.encode(record)) + b"\n"
+    kept = _keep_earlier(path, content)
+    try:
+        write_whole(path, content)
+    except InputError:
+        if kept is not None:
+            kept.unlink()
+        raise
+    return [f"{path} held an earlier record, which is kept as {kept}."] if kept else []
+
+
+def _keep_earlier(path: Path, content: bytes) -> Path | None:
+    """Copy the file to the first free name, unless writing `content` over it loses nothing."""
+    if not isfile(path) or (earlier := read_limited(path, MAX_BYTES)) in (b"", content):
+        return None
+    names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
+    kept = next(name for name in names if not lexists(name))
+    write_whole(kept, earlier)
+    shutil.copymode(path, kept)
+    return kept
+
+
+def read_record(path: str | Path) -> Record:
+    content = read_limited(path, MAX_BYTES if isfile(path) else MAX_STREAMED_RECORD_BYTES)
+    try:
+        text = content.decode("utf-8-sig")
+        if (found := msgspec.json.decode(text, type=_Versioned).format) not in (1, 2):
+            raise InputError(f"{path} has format {found}, and this version reads formats 1 and 2.")
+        record = msgspec.json.decode(text, type=Record)
+        json.loads(text, object_pairs_hook=partial(_refuse_repeats, path))
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path} is not the record of a draw or waiting list: {error}") from None
+    if (record.options is msgspec.UNSET) != (found == 1) or (
+        found == 1 and isinstance(record.seed, str)
+    ):
+        raise InputError(
+            f"{path} has format {found}, but not the fields of that format: `options` belongs to "
+            "format 2, and so does a seed that is text."
+        )
+    return record
+
+
+def _refuse_repeats(path: str | Path, fields: Sequence[tuple[str, object]]) -> None:
+    """Of two seeds in one record, a reader might see the first while the second is verified."""
+    for name, times in Counter(name for name, _ in fields).most_common(1):
+        if times > 1:
+            raise InputError(f"{path} has the field {name!r} twice.")

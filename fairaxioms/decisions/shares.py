@@ -24,8 +24,14 @@ class RuleError(InputError):
     """A user's rule raised, or gave shares that cannot be handed out."""
 
 
+def is_built_in(rule: Rule) -> bool:
+    return any(rule is ours for ours in RULES.values())
+
+
 def rule_name(rule: Rule) -> str:
-    return str(getattr(rule, "__name__", type(rule).__name__))
+    """A user's function cannot pass for one of ours by taking its name."""
+    name = str(getattr(rule, "__name__", type(rule).__name__))
+    return f"{name} (not built in)" if name in RULES and not is_built_in(rule) else name
 
 
 def read_budget(instance: Instance, k: object) -> Q:
@@ -94,7 +100,7 @@ class _SupervisedRule:
 
 def _identify(observer: object, progress: object, spec: str) -> tuple[str, bool]:
     name = rule_name(rule := load_rule(spec))
-    return name, RULES.get(name) is rule
+    return name, is_built_in(rule)
 
 
 def _shares(observer: object, progress: object, spec: str, instance: Instance, k: Q) -> list[Q]:

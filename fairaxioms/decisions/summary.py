@@ -13,6 +13,7 @@ from axioms.core.wording import count
 from fairaxioms.decisions.held_out import HeldOut, gap, hold_out
 from fairaxioms.decisions.shares import rule_name
 from fairaxioms.population.loading import Population
+from fairaxioms.population.warnings import table_warnings
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def summarize_allocation(
     held_out = None
     if population.calibration is not None:
         held_out = hold_out(population.calibration, instance.groups, rule, k / instance.size)
-    warnings = list(population.warnings)
+    warnings = table_warnings(population, allocation)
     if held_out and held_out.is_lottery and len(set(allocation)) > 1:
         held_out = None
         warnings.append(
@@ -109,8 +110,7 @@ def summarize_allocation(
         )
     if miss := sum(group.places for group in groups) - k:
         warnings.append(f"The rule's floats miss k by {readable(abs(miss))}: they cannot be drawn.")
-    if keeps and "score_order" not in keeps:
-        warnings.append("Inside a group, this rule can give a better score a lower share.")
+    warnings += order_warnings(rule)
     if "population_monotonicity" not in keeps:
         warnings.append(
             f"Withdrawals {'can' if keeps else 'may'} lower other people's chances if you "
@@ -131,6 +131,12 @@ def summarize_allocation(
         notes=(basis(population),),
         warnings=tuple(warnings),
     )
+
+
+def order_warnings(rule: Rule) -> list[str]:
+    if isinstance(rule, BuiltinRule) and "score_order" not in rule.keeps:
+        return ["Inside a group, this rule can give a better score a lower share."]
+    return []
 
 
 def basis(population: Population) -> str:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from allocators import Bucket, Q
+from allocators.labels import printable
 from allocators.numbers import ZERO, Quantity
 from axioms import Result
 from axioms.core.wording import count, people
@@ -49,14 +50,16 @@ def leavers(party: Party, rows: str) -> str:
 
 
 def names(party: Party, population: "Population", most: int) -> list[str]:
-    """The first rows of a party, as 'row 7 (A017)': the first column that has no other job."""
-    meaning = population.columns
-    jobs = (*meaning.group, meaning.score, meaning.count, meaning.outcome)
-    taken = {population.table.find(job) for job in jobs if job}
+    """The first rows of a party, as 'row 7 (A017)': the id, or the first column without a job."""
+    table, columns = population.table, population.columns
+    taken = {table.find(job) for job in columns.jobs if job}
+    if columns.id is not None:
+        taken = {at for at in range(len(table.header)) if at != table.position(columns.id)}
     shown = []
     for member in population.members(party.position, most):
         cells = [cell for at, cell in enumerate(member.cells.values()) if at not in taken]
-        shown.append(f"row {member.row}" + (f" ({cells[0][:40]})" if cells and cells[0] else ""))
+        name = printable(cells[0][:40]) if cells else ""
+        shown.append(f"row {member.row}" + (f" ({name})" if name else ""))
     more = int((population.bucket_of == party.position).sum()) - len(shown)
     return shown + [count(more, "more row")] * (more > 0)
 

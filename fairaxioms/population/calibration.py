@@ -98,16 +98,24 @@ class Calibration:
                 f"Too small to trust, with fewer than {FEWEST_TRUSTED} positives or negatives in "
                 f"the history: {listing(small)}."
             )
-        if self._runs_backwards():
+        trend = self._trends()
+        if backwards := [group_name(group) for group in used if trend[group] < 0]:
+            cause = "Check --lower-is-better and --positive."
+            if any(trend[group] > 0 for group in used):
+                cause = (
+                    "Elsewhere they are commoner, so the scores or the outcomes there may be "
+                    "reversed, or too few to show a trend."
+                )
             found.append(
-                "Positives are rarer at the better scores in the history, so the curves are "
-                "nearly flat. Check --lower-is-better and --positive."
+                f"The scores run against the outcomes in {listing(backwards)}: positives are "
+                f"rarer at the better scores in the history, so the curve is nearly flat. {cause}"
             )
         return found
 
-    def _runs_backwards(self) -> bool:
-        """Whether, inside groups, positives rank below the average. This is only a warning."""
+    def _trends(self) -> dict[Group, int]:
+        """Whether each group's positives rank above (1) or below (-1) its average. Only to warn."""
         keys, people, positives = self.history
         group, level = np.divmod(keys, self.curves.levels)
         rate = np.bincount(group, positives) / np.maximum(np.bincount(group, people), 1)
-        return bool(np.sum(level * (positives - rate[group] * people)) < -1e-6)
+        lead = np.bincount(group, level * (positives - rate[group] * people), len(self.groups))
+        return dict(zip(self.groups, np.sign(lead.round(6)).astype(int).tolist(), strict=True))

@@ -8,20 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from allocators import InputError, Instance, Q
-from allocators.labels import Group, group_name
+from allocators.labels import group_name
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.population.calibration import Calibration, fit, tally
-from fairaxioms.population.lookalikes import lookalike_warnings
-from fairaxioms.tables.arrays import Integers
-from fairaxioms.tables.categories import read_groups, read_outcomes
-from fairaxioms.tables.frames import as_table
-from fairaxioms.tables.numbers import (
-    Numbers,
-    rank,
-    read_counts,
-    read_numbers,
-    refuse_long_denominator,
+from fairaxioms.population.doubts import (
+    numeric_group_warnings,
+    range_warnings,
+    respelling_notes,
+    split_warnings,
 )
+from fairaxioms.population.identifiers import repeated_id_warnings, require_distinct_ids
+from fairaxioms.population.rows import Respelling, Rows, find_respellings, read_rows, respell
+from fairaxioms.tables.arrays import Integers
+from fairaxioms.tables.categories import read_outcomes
+from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.numbers import rank, refuse_long_denominator
 from fairaxioms.tables.table import Table
 
 
@@ -36,6 +37,13 @@ class Columns:
     positive: str | None
     lower_is_better: bool
     bands: int | None = None
+    id: str | None = None
+    exact_labels: bool = False
+
+    @property
+    def jobs(self) -> tuple[str | None, ...]:
+        """The columns that the shares depend on."""
+        return (*self.group, self.score, self.count, self.outcome)
 
 
 class Member(NamedTuple):
@@ -55,8 +63,9 @@ class Population:
     counts: Integers
     calibration: Calibration | None
     history: Table | None  # if the outcomes came from a table of their own
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...]  # from reading it; `table_warnings` has these and the rest
     unpooled: Instance  # as `instance`, but before any bands
+    respellings: tuple[Respelling, ...] = ()
 
     def row_numbers(self, bucket: int) -> list[int]:
         """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
@@ -70,14 +79,6 @@ class Population:
         ]
 
 
-class _Rows(NamedTuple):
-    table: Table
-    groups: list[Group]
-    group_of: Integers
-    scores: Numbers
-    counts: Integers
-
-
 def load_population(
     data: Any,
     *,
@@ -89,10 +90,13 @@ def load_population(
     positive: object = None,
     lower_is_better: bool = False,
     bands: int | None = None,
+    id: str | None = None,
+    exact_labels: bool = False,
 ) -> Population:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
     names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
-    if not all(isinstance(name, str) for name in (*names, score, count or "", outcome or "")):
+    optional = (name for name in (count, outcome, id) if name is not None)
+    if not all(isinstance(name, str) for name in (*names, score, *optional)):
         raise InputError("Name columns with text: a frame's column 0 is '0'.")
     table = as_table(data, [*names, score])
     if outcome is None and history is not None:
@@ -110,40 +114,58 @@ def load_population(
         count or _default_count(table, [*names, score, outcome]),
         outcome,
         None if positive is None else str(positive),
-        lower_is_better,
+        bool(lower_is_better),
         None if bands is None else int(bands),
+        id,
+        bool(exact_labels),
     )
-    rows = _read_rows(table, columns, columns.count)
-    warnings, calibration, past_table = list(table.notes), None, None
-    if outcome is None:
+    tables = [read_rows(table, names, score, columns.count)]
+    if history is not None:
+        past = as_table(history, [*names, score, outcome or ""], "The history")
+        named = count if count and past.has(count) else None
+        counted = named or _default_count(past, [*names, score, outcome])
+        tables.append(read_rows(past, names, score, counted))
+    return _populate(tables, columns)
+
+
+def _populate(tables: Sequence[Rows], columns: Columns) -> Population:
+    """`tables` has the rows of the table, and then those of the history if there is one."""
+    respellings = () if columns.exact_labels else find_respellings(tables, columns.group)
+    rows, *history = (respell(one, columns.group, respellings) for one in tables)
+    warnings = [note for one in tables for note in one.table.notes]
+    warnings += respelling_notes(respellings)
+    if columns.id is None:
+        warnings += repeated_id_warnings(rows.table, columns.jobs, columns.exact_labels)
+    else:
+        require_distinct_ids(rows.table, columns.id, columns.exact_labels)
+    warnings += numeric_group_warnings(rows, columns.group)
+    calibration = None
+    if columns.outcome is None:
         instance, bucket_of = _fill_by_probability(rows, columns)
     else:
-        past = rows
-        if history is not None:
-            past_table = as_table(history, [*names, score, outcome], "The history")
-            named = count if count and past_table.has(count) else None
-            counted = named or _default_count(past_table, [*names, score, outcome])
-            past = _read_rows(past_table, columns, counted)
-            warnings += past_table.notes
-        calibration, keys = _calibrate(rows, past, columns, outcome)
+        past = history[0] if history else rows
+        calibration, keys = _calibrate(rows, past, columns, columns.outcome)
         instance, bucket_of = fill_calibrated(
             rows.groups, rows.group_of, keys, rows.counts, calibration.curves
         )
         warnings += calibration.warnings(instance.groups)
-    warnings += lookalike_warnings(instance.groups)
+        if history:
+            warnings += range_warnings(rows, past)
     unpooled = instance
     if columns.bands is not None:
         instance, bucket_of = pool_bands(instance, bucket_of, columns.bands)
+    warnings += split_warnings(instance)
     return Population(
         instance,
-        table,
+        rows.table,
         columns,
         bucket_of,
         rows.counts,
         calibration,
-        past_table,
+        history[0].table if history else None,
         tuple(warnings),
         unpooled,
+        respellings,
     )
 
 
@@ -154,18 +176,7 @@ def _default_count(table: Table, taken: Sequence[str | None]) -> str | None:
     return None if position is None or busy else "count"
 
 
-def _read_rows(table: Table, columns: Columns, count: str | None) -> _Rows:
-    groups, group_of = read_groups(table, columns.group)
-    scores = read_numbers(table, columns.score)
-    if count is None:
-        return _Rows(table, groups, group_of, scores, np.ones(len(table), dtype=np.int64))
-    counts = read_counts(table, count, mark=scores.mark)
-    if not counts.any():
-        raise InputError(f"{table.source} has nobody in it: every count is 0.")
-    return _Rows(table, groups, group_of, scores, counts)
-
-
-def _fill_by_probability(rows: _Rows, columns: Columns) -> tuple[Instance, Integers]:
+def _fill_by_probability(rows: Rows, columns: Columns) -> tuple[Instance, Integers]:
     level_of, examples = rank([rows.scores])
     for level in (len(examples) - 1, 0):
         if not 0 <= rows.scores.values(examples[[level]])[0] <= 1:
@@ -188,7 +199,7 @@ def _fill_by_probability(rows: _Rows, columns: Columns) -> tuple[Instance, Integ
 
 
 def _calibrate(
-    rows: _Rows, past: _Rows, columns: Columns, outcome: str
+    rows: Rows, past: Rows, columns: Columns, outcome: str
 ) -> tuple[Calibration, Integers]:
     """Fit curves to `past`, and find the key of each of `rows` on them."""
     positive = read_outcomes(past.table, outcome, columns.positive)

@@ -24,10 +24,14 @@ def write_page(
     k = None if k is None else exact(k)
     subject = (population.instance, k) if population else _first_example(reports)
     notes: list[str] = []
+    headlines: Sequence[str] = ()
     if population is not None:
         from fairaxioms.decisions.summary import basis
+        from fairaxioms.population.warnings import Headline, table_warnings
 
-        notes = [basis(population), *(summary or population).warnings]
+        warnings = summary.warnings if summary else table_warnings(population)
+        headlines = [warning for warning in warnings if isinstance(warning, Headline)]
+        notes = [basis(population), *warnings[len(headlines) :]]
     fill(
         "page.html",
         path,
@@ -39,6 +43,7 @@ def write_page(
         source=population and Path(str(population.table.source)).name,
         k=k,
         summary=summary,
+        headlines=headlines,
         notes=notes,
         figures=subject and _figures(*subject),
         interrupted=any(report.interrupted for report in reports),

@@ -1,11 +1,12 @@
 """Filling a template. Jinja escapes every value, and a page has no script and no links out."""
 
 import base64
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from allocators.errors import require
-from allocators.labels import group_name
+from allocators.labels import group_name, printable
 from axioms import __version__
 from axioms.core.wording import count, listing, people
 from axioms.results.files import write_whole
@@ -14,6 +15,9 @@ from fairaxioms.report.findings import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# Control characters, and those that turn the direction of the text that follows.
+_STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def require_libraries() -> None:
@@ -35,6 +39,7 @@ def fill(template: str, path: Path, **values: object) -> None:
     environment.filters.update(percent=percent, name=group_name, people=people, listing=listing)
     environment.filters.update(amount=lambda value: f"{float(value):,.1f}", counted=count)
     page = environment.get_template(template).render(version=__version__, **values)
+    page = _STEERING.sub(lambda found: printable(found[0]), page)
     write_whole(path, page.encode(errors="backslashreplace"))
 
 

@@ -71,6 +71,18 @@ def read_outcomes(
     return np.array([meaning == wanted for meaning in meanings])[cells.of_row]
 
 
+def read_decisions(table: Table, name: str) -> NDArray[np.bool_]:
+    """Whether each row was given a place."""
+    cells = table.spellings(name)
+    meanings = list(map(_meaning, cells.texts))
+    for spelling, meaning in enumerate(meanings):
+        if not isinstance(meaning, bool):
+            cell = cells.texts[spelling]
+            problem = f"a decision is 1 or 0, yes or no, or true or false, not {cell!r}."
+            raise table.error(cells.first_row(spelling), name, problem)
+    return np.array(meanings, dtype=np.bool_)[cells.of_row]
+
+
 def _meaning(cell: str) -> bool | str:
     word = cell.strip().casefold()
     return _TRUTH.get(word, word)

@@ -10,15 +10,14 @@ import polars as pl
 from ftfy import guess_bytes
 
 from allocators import InputError
-from fairaxioms.tables.header import TOP_ROWS, below_header, find_header
+from fairaxioms.tables.header import TOP_ROWS, Grid, find_header
 from fairaxioms.tables.limits import MAX_ROWS, within, within_shape
-from fairaxioms.tables.table import Table
 
 _TOP_CHARACTERS = 1_000_000
 _ROWS_AT_ONCE = 4_000
 
 
-def read_delimited(source: str, content: bytes, expected: Sequence[str]) -> Table:
+def read_delimited(source: str, content: bytes, expected: Sequence[str]) -> Grid:
     within(MAX_ROWS, content.count(b"\n") - TOP_ROWS, "rows", source)
     try:
         text, encoding = guess_bytes(content)
@@ -46,14 +45,11 @@ def read_delimited(source: str, content: bytes, expected: Sequence[str]) -> Tabl
                 f"{source}, row {header.place + rows[0] + 1} has more cells than the header's "
                 f"{len(titles)}. Put quotes around a value that has {separator!r} in it."
             )
-    table = below_header(source, grid, header)
-    table.decimal_commas_likely = separator == ";"
+    notes: tuple[str, ...] = ()
     if not encoding.startswith("utf"):
         name = encoding.removeprefix("sloppy-")
-        table.notes += (
-            f"{source} is not UTF-8 and was read as {name}. Check any accented letters.",
-        )
-    return table
+        notes = (f"{source} is not UTF-8 and was read as {name}. Check any accented letters.",)
+    return Grid(source, grid, header, notes, decimal_commas_likely=separator == ";")
 
 
 def _top(text: str, separator: str) -> list[list[str]]:

@@ -62,6 +62,7 @@ def _plain_columns(data: Any, source: str) -> dict[Any, list[Any]]:
         isinstance(values, Collection) and not isinstance(values, str | Mapping)
         for values in data.values()
     ):
+        data = _aligned(data, source)
         if len({len(values) for values in data.values()}) > 1:
             raise InputError(f"{source} has columns of different lengths.")
         return {title: list(values) for title, values in data.items()}
@@ -72,6 +73,27 @@ def _plain_columns(data: Any, source: str) -> dict[Any, list[Any]]:
         f"{source} must be a path, a data frame (collect a lazy one), a list of dicts or a dict "
         f"of lists, not a {type(data).__name__} like this."
     )
+
+
+def _aligned(columns: Mapping[Any, Any], source: str) -> Mapping[Any, Any]:
+    """Pair pandas Series by their indexes, in the order of the first."""
+    indexes = {
+        title: values.index
+        for title, values in columns.items()
+        if nw.dependencies.is_pandas_like_series(values)
+    }
+    first, order = next(iter(indexes.items()), (None, None))
+    for title, index in indexes.items():
+        if order is None or index.equals(order):
+            continue
+        same_labels = len(index) == len(order) and index.isin(order).all()
+        if not (same_labels and index.is_unique and len(indexes) == len(columns)):
+            raise InputError(
+                f"{source}: the columns {first!r} and {title!r} have different indexes, so it is "
+                "not clear which values are one person's. Make one data frame of them first."
+            )
+        columns = {**columns, title: columns[title].reindex(order)}
+    return columns
 
 
 def _from_series(series: nw.Series[Any]) -> pl.Series:

@@ -10,9 +10,11 @@ import polars as pl
 
 from allocators import InputError
 from allocators.errors import require
-from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
-from fairaxioms.tables.table import Table
+from fairaxioms.tables.header import Grid, find_header
+from fairaxioms.tables.limits import MAX_BYTES, read_limited, within_shape
+from fairaxioms.tables.table import Table, as_text
 
+_PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -21,38 +23,43 @@ def read_table(path: str | Path, expected: Sequence[str] = ()) -> Table:
 
     `expected` names some of the columns, which tells the header from any title above it.
     """
-    source = str(path)
-    try:
-        with open(path, "rb") as file:
-            within(MAX_BYTES, Path(path).stat().st_size, "bytes", source)
-            content = file.read(MAX_BYTES + 1)  # a pipe has no size
-    except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}.") from None
-    within(MAX_BYTES, len(content), "bytes", source)
-
-    if content.startswith(b"PAR1"):
-        table = _read_parquet(source, content)
-    elif content.startswith(_WORKBOOKS):
-        require("python_calamine", "tables")
-        from fairaxioms.tables.workbook import read_workbook
-
-        table = read_workbook(source, content, expected)
+    source, content = str(path), read_limited(path, MAX_BYTES)
+    if content.startswith(_PARQUET):
+        frame = _read_parquet(source, content)
+        if frame.is_empty():
+            raise InputError(f"{source} has a header and no rows.")
+        table = Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)
     else:
-        require("ftfy", "tables")
-        from fairaxioms.tables.delimited import read_delimited
-
-        table = read_delimited(source, content, expected)
+        table = _grid(source, content, expected).table()
     table.file_sha256 = hashlib.sha256(content).hexdigest()
     return table
 
 
-def _read_parquet(source: str, content: bytes) -> Table:
+def read_grid(path: str | Path, expected: Sequence[str]) -> Grid:
+    """The cells of a file that may have no header, or nothing below it."""
+    return _grid(str(path), read_limited(path, MAX_BYTES), expected)
+
+
+def _grid(source: str, content: bytes, expected: Sequence[str]) -> Grid:
+    if content.startswith(_PARQUET):
+        frame = _read_parquet(source, content)
+        cells = [pl.concat([pl.Series(c.name, [c.name]), as_text(c)]) for c in frame.get_columns()]
+        return Grid(source, pl.DataFrame(cells), find_header([frame.columns], expected))
+    if content.startswith(_WORKBOOKS):
+        require("python_calamine", "tables")
+        from fairaxioms.tables.workbook import read_workbook
+
+        return read_workbook(source, content, expected)
+    require("ftfy", "tables")
+    from fairaxioms.tables.delimited import read_delimited
+
+    return read_delimited(source, content, expected)
+
+
+def _read_parquet(source: str, content: bytes) -> pl.DataFrame:
     try:
         scan = pl.scan_parquet(io.BytesIO(content))
         within_shape(scan.select(pl.len()).collect().item(), scan.collect_schema().len(), source)
-        frame = scan.collect()
+        return scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{source} cannot be read as Parquet: {error}") from None
-    if frame.is_empty():
-        raise InputError(f"{source} has a header and no rows.")
-    return Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)

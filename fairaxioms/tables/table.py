@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from allocators import InputError
 from allocators.errors import unknown_name
 from fairaxioms.tables.arrays import Integers
+from fairaxioms.tables.markup import Markup
 
 
 class Spellings(NamedTuple):
@@ -23,6 +24,13 @@ class Spellings(NamedTuple):
 
     def first_row(self, spelling: int) -> int:
         return int((self.of_row == spelling).argmax())
+
+
+class Sheet(NamedTuple):
+    """Where in an xlsx file a table was found."""
+
+    markup: Markup
+    columns: Sequence[int]  # the sheet's column for each of the table's
 
 
 class Table:
@@ -45,6 +53,7 @@ class Table:
         self.notes: tuple[str, ...] = ()
         self.file_sha256: str | None = None
         self.decimal_commas_likely = False
+        self.sheet: Sheet | None = None
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -74,6 +83,14 @@ class Table:
         """A column as it was typed. An empty cell is ""."""
         return as_text(self.stored(position))
 
+    def returned(self, position: int) -> pl.Series:
+        """A column to hand back. A sheet's errors, which are read as empty, are in it as text."""
+        errors = self.sheet and self.sheet.markup.errors(self.sheet.columns[position])
+        if not errors:
+            return self.stored(position)
+        shown = pl.Series([errors.get(row) for row in self.row_numbers.tolist()], dtype=pl.String)
+        return shown.fill_null(self.text(position)) if shown.count() else self.stored(position)
+
     def column(self, name: str) -> pl.Series:
         """A column as text, less the spaces around each cell. An empty cell is ""."""
         return self.text(self.position(name)).str.strip_chars()
@@ -96,7 +113,9 @@ class Table:
         if (is_empty := (found.texts == "").to_numpy()).any():
             empty = np.flatnonzero(is_empty[found.of_row])
             problem = "the value is missing."
-            if len(empty) > 1:
+            if error := as_text(self.returned(self.position(name)))[int(empty[0])].strip():
+                problem = f"the value is missing: the cell has the error {error}."
+            elif len(empty) > 1:
                 problem += f" It is missing in {len(empty):,} rows in all."
             elif self.file_sha256 and empty[0] in (0, len(self) - 1):
                 problem += " If this row holds a note or units, delete it."

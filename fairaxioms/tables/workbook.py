@@ -1,68 +1,69 @@
 """Reading spreadsheets."""
 
 import io
-import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from datetime import date, datetime, time
-from functools import reduce
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import polars as pl
 from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from allocators import InputError
-from fairaxioms.tables.header import TOP_ROWS, below_header, find_header
+from fairaxioms.tables.header import TOP_ROWS, Grid, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
-from fairaxioms.tables.table import Table
+from fairaxioms.tables.markup import Markup
 
-_LAST_CELL = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d{1,9})"')
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError)
 
 
-def read_workbook(source: str, content: bytes, expected: Sequence[str]) -> Table:
+def read_workbook(source: str, content: bytes, expected: Sequence[str]) -> Grid:
     """Read the first visible sheet that has the most of the expected columns."""
     try:
-        if content.startswith(b"PK"):
-            _refuse_huge(source, content)
+        markups = _markups(source, content) if content.startswith(b"PK") else {}
         book = load_workbook(io.BytesIO(content))
         sheets = [
             book.get_sheet_by_name(sheet.name)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         raise InputError(f"{source} cannot be read as a spreadsheet: {error}.") from None
     tops = [sheet.to_python(skip_empty_area=False, nrows=TOP_ROWS) for sheet in sheets]
     headers = [find_header([list(map(_text, row)) for row in top], expected) for top in tops]
     filled = [i for i, header in enumerate(headers) if header.cells]
     if not filled:
-        raise InputError(f"{source} is empty.")
+        return Grid(source, pl.DataFrame(), find_header([], expected))
     chosen = max(filled, key=lambda i: headers[i].names_found)
     columns = list(zip(*sheets[chosen].to_python(skip_empty_area=False), strict=True))
     within_shape(len(columns[0]), len(columns), source)
     grid = pl.DataFrame(
         [pl.Series(str(i), list(map(_text, cells)), pl.String) for i, cells in enumerate(columns)]
     )
-    table = below_header(
-        source, grid, headers[chosen], lambda i, rows: _typed([columns[i][row] for row in rows])
+    name = sheets[chosen].name
+    return Grid(
+        source,
+        grid,
+        headers[chosen],
+        (f"{source} has several sheets. Only {name!r} was read.",) if len(filled) > 1 else (),
+        lambda i, rows: _typed([columns[i][row] for row in rows]),
+        markups.get(name),
     )
-    if len(filled) > 1:
-        table.notes += (f"{source} has several sheets. Only {sheets[chosen].name!r} was read.",)
-    return table
 
 
-def _refuse_huge(source: str, content: bytes) -> None:
+def _markups(source: str, content: bytes) -> dict[str, Markup]:
     """Look before loading, since the reader sets aside memory for every cell up to the last."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = archive.infolist()
-        within(MAX_BYTES, sum(part.file_size for part in parts), "bytes once unpacked", source)
-        for part in parts:
-            if "worksheets/" in part.filename:
-                with archive.open(part) as sheet:
-                    last = _LAST_CELL.search(sheet.read(4096))
-                if last:
-                    width = reduce(lambda total, letter: 26 * total + letter - 64, last[1], 0)
-                    within_shape(int(last[2]), width, source)
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    unpacked = sum(part.file_size for part in archive.infolist())
+    within(MAX_BYTES, unpacked, "bytes once unpacked", source)
+    markups = Markup.of_sheets(archive)
+    for markup in markups.values():
+        if shape := markup.wide_shape:
+            within_shape(*shape, source)
+    return markups
 
 
 def _text(cell: object) -> str:

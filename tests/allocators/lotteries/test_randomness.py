@@ -50,7 +50,18 @@ def test_every_ordered_pick_is_equally_likely(count):
     assert {probability for probability, _ in runs} == {Q(1, len(runs))}
 
 
-@pytest.mark.parametrize("seed", [None, 1.5, "1", True, 10**200], ids=lambda s: type(s).__name__)
-def test_a_seed_is_a_whole_number(seed):
+def test_any_text_is_a_seed_and_a_whole_number_stays_one():
+    digest = hashlib.sha256("fairaxioms:1:9f3a é:0".encode()).digest()
+    assert Randomness("9f3a é").below(2**256) == int.from_bytes(digest)
+    assert [Randomness(seed).seed for seed in ("007", " -7", "1e3", "1" * 201)] == [
+        *(7, -7),
+        *("1e3", "1" * 201),
+    ]
+
+
+@pytest.mark.parametrize(
+    "seed", [None, 1.5, True, 10**200, " ", "\udc80", "x" * 10_001], ids=range(7)
+)
+def test_what_is_not_a_seed(seed):
     with pytest.raises(InputError, match="seed"):
         Randomness(seed)

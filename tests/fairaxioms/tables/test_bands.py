@@ -1,10 +1,13 @@
 import random
+import re
+import sys
 
 import pytest
 
 import fairaxioms
 from allocators import Allocation, InputError, Q, greedy
 from allocators.lotteries import waiting
+from fairaxioms.cli import output
 from fairaxioms.population.loading import load_population
 
 
@@ -50,10 +53,18 @@ def test_the_refusal_names_an_option_that_works(run, refused, save):
     assert "6,000 distinct scores were pooled into 400 bands" in message
 
 
-def test_a_long_wait_is_announced(run, t, monkeypatch):
-    assert "minutes" not in run("waitlist", t, "--seed", 1)[1]
-    monkeypatch.setattr(waiting, "_SLOW_ENTRIES", 1)
-    assert "minutes. Add --bands" in run("waitlist", t, "--seed", 1)[1]
+def test_a_long_wait_is_announced_before_it_starts(cli, run, t, save, monkeypatch):
+    assert "will take" not in run("waitlist", t, "--seed", 1)[1]
+    source = random.Random(0)
+    ratios = (f"{'AB'[i % 2]},{source.randint(1, 999)}/{1000 + 29 * i}\n" for i in range(300))
+    monkeypatch.setattr(waiting, "round_matrix", lambda *_: sys.exit(9))
+    status, _, message = cli("waitlist", save("group,score\n" + "".join(ratios)), "--seed", 1)
+    assert status == 9 and re.search(r"about \d\d seconds.* Add --bands 37 ", message)
+
+
+def test_progress_is_shown_without_a_terminal(run, applicants, monkeypatch):
+    monkeypatch.setattr(output, "_SECONDS_BETWEEN_LINES", 0)
+    assert "Still ranking: " in run("waitlist", applicants, "--seed", 1)[1]
 
 
 @pytest.mark.parametrize("command", [("draw", "-k", 20), ("waitlist",)])

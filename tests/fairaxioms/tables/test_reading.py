@@ -160,12 +160,6 @@ def test_a_stored_float_is_the_shortest_decimal_that_gives_it(tmp_path):
     assert load_population(single).instance == Instance({"7": {"0.3": 1}})
 
 
-def test_labels_that_look_alike_are_kept_apart_with_a_warning():
-    population = load_population({"group": ["Female", "female"], "score": [1, 0]})
-    assert population.instance.groups == ("Female", "female")
-    assert "'Female' and 'female' look alike" in population.warnings[0]
-
-
 def test_a_score_column_called_count_is_not_also_the_count():
     assert load_population({"group": ["A"], "count": [0.5]}, score="count").instance.size == 1
 
@@ -238,6 +232,6 @@ def test_frames_and_lists_with_awkward_cells():
     ],
 )
 def test_groups_that_look_alike(other, warned):
-    population = load_population({"group": ["Nord 1", other], "score": [1, 0]})
+    population = load_population({"group": ["Nord 1", other], "score": [1, 0]}, exact_labels=True)
     assert len(population.instance.groups) == 2
     assert bool(population.warnings) == warned

@@ -19,7 +19,7 @@ def fractions(numbers):
     return [Fraction(str(number)) for number in numbers]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, "9f3a é"])
 def test_the_documented_procedures_give_the_same_people(applicants, seed):
     population = load_population(applicants)
     instance = population.instance
@@ -44,6 +44,13 @@ def test_records_of_the_first_version_still_verify(record):
     result = fairaxioms.verify(KEPT / "table.csv", record, history=history)
     numbers = ",".join(map(str, result[:, -1])).encode()
     assert hashlib.sha256(numbers).hexdigest() == json.loads(record.read_text())["result_sha256"]
+
+
+@pytest.mark.filterwarnings("ignore::fairaxioms.TableWarning")
+@pytest.mark.parametrize("kind", ["draw", "waitlist"])
+def test_records_of_format_2_still_verify(kind):
+    result = fairaxioms.verify(KEPT / "2" / "table.csv", KEPT / "2" / f"{kind}.json")
+    assert result["selected"].sum() == 3
 
 
 def test_the_documented_hashes(save, tmp_path):
@@ -101,6 +108,12 @@ def test_swapping_two_names_does_not_verify(applicants, record, save):
         ({"rule": "os:abort"}, 2, "Unknown rule in the record"),
         ({"rule": "os:abort", "built_in": False}, 1, "0 shares"),
         ({"format": 2}, 2, "has format 2"),
+        ({"format": 3}, 2, "has format 3"),
+        ({"options": {}}, 2, "has format 1"),
+        ({"gap": "1/2"}, 2, "unknown field `gap`"),
+        ({"shares": ["1"]}, 1, "shares for a built-in rule"),
+        ({"k": "20.0"}, 1, "k is not"),
+        ({"format": 2, "options": {"declined": []}}, 1, "declined a draw"),
         ({"seed": "one"}, 2, "seed"),
         ({"kind": "waitlist"}, 2, "use fairaxioms waitlist"),
     ],
@@ -108,6 +121,50 @@ def test_swapping_two_names_does_not_verify(applicants, record, save):
 def test_an_altered_record_does_not_verify(refused, applicants, record, change, status, message):
     record.write_text(json.dumps(json.loads(record.read_text()) | change))
     assert message in refused("draw", applicants, "--verify", record, status=status)
+
+
+def test_nothing_in_a_record_passes_unchecked(refused, t, tmp_path):
+    fairaxioms.waitlist(t, 1, record=(record := tmp_path / "r.json"))
+    stated = json.loads(text := record.read_text())
+    for change in (
+        {"k": "5"},
+        {"built_in": False},
+        {"columns": stated["columns"] | {"group": []}},
+        {"columns": stated["columns"] | {"count": None}},
+    ):
+        record.write_text(json.dumps(stated | change))
+        assert "record" in refused("waitlist", t, "--verify", record, status=1)
+    record.write_text(text.replace("{", '{"seed": 2,', 1))
+    assert "'seed' twice" in refused("waitlist", t, "--verify", record)
+
+
+def test_a_users_rule_never_passes_for_a_built_in_one(run, t, save):
+    rules = save("def eo_ranked(instance, k): return [k / instance.size] * 4", "rules.py")
+    options = ("--rule", f"{rules}:eo_ranked", "--record", record := save("", "r.json"))
+    assert "eo_ranked (not built in): 3" in run("draw", t, "-k", 3, "--seed", 1, *options)[1]
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"rule": "eo_ranked"}))
+    assert "this table, a rule that is not built in," in run("draw", t, "--verify", record)[1]
+    with pytest.warns(fairaxioms.TableWarning, match="not a built-in one"):
+        fairaxioms.verify(t, record)
+
+
+@pytest.mark.filterwarnings("ignore::fairaxioms.TableWarning")
+def test_only_what_format_1_cannot_say_needs_format_2(applicants, save):
+    def written(table, seed, **options):
+        drawn = fairaxioms.draw(table, 20, seed, record=(path := save("", "r.json")), **options)
+        assert fairaxioms.verify(table, path).equals(drawn)
+        return json.loads(path.read_text())
+
+    mistyped = save(applicants.read_text().replace("south", "SOUTH", 1))
+    assert written(applicants, "007") == written(applicants, 7)
+    assert written(applicants, 7)["format"] == 1 and "options" not in written(applicants, 7)
+    apart = written(mistyped, 7, exact_labels=True)
+    for record in (written(applicants, "9f3a"), written(applicants, 7, id="id"), apart):
+        assert record["format"] == 2
+    assert written(mistyped, 7)["result_sha256"] == written(applicants, 7)["result_sha256"]
+    del apart["options"]
+    kept = fairaxioms.verify(mistyped, save(json.dumps(apart | {"format": 1}), "old.json"))
+    assert set(kept["share_exact"]) == {"1/3"}
 
 
 def test_a_users_rule_is_repeated_from_its_shares_and_run_only_on_request(run, refused, t, save):

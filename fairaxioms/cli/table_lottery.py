@@ -1,0 +1,144 @@
+"""What draw and waitlist share: making or repeating the lottery, and what is said about it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from allocators import InputError, Rule
+from fairaxioms.cli.output import progress_bar, tell
+from fairaxioms.cli.table_options import LotteryOptions, TableOptions
+from fairaxioms.cli.table_output import deciding, deliver
+
+if TYPE_CHECKING:
+    from fairaxioms.decisions.columns import Decision
+    from fairaxioms.decisions.plans import Kind, Plan, Waiting
+    from fairaxioms.decisions.record import Record
+
+_WORTH_A_WORD = 1  # seconds
+
+
+@dataclass(frozen=True)
+class LotteryCommand:
+    """One `draw` or `waitlist`, as it was typed."""
+
+    kind: "Kind"
+    file: Path
+    k: str | None
+    rule: str | None
+    table_options: TableOptions
+    options: LotteryOptions
+    output: Path | None
+    timeout: float | None = None
+    declined: Path | None = None
+    sort: bool = False
+
+    def run(self) -> None:
+        """The record is written first, so that nobody sees winners of whom there is none."""
+        options = self.options
+        inputs = [self.file, self.table_options.history, self.declined]
+        inputs += [options.verify, options.published]
+        outputs = [self.output, options.record, options.page]
+        with deciding(self.rule, inputs, *outputs, timeout=self.timeout) as chosen:
+            from fairaxioms.decisions.columns import by_rank
+            from fairaxioms.decisions.record import record_of, write_record
+
+            if options.page is not None:
+                from fairaxioms.report import require_libraries
+
+                require_libraries()
+            with _waiting() as waiting:
+                if options.verify is None:
+                    decision, plan, text, warnings = self._make(chosen, waiting)
+                    record = record_of(decision, plan) if options.record or options.page else None
+                else:
+                    record = self._read(options.verify)
+                    decision, plan, text, warnings = self._repeat(record, chosen, waiting)
+
+        def beforehand() -> list[str]:
+            if record is None:
+                return []
+            notes = [] if options.record is None else write_record(options.record, record)
+            if options.page is not None:
+                from fairaxioms.report.winners import write_winners_page
+
+                write_winners_page(options.page, decision, plan.rule, record, warnings)
+            return notes
+
+        shown = by_rank(decision) if self.sort else decision
+        deliver(shown, self.output, text, warnings, beforehand)
+
+    def _make(self, rule: Rule, waiting: "Waiting") -> tuple["Decision", "Plan", str, list[str]]:
+        from allocators.lotteries.randomness import read_seed
+        from allocators.lotteries.waiting import require_waiting_list
+        from fairaxioms.cli.summary_text import describe, describe_lottery
+        from fairaxioms.decisions.offers import read_declined
+        from fairaxioms.decisions.plans import Plan, carry_out, warnings_of
+        from fairaxioms.decisions.summary import basis, order_warnings, summarize_allocation
+
+        if self.kind == "waitlist":
+            require_waiting_list(rule)
+        if self.options.published is not None:
+            raise InputError("--published is compared with a record, so it needs --verify.")
+        if self.options.seed is None or (self.kind == "draw" and self.k is None):
+            needs = "draw needs -k and" if self.kind == "draw" else "waiting list needs"
+            raise InputError(f"A {needs} --seed, or --verify to repeat a recorded one.")
+        seed = read_seed(self.options.seed)
+        population = self.table_options.load(self.file)
+        plan = Plan(self.kind, rule, seed, self.k, read_declined(population, self.declined))
+        decision = carry_out(population, plan, waiting)
+        text = describe_lottery(decision, plan)
+        warnings = [*warnings_of(decision, rule), *order_warnings(rule)]
+        if (allocation := decision.allocation) is None:
+            return decision, plan, f"{text}\n{basis(population)}", warnings
+        summary = summarize_allocation(population, rule, allocation.spent, allocation)
+        if self.kind == "draw":
+            warnings = [*summary.warnings, *decision.warnings()]
+        return decision, plan, f"{describe(summary)}\n{text}", warnings
+
+    def _read(self, path: Path) -> "Record":
+        from fairaxioms.decisions.record import read_record
+
+        settled = [self.options.seed, self.options.record, self.k if self.kind == "draw" else None]
+        if set(self.table_options.given()) - {"--history"} or settled != [None] * len(settled):
+            raise InputError(
+                "With --verify, the record gives the seed, a draw's k and the columns: "
+                "leave them out."
+            )
+        if (record := read_record(path)).kind != self.kind:
+            kind = record.kind
+            raise InputError(f"{path} is the record of a {kind}: use fairaxioms {kind}.")
+        return record
+
+    def _repeat(
+        self, record: "Record", rule: Rule, waiting: "Waiting"
+    ) -> tuple["Decision", "Plan", str, list[str]]:
+        from fairaxioms.cli.summary_text import describe_offer, describe_verified
+        from fairaxioms.decisions.plans import warnings_of
+        from fairaxioms.decisions.published import compare_published
+        from fairaxioms.decisions.verification import caveats, move_down, repeat
+
+        given = None if self.rule is None else rule
+        recorded = repeat(record, self.file, self.table_options.history, given, waiting)
+        decision, plan = move_down(recorded, self.k, self.declined)
+        lines = [describe_verified(record), *caveats(record, given is not None)]
+        if decision is not recorded.decision:
+            lines.append(f"Beyond the record, on the same list: {describe_offer(decision)}")
+        if self.options.published is not None:
+            lines.append(compare_published(decision, self.options.published))
+        return decision, plan, "\n".join(lines), warnings_of(decision, plan.rule)
+
+
+@contextmanager
+def _waiting() -> Iterator["Waiting"]:
+    from fairaxioms.decisions.plans import Waiting
+
+    def announce(seconds: float, words: str) -> None:
+        if seconds >= _WORTH_A_WORD:
+            tell(words)
+
+    with progress_bar(or_lines=True) as update:
+        update("deciding", 0, 0)
+        yield Waiting(announce, partial(update, "ranking"))

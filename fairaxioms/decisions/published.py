@@ -1,0 +1,147 @@
+"""Whether a published table shows the result of a draw or waiting list."""
+
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from allocators import InputError, exact
+from axioms.core.wording import listing
+from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.record import MismatchError
+from fairaxioms.population.identifiers import id_column, id_keys
+from fairaxioms.tables.arrays import Integers
+from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.table import Table, as_text, distinct_names, name_key
+
+_TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)?( ?\d\d:\d\d:\d\d)?(\.\d+)?")
+
+
+def compare_published(decision: Decision, published: object) -> str:
+    """Say what was found to be the same, or raise `MismatchError` at the first row that is not.
+
+    Columns may be left out. Where rows have ids, they may be in any order, or only the winners'.
+    """
+    names, own = distinct_names(decision.header()), decision.population.table
+    table = as_table(published, names, "The published table")
+    shared = _shared_columns(table, names)
+    ours = [as_text(column).str.strip_chars() for column in decision.columns()]
+    columns = decision.population.columns
+    ids = id_column(own, columns.id, columns.jobs)
+    for name in ("selected", "rank"):
+        if name not in decision.added and table.has(name) and table.find(name) not in shared:
+            hint = " Give the -k that it was made with." if name == "selected" else ""
+            raise InputError(f"{table.source} has a column {name!r}, and the record none.{hint}")
+
+    rows = _rows_by_id(table, shared, ours, ids)
+    winners_only = rows is not None and _are_the_winners(decision, rows)
+    decisive = {"selected", "rank"} & set(decision.added)
+    if not (winners_only or decisive & {names[position] for position in shared.values()}):
+        raise MismatchError(
+            f"{table.source} has no column {' or '.join(map(repr, sorted(decisive)))}, and is not "
+            "a list of the winners' ids."
+        )
+    if rows is None:
+        rows = _rows_by_place(decision, table, has_own=min(shared.values()) < len(own.header))
+
+    labels = {ids, *map(own.find, columns.group)}
+    faults = [
+        fault
+        for at, position in shared.items()
+        if (fault := _first_fault(table, at, ours[position], rows, position in labels))
+    ]
+    if (surplus := np.flatnonzero(rows < 0)).size:
+        faults.append((int(surplus[0]), "is not in the recorded result, or is there only once."))
+    if faults:
+        index, words = min(faults, key=lambda found: found[0])
+        raise MismatchError(
+            f"{table.source} is not the recorded result: row {table.row_numbers[index]} {words}"
+        )
+    if not winners_only and (missing := np.setdiff1d(np.arange(len(ours[0])), rows)).size:
+        index = int(missing[0] if decision.rows is None else decision.rows[missing[0]])
+        who = "" if ids is None else f" (id {own.text(ids)[index]!r})"
+        raise MismatchError(
+            f"{table.source} is not the recorded result: it lacks row {own.row_numbers[index]} of "
+            f"{own.source}{who}."
+        )
+    text = f"{table.source} is the recorded result{', for the winners only' * winners_only}."
+    if others := [repr(title) for at, title in enumerate(table.header) if at not in shared]:
+        text += f" Not compared, since the result has no such column: {listing(others)}."
+    return text
+
+
+def _shared_columns(table: Table, names: Sequence[str]) -> dict[int, int]:
+    """For the published columns that the result has too, where it has them."""
+    places = {name_key(name): position for position, name in enumerate(names)}
+    shared = {}
+    for at, title in enumerate(distinct_names(table.header)):
+        if title in names:
+            shared[at] = names.index(title)
+        elif (key := name_key(title.removeprefix("'"))) in places:
+            shared[at] = places[key]
+    return shared
+
+
+def _rows_by_id(
+    table: Table, shared: dict[int, int], ours: Sequence[pl.Series], ids: int | None
+) -> Integers | None:
+    """The result's row for each published one, or -1. None if ids do not tell the rows apart."""
+    at = next((at for at, position in shared.items() if position == ids), None)
+    if at is None or ids is None:
+        return None
+    known, given = (
+        id_keys(cells, exact=True).str.strip_prefix("'") for cells in (ours[ids], table.text(at))
+    )
+    if known.n_unique() < len(known):
+        return None
+    rows = given.replace_strict(known, np.arange(len(known)), default=-1).to_numpy()
+    return np.where(given.is_first_distinct().to_numpy(), rows, -1)
+
+
+def _are_the_winners(decision: Decision, rows: Integers) -> bool:
+    selected = decision.added.get("selected")
+    return selected is not None and (
+        len(rows) < len(selected) and np.array_equal(np.sort(rows), np.flatnonzero(selected))
+    )
+
+
+def _rows_by_place(decision: Decision, table: Table, has_own: bool) -> Integers:
+    """Rows in the table's order, or by rank if most of the published ranks count up."""
+    order = np.arange(len(next(iter(decision.added.values()))))
+    if has_own and "rank" in decision.added and table.has("rank"):
+        ranks = table.column("rank").cast(pl.Int64, strict=False).fill_null(-1).to_numpy()
+        both = min(len(ranks), len(order))
+        in_place = np.sum(ranks[:both] == decision.added["rank"].to_numpy()[:both])
+        if np.sum(np.diff(ranks, prepend=0) == 1) > in_place:
+            order = np.argsort(decision.added["rank"].to_numpy())
+    return np.concatenate([order, np.full(len(table), -1)])[: len(table)]
+
+
+def _first_fault(
+    table: Table, at: int, ours: pl.Series, rows: Integers, is_label: bool
+) -> tuple[int, str] | None:
+    theirs = as_text(table.returned(at)).str.strip_chars()
+    expected = ours.gather(np.maximum(rows, 0))
+    for index in np.flatnonzero((theirs != expected).to_numpy() & (rows >= 0)).tolist():
+        found, wanted = theirs[index], expected[index]
+        if found.removeprefix("'").strip() != wanted and (is_label or not _resaved(found, wanted)):
+            return index, f"has {found!r} in the column {table.header[at]!r}, not {wanted!r}."
+    return None
+
+
+def _resaved(found: str, wanted: str) -> bool:
+    """Whether two cells are one number or time, as another format or a spreadsheet writes it."""
+    with suppress(InputError, OverflowError):
+        a, b = (exact(cell.replace(",", ".")) for cell in (found, wanted))
+        return a == b or (a.denominator > 1 and math.isclose(a, b, rel_tol=1e-14))
+    return _moment(found) == _moment(wanted)
+
+
+def _moment(cell: str) -> object:
+    parts = _TIMESTAMP.fullmatch(cell)
+    if not (cell and parts):
+        return cell
+    return parts[1], (parts[2] or "00:00:00").strip(), (parts[3] or "").rstrip("0.")

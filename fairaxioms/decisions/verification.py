@@ -1,0 +1,142 @@
+"""Making a recorded decision again, and comparing everything that the record says."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+
+from allocators import RULES, InputError, Rule, exact
+from allocators.errors import unknown_name
+from allocators.lotteries.randomness import read_seed
+from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.offers import read_declined
+from fairaxioms.decisions.plans import Plan, Waiting, carry_out, offer_again
+from fairaxioms.decisions.record import (
+    RESULT_COLUMN,
+    Additions,
+    Hashes,
+    MismatchError,
+    Record,
+    additions_of,
+    column_hash,
+    hashes_of,
+    recorded_columns,
+)
+from fairaxioms.population.loading import Population, load_population
+from fairaxioms.tables import Table
+from fairaxioms.tables.frames import as_table
+
+_FORMAT_1 = Additions(exact_labels=True)
+
+
+class Repeated(NamedTuple):
+    decision: Decision
+    plan: Plan
+
+
+def repeat(
+    record: Record, data: object, history: object, rule: Rule | None, waiting: Waiting
+) -> Repeated:
+    """Raises `MismatchError` if anything differs.
+
+    A rule that is not built in is only run if it is passed as `rule`.
+    """
+    additions = _FORMAT_1 if record.options is msgspec.UNSET else record.options
+    _require_one_story(record, additions)
+    population = _recorded_population(record, additions, data, history)
+    rule = _recorded_rule(record, rule)
+    plan = Plan(record.kind, rule, record.seed, record.k, additions.declined)
+    decision = carry_out(population, plan, waiting)
+    if not record.built_in and list(map(str, decision.allocation or ())) != record.shares:
+        raise MismatchError("The rule does not give the shares that are in the record.")
+    if decision.allocation is not None and str(decision.allocation.spent) != record.k:
+        raise MismatchError("The record's k is not written as a whole number.")
+    if column_hash(decision, RESULT_COLUMN[record.kind]) != record.result_sha256:
+        raise MismatchError("The record's seed and rule do not give the result that it states.")
+    for name, found in msgspec.structs.asdict(additions_of(decision, plan)).items():
+        if found != getattr(additions, name):
+            raise MismatchError(f"The record's {name} is not what its table, seed and k give.")
+    return Repeated(decision, plan)
+
+
+def move_down(repeated: Repeated, k: object, declined: object) -> Repeated:
+    """A verified waiting list with another k, or with more people who have declined."""
+    decision, plan = repeated
+    if k is None and declined is None:
+        return repeated
+    if plan.kind != "waitlist":
+        raise InputError("Only a waiting list can take another k, or people who have declined.")
+    if (more := read_declined(decision.population, declined)) is not None:
+        plan = replace(plan, declined=tuple(dict.fromkeys([*(plan.declined or ()), *more])))
+    plan = replace(plan, k=plan.k if k is None else k)
+    return Repeated(offer_again(decision, plan), plan)
+
+
+def caveats(record: Record, rule_given: bool) -> list[str]:
+    """What a verified record does not show."""
+    if record.built_in:
+        return []
+    text = f"{record.rule!r} is a user's own rule, not a built-in one, whatever its name."
+    if not rule_given:
+        text += " The shares are the record's own. Give --rule to check that the rule gives them."
+    return [text]
+
+
+def _require_one_story(record: Record, additions: Additions) -> None:
+    """Refuse what would play no part in repeating the record, and so would pass unchecked."""
+    is_list = record.kind == "waitlist"
+    faults = {
+        "a group without any column": not record.columns.group,
+        "shares for a built-in rule": record.built_in and record.shares is not None,
+        "a waiting list by a rule that is not built in": is_list and not record.built_in,
+        "a k that its waiting list was not made with": is_list
+        and (record.k is None) != (additions.selected_sha256 is None),
+        "people who declined a draw": not is_list and additions.declined is not None,
+        "a whole number written as a text seed": read_seed(record.seed) != record.seed,
+    }
+    for fault, found in faults.items():
+        if found:
+            raise MismatchError(f"The record has been altered: it states {fault}.")
+
+
+def _recorded_population(
+    record: Record, additions: Additions, data: object, history: object
+) -> Population:
+    if (record.history is None) != (history is None):
+        used = "no history: leave out" if record.history is None else "a history: give it with"
+        raise InputError(f"The record was made with {used} --history.")
+    expected = [*record.columns.group, record.columns.score]
+    table = _matching(as_table(data, expected), record.input)
+    if record.history is not None:
+        expected.append(record.columns.outcome or "")
+        history = _matching(as_table(history, expected, "The history"), record.history)
+    population = load_population(
+        table,
+        history=history,
+        **msgspec.structs.asdict(record.columns),
+        id=additions.id,
+        exact_labels=additions.exact_labels,
+    )
+    if recorded_columns(population.columns) != record.columns:
+        raise MismatchError("The record's columns are not those that its result rests on.")
+    return population
+
+
+def _recorded_rule(record: Record, given: Rule | None) -> Rule:
+    if not record.built_in:
+        shares = [exact(share) for share in record.shares or []]
+        return given or (lambda instance, k: shares)
+    if record.rule not in RULES:
+        raise unknown_name("rule in the record", record.rule, RULES)
+    if given not in (None, RULES[record.rule]):
+        raise MismatchError(f"The record was made with the built-in rule {record.rule}.")
+    return RULES[record.rule]
+
+
+def _matching(table: Table, recorded: Hashes) -> Table:
+    same_file = table.file_sha256 and table.file_sha256 == recorded.file_sha256
+    if not same_file and hashes_of(table).cells_sha256 != recorded.cells_sha256:
+        raise MismatchError(
+            f"{table.source} is not the table in the record: its cells or their order differ."
+        )
+    return table

@@ -1,0 +1,34 @@
+"""The page of a draw or a waiting list."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from allocators import Rule
+from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.record import Record
+from fairaxioms.decisions.summary import basis
+from fairaxioms.decisions.winners import winners_by_group, winners_down_the_list
+from fairaxioms.population.warnings import Headline
+from fairaxioms.report.templates import fill
+
+
+def write_winners_page(
+    path: Path, decision: Decision, rule: Rule, record: Record, warnings: Sequence[str]
+) -> None:
+    population, allocation, added = decision.population, decision.allocation, decision.added
+    groups = allocation and winners_by_group(decision, allocation, added["selected"].to_numpy())
+    fill(
+        "winners.html",
+        path,
+        record=record,
+        seed=record.seed,
+        source=Path(population.table.source).name,
+        instance=population.instance,
+        allocation=allocation,
+        groups=groups,
+        longest=groups and max(max(row.expected, row.won) for row in groups),
+        declined=int(added["declined"].sum()) if "declined" in added else 0,
+        milestones=winners_down_the_list(decision, rule) if "rank" in added else {},
+        headlines=[warning for warning in warnings if isinstance(warning, Headline)],
+        notes=[basis(population), *(w for w in warnings if not isinstance(w, Headline))],
+    )

@@ -69,11 +69,12 @@ class Assessment:
                 "guaranteed": wording.intervals_guaranteed(problem),
                 "notes": wording.interval_notes(problem),
             },
-            "types": [self._type(position) for position in range(len(problem.types))],
+            "types": [self.of_type(position) for position in range(len(problem.types))],
         }
         return {"format": 1, "version": __version__, **_plain(answer)}
 
-    def _type(self, position: int) -> dict[str, object]:
+    def of_type(self, position: int) -> dict[str, object]:
+        """One type's inputs, share and decision."""
         problem, decisions = self.solution.problem, self.certificate.decisions
         x, decision = problem.types[position], decisions[position] if decisions else None
         two_classes = len(x.chances) == 2

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -10,6 +11,10 @@ from allocators import InputError
 
 MAX_BYTES = 50_000_000
 _BLANK = codecs.BOM_UTF8 + b" \t\r\n"
+# The TOML reader's memory grows with the square of the parts in a dotted key.
+_MOST_KEY_PARTS = 32
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{_MOST_KEY_PARTS}}}".encode())
 
 
 def read_document(path: Path) -> dict[str, object]:
@@ -27,6 +32,12 @@ def read_document(path: Path) -> dict[str, object]:
             "Name the table in its field types or history."
         )
     is_json = suffix == ".json" or (suffix != ".toml" and content.lstrip(_BLANK).startswith(b"{"))
+    if not is_json and (key := _LONG_KEY.search(content)):
+        line = content.count(b"\n", 0, key.start()) + 1
+        raise InputError(
+            f"{path}, line {line} has a key of more than {_MOST_KEY_PARTS} dotted parts, "
+            "which is the limit."
+        )
     try:
         if is_json:
             document = json.loads(content, parse_float=str, object_pairs_hook=_without_repeats)

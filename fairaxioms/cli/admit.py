@@ -2,12 +2,15 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
-from fairaxioms.cli.output import emit, progress_bar, protect, tell
+from fairaxioms.cli.output import emit, names_a_table, progress_bar, protect, tell, write_out
+
+if TYPE_CHECKING:
+    from fairaxioms.admissions.assessment import Assessment
 
 
 class SafetyTest(StrEnum):
@@ -67,9 +70,10 @@ def admit(
 ) -> None:
     """Solve an admissions problem, and say which decisions are safe under uncertain scores.
 
-    An option replaces the file's field of the same name.
+    An option replaces the file's field of the same name. An --output that ends in .csv, .tsv,
+    .xlsx or .parquet gets a table, with a row for each type.
     """
-    from allocators.errors import require
+    from allocators.errors import InputError, require
     from fairaxioms.admissions import assess
     from fairaxioms.admissions.files import ProblemFile
     from fairaxioms.plots import plot_format, save_figure
@@ -84,6 +88,10 @@ def admit(
     }
     source = ProblemFile.read(file, changes)
     protect(source.inputs, [output, plot])
+    if names_a_table(output):
+        if style is Format.JSON:
+            raise InputError(f"{output} is the name of a table, so leave out --format json.")
+        require("polars", "tables")
     if plot:
         plot_format(plot)
         require("matplotlib", "plots")
@@ -98,6 +106,21 @@ def admit(
 
             progress("drawing", 2, 3)
             save_figure(admissions_figure(assessment.solution, assessment.certificate), plot)
+    if names_a_table(output):
+        notes += _write_table(assessment, output)
+        tell(str(assessment))
+    else:
+        as_json = style is Format.JSON or (output is not None and output.suffix.lower() == ".json")
+        emit(assessment.to_dict() if as_json else str(assessment), output)
     for note in notes:
         tell(f"Warning: {note}")
-    emit(assessment.to_dict() if style is Format.JSON else str(assessment), output)
+
+
+def _write_table(assessment: "Assessment", output: Path | None) -> list[str]:
+    from fairaxioms.admissions.result_table import result_columns
+    from fairaxioms.tables.writing import output_kind, write_table
+
+    columns = result_columns(assessment)
+    content, notes = write_table(list(columns), list(columns.values()), output_kind(output))
+    write_out(content, output)
+    return notes

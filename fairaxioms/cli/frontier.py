@@ -12,7 +12,7 @@ from allocators.numbers import is_whole, readable
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.instances import FicoOption, SourceArgument, load_instance
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
-from fairaxioms.cli.output import columns, emit
+from fairaxioms.cli.output import columns, emit, write_out
 
 USUAL_ROWS = 20_000
 MOST_ROWS = 1_000_000
@@ -62,7 +62,7 @@ def frontier(
 
         save_figure(frontier_figure(curves), plot)
     if csv is not None:
-        emit(_as_csv(curves, grid), csv)
+        write_out(f"{_as_csv(curves, grid)}\n".encode(), csv)
     emit((_as_json if style is Format.JSON else _as_text)(curves, listed), output)
 
 

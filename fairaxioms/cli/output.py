@@ -22,6 +22,7 @@ __all__ = [
     "UNEXPECTED",
     "columns",
     "emit",
+    "names_a_table",
     "progress_bar",
     "protect",
     "tell",
@@ -63,6 +64,12 @@ def emit(result: str | dict[str, Any], output: Path | None = None) -> None:
     """Write a command's result, as text or as JSON."""
     text = _harmless(result) if isinstance(result, str) else json.dumps(result, indent=2)
     write_out(f"{text}\n".encode(), output)
+    if names_a_table(output):
+        tell(f"Warning: {output} has the name of a table, but this command's result is not one.")
+
+
+def names_a_table(output: Path | None) -> bool:
+    return output is not None and output.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet")
 
 
 def write_out(content: bytes, output: Path | None = None) -> None:

@@ -16,14 +16,14 @@ import polars as pl
 from allocators import InputError
 from allocators.lotteries.randomness import Seed
 from axioms import __version__
-from axioms.results.files import write_whole
+from axioms.results.files import read_limited, write_whole
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.plans import Kind, Plan
 from fairaxioms.decisions.shares import is_built_in, rule_name
 from fairaxioms.population.loading import Columns
 from fairaxioms.population.rows import Respelling
 from fairaxioms.tables import Table
-from fairaxioms.tables.limits import MAX_BYTES, MAX_STREAMED_RECORD_BYTES, read_limited
+from fairaxioms.tables.limits import MAX_BYTES, MAX_STREAMED_RECORD_BYTES
 
 RESULT_COLUMN = {"draw": "selected", "waitlist": "rank"}
 

@@ -1,8 +1,5 @@
 """The largest inputs that are accepted. docs/tables.md lists them."""
 
-import os
-from pathlib import Path
-
 from allocators import InputError
 
 MAX_BYTES = 1_000_000_000
@@ -15,19 +12,6 @@ MAX_NUMBER_LENGTH = 400
 MAX_DENOMINATOR_DIGITS = 10_000
 MAX_PEOPLE = 2_000_000_000  # so that a product of two counts fits in 64 bits
 MAX_PICKS = 10_000_000
-
-
-def read_limited(path: str | Path, most_bytes: int) -> bytes:
-    """The content of a file or a stream, which is refused as soon as it proves too long."""
-    try:
-        with open(path, "rb") as file:
-            too_long = os.fstat(file.fileno()).st_size > most_bytes
-            content = b"" if too_long else file.read(most_bytes + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if too_long or len(content) > most_bytes:
-        raise InputError(f"Cannot read {path}: it is larger than {most_bytes:,} bytes.")
-    return content
 
 
 def within(limit: int, found: int, what: str, source: str) -> None:

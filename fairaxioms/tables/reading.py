@@ -10,8 +10,9 @@ import polars as pl
 
 from allocators import InputError
 from allocators.errors import require
+from axioms.results.files import read_limited
 from fairaxioms.tables.header import Grid, find_header
-from fairaxioms.tables.limits import MAX_BYTES, read_limited, within_shape
+from fairaxioms.tables.limits import MAX_BYTES, within_shape
 from fairaxioms.tables.table import Table, as_text
 
 _PARQUET = b"PAR1"

@@ -11,6 +11,7 @@ from allocators import InputError, Q, exact
 from allocators.admissions import Estimates, Problem, problem
 from fairaxioms.admissions import assess, load_problem
 from fairaxioms.admissions.wording import amount
+from fairaxioms.tables import read_table
 from tests.allocators.admissions.problems import CASES, fields_of, small
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "admissions"
@@ -330,3 +331,23 @@ def test_people_who_were_not_admitted_need_no_outcome(answer, tmp_path):
     inline = [{"type": "a1", "admitted": 2, "failed": 1}]
     types = [{**row, "p": "1/2"} for row in BARE]
     assert answer(types=types, history="all.csv") == answer(types=types, history=inline)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "TSV", "xlsx", "parquet"])
+def test_a_file_with_the_name_of_a_table_gets_one(admit, answer, tmp_path, suffix):
+    path = tmp_path / f"out.{suffix}"
+    assert admit("-o", path)[:2] == (0, "")
+    table, types = read_table(path), answer()["types"]
+    for name, field in [("type", "type"), ("decision", "decision"), ("share_exact", "share")]:
+        assert table.column(name).to_list() == [row[field] for row in types]
+    highs = [float(Q(row["score_interval"][1])) for row in types]
+    assert table.column("score_high").cast(float).to_list() == pytest.approx(highs)
+    assert "leave out --format json" in admit("-o", path, "--format", "json")[2]
+
+
+@pytest.mark.parametrize("line", ["KEY = 1", "[KEY]", "x = {KEY = 1}"])
+@pytest.mark.parametrize("part", ["a", ' "a.\\"" ', "'='"])
+def test_a_toml_key_of_very_many_parts_is_refused(tmp_path, line, part):
+    (tmp_path / "p.toml").write_text("\n" + line.replace("KEY", ".".join([part] * 2000)))
+    with pytest.raises(InputError, match="line 2 has a key of more than 32 dotted parts"):
+        load_problem(tmp_path / "p.toml")

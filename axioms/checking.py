@@ -30,6 +30,7 @@ def check(
     effort: "quick", "normal" or "thorough".
     seed: the same version, seed, options and saved cases give the same report.
     tolerance: the gap to allow; by default none for exact answers, and 1e-9 for floats.
+        A mapping gives one for each axiom, as in {"equalized_odds": "0.05"}; "*" is the others.
     timeout: seconds for one call of the rule.
     time_limit: seconds for each axiom; the check then ends with what it has.
     saved: a file of counterexamples to try first and to add to.

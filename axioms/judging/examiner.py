@@ -20,7 +20,7 @@ from axioms.judging.answers import read_answer
 from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
 from axioms.judging.picking.runs import run_draws
 from axioms.judging.picking.selector import Selector
-from axioms.judging.tolerance import allowance, own_rounding, stated_tolerance
+from axioms.judging.tolerance import Tolerances, allowance, own_rounding, stated_tolerance
 from axioms.judging.watchdog import Watchdog
 
 T = TypeVar("T")
@@ -84,7 +84,7 @@ class Examiner:
 
     rule: Rule
     domain: Domain
-    tolerance: Q | None = None
+    tolerances: Tolerances = field(default_factory=Tolerances)
     timeout: float = DEFAULT_TIMEOUT
     roundoff: Q = ZERO
     """Of the floats that the rule is known to use; even its whole answers may then be rounded."""
@@ -181,7 +181,7 @@ class Examiner:
         if again.shares == run.shares:
             return
         roundoff = max(self.roundoff, run.roundoff, again.roundoff)
-        tolerance = stated_tolerance(self.tolerance, roundoff)
+        tolerance = stated_tolerance(self.tolerances.common, roundoff)
         for bucket, first, second in zip(
             run.instance.buckets, run.shares, again.shares, strict=True
         ):
@@ -239,7 +239,8 @@ class Examiner:
 
     def _judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         roundoff = max(self.roundoff, runs[0].roundoff, runs[-1].roundoff)
-        stated = tolerance = stated_tolerance(self.tolerance, roundoff)
+        asked = self.tolerances.of(axiom)
+        stated = tolerance = stated_tolerance(asked, roundoff)
         clashes, widest, applies = [], ZERO, False
         for obligation in axiom_errors.require_obligations(axiom.obligations(*runs)):
             if type(obligation) is not Obligation:
@@ -250,7 +251,7 @@ class Examiner:
                 continue
             widest = max(widest, gap)
             if gap > tolerance:
-                own_tolerance, own = own_rounding(obligation, (i, j), self.tolerance)
+                own_tolerance, own = own_rounding(obligation, (i, j), asked)
                 stated = max(stated, own_tolerance)
                 if gap > own + allowance(obligation, (i, j), runs, tolerance, roundoff):
                     axiom_errors.require_sentence(obligation.says)

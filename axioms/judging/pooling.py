@@ -1,8 +1,9 @@
 """Judging a long population by its few different shares.
 
-Most built-in axioms see only each person's share and each group's totals. They find the same gaps
-if neighbouring buckets with one share are pooled into a bucket of their mean probability. A pooled
-trial says whether a case fails and by how much, but its buckets are not the caller's.
+Most built-in axioms about one run see only shares and each group's totals. They find the same gaps
+if neighbouring buckets with one share are pooled into a bucket of their mean probability. The three
+paradox axioms see only shares, so one bucket can stand for its neighbours. A pooled trial says
+whether a case fails and by how much, but not for whom.
 """
 
 from bisect import bisect_left
@@ -17,9 +18,8 @@ from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
 from axioms.core.blocks import block_starts
-from axioms.core.runs import Run
+from axioms.core.runs import Origins, Run
 
-# Each has one run, or a change that keeps the buckets in order and adds none.
 POOLED = (
     "feasibility",
     "equalized_odds",
@@ -43,34 +43,39 @@ def pooled(axiom: Axiom, instance: Instance) -> Axiom:
 
 
 def _pool(runs: Sequence[Run]) -> Sequence[Run]:
-    before, count = runs[0], len(runs[0].shares)
+    before, after, count = runs[0], runs[-1], len(runs[0].shares)
     starts = {before.instance.span(group).start for group in before.instance.groups}
     starts.update(block_starts(before.shares))
-    origins = cast(Sequence[int], runs[-1].origins)
+    origins = after.origins or ()
     if len(runs) > 1:
-        starts.update(origins[start] for start in block_starts(runs[1].shares))
+        starts.update(cast(int, origins[start]) for start in block_starts(after.shares))
     # The allowance for floats depends on the size of each bucket.
-    if 2 * len(starts) > count or any(run.roundoff for run in runs):
+    if 2 * len(starts) > count or before.roundoff or after.roundoff:
         return runs
     spans = list(pairwise([*sorted(starts), count]))
-    first = _merged(before, spans, None)
     if len(runs) == 1:
-        return (first,)
-    moved = [(bisect_left(origins, start), bisect_left(origins, stop)) for start, stop in spans]
+        return (_of(before, spans, [_merged(before.instance, *span) for span in spans]),)
+    moved = [[bisect_left(cast(Sequence[int], origins), end) for end in span] for span in spans]
     kept = [index for index, (start, stop) in enumerate(moved) if start < stop]
-    return first, _merged(runs[1], [moved[index] for index in kept], kept)
+    stayers = [moved[index] for index in kept]
+    return (
+        _of(before, spans, [before.instance.buckets[start] for start, _ in spans]),
+        _of(after, stayers, [after.instance.buckets[start] for start, _ in stayers], kept),
+    )
 
 
-def _merged(run: Run, spans: Sequence[tuple[int, int]], origins: Sequence[int] | None) -> Run:
-    people, positives = _running_totals(run.instance)
-    pools = []
-    for start, stop in spans:
-        size = people[stop] - people[start]
-        mean = (positives[stop] - positives[start]) / size
-        pools.append(Bucket(run.instance.buckets[start].group, mean, size))
+def _of(
+    run: Run, spans: Sequence[Sequence[int]], pools: list[Bucket], origins: Origins | None = None
+) -> Run:
     instance = Instance._of(pools)
     shares = Allocation._of(instance, [run.shares[start] for start, _ in spans])
     return Run(instance, run.k, shares, run.budget_is_limit, origins)
+
+
+def _merged(instance: Instance, start: int, stop: int) -> Bucket:
+    people, positives = _running_totals(instance)
+    size = people[stop] - people[start]
+    return Bucket(instance.buckets[start].group, (positives[stop] - positives[start]) / size, size)
 
 
 @per_instance

@@ -1,13 +1,26 @@
 """How wide a gap must be before it counts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from allocators import Bucket, Q
 from allocators.numbers import ONE, ZERO
+from axioms.catalogue.definition import Axiom
 from axioms.core.intervals import Interval, bounds
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Run
 from axioms.judging.answers import DOUBLE, read_share
+
+
+@dataclass(frozen=True)
+class Tolerances:
+    """What the caller asked for. None leaves it to `stated_tolerance`."""
+
+    common: Q | None = None
+    by_axiom: Mapping[str, Q] = field(default_factory=dict)
+
+    def of(self, axiom: Axiom) -> Q | None:
+        return self.by_axiom.get(axiom.name, self.common)
 
 
 def stated_tolerance(asked: Q | None, roundoff: Q) -> Q:

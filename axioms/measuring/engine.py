@@ -82,16 +82,27 @@ class Measuring:
         self._shown = -1
 
     def run(self, progress: Callable[[int, int], None] | None = None) -> Measurements:
-        self._progress, interrupted = progress, False
+        self._progress = progress
         try:
             with self._examiner:
-                self._measure()
+                return self._measure()
         except KeyboardInterrupt:
-            interrupted = True
-        results, seed = tuple(self._results), self._options.seed
+            return self.report(interrupted=True)
+
+    @property
+    def finished(self) -> int:
+        """How many axioms have been measured."""
+        return len(self._results)
+
+    def report(self, *, interrupted: bool = False) -> Measurements:
+        """What is known so far."""
+        waiting = self._options.axioms[len(self._results) :]
+        reason = "Interrupted before it was measured."
+        rest = [Measurement(self._name, one.name, "none", reason=reason) for one in waiting]
+        results, seed = (*self._results, *rest), self._options.seed
         return Measurements(self._name, results, seed, self._k, self._run, interrupted)
 
-    def _measure(self) -> None:
+    def _measure(self) -> Measurements:
         try:
             found = self._searched() if self._instance is None else self._walked(self._instance)
             for result in found:
@@ -100,7 +111,8 @@ class Measuring:
             axiom = self._options.axioms[len(self._results)]
             worth_shrinking = self._instance is None or fault.kind != HANG
             error = findings.error(self._examiner, axiom, fault, shrunk=worth_shrinking)
-            self._results.append(Measurement(self._name, axiom.name, "none", "", witness=error))
+            return self.report().stopped_by(error)
+        return self.report()
 
     def _tick(self, parts: int, done: int, part: float) -> None:
         if self._progress and (now := int((done + part) * _TICKS)) > self._shown:

@@ -32,7 +32,7 @@ class Measurement:
     rule: str
     axiom: str
     method: Method
-    scope: str
+    scope: str = ""
     steps: int = 0
     """Those that were taken and applied. In a sample, the size of the sample."""
     violating: int = 0

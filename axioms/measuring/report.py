@@ -1,13 +1,15 @@
 """What `measure` returns: one measurement for each axiom."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from allocators import Q
 from axioms.core.runs import Run
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.words import explain
+from axioms.results.naming import RuleName
+from axioms.results.report import Result
 from axioms.version import __version__
 
 
@@ -29,6 +31,24 @@ class Measurements:
     def __iter__(self) -> Iterator[Measurement]:
         return iter(self.results)
 
+    def stopped_by(self, error: Result) -> Self:
+        """With the error under the first axiom that is not measured yet."""
+        results = list(self.results)
+        waiting = [index for index, one in enumerate(results) if one.method == "none"] or [-1]
+        error = replace(error, axiom=results[waiting[0]].axiom)
+        reason = f"Measuring stopped when the rule failed: see the error under {error.axiom}."
+        for index in waiting:
+            results[index] = replace(results[index], reason=reason)
+        results[waiting[0]] = Measurement(self.rule, error.axiom, "none", witness=error)
+        return replace(self, results=tuple(results), interrupted=False)
+
+    def renamed(self, name: RuleName) -> Self:
+        results = (
+            replace(one, rule=name.shown, witness=one.witness and replace(one.witness, name=name))
+            for one in self.results
+        )
+        return replace(self, rule=name.shown, results=tuple(results))
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": 1,
@@ -40,5 +60,4 @@ class Measurements:
         }
 
     def __repr__(self) -> str:
-        stopped = ["Interrupted: the other axioms were not measured."] * self.interrupted
-        return "\n\n".join(filter(None, [explain(self.results), *stopped]))
+        return explain(self.results)

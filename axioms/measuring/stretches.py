@@ -37,7 +37,7 @@ def stretches(
             if any(run.roundoff for run in outcome.runs):
                 return "The rule answers in floats."
             if isinstance(where, Piece):
-                found += _cut(where, outcome, examiner.tolerance)
+                found += _cut(where, outcome, examiner.tolerances.of(axiom))
             else:
                 found.append((where, where))
     except Unfollowable as refusal:

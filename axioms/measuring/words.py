@@ -34,8 +34,10 @@ def places(value: Q) -> str:
 
 def frequency(result: Measurement) -> str:
     """How many of the steps break the axiom."""
-    if result.error or not result.steps:
-        return "the rule failed" if result.error else "no step applies"
+    if result.method == "none":
+        return "the rule failed" if result.error else "not measured"
+    if not result.steps:
+        return "no step applies"
     if result.method == "search":
         return f"{'found' if result.violating else 'not found'} in {count(result.steps, 'case')}"
     sampled = " sampled" * (result.method == "sample")
@@ -57,7 +59,7 @@ def toll(result: Measurement) -> str:
 def explain(results: Sequence[Measurement]) -> str:
     """One rule's measurements in a table, and then the worst step of each axiom."""
     parts = [part for result in results for part in worst_step(result)]
-    if measured := [result for result in results if not result.error]:
+    if measured := [result for result in results if result.method != "none"]:
         searched = measured[0].method == "search"
         heads = ("violation", "widest gap found") if searched else ("steps that fail", "worst gap")
         rows = [["axiom", *heads, "in the worst step" * any(map(toll, results))]]

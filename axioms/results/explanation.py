@@ -44,7 +44,7 @@ def explain_result(result: Verdict, *, code: bool = True) -> str:
     rule, found = printable(result.rule), result.counterexample
     if found is None:
         summary = f"{rule}, {result.axiom}: {result.status}."
-        return " ".join(filter(None, (summary, _tried(result), result.reason)))
+        return " ".join(filter(None, (summary, _tried(result), result.caveat, result.reason)))
     if result.status == "error":
         title = f"{rule} gave an error. {result.reason}"
         body = [f"On this input, with k = {number(found.problems[0].k)}:", "", tables(found)]
@@ -132,14 +132,16 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
     notes: dict[str, dict[str, None]] = {}
     for result in report:
         lead = {"proved": "Proved for", "not_found": "Tried:"}.get(result.status)
+        lead = "Holds in its only case:" if result.only_case else lead
         tried = lead and f"{lead} {result.scope}.{_tolerance(result)}"
-        for note in (tried, result.reason if result.status != "error" else None):
+        for note in (tried, result.caveat, result.reason if result.status != "error" else None):
             if note:
                 notes.setdefault(note, {})[result.axiom] = None
     for note, axioms in notes.items():
         yield f"{listing(list(axioms), 12)}\n  {note}"
-    if any(result.status == "not_found" for result in report):
-        yield "not_found means none in the cases tried. It is not a proof."
+    if any(result.status == "not_found" and not result.only_case for result in report):
+        others = "For the other axioms, " * any(result.only_case for result in report)
+        yield f"{others}not_found means none in the cases tried. It is not a proof."
     surprises = [r.axiom for r in report if r.status == "violated" and not report.as_expected(r)]
     tradeoffs = [
         name for name in surprises if name in DEFAULT_AXIOMS[1:] and not report[name].picks

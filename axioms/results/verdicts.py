@@ -38,6 +38,10 @@ class Verdict:
     """Where an import finds an axiom of the user's own, if anywhere."""
     picks: bool = False
     """Whether the rule picks people from a table."""
+    caveat: str | None = None
+    """Why a pass means less than it seems to."""
+    only_case: bool = False
+    """Whether a `not_found` judged the one case that its scope holds, and so leaves no doubt."""
 
     @property
     def rule(self) -> str:
@@ -58,6 +62,7 @@ class Verdict:
             "reason": self.reason,
             "counterexample": self.counterexample and self.counterexample.to_dict(),
             "shrunk": self.shrunk and self.shrunk.to_dict(),
+            "caveat": self.caveat,
             "gap": str(self.gap),
             "traceback": self.traceback,
             "builtin_rule": self.name.builtin,

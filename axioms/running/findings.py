@@ -18,6 +18,7 @@ from axioms.results.counterexample import Counterexample
 from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result
 from axioms.results.verdicts import Status
+from axioms.running.feasible import infeasibility, loosened_feasibility
 from axioms.shrinking.faults import shrink_fault
 from axioms.shrinking.shrinker import Shrinker
 
@@ -27,7 +28,10 @@ _MOST_TABLES, _MOST_CALLS = 1_200, 40_000  # For shrinking one counterexample of
 
 
 def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> Result:
-    fields.setdefault("tolerance", stated_tolerance(examiner.tolerance, examiner.roundoff))
+    asked = examiner.tolerances.of(axiom)
+    fields.setdefault("tolerance", stated_tolerance(asked, examiner.roundoff))
+    if status in ("not_found", "proved"):
+        fields["caveat"] = loosened_feasibility(examiner, axiom)
     own = not axiom.builtin
     if own:
         home = getattr(axiom.obligations, "__module__", "")
@@ -78,7 +82,7 @@ def shrink(
     examiner: Examiner, axiom: Axiom, case: Case, *, people: bool = True, budget: bool = True
 ) -> Case:
     """A smaller case that still breaks the axiom. Unless `people`, the population stays, and
-    then unless `budget`, so does k."""
+    then unless `budget`, so does k. Its answers are no less feasible."""
 
     calls: dict[int, int] = {}  # By problem, so that what the examiner remembers changes nothing.
 
@@ -99,10 +103,21 @@ def shrink(
             if isinstance(fault, OutOfTime) or fault.kind == HANG:
                 shrinker.stop()
             return False
-        return trial is not None and bool(trial.clashes)
+        return bool(trial and trial.clashes and infeasibility(examiner, trial) <= at_first)
 
+    try:
+        at_first = infeasibility(examiner, examiner.examine(axiom, case, examiner.recall))
+    except OutOfTime:
+        return case
     shrinker = Shrinker(case, axiom.change, examiner.domain, still_fails)
     return shrinker.shrink() if people else shrinker.shrink_in_place(budget=budget)
+
+
+def as_feasible(examiner: Examiner, axiom: Axiom, case: Case, other: Case) -> bool:
+    """Whether the rule's answers in this case are no less feasible than in the other."""
+    with replace(examiner, deadline=math.inf) as unhurried:
+        trials = [unhurried.examine(axiom, one, unhurried.recall) for one in (case, other)]
+    return infeasibility(examiner, trials[0]) <= infeasibility(examiner, trials[1])
 
 
 def error(
@@ -115,7 +130,7 @@ def error(
         with suppress(OutOfTime):
             fault = shrink_fault(examiner, fault)
     problem = _as_seen(Problem(fault.problem.instance, fault.problem.k))
-    found = Counterexample((problem,), conditions=_conditions(examiner))
+    found = Counterexample((problem,), conditions=_conditions(examiner, examiner.tolerances.common))
     fields = {"reason": fault.reason, "traceback": fault.trace, "counterexample": found}
     return verdict(examiner, axiom, "error", cases=cases, **fields)
 
@@ -132,14 +147,14 @@ def _counterexample(examiner: Examiner, axiom: Axiom, trial: Trial) -> Counterex
         tuple(tuple(run.shares) for run in trial.runs),
         axiom.change.describe(*trial.runs) if axiom.compares else "",
         tuple(trial.breaches()),
-        _conditions(examiner),
+        _conditions(examiner, examiner.tolerances.of(axiom)),
     )
 
 
-def _conditions(examiner: Examiner) -> dict[str, Any]:
+def _conditions(examiner: Examiner, tolerance: Q | None) -> dict[str, Any]:
     conditions: dict[str, Any] = {}
-    if examiner.tolerance is not None:
-        conditions["tolerance"] = str(examiner.tolerance)
+    if tolerance is not None:
+        conditions["tolerance"] = str(tolerance)
     if examiner.domain.budget != "exact":
         conditions["budget"] = examiner.domain.budget
     if isinstance(examiner.rule, Selector):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict, Unpack
 
-from allocators import InputError, Instance, Q, Rule, exact
+from allocators import InputError, Instance, Rule
 from allocators.errors import unknown_name
 from axioms.catalogue import choose_axioms, default_axioms, find_axiom, obstacle
 from axioms.catalogue.definition import Axiom
@@ -16,6 +16,8 @@ from axioms.core.domain import Domain, domain_for
 from axioms.core.people import People
 from axioms.judging.examiner import DEFAULT_TIMEOUT, Examiner
 from axioms.judging.picking.selector import as_selector
+from axioms.judging.tolerance import Tolerances
+from axioms.running.tolerances import read_tolerances
 
 
 class Effort(NamedTuple):
@@ -60,7 +62,7 @@ class Options:
     domain: Domain
     effort: Effort
     seed: int
-    tolerance: Q | None
+    tolerances: Tolerances
     timeout: float | None
     saved: Path | None
     jobs: int
@@ -99,7 +101,7 @@ class Options:
             domain,
             EFFORTS[effort],
             int(seed),
-            _tolerance(given.get("tolerance")),
+            read_tolerances(given.get("tolerance"), axioms),
             _seconds("timeout", given.get("timeout")),
             None if saved is None else Path(saved),
             int(jobs),
@@ -123,7 +125,7 @@ class Options:
 
     def examiner(self, instance: Instance | None = None) -> Examiner:
         timeout = self.timeout or default_timeout(instance)
-        return Examiner(self.rule, self.domain, self.tolerance, timeout)
+        return Examiner(self.rule, self.domain, self.tolerances, timeout)
 
 
 def default_timeout(instance: Instance | None) -> float:
@@ -159,16 +161,6 @@ def _expectations(wanted: Any, axioms: tuple[Axiom, ...]) -> dict[str, str]:
         names = [wanted] if isinstance(wanted, str | Axiom) else wanted or ()
         wanted = dict.fromkeys(names, "")
     return {find_axiom(axiom, axioms).name: str(reason) for axiom, reason in wanted.items()}
-
-
-def _tolerance(value: Any) -> Q | None:
-    try:
-        tolerance = None if value is None else exact(value)
-    except InputError as error:
-        raise InputError(f"tolerance: {error}") from None
-    if tolerance is not None and tolerance < 0:
-        raise InputError(f"tolerance must not be negative, and is {value}.")
-    return tolerance
 
 
 def _seconds(name: str, value: Any) -> float | None:

@@ -21,6 +21,7 @@ from axioms.results import storage
 from axioms.results.report import Report, Result
 from axioms.running import findings
 from axioms.running.options import Options
+from axioms.running.tolerances import read_tolerances
 
 _ONLY_ANSWERS = Axiom("", "", "", lambda run: ())
 
@@ -51,7 +52,7 @@ def replay_observed(
 ) -> Report:
     supplied = list(axioms)
     own = {axiom.name: axiom for axiom in (choose_axioms(supplied) if supplied else ())}
-    cases = storage.load(file)
+    tolerances, cases = read_tolerances(tolerance, own.values()), storage.load(file)
     if not cases:
         raise InputError(f"{file} holds no counterexamples.")
     results = []
@@ -70,12 +71,12 @@ def replay_observed(
                     f"{stored.axiom!r} is not a built-in axiom. Supply it, as in "
                     "--axiom my_axioms.py:my_axiom"
                 )
-            conditions = stored.conditions
+            conditions, asked = stored.conditions, tolerances.of(axiom)
             options = Options.read(
                 _as_stored(RULES[stored.rule] if rule is None else rule, conditions.selects),
                 axioms=[axiom],
                 domain=Domain(budget=conditions.budget, whole_budgets=conditions.whole_budgets),
-                tolerance=conditions.tolerance if tolerance is None else tolerance,
+                tolerance=conditions.tolerance if asked is None else asked,
                 timeout=timeout,
             )
             results.append(replay_case(options, stored.problems, stored.is_error, observer))

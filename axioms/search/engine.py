@@ -169,7 +169,8 @@ class Search(Session):
             case = findings.shrink(examiner, axiom, case)
             self._record(axiom, case, findings.SHRUNK)
             orders = Orders([axiom.name], examiner.deadline)
-            if (smaller := _search_below(workshop, orders, case.instance.size)) is not None:
+            smaller = _search_below(workshop, orders, case.instance.size)
+            if smaller is not None and findings.as_feasible(examiner, axiom, smaller, case):
                 self._record(axiom, findings.shrink(examiner, axiom, smaller), findings.SHRUNK)
         self._save(axiom)
 
@@ -221,6 +222,7 @@ class Search(Session):
         if tally.skipped:
             scope += f"; {count(tally.skipped, 'more case')} skipped by a precondition"
         fields = {"cases": tally.cases, "scope": scope, "gap": tally.gap}
+        fields["only_case"] = self.k is not None and not axiom.compares
         if tally.tolerance:
             fields["tolerance"] = tally.tolerance
         if tally.unswept and not tally.swept:

@@ -149,7 +149,7 @@ class Explorer:
         return route, outcome
 
     def _breaches(self, route: Route, outcome: Played) -> Iterator[tuple[Condition, ...]]:
-        tolerance = self._follower.examiner.tolerance
+        tolerance = self._follower.examiner.tolerances.of(self._follower.axiom)
         for obligation in outcome.obligations or ():
             ways = [[route.condition(*breach)] for breach in breaches(obligation)]
             if tolerance and any(way != [False] for way in ways):

@@ -127,7 +127,7 @@ class _Sweep:
 
     def _breaking(self, piece: Piece, obligation: Obligation, outcome: Played) -> Iterator[Q]:
         stretches = [s for n, signs in breaches(obligation) for s in piece.stretches(n, signs)]
-        if stretches and (tolerance := self._examiner.tolerance):
+        if stretches and (tolerance := self._examiner.tolerances.of(self._follower.axiom)):
             wide = wide_breaches(obligation, outcome.runs, tolerance)
             stretches = [s for numbers in wide for s in _all_negative(piece, numbers)]
         for start, end in stretches:

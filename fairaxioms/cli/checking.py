@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 RULE_HELP = "A built-in name, file.py:name or module:name."
 
 ToleranceOption = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
-        "--tolerance", metavar="GAP", help="The gap to allow.  [default: 0, or 1e-9 for floats]"
+        "--tolerance",
+        metavar="[AXIOM=]GAP",
+        help="The gap to allow in one axiom, or in all; repeatable.  [default: 0; floats 1e-9]",
     ),
 ]
 TimeoutOption = Annotated[
@@ -106,10 +108,15 @@ class Request:
             ],
             "domain": self.flag_domain().over(base),
             "seed": self.seed,
-            "tolerance": self.tolerance,
+            "tolerance": self.tolerances(),
             "timeout": self.timeout,
             "saved": self.saved and from_home(self.saved).absolute(),
         }
+
+    def tolerances(self) -> dict[str, str]:
+        """By axiom; a bare gap is for the others. An axiom of one's own may be named as loaded."""
+        pairs = (text.rpartition("=") for text in self.tolerance or ())
+        return {name.rpartition(":")[2].strip() or "*": gap for name, _, gap in pairs}
 
     def flag_domain(self) -> "Domain":
         from axioms import Domain

@@ -50,7 +50,9 @@ def _task(
 
     rule = load_rule(request.rule) if request.rule else None
     own = [load_axiom(spec) for spec in request.axioms or ()]
-    return replay_observed(from_home(file), rule, own, request.tolerance, request.timeout, observer)
+    return replay_observed(
+        from_home(file), rule, own, request.tolerances(), request.timeout, observer
+    )
 
 
 def _describe(report: "Report") -> str:

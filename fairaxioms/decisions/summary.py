@@ -90,11 +90,7 @@ def summarize_allocation(
     population: Population, rule: Rule, k: Q, allocation: Allocation
 ) -> Summary:
     instance = population.instance
-    groups = []
-    for group in instance.groups:
-        people, positives, negatives = instance.totals(group)
-        x, y = allocation.signature(group)
-        groups.append(GroupRates(group, people, positives * (x or 0) + negatives * (y or 0), x, y))
+    groups = group_rates(allocation)
     efficiency, best = allocation.efficiency, greedy(instance, k).efficiency
     keeps = rule.keeps if isinstance(rule, BuiltinRule) else ()
     limited = "optimality" in keeps and efficiency < best
@@ -120,7 +116,7 @@ def summarize_allocation(
         rule=rule_name(rule),
         k=k,
         people=instance.size,
-        groups=tuple(groups),
+        groups=groups,
         efficiency=efficiency,
         greedy_efficiency=best
         if population.unpooled is instance
@@ -137,6 +133,15 @@ def order_warnings(rule: Rule) -> list[str]:
     if isinstance(rule, BuiltinRule) and "score_order" not in rule.keeps:
         return ["Inside a group, this rule can give a better score a lower share."]
     return []
+
+
+def group_rates(allocation: Allocation) -> tuple[GroupRates, ...]:
+    rates = []
+    for group in allocation.instance.groups:
+        people, positives, negatives = allocation.instance.totals(group)
+        x, y = allocation.signature(group)
+        rates.append(GroupRates(group, people, positives * (x or 0) + negatives * (y or 0), x, y))
+    return tuple(rates)
 
 
 def basis(population: Population) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from allocators import Bucket
 from allocators.labels import group_name
 from allocators.numbers import readable
-from axioms import AXIOMS, Counterexample, Report, Result
+from axioms import Counterexample, Report, Result
 from axioms.core.intervals import bounds
 from axioms.core.wording import count, listing, number, people
 from axioms.judging.examiner import Breach
@@ -74,12 +74,12 @@ class Verdict(NamedTuple):
     who: list[str]
 
 
-def verdicts(report: Report, population: "Population | None", one_budget: bool) -> list[Verdict]:
+def verdicts(report: Report, population: "Population | None") -> list[Verdict]:
     return [
         Verdict(
             result,
             result.statement if result.own_axiom else QUESTIONS[result.axiom],
-            _answer(result, one_budget),
+            _answer(result),
             _detail(report, result),
             picture(result.counterexample) if result.counterexample else None,
             picture(result.shrunk) if result.shrunk else None,
@@ -116,17 +116,17 @@ def _short_budget(text: str, k: Any) -> str:
     return text.replace(long, readable(k, 0)) if "/" in long and len(long) > 9 else text
 
 
-def _answer(result: Result, one_budget: bool) -> str:
+def _answer(result: Result) -> str:
     if result.own_axiom:
         return "Broken" if result.status == "violated" else _ANSWERS[result.status]
-    # With the people and the places fixed, an axiom about one run has only the one case.
-    if result.status == "not_found" and one_budget and not AXIOMS[result.axiom].compares:
+    if result.only_case:
         return "Yes, for these people and places"
     return _ANSWERS[result.status]
 
 
 def _detail(report: Report, result: Result) -> str:
     tolerance = f" Gaps up to {float(result.tolerance):g} were allowed." if result.tolerance else ""
+    tolerance += f" {result.caveat}" if result.caveat else ""
     reason = report.expected.get(result.axiom)
     if result.status == "violated":
         return "" if reason is None else f"This is expected{': ' if reason else ''}{reason}."

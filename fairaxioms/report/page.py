@@ -35,10 +35,7 @@ def write_page(
     fill(
         "page.html",
         path,
-        rules=[
-            (report.results[0].rule, verdicts(report, population, k is not None))
-            for report in reports
-        ],
+        rules=[(report.results[0].rule, verdicts(report, population)) for report in reports],
         population=population,
         source=population and Path(str(population.table.source)).name,
         k=k,

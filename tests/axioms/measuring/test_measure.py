@@ -153,8 +153,9 @@ def test_a_rule_that_fails_is_reported_with_its_input():
     def fragile(instance, k):
         return greedy(instance, k / (k != 7))
 
-    (result,) = measure(fragile, instance=EXAMPLE)
+    result, *others = measure(fragile, instance=EXAMPLE)
     assert "ZeroDivisionError" in result.error.reason and not result.exhaustive
+    assert [one.method for one in others] == ["none"] * 4
 
 
 @pytest.mark.parametrize("rule", [eo_mixture, demographic_parity])

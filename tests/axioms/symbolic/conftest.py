@@ -2,6 +2,7 @@ import pytest
 
 from axioms import AXIOMS, Domain
 from axioms.judging.examiner import Examiner
+from axioms.judging.tolerance import Tolerances
 from axioms.symbolic.sweep import sweep
 
 
@@ -11,7 +12,9 @@ def swept():
 
     def run(rule, axiom, instance, step=None, *, domain=None, tolerance=None, **options):
         axiom = AXIOMS.get(axiom, axiom) if isinstance(axiom, str) else axiom
-        with Examiner(rule, domain or Domain(), tolerance, options.pop("timeout", 20)) as examiner:
+        with Examiner(
+            rule, domain or Domain(), Tolerances(tolerance), options.pop("timeout", 20)
+        ) as examiner:
             decision = sweep(examiner, axiom, instance, step, **options)
             if decision.witness is not None:
                 assert examiner.domain.allows_budget(instance, decision.witness.k)

@@ -15,21 +15,26 @@ from axioms.judging.adapters import per_person
 from axioms.judging.picking.selector import selects
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.report import Measurements
+from axioms.replaying import replay
 from axioms.results.counterexample import Counterexample
 from axioms.results.report import Report, Result
-from axioms.running.replaying import replay
 from axioms.version import __version__
 
 if TYPE_CHECKING:
+    from axioms.existence.asking import exists
     from axioms.symbolic.prover import prove
 else:
 
     def __getattr__(name: str) -> Any:
-        # The prover's algebra is slow to import, and most callers only search.
+        # The prover and the linear programs are slow to import, and most callers only search.
         if name == "prove":
             from axioms.symbolic.prover import prove
 
             return prove
+        if name == "exists":
+            from axioms.existence.asking import exists
+
+            return exists
         raise AttributeError(f"module 'axioms' has no attribute {name!r}")
 
 
@@ -57,6 +62,7 @@ __all__ = [
     "axiom",
     "check",
     "equal",
+    "exists",
     "interval",
     "measure",
     "never_rising",

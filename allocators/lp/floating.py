@@ -8,7 +8,8 @@ from allocators.errors import require
 from allocators.lp.constraints import Constraint, Vector
 from allocators.numbers import ONE, Q
 
-_QUICK = 5_000  # Fewer constraints are solved before Ctrl-C could be missed.
+_QUICK = 5_000  # Fewer rows are solved before Ctrl-C could be missed.
+_LARGE = 25_000  # With more, an interior point and its crossover save seconds over the simplex.
 _FAR = Q(10**15)
 
 
@@ -52,7 +53,7 @@ class FloatProgram:
         lp.a_matrix_.start_, lp.a_matrix_.index_, lp.a_matrix_.value_ = starts, columns, entries
         self.solver = highspy.Highs()
         self.solver.setOptionValue("output_flag", False)
-        self.solver.setOptionValue("solver", "simplex")
+        self.solver.setOptionValue("solver", "ipm" if len(self._rows) > _LARGE else "simplex")
         self.solver.passModel(lp)
 
     def tight(self) -> list[int] | None:

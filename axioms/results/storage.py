@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import msgspec
 
@@ -24,6 +24,8 @@ from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
 
 MAX_BYTES = 2**28
 
+T = TypeVar("T")
+
 
 class _Bucket(msgspec.Struct):
     group: str | int | bool | list[Any]
@@ -31,10 +33,17 @@ class _Bucket(msgspec.Struct):
     size: str | int | float
 
 
-class _Run(msgspec.Struct):
+class StoredRun(msgspec.Struct):
     k: str | int | float
     buckets: list[_Bucket] | None = None
     rows: list[Record] | None = None
+
+    def read_buckets(self) -> list[Bucket]:
+        if self.buckets is None:
+            raise InputError("A run has no buckets.")
+        return [
+            Bucket(read_label(b.group), exact(b.probability), exact(b.size)) for b in self.buckets
+        ]
 
 
 class Selects(msgspec.Struct, omit_defaults=True):
@@ -54,7 +63,7 @@ class Conditions(msgspec.Struct):
 
 
 class _Counterexample(msgspec.Struct):
-    runs: list[_Run]
+    runs: list[StoredRun]
     origins: list[int | None] | None = None
     conditions: Conditions = msgspec.field(default_factory=Conditions)
 
@@ -86,6 +95,34 @@ class Stored(NamedTuple):
     conditions: Conditions
 
 
+class SavedFile:
+    """JSON of a known format. It is read once, as the path may be a pipe."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, data = path, read_limited(path, MAX_BYTES)
+        with self._reading("counterexamples or certificates"):
+            self.content = content = json.loads(data)
+        known = (BUCKET_FORMAT, TABLE_FORMAT)
+        if isinstance(content, dict) and content.get("format", BUCKET_FORMAT) not in known:
+            raise InputError(
+                f"Cannot read {path}: it has format {content['format']!r}, and this version reads "
+                "formats 1 and 2."
+            )
+
+    def convert(self, schema: type[T], what: str) -> T:
+        with self._reading(what):
+            return msgspec.convert(self.content, schema)
+
+    @contextmanager
+    def _reading(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except RecursionError:
+            raise InputError(f"Cannot read {self.path}: it is nested too deeply.") from None
+        except (ValueError, msgspec.ValidationError) as error:
+            raise InputError(f"Cannot read {self.path} as {what}: {error}.") from None
+
+
 def case_from(axiom: Axiom, problems: Sequence[Problem]) -> Case:
     """The case whose runs these are."""
     if len(problems) != 1 + axiom.compares:
@@ -97,13 +134,13 @@ def case_from(axiom: Axiom, problems: Sequence[Problem]) -> Case:
     return Case(problems[0].instance, problems[0].k, step)
 
 
-def load(path: Path) -> list[Stored]:
+def load(file: SavedFile) -> list[Stored]:
     """Every counterexample in a saved file or a report."""
     stored = []
-    for index, result in enumerate(_read(path)[1].results):
+    for index, result in enumerate(file.convert(_File, "counterexamples").results):
         if (found := result.counterexample) is None:
             continue
-        place = f"{path}, results[{index}]"
+        place = f"{file.path}, results[{index}]"
         with at(place):
             problems = _problems(found)
         names = result.rule, result.builtin_rule, result.axiom, result.own_axiom
@@ -128,7 +165,7 @@ def saved_cases(
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     cases: dict[str, list[Case]] = {}
-    for stored in load(path) if path.exists() else ():
+    for stored in load(SavedFile(path)) if path.exists() else ():
         problems = () if stored.is_error else _fitted(stored, columns)
         for axiom in axioms if problems else ():
             if axiom.name == stored.axiom:
@@ -158,11 +195,11 @@ def add_to(path: Path, result: Result, seed: int) -> None:
     problems = [problem[:2] for problem in result.counterexample.problems]
     with _locked(path.parent):
         if path.exists():
-            for old in load(path):
+            for old in load(file := SavedFile(path)):
                 same_case = [problem[:2] for problem in old.problems] == problems
                 if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
                     return
-            content = _read(path)[0]
+            content = file.content
             fresh = content | {
                 "format": max(content["format"], fresh["format"]),
                 "results": content["results"] + fresh["results"],
@@ -186,28 +223,12 @@ def _locked(folder: Path) -> Iterator[None]:
         os.close(handle)
 
 
-def _read(path: Path) -> tuple[dict[str, Any], _File]:
-    data = read_limited(path, MAX_BYTES)
-    try:
-        content = json.loads(data)
-        known = (BUCKET_FORMAT, TABLE_FORMAT)
-        if isinstance(content, dict) and content.get("format", BUCKET_FORMAT) not in known:
-            raise InputError(
-                f"it has format {content['format']!r}, and this version reads formats 1 and 2"
-            )
-        return content, msgspec.convert(content, _File)
-    except RecursionError:
-        raise InputError(f"Cannot read {path}: it is nested too deeply.") from None
-    except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"Cannot read {path} as counterexamples: {error}.") from None
-
-
-def _label(stored: Any, depth: int = 0) -> Group:
+def read_label(stored: Any, depth: int = 0) -> Group:
     if not isinstance(stored, list):
         return group_label(stored)
     if depth > 8:
         raise InputError("A group label is nested too deeply.")
-    return tuple(_label(part, depth + 1) for part in stored)
+    return tuple(read_label(part, depth + 1) for part in stored)
 
 
 def _problems(found: _Counterexample) -> tuple[Problem, ...]:
@@ -218,9 +239,7 @@ def _problems(found: _Counterexample) -> tuple[Problem, ...]:
             people = People.read(run.rows, replace(columns, lower_is_better=table.lower_is_better))
             problems.append(Problem(people, budget(people, run.k)))
             continue
-        if run.buckets is None:
-            raise InputError("A run has no buckets.")
-        rows = [Bucket(_label(b.group), exact(b.probability), exact(b.size)) for b in run.buckets]
+        rows = run.read_buckets()
         instance = Instance.from_rows(rows)
         k: Q = budget(instance, run.k)
         # Origins count buckets in their proper order, so an edited file is matched by content.

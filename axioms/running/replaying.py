@@ -1,15 +1,13 @@
 """Running stored counterexamples again, without any search."""
 
-import os
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from allocators import RULES, InputError, Rule
 from allocators.numbers import is_whole
-from axioms.catalogue import CATALOGUE, choose_axioms
+from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
 from axioms.core.runs import Problem
@@ -26,35 +24,17 @@ from axioms.running.tolerances import read_tolerances
 _ONLY_ANSWERS = Axiom("", "", "", lambda run: ())
 
 
-def replay(
-    file: str | os.PathLike[str],
-    rule: Rule | None = None,
-    *,
-    axioms: Iterable[Axiom] = (),
-    tolerance: Any = None,
-    timeout: float | None = None,
-) -> Report:
-    """Judge each counterexample in a saved file or report again.
-
-    A case that is fixed gives `not_found`. Without `rule`, the file must name built-in rules.
-    `axioms` supplies those of your own that the file names.
-    """
-    return replay_observed(Path(file), rule, axioms, tolerance, timeout, None)
-
-
-def replay_observed(
-    file: Path,
+def replay_counterexamples(
+    file: storage.SavedFile,
     rule: Rule | None,
-    axioms: Iterable[Axiom],
+    own: Mapping[str, Axiom],
     tolerance: Any,
     timeout: float | None,
     observer: Observer | None,
 ) -> Report:
-    supplied = list(axioms)
-    own = {axiom.name: axiom for axiom in (choose_axioms(supplied) if supplied else ())}
     tolerances, cases = read_tolerances(tolerance, own.values()), storage.load(file)
     if not cases:
-        raise InputError(f"{file} holds no counterexamples.")
+        raise InputError(f"{file.path} holds no counterexamples.")
     results = []
     for stored in cases:
         with storage.at(stored.place):

@@ -18,6 +18,7 @@ _COMMANDS = (
     "check",
     "replay",
     "prove",
+    "exists",
     "theorems",
     "frontier",
     "geometry",

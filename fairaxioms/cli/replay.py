@@ -31,7 +31,7 @@ def replay(
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
-    """Run saved counterexamples again: still violated, or fixed."""
+    """Run saved counterexamples again: still violated, or fixed. Or check a saved certificate."""
     from fairaxioms.user_code.supervisor import Supervisor
 
     request = checking.Request(rule or "", axiom, tolerance=tolerance, timeout=timeout)
@@ -45,7 +45,7 @@ def replay(
 def _task(
     observer: Any, progress: Callable[..., None], request: checking.Request, file: Path
 ) -> "Report":
-    from axioms.running.replaying import replay_observed
+    from axioms.replaying import replay_observed
     from fairaxioms.user_code.loading import from_home, load_axiom, load_rule
 
     rule = load_rule(request.rule) if request.rule else None
@@ -57,8 +57,11 @@ def _task(
 
 def _describe(report: "Report") -> str:
     from allocators.labels import columns
+    from axioms.existence.stored import CheckedCertificates
     from axioms.results.explanation import explain_result
 
+    if isinstance(report, CheckedCertificates):
+        return str(report)
     words = {"violated": "still violated", "not_found": "fixed", "error": "error"}
     rows = [[r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}")] for r in report]
     failing = [explain_result(result, code=False) for result in report if result.counterexample]

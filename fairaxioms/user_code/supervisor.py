@@ -26,12 +26,17 @@ def run_task(
     code: Iterable[str | None],
     timeout: float | None = None,
     on_progress: Callable[..., None] = _ignore,
+    lively: bool = False,
 ) -> T:
-    """One `Supervisor.run`, or a plain call with no observer if all of `code` is built in."""
+    """One `Supervisor.run`, or a plain call with no observer if all of `code` is built in.
+
+    A `lively` task reports progress often, so a long silence in the user's code is a hang.
+    """
     if not (specs := list(filter(is_users, code))):
         return task(None, on_progress, *arguments)
     with Supervisor() as supervisor:
         limits = Limits.of(timeout)
+        limits = limits._replace(between_calls=limits.load) if lively else limits
         return supervisor.run(task, *arguments, code=specs, limits=limits, on_progress=on_progress)
 
 

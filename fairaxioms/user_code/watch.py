@@ -69,6 +69,7 @@ class Watch:
             if kind == "started":
                 self._started = time.monotonic()
             elif kind == "progress":
+                self._since = {at: since for at, since in self._since.items() if at.in_call}
                 self.on_progress(*content)
             elif kind == "crashed":
                 raise self._death("", content)

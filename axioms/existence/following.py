@@ -1,0 +1,117 @@
+"""Running a user's axiom on unknown shares, and trusting the result only if nothing was hidden.
+
+The axiom may have caught a refusal, asked for a share's type or kept state. So what it demands of
+unknown shares must also be what it demands of plain numbers.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from allocators import Allocation, InputError, Q, exact
+from allocators.numbers import HALF, ONE, ZERO, Quantity
+from axioms.catalogue.definition import Axiom
+from axioms.core import axiom_errors
+from axioms.core.obligations import Obligation
+from axioms.core.preconditions import UnmetAssumptionError
+from axioms.core.runs import Run
+from axioms.existence.linear import AS_TEXT, NotLinear, as_constraint, as_value, recording
+
+MAX_OBLIGATIONS = 10_000
+_FLOAT_GAP = Q(1, 10**9)
+
+_POINTS: Sequence[Callable[[int], Q]] = (
+    lambda variable: Q(1 + variable**2 * 389 % 1008, 1009),
+    lambda variable: Q(variable % 2),
+    lambda variable: Q(1 - variable % 2),
+    lambda variable: Q(variable % 5, 4),
+    lambda variable: ZERO,
+    lambda variable: HALF,
+    lambda variable: ONE,
+)
+
+
+class Unanswerable(Exception):
+    """The question stays unknown. The message is the reason."""
+
+
+def linear_obligations(axiom: Axiom, runs: Sequence[Run], *, thorough: bool) -> list[Obligation]:
+    """The obligations, whatever the shares are. Raises Unanswerable if that cannot be said."""
+    with recording() as uses:
+        try:
+            found = [
+                one._replace(values=[as_value(value) for value in one.values])
+                for one in _obligations(axiom, runs)
+            ]
+            failure = None
+        except Unanswerable:
+            raise
+        except Exception as error:
+            found, failure = [], error
+    if refused := [use for use in uses if use != AS_TEXT]:
+        raise _not_linear(axiom, refused[0])
+    for point in _POINTS if thorough else _POINTS[:1]:
+        plain = _on_numbers(axiom, runs, point)
+        if failure is not None:
+            raise _not_linear(axiom, f"needs shares that are numbers ({type(failure).__name__})")
+        if not _agree(found, plain, point):
+            raise _not_linear(axiom, "demands other things of numbers than of unknown shares")
+    if len(uses) > sum(str(one.says).count(AS_TEXT) for one in found):
+        raise _not_linear(axiom, "turns a share into text outside an obligation's sentence")
+    return found
+
+
+def _not_linear(axiom: Axiom, what: str) -> Unanswerable:
+    return Unanswerable(f"The axiom {axiom.name} is not linear in the shares: it {what}.")
+
+
+def _obligations(axiom: Axiom, runs: Sequence[Run]) -> list[Obligation]:
+    try:
+        given = axiom_errors.require_obligations(axiom.obligations(*runs))
+        found = list(islice(given, MAX_OBLIGATIONS + 1))
+    except UnmetAssumptionError:
+        return []
+    if len(found) > MAX_OBLIGATIONS:
+        raise Unanswerable(
+            f"The axiom {axiom.name} passes the limit of {MAX_OBLIGATIONS:,} obligations a case."
+        )
+    for one in found:
+        if type(one) is not Obligation:
+            raise axiom_errors.not_an_obligation(one)
+    return found
+
+
+def _at(value: Quantity, point: Callable[[int], Q]) -> Q:
+    form = as_constraint(value)
+    return form.value({variable: point(variable) for variable in form.terms})
+
+
+def _on_numbers(axiom: Axiom, runs: Sequence[Run], point: Callable[[int], Q]) -> list[Obligation]:
+    plain = [
+        replace(
+            run,
+            k=_at(run.k, point),
+            shares=Allocation._of(run.instance, [_at(share, point) for share in run.shares]),
+        )
+        for run in runs
+    ]
+    try:
+        return _obligations(axiom, plain)
+    except NotLinear:
+        raise _not_linear(axiom, "keeps shares from one case to the next") from None
+    except Exception as error:
+        subject = f"The axiom {axiom.name}"
+        raise axiom_errors.failure(subject, error, plain[0].instance, plain[0].k) from error
+
+
+def _agree(found: list[Obligation], plain: list[Obligation], point: Callable[[int], Q]) -> bool:
+    if [(o.equal, len(o.values)) for o in found] != [(o.equal, len(o.values)) for o in plain]:
+        return False
+    try:
+        return all(
+            abs(exact(number) - _at(value, point)) <= (0 if type(number) is Q else _FLOAT_GAP)
+            for one, other in zip(found, plain, strict=True)
+            for value, number in zip(one.values, other.values, strict=True)
+        )
+    except (NotLinear, InputError):
+        return False

@@ -1,0 +1,77 @@
+"""A certificate names its rows, and never gives their coefficients: whoever checks it works them
+out again."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+from allocators import Q, eo_ranked
+from allocators.labels import Group, group_label
+from allocators.numbers import Quantity
+from axioms.catalogue.feasibility import feasibility
+from axioms.catalogue.groups import (
+    demographic_parity,
+    equal_opportunity,
+    equalized_odds,
+    optimality,
+)
+from axioms.existence.linear import Linear, as_constraint
+from axioms.existence.rows import Row, RowWriter
+
+Kind: TypeAlias = tuple[Group, Q]
+"""A bucket, by its group and probability."""
+
+
+class Step(NamedTuple):
+    """A row's name and arguments, as docs/impossibility.md lists them, and its weight."""
+
+    weight: Q | None
+    row: str
+    run: int
+    to: int | None = None
+    stay: tuple[tuple[Group, Q, Q], ...] | None = None
+    groups: tuple[Group, Group] | None = None
+    bucket: Kind | None = None
+    other: Kind | None = None
+    witness: tuple[Q, ...] | None = None
+    change: int | None = None
+    obligation: tuple[int, int, int] | None = None  # Only for an axiom of the user's own.
+
+    def to_dict(self) -> dict[str, Any]:
+        given = {name: value for name, value in self._asdict().items() if value is not None}
+        return {name: plain(value) for name, value in given.items()}
+
+
+def plain(value: Any) -> Any:
+    """As JSON holds it, with exact numbers as strings."""
+    if isinstance(value, tuple):
+        return [plain(part) for part in value]
+    return str(value) if isinstance(value, Q) else value
+
+
+def name_row(row: Row, writer: RowWriter) -> Step:
+    """The step that names this row, without a weight."""
+    (run, to, stay, change), axiom, position, obligation, (first, second) = row
+    name = axiom.name if axiom else "ratio"
+    step = Step(None, name, run, stay=stay.buckets if stay else None)
+    if axiom and not axiom.builtin:
+        return step._replace(to=to, change=change, obligation=(position, first, second))
+    if axiom is None or (axiom is optimality and obligation.total):
+        return step._replace(
+            witness=tuple(eo_ranked(writer.runs[run].instance, writer.runs[run].k))
+        )
+    if axiom in (equalized_odds, equal_opportunity, optimality, demographic_parity):
+        name = "parity" if axiom is demographic_parity else ("tpr", "fpr")[position]
+        groups = group_label(obligation.who[first]), group_label(obligation.who[second])
+        return step._replace(row=name, groups=groups)
+    if axiom is feasibility and obligation.total:
+        return step._replace(row="budget")
+    if axiom is feasibility:
+        left, right = row.sides
+        name, share = ("lower", left) if isinstance(left, Linear) else ("upper", right)
+        return step._replace(row=name, bucket=_kind(share, writer))
+    other, bucket = (_kind(side, writer) for side in row.sides)
+    return step._replace(to=run if to is None else to, bucket=bucket, other=other)
+
+
+def _kind(share: Quantity, writer: RowWriter) -> Kind:
+    (variable,) = as_constraint(share).terms
+    return writer.shares[variable].bucket[:2]

@@ -1,0 +1,153 @@
+"""Checking the certificates in a saved answer or map again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import msgspec
+
+from allocators import InputError, Instance, exact
+from allocators.labels import printable
+from axioms.catalogue import CATALOGUE
+from axioms.catalogue.definition import Axiom
+from axioms.core.runs import Problem
+from axioms.existence.answers import Possibility, all_of
+from axioms.existence.argument import argue
+from axioms.existence.asking import about_buckets
+from axioms.existence.certificate import Certificate, Flaw, add_up
+from axioms.existence.following import Unanswerable
+from axioms.existence.steps import Kind, Step
+from axioms.existence.universe import Universe
+from axioms.results import storage
+from axioms.results.naming import RuleName
+from axioms.results.report import Report, Result
+
+_Number: TypeAlias = str | int | float
+_EVERY_RULE = RuleName("every rule")
+
+
+class _Step(msgspec.Struct, forbid_unknown_fields=True):
+    weight: _Number
+    row: str
+    run: int
+    to: int | None = None
+    stay: list[tuple[Any, _Number, _Number]] | None = None
+    groups: tuple[Any, Any] | None = None
+    bucket: tuple[Any, _Number] | None = None
+    other: tuple[Any, _Number] | None = None
+    witness: list[_Number] | None = None
+    change: int | None = None
+    obligation: tuple[int, int, int] | None = None
+
+
+class _Certificate(msgspec.Struct):
+    runs: list[storage.StoredRun]
+    steps: list[_Step]
+
+
+class _Universe(msgspec.Struct):
+    people: int
+    probabilities: list[_Number]
+    labels: list[Any]
+
+
+class _Answer(msgspec.Struct):
+    format: int
+    axioms: list[str]
+    universe: _Universe
+    own_axioms: list[str] = []
+    status: Possibility | None = None
+    ratio: _Number | None = None
+    certificate: _Certificate | None = None
+    impossible: "list[_Answer]" = []  # In a map.
+
+
+@dataclass(frozen=True, repr=False)
+class CheckedCertificates(Report):
+    """One result for each certificate: `proved`, or `error` with the flaw as its reason."""
+
+    def __repr__(self) -> str:
+        words = {"proved": "The certificate holds", "error": "The certificate FAILS"}
+        return "\n\n".join(
+            f"{words.get(result.status, 'Not checked')}: {printable(result.statement)}\n\n"
+            f"{result.reason}"
+            for result in self
+        )
+
+
+def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> CheckedCertificates:
+    path, saved = file.path, file.convert(_Answer, "an answer of exists")
+    places = {f"{path}, impossible[{i}]": one for i, one in enumerate(saved.impossible)}
+    if saved.certificate is None and not places:
+        raise InputError(f"{path} holds no certificate.")
+    results = []
+    for place, answer in (places or {str(path): saved}).items():
+        with storage.at(place):
+            results.append(_check(answer, own))
+    return CheckedCertificates(tuple(results))
+
+
+def _check(answer: _Answer, supplied: Mapping[str, Axiom]) -> Result:
+    if answer.certificate is None:
+        raise InputError("There is no certificate.")
+    axioms = about_buckets(tuple(_axiom(name, answer, supplied) for name in answer.axioms))
+    people, probabilities, labels = msgspec.structs.astuple(answer.universe)
+    universe = Universe.read(people, probabilities, map(storage.read_label, labels))
+    universe.refuse_if_large()
+    ratio = None if answer.ratio is None else exact(answer.ratio)
+    names = all_of(answer.axioms)
+    claim = f"no rule keeps {names}" + (
+        "." if ratio is None else f" and always has more than {ratio} of the fair optimum."
+    )
+    try:
+        certificate = _certificate(answer.certificate)
+        total = add_up(certificate, axioms, universe)
+        if total.ratio != ratio or (answer.status == "impossible") != (ratio is None):
+            raise Flaw("the rows do not add up to the status and the ratio that the file states")
+    except Flaw as flaw:
+        return Result(_EVERY_RULE, names, "error", reason=f"The flaw: {flaw}.", statement=claim)
+    except Unanswerable as obstacle:
+        return Result(_EVERY_RULE, names, "unknown", reason=str(obstacle), statement=claim)
+    argument, scope = argue(total, certificate.steps), "every rule that answers the runs"
+    return Result(_EVERY_RULE, names, "proved", scope=scope, reason=argument, statement=claim)
+
+
+def _axiom(name: str, answer: _Answer, supplied: Mapping[str, Axiom]) -> Axiom:
+    if found := (supplied if name in answer.own_axioms else CATALOGUE).get(name):
+        return found
+    raise InputError(
+        f"{name!r} is not a built-in axiom. Supply it, as in --axiom my_axioms.py:my_axiom"
+    )
+
+
+def _certificate(stored: _Certificate) -> Certificate:
+    runs = []
+    for index, run in enumerate(stored.runs):
+        instance = Instance.from_rows(buckets := run.read_buckets())
+        if list(instance.buckets) != buckets:
+            raise Flaw(f"runs[{index}] does not list its buckets by group and falling probability")
+        runs.append(Problem(instance, exact(run.k)))
+    return Certificate(tuple(runs), tuple(map(_step, stored.steps)))
+
+
+def _step(step: _Step) -> Step:
+    label = storage.read_label
+    return Step(
+        exact(step.weight),
+        step.row,
+        step.run,
+        step.to,
+        None
+        if step.stay is None
+        else tuple((label(g), exact(p), exact(n)) for g, p, n in step.stay),
+        step.groups and (label(step.groups[0]), label(step.groups[1])),
+        step.bucket and _kind(*step.bucket),
+        step.other and _kind(*step.other),
+        None if step.witness is None else tuple(map(exact, step.witness)),
+        step.change,
+        step.obligation,
+    )
+
+
+def _kind(group: object, probability: object) -> Kind:
+    return storage.read_label(group), exact(probability)

@@ -8,7 +8,7 @@ from itertools import chain
 
 from benchmarks.harness import reference_loop
 
-TOPICS = ("core", "frontier", "tables", "admissions", "prover", "mutation")
+TOPICS = ("core", "frontier", "tables", "admissions", "prover", "mutation", "picking")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

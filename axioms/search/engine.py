@@ -169,9 +169,11 @@ class Search(Session):
             case = findings.shrink(examiner, axiom, case)
             self._record(axiom, case, findings.SHRUNK)
             orders = Orders([axiom.name], examiner.deadline)
-            smaller = _search_below(workshop, orders, case.instance.size)
-            if smaller is not None and findings.as_feasible(examiner, axiom, smaller, case):
-                self._record(axiom, findings.shrink(examiner, axiom, smaller), findings.SHRUNK)
+            while smaller := _search_below(workshop, orders, case.instance.size):
+                if not findings.as_feasible(examiner, axiom, smaller, case):
+                    break
+                case = findings.shrink(examiner, axiom, smaller)
+                self._record(axiom, case, findings.SHRUNK)
         self._save(axiom)
 
     def _stop(self, axiom: Axiom, fault: RuleFault) -> None:
@@ -233,10 +235,8 @@ class Search(Session):
 def _search_below(workshop: Workshop, orders: Orders, size: Q) -> Case | None:
     """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
     domain = workshop.examiner.domain
-    for most in (8, 30, 500, 20_000) if domain.columns is None else (3, 5, 8):
-        if domain.fewest <= most < size / 2:
-            for stage in (plan if domain.columns is None else tables).short_search(most, 400):
-                outcome = workshop.perform(stage, orders)
-                if (witness := outcome.tallies[orders.axioms[0]].witness) or outcome.fault:
-                    return witness
+    for stage in (plan if domain.columns is None else tables).below(size, domain):
+        outcome = workshop.perform(stage, orders)
+        if (witness := outcome.tallies[orders.axioms[0]].witness) or outcome.fault:
+            return witness
     return None

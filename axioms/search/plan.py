@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice, zip_longest
 
+from allocators import Q
 from axioms.changes import Departure, LargerBudget
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
@@ -42,6 +43,12 @@ def short_search(max_people: int, problems: int) -> list[Stage]:
         Stage(f"sampling up to {max_people}", partial(_sample, problems), max_people),
         Stage(f"guided up to {max_people}", partial(guided.walk, problems // 2), max_people),
     ]
+
+
+def below(size: Q, domain: Domain) -> list[Stage]:
+    """A short search among far fewer people than a counterexample has."""
+    caps = [most for most in (8, 30, 500, 20_000) if domain.fewest <= most < size / 2]
+    return [stage for most in caps for stage in short_search(most, 400)]
 
 
 def saved_stage(cases: Mapping[str, Sequence[Case]]) -> Stage:

@@ -96,7 +96,7 @@ def _takes_one_group(examiner: Examiner) -> bool:
 
 def stages(habits: Habits, effort: Effort, selector: Selector) -> list[Stage]:
     domain = habits.domain
-    calls = effort.sampled * (5 if selector.frame == "records" else 1)
+    calls = effort.sampled * (10 if selector.frame == "records" else 3) // 2
     problems = max(calls // 20, calls // habits.price)
     longest = min(_LONGEST_SHAPE[effort.name], domain.max_people or _LONGEST_SHAPE[effort.name])
     shapes = [
@@ -117,8 +117,11 @@ def stages(habits: Habits, effort: Effort, selector: Selector) -> list[Stage]:
     return [*first, *shapes, *(stage for level in small for stage in level), *sampling]
 
 
-def short_search(max_people: int, problems: int) -> list[Stage]:
-    return [Stage(f"sampling up to {max_people}", partial(_sample, problems // 4), max_people)]
+def below(size: Q, domain: Domain) -> list[Stage]:
+    """A short search among fewer people than a counterexample has."""
+    most = min(int(size) - 1, _LONGEST_SURVEYED)
+    stage = Stage(f"sampling up to {most}", partial(_sample, 4 * _TABLES_PER_STAGE), most)
+    return [stage] if most >= domain.fewest else []
 
 
 def _choices(domain: Domain) -> dict[str, Sequence[Cell]]:

@@ -9,7 +9,7 @@ from typing import TypeAlias, cast
 
 from allocators import exact
 from allocators.labels import Group
-from axioms.core.columns import ID, Cell, Columns, Record, is_number
+from axioms.core.columns import ID, Cell, Columns, Record, Values, is_number
 from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.shrinking.reshaping import Reshaping, halvings
@@ -34,6 +34,7 @@ def _rank(people: People, domain: Domain) -> tuple[object, ...]:
         len(people.groups),
         sum(bool(row[name]) for row in rows for name in columns.privileges),
         sum(len({row[name] for row in rows}) for name in columns.further),
+        -len({row[columns.score] for row in rows}),  # A tie that is left is one that matters.
         sum(_digits(row[name]) for row in rows for name in (columns.score, *columns.further)),
         len(usual.keys() - usual.values()),
         sum(group != label for group, label in usual.items()),
@@ -87,14 +88,27 @@ def _plainer_columns(people: People, domain: Domain) -> Iterator[Rows]:
         for value in values.spread(2) if name != people.columns.score else ():
             yield [row | {name: value} for row in rows]
         if values.numeric:
-            seen = sorted({row[name] for row in rows}, key=exact)
-            for plain in (values.spread(11)[1:-1], values.spread(11), values.spread(101)[1:]):
-                if len(seen) <= len(plain):
-                    spaced = {
-                        v: plain[(2 * i + 1) * len(plain) // (2 * len(seen))]
-                        for i, v in enumerate(seen)
-                    }
-                    yield [row | {name: spaced[row[name]]} for row in rows]
+            seen = {v: i for i, v in enumerate(sorted({row[name] for row in rows}, key=exact))}
+            yield from _respaced(rows, name, values, [seen[row[name]] for row in rows])
+
+
+def _untie_scores(people: People, domain: Domain) -> Iterator[Rows]:
+    rows, name = people.rows, people.columns.score
+    for direction in (-1, 1):
+        order = sorted(range(len(rows)), key=lambda i: (exact(rows[i][name]), direction * i))
+        ranks = sorted(range(len(rows)), key=order.__getitem__)
+        yield from _respaced(rows, name, people.columns.scores, ranks)
+
+
+def _respaced(
+    rows: Sequence[Record], name: str, values: Values, ranks: list[int]
+) -> Iterator[Rows]:
+    """The column as round values, evenly apart, in the order of these ranks."""
+    levels = max(ranks) + 1
+    for plain in (values.spread(11)[1:-1], values.spread(11), values.spread(101)[1:]):
+        if levels <= len(plain):
+            places = [(2 * rank + 1) * len(plain) // (2 * levels) for rank in ranks]
+            yield [row | {name: plain[place]} for row, place in zip(rows, places, strict=True)]
 
 
 def _plainer_cells(people: People, domain: Domain) -> Iterator[Rows]:
@@ -137,7 +151,14 @@ def _drop_and_adjust(people: People, domain: Domain) -> Iterator[Rows]:
 
 
 TABLES = Reshaping(
-    (_drop_rows, _merge_groups, _plainer_columns, _plainer_cells, _usual_labels_and_ids),
+    (
+        _drop_rows,
+        _merge_groups,
+        _untie_scores,
+        _plainer_columns,
+        _plainer_cells,
+        _usual_labels_and_ids,
+    ),
     (_drop_and_adjust,),
     _build,
     _rank,

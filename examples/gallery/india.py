@@ -10,7 +10,7 @@ from axioms import selects
 @selects(group=None, scores=(0, 100), privileges=["category", "woman"])
 def reservations(people, k):
     ranked = sorted(people, key=lambda person: -person["score"])
-    open_posts = k - k // 3
+    open_posts = k - round(k / 3)
     # The flaw: members of the category compete for open posts only if they are among the very best.
     eligible = [p for place, p in enumerate(ranked) if place < open_posts or not p["category"]]
     winners = [p for p in eligible if p["woman"]][: open_posts // 2]

@@ -125,10 +125,19 @@ class Domain:
 
     def over(self, base: "Domain") -> Self:
         """This domain, with what it leaves unsaid taken from `base`."""
-        merged = type(self)(**(base._given | self._given))
-        merged.columns = self.columns or base.columns
-        merged.whole_budgets |= merged.columns is not None
-        return merged
+        return self._with(base._given | self._given, self.columns or base.columns)
+
+    @classmethod
+    def _with(cls, given: dict[str, Any], columns: Columns | None) -> Self:
+        domain = cls(**given)
+        domain.columns = columns
+        domain.whole_budgets |= columns is not None
+        return domain
+
+    def capped(self, people: int) -> Self:
+        """This domain with at most so many people, or else with its fewest."""
+        most = max(self.fewest, min(people, self.max_people or people))
+        return self._with(self._given | {"max_people": most}, self.columns)
 
     def gives(self, option: str) -> bool:
         return option in self._given
@@ -144,9 +153,7 @@ class Domain:
             columns = replace(columns, scores=listed)
         if any(isinstance(label, tuple) for label in self.labels or ()):
             raise InputError("Domain: a table's labels are text or whole numbers, not tuples.")
-        domain = self.over(self) if columns.group else type(self)(groups=1).over(self)
-        domain.columns, domain.whole_budgets = columns, True
-        return domain
+        return self._with(self._given | ({} if columns.group else {"groups": 1}), columns)
 
     def grid(self, *, fine: bool) -> Sequence[Q]:
         """A few plain probabilities, for enumeration."""

@@ -18,7 +18,8 @@ from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
 from axioms.core.blocks import block_starts
-from axioms.core.runs import Origins, Run
+from axioms.core.kinds import Origins
+from axioms.core.runs import Run
 
 POOLED = (
     "feasibility",

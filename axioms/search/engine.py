@@ -8,7 +8,6 @@ from dataclasses import replace
 from allocators import InputError, Instance, Q
 from allocators.allocation import budget
 from axioms.catalogue.definition import Axiom
-from axioms.core.domain import Domain
 from axioms.core.runs import Case, Problem
 from axioms.core.wording import count, number, people
 from axioms.generation.hints import harvest
@@ -128,7 +127,7 @@ class Search(Session):
         unbounded = domain.max_people is None and domain.sizes.most is None
         if unbounded and (caps := survey.affordable_people(self.examiner, sample)):
             usually, at_most = (max(cap, 10 * domain.fewest) for cap in caps)
-            self.examiner.domain = Domain(max_people=at_most).over(domain)
+            self.examiner.domain = domain.capped(at_most)
             self._limit = f", up to {people(at_most)} since the rule works person by person"
             stages = [stage._replace(max_people=usually) for stage in stages]
             stages += plan.short_search(at_most, effort.sampled // 100)

@@ -17,9 +17,7 @@ _MOST_LINES = 1_000_000
 
 
 def small_problems(domain: Domain, count: int = 40) -> list[Problem]:
-    small = Domain(max_people=domain.fewest + 8).over(domain)
-    if domain.max_people is not None and domain.max_people < domain.fewest + 8:
-        small = domain
+    small = domain.capped(domain.fewest + 8)
     generator, rng = Generator(small, floats=True, large=False), Random(0)
     instances = sorted((generator.instance(rng) for _ in range(count)), key=lambda one: one.size)
     # Plain budgets first: a rule that kills the process is reported on the input that did it.

@@ -59,7 +59,7 @@ def survey(examiner: Examiner) -> Habits:
     random = bool(selector.takes) or max(calls.values(), default=1) > 1
     cheap = {length: n for length, n in calls.items() if n <= _MOST_CALLS_PER_PROBLEM}
     if max(calls.values(), default=1) > 1:
-        domain = Domain(max_people=max(cheap, default=domain.fewest)).over(domain)
+        domain = domain.capped(max(cheap, default=0))
     if _takes_one_group(examiner):
         domain = Domain(groups=(1, None)).over(domain)
     return Habits(random, domain, max(1, sum(cheap.values()) // max(1, len(cheap))))

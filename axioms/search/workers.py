@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from allocators import InputError
 from axioms.catalogue.definition import Axiom
-from axioms.core.domain import Domain
 from axioms.core.ownership import is_users_file
 from axioms.generation.hints import Hints
 from axioms.generation.tables import generator_for
@@ -37,9 +36,7 @@ class Workshop(NamedTuple):
         axioms = [axiom for axiom in self.axioms if axiom.name in orders.axioms]
         domain = self.examiner.domain
         if stage.max_people is not None:
-            domain = Domain(
-                max_people=min(stage.max_people, domain.max_people or stage.max_people)
-            ).over(domain)
+            domain = domain.capped(stage.max_people)
         with replace(self.examiner, domain=domain, deadline=orders.deadline) as examiner:
             generator = generator_for(domain, self.hints, floats=bool(examiner.roundoff))
             batch = Batch(examiner, generator, axioms, f"{self.seed}/{stage.name}")

@@ -8,7 +8,17 @@ from itertools import chain
 
 from benchmarks.harness import reference_loop
 
-TOPICS = ("core", "frontier", "tables", "admissions", "prover", "mutation", "picking")
+TOPICS = (
+    "core",
+    "frontier",
+    "tables",
+    "admissions",
+    "prover",
+    "mutation",
+    "picking",
+    "existence",
+    "ratios",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

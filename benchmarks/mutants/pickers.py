@@ -167,3 +167,60 @@ def group_weighted_by_size_twice(people, k, rng):
 def weighted_keys_with_the_wrong_power(people, k, rng):
     keys = rng.random(len(people)) ** np.array([person["score"] for person in people])
     return np.argsort(-keys)[:k]
+
+
+# Written after the search was tuned on those above.
+
+
+@fault("score_order", FRESH, frame="pandas", scores=(0, 100))
+def filtered_rows_indexed_by_old_positions(people, k):
+    passed = people[people["score"] >= 40]
+    if len(passed) < k:
+        return people.nlargest(k, "score")
+    return people.iloc[(-passed["score"].to_numpy()).argsort(kind="stable")[:k]]
+
+
+@fault("feasibility", FRESH)
+def ids_matched_by_prefix(people, k):
+    wanted = tuple(person["id"] for person in ranked(people)[:k])
+    return [person["id"].startswith(wanted) for person in people]
+
+
+@fault("resource_monotonicity", FRESH, scores=(0, 100), privileges=["rural"])
+def reserve_starts_at_ten_places(people, k):
+    order = ranked(people)
+    reserved = [person for person in order if person["rural"]][: 3 * (k >= 10)]
+    return reserved + [person for person in order if person not in reserved][: k - len(reserved)]
+
+
+@fault("population_monotonicity", FRESH, frame="polars", columns={"years": (0, 40)})
+def columns_scaled_by_their_maximum(people, k):
+    points = pl.col("score") + pl.col("years") / (pl.col("years").max() + 1)
+    return people.sort(points, descending=True, maintain_order=True).head(k)
+
+
+@fault("score_monotonicity", FRESH, group=None, scores=(300, 850))
+def outliers_dropped_as_typing_errors(people, k):
+    mean = sum(person["score"] for person in people) / len(people)
+    spread = math.sqrt(sum((person["score"] - mean) ** 2 for person in people) / len(people))
+    return sorted(people, key=lambda p: (p["score"] - mean > 3 * spread, -p["score"]))[:k]
+
+
+@fault("row_order", FRESH)
+def ties_broken_by_the_first_two_characters_of_the_id(people, k):
+    return sorted(people, key=lambda person: (-person["score"], person["id"][:2]))[:k]
+
+
+@fault("equal_treatment", FRESH, group=None)
+def ties_broken_by_too_few_tickets(people, k, rng):
+    tickets = {person["id"]: rng.randint(1, 100) // 10 for person in people}
+    return sorted(people, key=lambda person: (-person["score"], tickets[person["id"]]))[:k]
+
+
+@fault("equal_treatment", FRESH, group=None)
+def reservoir_forgets_the_current_row(people, k, rng):
+    reservoir = people[:k]
+    for seen, person in enumerate(people[k:], start=k):
+        if k and (slot := rng.randrange(seen)) < k:
+            reservoir[slot] = person
+    return reservoir

@@ -114,12 +114,12 @@ class OneLeaverBound:
 
 
 class _Floors:
-    """One group's buckets, each with a share of at least a * x + b * y for four pairs (a, b)."""
+    """One group's buckets, each with a share of at least a * x + b * y for a few pairs (a, b)."""
 
     def __init__(self, instance: Instance, group: Group, kind: type) -> None:
         buckets, (_, own_P, own_N) = instance.buckets_of(group), instance.totals(group)
         totals = instance.positives, instance.negatives, own_P, own_N
-        other_positives, other_negatives = own_P < instance.positives, own_N < instance.negatives
+        other_negatives = own_N < instance.negatives
         self.totals = P, N, own_P, own_N = tuple(np.array(totals, kind))
         p: Numbers = np.array([bucket.probability for bucket in buckets], kind)
         q: Numbers = np.array([1 - bucket.probability for bucket in buckets], kind)
@@ -131,12 +131,8 @@ class _Floors:
         u = np.where(can_leave, _quotient(p * (P - p), own_P - p), 0)
         v = np.where(can_leave, _quotient(q * (N - q), own_N - q), 0)
         none = 0 * p
-        rows = [
-            (none, none),
-            (u, v),
-            *[(u, none)] * other_negatives,
-            *[(none, v)] * other_positives,
-        ]
+        # The floor with v alone is left out: as y <= x, the one with both implies it.
+        rows = [(none, none), (u, v), *[(u, none)] * other_negatives]
         self.a = np.array([_quotient(on_x - p, on_x + on_y) for on_x, on_y in rows])
         self.b = np.array([_quotient(on_y - q, on_x + on_y) for on_x, on_y in rows])
         self.people_before = np.cumsum(self.sizes) - self.sizes

@@ -14,6 +14,7 @@ TOPICS = (
     "tables",
     "admissions",
     "prover",
+    "theorems",
     "mutation",
     "picking",
     "existence",

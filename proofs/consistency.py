@@ -99,7 +99,7 @@ def _back_to_instance_one(proof: Proof) -> None:
         k >= 0,
         k <= D,
         such_as="D = 2, G = 2, k = 1/2",
-        edges="k = 0; k = D; G = 3",
+        edges="k = 0; k = D; G = 3; D = 1/2",
     ):
         spent = budget_two(D, larger)
         proof.holds("The budget of Instance II fits.", sympy.And(spent >= 0, spent <= larger))

@@ -25,7 +25,7 @@ q = 1 - p
 
 EXAMPLES = (
     (PAIR, 3),
-    (Instance({"A": {1: 2, "1/2": 1, 0: 3}, "B": {"4/5": 3, "1/10": 2}}), 4),
+    (Instance({"A": {1: 3, "3/4": 2}, "B": {"1/2": 1, "1/4": 1, 0: 1}}), 4),
     (Instance({"A": {"9/10": 5, "1/5": 5}, "B": {0: 2}}), 7),
 )
 
@@ -67,7 +67,7 @@ def derive(proof: Proof) -> None:
             "and a3 and a4 for those of all other groups.",
             *(*sizes, spent[0], *fair_before),
             such_as="P = 8, N = 6, P_g = 4, N_g = 4, p = 1/4, s = 1/3, x = 1/2, y = 2/5",
-            edges="p = 0; p = 1; P_g = p; P_g = P; N_g = N",
+            edges="p = 0; p = 1; P_g = 1/2, p = 1/2, P = 2; P_g = P; N_g = N",
         ),
         proof.assuming(
             "After the departure those means are b1 to b4, with the signature (x', y'). None has "
@@ -125,6 +125,7 @@ def _the_frontier_solves_it(proof: Proof, instance: Instance, budget: Q) -> None
             *in_range(shares),
             *equalized_odds(shares, x, y),
             *(floor for bucket in shares for floor in floors(shares, bucket)),
+            edges=", ".join(f"{symbol} = x" for symbol in (y, *(b.share for b in shares))),
         ),
     ):
         proof.holds(f"The frontier's value, {bound}, is an upper bound.", efficiency <= bound)

@@ -108,7 +108,7 @@ def _the_contradiction(proof: Proof, efficiency: Formula) -> None:
         such_as="a = 3, alpha = 1/2",
     ):
         proof.rejects(
-            "The rule can still reach alpha times the optimum.",
+            "That does not keep the rule from alpha times the optimum.",
             ~approximates,
             at="a = 2, alpha = 1/2",
         )

@@ -46,6 +46,9 @@ class _Printer(sympy.StrPrinter):  # type: ignore[name-defined,misc]
     def _print_Or(self, claim: Formula) -> str:
         return self._join("  or  ", claim)
 
+    def _print_Abs(self, size: Formula) -> str:
+        return f"|{self._print(size.args[0])}|"
+
     def _print_Not(self, claim: Formula) -> str:
         return f"not ({self._print(claim.args[0])})"
 

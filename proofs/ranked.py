@@ -26,8 +26,11 @@ def derive(proof: Proof) -> None:
     u, w, total, e = (_vector(name) for name in ("u", "w", "S", "e"))
     chord = combine((1, u), (1, w))
     with proof.assuming(
-        "A run of segments from L to R, whose labels times segments sum to S, is replaced by "
-        "u = v - L and w = R - v, labelled s1 and s2. The vertex v is below the chord.",
+        "eo_ranked labels each segment of the maximum curve with the part that the budget covers, "
+        "and pulls that chain out to each vertex v of a group's border. In the end the labels are "
+        "the shares. A run of segments from L to R, whose labels times segments sum to S, is "
+        "replaced by u = v - L and w = R - v, labelled s1 and s2. The vertex v is below the "
+        "chord.",
         cross(u, w) > 0,
         such_as="u_x = 1/2, u_y = 1/4, w_x = 1/4, w_y = 1/2",
     ):

@@ -49,7 +49,7 @@ def derive(proof: Proof) -> None:
         proof.rejects(
             "That alone does not put it truly ahead.",
             true_1 > true_2,
-            at="true_1 = 1/3, true_2 = 1/2",
+            at="true_1 = 1/3, true_2 = 1/2, estimate_2 = 1/4, low_2 = 0",
         )
         with proof.assuming("The intervals do not meet.", (high_1 < low_2) | (high_2 < low_1)):
             proof.holds("Group 1 is truly ahead under that policy.", true_1 > true_2)

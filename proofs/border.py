@@ -87,8 +87,8 @@ def _threshold_is_best(proof: Proof) -> None:
             *(b.size >= 0 for b in group),
             *in_range(group),
             sympy.And(fraction >= 0, fraction <= 1),
-            such_as="p1 = 1, p2 = 1/2, p3 = 1/2, p4 = 0, d1 = 1, d2 = 0, s1 = 1/2, s2 = 0, s3 = "
-            "1, f = 1/2",
+            such_as="p1 = 1, p2 = 1/2, p3 = 1/2, p4 = 0, d1 = 1, d2 = 0, s1 = 1/2, s2 = 0, "
+            "s3 = 1, s4 = 1/4, f = 1/2",
             edges="f = 0; f = 1",
         ),
     ):

@@ -67,7 +67,7 @@ def derive(proof: Proof) -> None:
             "and a3 and a4 for those of all other groups.",
             *(*sizes, spent[0], *fair_before),
             such_as="P = 8, N = 6, P_g = 4, N_g = 4, p = 1/4, s = 1/3, x = 1/2, y = 2/5",
-            edges="p = 0; p = 1; P_g = 1/2, p = 1/2, P = 2; P_g = P; N_g = N",
+            edges="p = 0; p = 1; P_g = p; P_g = P; N_g = N",
         ),
         proof.assuming(
             "After the departure those means are b1 to b4, with the signature (x', y'). None has "
@@ -80,6 +80,7 @@ def derive(proof: Proof) -> None:
             "Put u = p(P - p)/(P_g - p) and v = (1 - p)(N - 1 + p)/(N_g - 1 + p). Either is 0 if "
             "its divisor is.",
             *(*definitions[0], *definitions[1]),
+            edges="P_g = 1/2, p = 1/2, P = 2; N_g = 1/2, p = 1/2, N = 2",
         ),
     ):
         extra = (P - p) * (later_x - x), (N - q) * (later_y - y)

@@ -12,6 +12,7 @@ from axioms.existence.deciding import Question
 from axioms.existence.mapping import draw_map
 from axioms.existence.program import Progress, silently
 from axioms.existence.universe import Universe
+from axioms.results.tradeoffs import DEFAULT_GRID
 
 
 @overload
@@ -37,7 +38,7 @@ def exists(
     axioms: Iterable[str | Axiom] | Axiom | None = None,
     *,
     people: int = 6,
-    probabilities: Iterable[object] = (0, "1/2", 1),
+    probabilities: Iterable[object] = DEFAULT_GRID,
     labels: Iterable[Group] = ("A", "B"),
     ratio: bool = False,
     progress: Progress | None = None,

@@ -8,6 +8,7 @@ from allocators.lp.constraints import Conflict, Optimum, Vector
 from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE, ZERO
 from axioms.catalogue.definition import Axiom
+from axioms.core.runs import Problem
 from axioms.existence.certificate import Certificate
 from axioms.existence.cores import Claim
 from axioms.existence.linear import as_constraint
@@ -15,6 +16,8 @@ from axioms.existence.program import Part, Program, Progress
 from axioms.existence.rows import RATIO
 from axioms.existence.table import TableRule
 from axioms.existence.universe import Universe
+
+_STARTS = 3  # Clashes to cut down, in search of the shortest proof.
 
 
 class ClashSearch:
@@ -30,16 +33,17 @@ class ClashSearch:
     def run(self, progress: Progress) -> Certificate | None:
         while self.cleared < self._claim.universe.people:
             self.program.grow(progress)
-            parts, found = self.program.parts(), []
+            parts, starts = self.program.parts(), []
             for done, part in enumerate(parts.values()):
                 progress(f"seeking a clash with {self.program.people} people", done, len(parts))
-                found += self._certificates(part)
-            if found:
+                starts += self._clashing_runs(part)
+            if starts:
+                found = map(self._claim.certificate, sorted(starts, key=len)[:_STARTS])
                 return min(found, key=lambda one: (len(one.runs), len(one.steps)))
             self.cleared += 1
         return None
 
-    def _certificates(self, part: Part) -> list[Certificate]:
+    def _clashing_runs(self, part: Part) -> list[list[Problem]]:
         found = maximise({}, part.constraints)
         if isinstance(found, Optimum):
             return []
@@ -49,8 +53,7 @@ class ClashSearch:
         costs = [sum((sizes[number] for number in about), ZERO) for about in part.runs]
         small = satisfy(part.constraints, costs)
         assert isinstance(small, Conflict)
-        starts = (self.program.problems(part, one.weights) for one in (small, found))
-        return list(map(self._claim.certificate, starts))
+        return [self.program.problems(part, one.weights) for one in (small, found)]
 
 
 class BestRatio(NamedTuple):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from allocators import Allocation
 from allocators.labels import columns, printable
 from allocators.numbers import is_whole, readable
-from axioms.catalogue import DEFAULT_AXIOMS
 from axioms.core.intervals import bounds
 from axioms.core.wording import count, listing, number, people
 from axioms.results.counterexample import Counterexample
@@ -18,8 +17,7 @@ _MOST_BREACHES = 4
 _LIKE_ROUNDING = 1e-13
 
 _ADVICE = (
-    "By Theorem 3, only the uniform rule keeps all five default axioms. To accept a violation, "
-    'pass expect_violated={{"{0}": "the reason"}}, or --expect-violated {0}.'
+    'To accept a violation, pass expect_violated={{"{0}": "the reason"}}, or --expect-violated {0}.'
 )
 
 
@@ -143,11 +141,9 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
         others = "For the other axioms, " * any(result.only_case for result in report)
         yield f"{others}not_found means none in the cases tried. It is not a proof."
     surprises = [r.axiom for r in report if r.status == "violated" and not report.as_expected(r)]
-    tradeoffs = [
-        name for name in surprises if name in DEFAULT_AXIOMS[1:] and not report[name].picks
-    ]
-    if tradeoffs and not all(str(result.scope).startswith("replayed") for result in report):
-        yield _ADVICE.format(tradeoffs[0])
+    yield from report.tradeoffs
+    if report.searched and (choices := [name for name in surprises if name != "feasibility"]):
+        yield _ADVICE.format(choices[0])
 
 
 def _indent(text: str) -> str:

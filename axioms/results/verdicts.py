@@ -81,6 +81,10 @@ class Verdicts(Generic[V]):
     seed: int = 0
     expected: Mapping[str, str] = field(default_factory=dict)
     interrupted: bool = False
+    searched: bool = False
+    """Whether the cases were sought, and not replayed."""
+    tradeoffs: tuple[str, ...] = ()
+    """In words, the violations that no rule could avoid while keeping what this one seems to."""
 
     @property
     def ok(self) -> bool:

@@ -11,6 +11,7 @@ from axioms.judging.examiner import Examiner
 from axioms.judging.faults import RuleFault
 from axioms.results import storage
 from axioms.results.report import Report, Result
+from axioms.results.tradeoffs import tradeoffs
 from axioms.running import findings
 from axioms.running.options import Options
 
@@ -35,7 +36,9 @@ class Session(ABC):
 
     def report(self, *, interrupted: bool = False) -> Report:
         results = tuple(self._result(axiom, interrupted) for axiom in self.options.axioms)
-        return Report(results, self.options.seed, self.options.expected, interrupted)
+        seed, expected = self.options.seed, self.options.expected
+        forced = tuple(tradeoffs(results, self.options.domain))
+        return Report(results, seed, expected, interrupted, searched=True, tradeoffs=forced)
 
     @abstractmethod
     def _steps(self) -> Generator[tuple[int, int], None, None]:

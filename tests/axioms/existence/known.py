@@ -1,9 +1,21 @@
 """The exact values and certificates in tests/cases/impossibility.json."""
 
 import json
+from functools import cache
 from pathlib import Path
 
+from axioms import exists
+
 CASES = json.loads((Path(__file__).parents[2] / "cases" / "impossibility.json").read_text())
+
+
+the_map = cache(exists)
+
+
+@cache
+def impossibility(index):
+    case = CASES["impossible"][index]
+    return exists(case["axioms"], probabilities=case["probabilities"])
 
 
 def universe_of(case):

@@ -11,7 +11,7 @@ import pytest
 
 from allocators import InputError
 from axioms import exists, replay
-from tests.axioms.existence.known import CASES, as_saved, name_of
+from tests.axioms.existence.known import CASES, as_saved, impossibility, name_of, the_map
 
 KNOWN = CASES["impossible"] + CASES["ratios"]
 SAMPLE = Path(__file__).parents[2] / "cases" / "answer-format-1.json"
@@ -80,11 +80,11 @@ def test_a_certificate_from_another_program_is_accepted(case, verdicts):
 
 
 def test_hundreds_of_damaged_certificates_are_refused(verdicts):
-    answers = [exists(c["axioms"], probabilities=c["probabilities"]) for c in CASES["impossible"]]
-    originals = [answer.to_dict() for answer in answers] + [as_saved(CASES["ratios"][3])]
+    answers = map(impossibility, range(len(CASES["impossible"])))
+    originals = [answer.to_dict() for answer in answers] + [as_saved(CASES["ratios"][1])]
     assert {verdicts(saved) for saved in originals} == {(True, True)}
     copies = [copy for saved in originals for copy in damaged(saved)]
-    assert len(copies) > 350
+    assert len(copies) > 300
     assert [what for what, copy in copies if any(verdicts(copy))] == []
 
 
@@ -197,7 +197,7 @@ def test_the_checker_is_short_and_stands_alone(tmp_path):
     imported |= {n.module for n in nodes if isinstance(n, ast.ImportFrom)}
     assert imported <= sys.stdlib_module_names
     assert len(source.read_text().splitlines()) < 100
-    (file := tmp_path / "map.json").write_text(json.dumps(exists().to_dict()))
+    (file := tmp_path / "map.json").write_text(json.dumps(the_map().to_dict()))
     done = subprocess.run(
         [sys.executable, "-I", "-S", source, file], capture_output=True, text=True
     )

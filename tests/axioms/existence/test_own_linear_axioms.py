@@ -22,6 +22,7 @@ from axioms import (
 )
 from axioms.catalogue import CATALOGUE
 from axioms.existence import rows
+from axioms.results.tradeoffs import AGAINST_OPTIMALITY
 
 
 def own_copy(name):
@@ -44,7 +45,7 @@ def about_the_first(demand):
 def test_an_own_copy_of_an_axiom_clashes_as_the_built_in_one_does(name, tmp_path):
     mine = own_copy(name)
     answer = exists(["optimality", mine])
-    assert answer.certificate.people == exists(["optimality", name]).certificate.people
+    assert answer.certificate.people == AGAINST_OPTIMALITY[name]
     (file := tmp_path / "answer.json").write_text(json.dumps(answer.to_dict()))
     assert replay(file, axioms=[mine]).ok
     with pytest.raises(InputError, match="Supply it"):

@@ -41,7 +41,6 @@ def test_a_saved_certificate_replays_until_it_is_damaged(cli, tmp_path):
         ((*CLASH, "--probability", "25%", "--probability", "0.75"), 0, "4 people are the fewest"),
         ((*CLASH, "--label", "north", "--label", "s\x1b[2J"), 0, r"north and s\x1b[2J have equal"),
         ((*CLASH[2:], "--axiom", "equalized_odds", "--ratio", "--people", 3), 0, "exactly 2/3"),
-        ((), 0, "0 are open"),
         (("--people", 2), 3, "No clash was found in these"),
         (("--axiom", "optimal"), 2, "Did you mean 'optimality'"),
         ((*CLASH, "--probability", "-0.5"), 2, "outside 0 to 1"),

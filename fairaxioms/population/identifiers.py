@@ -56,8 +56,9 @@ def require_distinct_ids(table: Table, name: str, exact: bool) -> None:
 def repeated_id_warnings(table: Table, jobs: Sequence[str | None], exact: bool) -> Iterator[str]:
     for position in _id_positions(table, jobs):
         cells = table.stored(position)
-        if cells.dtype.is_integer() and cells.n_unique() == len(cells):
-            continue  # without making text of a million numbers
+        numbers = cells.cast(pl.Int64, strict=False) if cells.dtype == pl.String else cells
+        if numbers.dtype.is_integer() and numbers.drop_nulls().n_unique() == len(cells):
+            continue  # the usual case, far quicker than comparing text
         keys = id_keys(cells, exact)
         filled = keys.filter(keys != "")
         distinct = filled.n_unique()

@@ -8,8 +8,8 @@ from decimal import Decimal
 from allocators.labels import Group
 from axioms.core.wording import listing
 
-# Variation selectors, the grapheme joiner and the Hangul fillers, which are not in category Cf.
-_UNSEEN = re.compile("[\ufe00-\ufe0f\u034f\u115f\u1160\u3164\uffa0]")
+# Besides category Cf: controls that are not spaces, variation selectors, a joiner and fillers.
+_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufe00-\ufe0f\u034f\u115f\u1160\u3164\uffa0]")
 _MAY_MEAN_MORE = ("<super>", "<sub>", "<fraction>", "<circle>")
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d{1,30})?")
 _JOINER = re.compile(r"(?<!\d)[\s_./-]+(?=\w)|[\s_./-]+(?=[^\W\d])|['\"\u2018\u2019\u201c\u201d]")
@@ -26,7 +26,7 @@ def parts_of(group: Group) -> tuple[Group, ...]:
 
 def label_key(label: str) -> str:
     """A label less its case, letter width and unseen characters. Equal keys are one label."""
-    if not label.isascii():
+    if not (label.isascii() and label.isprintable()):
         label = "".join(
             c
             if unicodedata.decomposition(c).startswith(_MAY_MEAN_MORE)

@@ -1,9 +1,11 @@
 """Large tables: from file to file, against fairlearn, and as the number of scores grows."""
 
 import tempfile
+import time
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,12 @@ from fairlearn.postprocessing import ThresholdOptimizer
 from sklearn.base import BaseEstimator
 
 import fairaxioms
+from allocators import eo_ranked
+from allocators.lotteries import Randomness, waiting_list
+from allocators.lotteries.waiting import estimate_seconds
 from benchmarks.harness import Row, best_time, fico_folder, run_command, run_python
 from fairaxioms.fico import load_fico
+from fairaxioms.population.loading import load_population
 
 ROWS = 1_000_000
 GROUPS = np.array(["north", "south", "east", "west"])
@@ -25,6 +31,7 @@ def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         yield _file_to_file(Path(scratch))
         yield _fico_waiting_list(Path(scratch))
+        yield from _announced_waits()
         yield _against_fairlearn("200 scores", people(ROWS, 200), 1)
         yield _against_fairlearn("all scores distinct", people(ROWS), 5)
         yield _scaling(Path(scratch))
@@ -66,6 +73,31 @@ def _fico_waiting_list(scratch: Path) -> Row:
     ranks = pl.read_csv(scratch / "out.csv", columns=["rank"])["rank"]
     assert ranks.sort().to_list() == list(range(1, int(fico.size) + 1))
     return Row(work, f"{seconds:.1f} s", target, seconds < 10)
+
+
+def _announced_waits() -> Iterator[Row]:
+    """The wait that `waitlist` announces, against the CPU time that the ranking then takes."""
+    source = Random(0)
+    decimals = [f"{source.random():.6f}" for _ in range(20_000)]
+    ratios = [f"{source.randint(1, d)}/{d}" for d in source.sample(range(1000, 10_000), 300)]
+    for what, groups, scores, bands in (
+        ("40 groups in 10 bands", 40, decimals, 10),
+        ("400 groups in 10 bands", 400, decimals, 10),
+        ("300 scores such as 1234/4567", 2, ratios, None),
+    ):
+        table = {"group": [i % groups for i in range(len(scores))], "score": scores}
+        instance = load_population(table, bands=bands).instance
+        start = time.process_time()
+        announced = estimate_seconds(eo_ranked, instance)
+        notice = time.process_time() - start
+        waiting_list(eo_ranked, instance, Randomness(0))
+        taken = time.process_time() - start - notice
+        yield Row(
+            f"`waitlist`, {what}: the wait announced",
+            f"{announced:.1f} s, said after {notice:.2f} s; it took {taken:.1f} s",
+            "within a factor of 3",
+            1 / 3 <= announced / taken <= 3,
+        )
 
 
 class _Scores(BaseEstimator):

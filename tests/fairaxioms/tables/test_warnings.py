@@ -39,7 +39,9 @@ def applicants_at(**scores):
     return [{"group": group, "score": score} for group in scores for score in scores[group]]
 
 
-@pytest.mark.parametrize("last", ["SOUTH", "\uff53outh", "sou\u200bth", "\ufeffSouth", "sou\xadth", "south\0"])
+@pytest.mark.parametrize(
+    "last", ["SOUTH", "\uff53outh", "sou\u200bth", "\ufeffSouth", "sou\xadth", "south\0"]
+)
 def test_spellings_of_one_label_give_the_clean_result(run, save, last):
     table, message = run("allocate", save(split(last)), "-k", 3)
     assert table["share_exact"] == ["27/68", "0", "6/17", "0", "0"]

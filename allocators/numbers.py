@@ -41,6 +41,10 @@ class StandIn:
 
     __slots__ = ()
 
+    def _as_q(self) -> Any:
+        """What stands for `exact` of the number that this stands for."""
+        return self
+
 
 def exact(value: object) -> Q:
     """Convert an int, rational, Decimal, float or string to a `Q`.
@@ -51,7 +55,7 @@ def exact(value: object) -> Q:
     if type(value) is Q:
         return value
     if isinstance(value, StandIn):
-        return value  # type: ignore[return-value]
+        return value._as_q()  # type: ignore[no-any-return]
     if type(value) is int:
         return Q(value)
     if isinstance(value, str):

@@ -7,10 +7,10 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from allocators import Q
-from allocators.numbers import ONE, ZERO
+from allocators.numbers import ONE, ZERO, is_whole
 from axioms.symbolic.positivity import Range, evident_signs
 from axioms.symbolic.roots import from_flint, to_flint
 from axioms.symbolic.symbol import ANY_SIGN, NIL, Signs, sign
@@ -20,6 +20,7 @@ Powers: TypeAlias = tuple[tuple[int, int], ...]
 
 MAX_TERMS = 20_000
 MAX_DEGREE = 60
+MAX_ADDED = 100
 
 
 class TooLargeError(Exception):
@@ -42,18 +43,55 @@ class Condition(NamedTuple):
 
 
 class Algebra:
-    """The forms in some variables, none of which is ever negative."""
+    """The forms in some variables, none of which is ever negative. `whole` says which are whole.
 
-    def __init__(self, count: int) -> None:
-        self.names = tuple(f"x{index}" for index in range(count))
-        self.context = fmpq_mpoly_ctx.get(self.names, "lex")
+    More variables are added as runs need them: the floor of a form, or a free choice.
+    """
+
+    def __init__(self, whole: Sequence[bool]) -> None:
+        self.whole = [index for index, is_so in enumerate(whole) if is_so]
+        self.names: tuple[str, ...] = ()
         self.factors: list[Any] = []
         self.variables_of: list[frozenset[int]] = []
+        self.variables: list[Form] = []
+        self.floors: dict[int, Form] = {}  # For a variable, the form whose floor it is.
+        self._added: dict[Form | int, Form] = {}
         self._ranges: Sequence[Range] = ()
         self._signs: dict[int, Signs] = {}
         self._numbers: dict[str, int] = {}
         self._sums: dict[tuple[Powers, Powers, Q], Form] = {}
-        self.variables = [self._factored(variable) for variable in self.context.gens()]
+        self._grow(len(whole))
+
+    def _grow(self, count: int) -> None:
+        self.names = tuple(f"x{index}" for index in range(len(self.names) + count))
+        self.context = context = fmpq_mpoly_ctx.get(self.names, "lex")
+
+        def moved(value: Any) -> Any:
+            return value.project_to_context(context) if type(value) is fmpq_mpoly else value
+
+        self.factors = list(map(moved, self.factors))
+        self._ranges = [Range._make(map(moved, one)) for one in self._ranges]
+        self.variables += map(self._factored, context.gens()[-count:])
+
+    def added(self, meaning: Form | int) -> Form:
+        """The variable for the floor of a form that is not negative, or for a run's n-th choice."""
+        if meaning not in self._added:
+            if len(self._added) >= MAX_ADDED:
+                raise TooLargeError
+            if isinstance(meaning, Form):
+                self.floors[len(self.names)] = meaning
+                self.whole.append(len(self.names))
+            self._grow(1)
+            self._added[meaning] = self.variables[-1]
+        return self._added[meaning]
+
+    def is_evidently_whole(self, form: Form) -> bool:
+        return is_whole(form.coefficient) and all(
+            exponent > 0
+            and self.variables_of[factor] <= set(self.whole)
+            and all(coefficient.q == 1 for coefficient in self.factors[factor].coeffs())
+            for factor, exponent in form.powers
+        )
 
     def restrict(self, ranges: Sequence[Range]) -> None:
         self._ranges, self._signs = ranges, {}
@@ -125,17 +163,35 @@ def times(first: Form, second: Form) -> Form:
 
 
 class Point:
-    """A value for each variable. It remembers what each factor comes to there."""
+    """A value for each variable. It remembers what each factor comes to there.
+
+    A floor takes its value from the variables before it, and a choice that is not given is zero.
+    """
 
     def __init__(self, algebra: Algebra, values: Sequence[Q]) -> None:
-        self.values = tuple(values)
-        self._factors, self._arguments = algebra.factors, [to_flint(v) for v in self.values]
+        self._algebra, self._given = algebra, values
+        self._values: list[Q] = []
+        self._arguments: list[Any] = []
         self._known: dict[int, Q] = {}
         self._met: dict[Condition, bool] = {}
 
+    @property
+    def values(self) -> Sequence[Q]:
+        if (done := len(self._values)) < (count := len(self._algebra.names)):
+            self._values += [*self._given, *[ZERO] * count][done:count]
+            self._arguments += map(to_flint, self._values[done:])
+            for index, form in self._algebra.floors.items():
+                if index >= done:
+                    # Where the form is negative or undefined, no route has this floor.
+                    defined = all(self.factor(f) for f, exponent in form.powers if exponent < 0)
+                    floor = Q(math.floor(max(self.value(form), ZERO))) if defined else ZERO
+                    self._values[index], self._arguments[index] = floor, to_flint(floor)
+        return self._values
+
     def factor(self, number: int) -> Q:
         if (value := self._known.get(number)) is None:
-            value = self._known[number] = from_flint(self._factors[number](*self._arguments))
+            arguments = self.values and self._arguments
+            value = self._known[number] = from_flint(self._algebra.factors[number](*arguments))
         return value
 
     def value(self, form: Form) -> Q:

@@ -17,7 +17,7 @@ from axioms.symbolic.line import Piece, value_at
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.symbol import Unfollowable
 
-_STEPS_PER_PIECE = 10_000
+_STEPS_PER_PIECE = 3_000
 
 
 class Cover:

@@ -12,7 +12,10 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
+from allocators import Q
+from allocators.numbers import ZERO
 from axioms.core.runs import Case, Problem
+from axioms.judging.tolerance import stated_tolerance
 from axioms.symbolic.algebra import Condition, Point
 from axioms.symbolic.following import (
     UNCONFIRMED,
@@ -21,11 +24,10 @@ from axioms.symbolic.following import (
     breaches,
     wide_breaches,
 )
-from axioms.symbolic.guards.keys import KeyInspector, with_keys
-from axioms.symbolic.routes import Formula, Route
+from axioms.symbolic.routes import Route
 from axioms.symbolic.solving.finder import Failure, Finder, Solver
 from axioms.symbolic.spaces import Space
-from axioms.symbolic.symbol import NEGATIVE, Unfollowable, cannot_follow
+from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
 
 @dataclass(slots=True)
@@ -48,14 +50,14 @@ class Explorer:
 
     def __init__(self, follower: Follower, solver: Solver, go_on: Callable[[int], bool]) -> None:
         self._follower, self._solver, self._go_on = follower, solver, go_on
-        follower.prepare = with_keys
         self.routes = 0
         self.applied = False
+        self.skipped = False  # Whether a precondition ruled some route out.
+        self.rounded: Q | None = None  # The tolerance, if floats were taken as exact.
         self.finished = False
         self.reason: str | None = None
         self._order = count()
         self._leads: list[tuple[int, int, _Lead]] = []
-        self._inspecting = False
         self._latest: Case | None = None
 
     def witness(self, spaces: Iterable[Space]) -> Case | None:
@@ -92,7 +94,7 @@ class Explorer:
                 yield from self._cases_at(lead.finder, found)
                 self.reason = UNCONFIRMED
             else:
-                self._follow(lead, found)
+                yield from self._follow(lead, found)
 
     def _open(self, space: Space) -> None:
         if not (finder := Finder(space, self._solver)).is_empty:
@@ -110,51 +112,43 @@ class Explorer:
             if all(map(larger.meets, finder.given)):
                 yield finder.space.case(larger.values)
 
-    def _follow(self, lead: _Lead, point: Point) -> None:
+    def _follow(self, lead: _Lead, point: Point) -> Iterator[Case]:
         finder, follower = lead.finder, self._follower
         plain = self._latest = finder.space.case(point.values)
         self.routes += 1
         turns = (*lead.turns, *map(_Turn, lead.new))
-        route, outcome = self._run(finder, point, turns, plain)
-        follower.compare(outcome, plain, Formula._value)
+        assumed = [turn.condition for turn in turns]
+        route = Route(finder.algebra, point, finder.given, assumed, follower.general)
+        case = finder.space.case(route.variables())
+        outcome = follower.symbolic(route, case, Problem(plain.instance, plain.k))
+        follower.compare(outcome, plain, lambda symbol: symbol._value())
         if follower.doubt:
             raise Unfollowable(follower.doubt)
+        roundoff = max([ZERO, *(run.roundoff for run in outcome.runs if route.rounded)])
+        tolerance = stated_tolerance(follower.examiner.tolerances.of(follower.axiom), roundoff)
+        if route.rounded:
+            self.rounded = max(tolerance, self.rounded or ZERO)
+        if route.rounded or not route.repeatable:
+            yield plain  # The plain run was not held to this one, so it is judged by itself.
 
         for turn in map(_Turn, route.recorded):
-            self._add(_Lead(finder, turns, (turn.condition.opposite(),), point, turn))
+            if turn.condition not in route.definitions:
+                self._add(_Lead(finder, turns, (turn.condition.opposite(),), point, turn))
             turns += (turn,)
+        self.skipped |= outcome.skipped
         self.applied |= bool(outcome.obligations)
-        for conditions in dict.fromkeys(self._breaches(route, outcome)):
+        for conditions in dict.fromkeys(_breaches(route, outcome, tolerance)):
             self._add(_Lead(finder, turns, conditions, point, breaks=True))
         if outcome.has_variant and (successor := finder.space.successor()):
             self._open(successor)
 
-    def _run(
-        self, finder: Finder, point: Point, turns: tuple[_Turn, ...], plain: Case
-    ) -> tuple[Route, Played]:
-        route = Route(finder.algebra, point, finder.given, [turn.condition for turn in turns])
-        case, watch = finder.space.case(route.variables()), self._follower.watch
-        inspector = KeyInspector(route.hashed_groups) if self._inspecting else None
-        near = Problem(plain.instance, plain.k)
-        outcome = self._follower.symbolic(route, case, near, inspector.look if inspector else None)
-        if not route.hashed_groups or watch is None:
-            return route, outcome
-        if inspector is None:
-            self._inspecting = True
-            return self._run(finder, point, turns, plain)
-        inspector.finish(watch.reach.values())
-        if inspector.objection:
-            where = next(iter(route.hashed_groups.values()))
-            raise Unfollowable(cannot_follow(inspector.objection, where))
-        return route, outcome
 
-    def _breaches(self, route: Route, outcome: Played) -> Iterator[tuple[Condition, ...]]:
-        tolerance = self._follower.examiner.tolerances.of(self._follower.axiom)
-        for obligation in outcome.obligations or ():
-            ways = [[route.condition(*breach)] for breach in breaches(obligation)]
-            if tolerance and any(way != [False] for way in ways):
-                wide = wide_breaches(obligation, outcome.runs, tolerance)
-                ways = [[route.condition(n, NEGATIVE) for n in numbers] for numbers in wide]
-            for way in ways:
-                if False not in way:
-                    yield tuple(one for one in way if isinstance(one, Condition))
+def _breaches(route: Route, outcome: Played, tolerance: Q) -> Iterator[tuple[Condition, ...]]:
+    for obligation in outcome.obligations or ():
+        ways = [[route.condition(*breach)] for breach in breaches(obligation)]
+        if tolerance and any(way != [False] for way in ways):
+            wide = wide_breaches(obligation, outcome.runs, tolerance)
+            ways = [[route.condition(n, NEGATIVE) for n in numbers] for numbers in wide]
+        for way in ways:
+            if False not in way:
+                yield tuple(one for one in way if isinstance(one, Condition))

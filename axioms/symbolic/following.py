@@ -1,5 +1,7 @@
 """One case, run on symbols and then on plain numbers. The two runs must agree step for step."""
 
+import operator
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
@@ -16,13 +18,16 @@ from axioms.core.intervals import Interval
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.adapters import is_per_person
-from axioms.judging.answers import in_bucket_order, read_answer
+from axioms.judging.answers import DOUBLE, in_bucket_order, read_answer
 from axioms.judging.examiner import Examiner
 from axioms.judging.faults import RuleFault
 from axioms.judging.pooling import pooled
 from axioms.judging.watchdog import Hang
-from axioms.symbolic.guards import places
-from axioms.symbolic.guards.watch import Trail, Watch
+from axioms.symbolic.guards import containers, places
+from axioms.symbolic.guards.call import Trail
+from axioms.symbolic.guards.rewriting import is_tested_interpreter
+from axioms.symbolic.guards.watch import Watch
+from axioms.symbolic.kinds import CONVERSIONS, bare, is_float
 from axioms.symbolic.symbol import (
     NEGATIVE,
     NOT_NIL,
@@ -31,6 +36,7 @@ from axioms.symbolic.symbol import (
     Symbol,
     Unfollowable,
     cannot_follow,
+    is_symbol,
     minus,
 )
 
@@ -38,6 +44,14 @@ UNCONFIRMED = (
     "The axiom does not hold exactly, but no case was found that is in the domain and beyond "
     "the tolerance."
 )
+
+_ROUNDING = Q(1, 10**6)
+_SUBSTITUTES = (
+    CONVERSIONS,
+    CONVERSIONS | containers.DICTS,
+    CONVERSIONS | containers.DICTS | containers.SETS,
+)
+"""Tried in turn, so that a rule keeps Python's own containers unless it needs ours."""
 
 
 class Leavers(NamedTuple):
@@ -57,6 +71,7 @@ class Played(NamedTuple):
     obligations: list[Obligation] | None
     has_variant: bool = True  # Whether the step gave a second problem, in the domain or not.
     trail: Trail | None = None
+    path: Path | None = None
     pooled: bool = False  # The obligations are of pooled buckets, and follow from the shares.
 
     def numbers(self) -> list[Any]:
@@ -70,7 +85,8 @@ class Played(NamedTuple):
 
 class Follower:
     """Runs the cases of one axiom. With `first_only`, it makes the first run and no more. `pool`
-    is the plain population of all the cases, if they have one: its buckets may then be pooled."""
+    is the plain population of all the cases, if they have one: its buckets may then be pooled.
+    `general` is that of the paths."""
 
     def __init__(
         self,
@@ -79,6 +95,7 @@ class Follower:
         *,
         first_only: bool = False,
         pool: Instance | None = None,
+        general: bool = False,
     ) -> None:
         self.examiner, self.axiom, self._first_only = examiner, axiom, first_only
         self._pooled = axiom if pool is None or first_only else pooled(axiom, pool)
@@ -87,66 +104,82 @@ class Follower:
             # These bring in no new probability, and asking would split a route at each one listed.
             self.domain = copy(self.domain)
             self.domain.probabilities = None
-        self.prepare: Callable[[Instance], Instance] = lambda instance: instance
-        roots: list[object] = []
+        self.general = general
+        self._roots: list[object] = []
         if not any(examiner.rule is rule for rule in RULES.values()):
-            roots.append(examiner.rule)
+            self._roots.append(examiner.rule)
         if not any(axiom is one for one in AXIOMS.values()):
-            roots += [axiom.obligations, axiom.change]
-        self.watch = Watch(roots) if roots else None
+            self._roots += [axiom.obligations, axiom.change]
+        self._further = list(_SUBSTITUTES[1:] if general else ())
+        self.watch = Watch(self._roots, _SUBSTITUTES[0]) if self._roots else None
+        self._untested = None
+        if not is_tested_interpreter():
+            python = f"{sys.implementation.name} {sys.version_info[0]}.{sys.version_info[1]}"
+            self._untested = f"The guards of a proof have not been tested on this Python, {python}."
 
     @property
     def doubt(self) -> str | None:
         """Why nothing can be proved, even though the runs could be finished."""
-        return self.watch.doubt if self.watch else None
+        return self._untested or (self.watch.reach.doubt if self.watch else None)
 
-    def symbolic(
-        self, path: Path, case: Case, near: Problem, each_step: Callable[[], None] | None = None
-    ) -> Played:
+    @property
+    def state_doubt(self) -> str | None:
+        """A doubt that taints the proofs of other axioms too."""
+        return self.watch.reach.state_doubt if self.watch else None
+
+    def symbolic(self, path: Path, case: Case, near: Problem) -> Played:
         """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
         if is_per_person(self.examiner.rule):
             raise Unfollowable(cannot_follow("works person by person, on arrays of floats", ""))
         try:
-            outcome = self._guarded(case, near, each_step)
+            outcome = self._guarded(path, case, near)
         except Unfollowable:
             if path.refusal is None:
                 raise
         finally:
             path.live = False
         if path.refusal is not None:
-            raise Unfollowable(path.refusal)
+            if self.watch is None or self.state_doubt or not self._further:
+                raise Unfollowable(self._untested or path.refusal)
+            self.watch = Watch(self._roots, self._further.pop(0))
+            path.live, path.refusal = True, None
+            return self.symbolic(path, case, near)
         for number in block_heads(outcome.numbers()):
             if isinstance(number, Symbol) and number._path is not path:
                 raise Unfollowable(self.doubt or cannot_follow("keeps a number between calls", ""))
-        return outcome
+        return outcome._replace(path=path)
 
     def plain(self, case: Case) -> Played:
         """Raises Unfollowable, also if the rule fails: `Examiner.examine` has the last word."""
-        return self._guarded(case, Problem(case.instance, case.k))
+        return self._guarded(None, case, Problem(case.instance, case.k))
 
     def compare(self, outcome: Played, case: Case, value: Callable[[Any], Q]) -> None:
         """Run a plain case from the path that gave `outcome`, and raise if it goes differently."""
-        plain = self.plain(case)
+        plain, path = self.plain(case), outcome.path or Path()
         ours, theirs = outcome.trail or [], plain.trail or []
-        expected = map_blocks(lambda n: value(n) if _is_symbol(n) else n, outcome.numbers())
-        if (ours == theirs or self.doubt) and expected == plain.numbers():
+        expected = map_blocks(lambda n: value(n) if is_symbol(n) else n, outcome.numbers())
+        if path.rounded:
+            # A second run may start from rounded shares, so only the first is held to anything.
+            first = zip(expected[: 1 + len(case.instance.buckets)], plain.numbers(), strict=False)
+            same = all(abs(a - b) <= _ROUNDING * (1 + abs(a)) for a, b in first)
+            same &= ours == theirs or self.axiom.compares
+        else:
+            same = (ours == theirs or bool(self.doubt)) and expected == plain.numbers()
+        if same or not path.repeatable:
             return
-        shared = [a for a, _ in takewhile(lambda p: p[0] == p[1], zip(ours, theirs, strict=False))]
+        shared = sum(1 for _ in takewhile(bool, map(operator.eq, ours, theirs)))
+        near = [*ours[shared:], *theirs[shared:], *ours[-1:], ("", 0)][0][0]
         what = "acts differently on a symbol and on a plain number, or from one call to the next"
-        raise Unfollowable(self.doubt or cannot_follow(what, shared[-1][0] if shared else ""))
+        raise Unfollowable(self.doubt or cannot_follow(what, near))
 
     def fails(self, case: Case) -> bool:
         """The examiner's verdict on the plain rule. Raises RuleFault."""
         trial = self.examiner.examine(self.axiom, case)
         return trial is not None and bool(trial.clashes)
 
-    def _guarded(
-        self, case: Case, near: Problem, each_step: Callable[[], None] | None = None
-    ) -> Played:
-        if self.watch:
-            self.watch.each_step = each_step
+    def _guarded(self, path: Path | None, case: Case, near: Problem) -> Played:
         try:
-            result = self.examiner.guarded(near, self._attempt, case)
+            result = self.examiner.guarded(near, self._attempt, path, case)
         except RuleFault:
             raise Unfollowable(cannot_follow("takes too long when it is watched", "")) from None
         if isinstance(result, str):
@@ -155,11 +188,11 @@ class Follower:
             return result._replace(obligations=list(self._pooled.obligations(*result.runs)))
         return result
 
-    def _attempt(self, case: Case) -> Played | str:
+    def _attempt(self, path: Path | None, case: Case) -> Played | str:
         try:
             if self.watch is None or self.doubt:
                 return self._play(case)
-            outcome, trail = self.watch.call(self._play, case)
+            outcome, trail = self.watch.call(path, self._play, case)
             return outcome._replace(trail=trail)
         except (KeyboardInterrupt, Hang):
             raise
@@ -168,9 +201,7 @@ class Follower:
         except BaseException as error:
             frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
             what = f"raises {type(error).__name__} when it is given symbols"
-            if isinstance(error, TypeError) and "mpq" in str(error):
-                what = "passes an exact number to Q() or to gmpy2"
-            return cannot_follow(what, places.blame(frames[::-1]))
+            return self.doubt or cannot_follow(what, places.blame(frames[::-1]))
 
     def _play(self, case: Case) -> Played:
         """`Examiner.examine` for any number type, but a second budget need not be whole."""
@@ -188,7 +219,10 @@ class Follower:
         if self._pooled is not self.axiom:
             return Played(runs, [], pooled=True)
         obligations = list(self.axiom.obligations(*runs))
-        return Played(runs, [one._replace(values=[*map(exact, one.values)]) for one in obligations])
+        values = ([bare(exact(value)) for value in one.values] for one in obligations)
+        return Played(
+            runs, [o._replace(values=v) for o, v in zip(obligations, values, strict=True)]
+        )
 
     def _second(self, before: Run, step: Any) -> Problem | None:
         change = self.axiom.change
@@ -200,23 +234,22 @@ class Follower:
         return change.problem(before, stayers, origins)
 
     def _run(self, problem: Problem) -> Run:
-        instance = self.prepare(problem.instance)
+        instance = problem.instance
         given = in_bucket_order(self.examiner.rule(instance, problem.k), instance)
         if self.watch:
             self.watch.reach.check_unchanged()
         shares, roundoff = given, ZERO
-        if not all(type(share) is Q or _is_symbol(share) for share in block_heads(given)):
-            plain, roundoff = read_answer([ZERO if _is_symbol(s) else s for s in given], instance)
+        if not all(type(share) is Q or is_symbol(share) for share in block_heads(given)):
+            plain, roundoff = read_answer([ZERO if is_symbol(s) else s for s in given], instance)
             if Interval in map(type, plain):
                 raise Unfollowable(cannot_follow("returns intervals", ""))
-            shares = [s if _is_symbol(s) else c for s, c in zip(given, plain, strict=True)]
+            shares = [s if is_symbol(s) else c for s, c in zip(given, plain, strict=True)]
+        if self.general:
+            roundoff = max(roundoff, DOUBLE if any(map(is_float, shares)) else ZERO)
+            shares = list(map(bare, shares))
         limit = self.domain.budget == "at_most"
         allocation = Allocation._of(instance, shares)
         return Run(instance, problem.k, allocation, limit, problem.origins, roundoff)
-
-
-def _is_symbol(value: object) -> bool:
-    return issubclass(type(value), Symbol)
 
 
 def breaches(obligation: Obligation) -> Iterator[tuple[Any, Signs]]:
@@ -230,7 +263,7 @@ def wide_breaches(obligation: Obligation, runs: Sequence[Run], tolerance: Q) -> 
     """Lists of numbers. A gap exceeds the tolerance only where all in one list are negative."""
     limits = [tolerance]
     if obligation.total:
-        budgets: list[Any] = [run.k for run in runs]
+        budgets: list[Any] = [bare(run.k) for run in runs]
         limits += [k * tolerance if type(k) is Q else k._times(tolerance) for k in budgets]
     for earlier, later in combinations(obligation.values, 2):
         for gap in (minus(later, earlier), minus(earlier, later))[: 1 + obligation.equal]:

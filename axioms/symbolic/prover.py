@@ -28,6 +28,9 @@ TIME_LIMITS = {"quick": 10.0, "normal": 60.0, "thorough": 600.0}
 MAX_SHAPE = 8
 
 _MOST_ATTEMPTS = 40
+_WITHOUT_ROUNDING = (
+    "; the proof is about exact arithmetic, without the rounding of the rule's floats"
+)
 
 
 def prove(
@@ -89,7 +92,7 @@ class Proof(Session):
         return result
 
     def _decide(self, axiom: Axiom) -> None:
-        follower = Follower(self.examiner, axiom)
+        follower = Follower(self.examiner, axiom, general=True)
         deadline = self._solver.deadline = time.monotonic() + float(self._seconds)
         explorer = Explorer(
             follower,
@@ -102,8 +105,7 @@ class Proof(Session):
         elif witness is None:
             spaces = shape_spaces(self._shape, self.options.domain, axiom.change)
             witness = explorer.witness(spaces)
-        if follower.watch and follower.watch.state_doubt:
-            self._state_doubt = follower.watch.state_doubt
+        self._state_doubt = self._state_doubt or follower.state_doubt
 
         if witness is not None:
             self._record(axiom, witness, "not shrunk")
@@ -113,7 +115,10 @@ class Proof(Session):
         elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
             self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
         else:
-            fields = {"cases": explorer.routes, "scope": self._scope(axiom)}
+            fields: dict[str, Any] = {"cases": explorer.routes, "scope": self._scope(axiom)}
+            if explorer.rounded is not None:
+                fields["scope"] += _WITHOUT_ROUNDING
+                fields["tolerance"] = explorer.rounded
             self._results[axiom.name] = findings.verdict(self.examiner, axiom, "proved", **fields)
 
     def _saved_at_shape(self, axiom: Axiom) -> Iterator[Case]:

@@ -1,16 +1,19 @@
 """Symbols in many variables. A sample point answers each comparison, and the answers are recorded
 as conditions: the run then stands for every point that meets them."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from allocators import Q
-from allocators.labels import Group
 from allocators.numbers import ONE
+from axioms.symbolic import kinds
 from axioms.symbolic.algebra import Algebra, Condition, Form, Point, TooLargeError, times
-from axioms.symbolic.symbol import NIL, POSITIVE, Path, Signs, Symbol, sign
+from axioms.symbolic.symbol import NIL, NOT_NEGATIVE, POSITIVE, Path, Signs, Symbol, sign
 
 MAX_CONDITIONS = 400
+
+_TOO_LARGE = "builds a formula that is too large"
 
 
 class Route(Path):
@@ -22,10 +25,12 @@ class Route(Path):
         point: Point,
         given: Iterable[Condition] = (),
         assumed: Iterable[Condition] = (),
+        general: bool = False,
     ) -> None:
-        self.algebra, self.point = algebra, point
-        self.hashed_groups: dict[Group, str] = {}  # Where one of its buckets was first hashed.
+        self.algebra, self.point, self.general = algebra, point, general
         self.recorded: list[Condition] = []
+        self.definitions: set[Condition] = set()  # Of floors: no case lies on their other side.
+        self._choices = 0
         self._assumed = set(assumed)
         self._known: dict[tuple[int, ...], Signs] = {}
         for condition in given:
@@ -79,6 +84,37 @@ class Route(Path):
                 self.refuse(f"makes more than {MAX_CONDITIONS} different comparisons in one call")
         return answer
 
+    def beyond(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:
+        return kinds.apply(self, operation, *operands) if self.general else self.refuse(what)
+
+    def floor(self, number: Any) -> Any:
+        if type(number) is Q:
+            return Q(math.floor(number))
+        if self.algebra.is_evidently_whole(number._form):
+            return number
+        if number < 0:
+            below = self.floor(-number)
+            return -below if below == -number else -below - 1
+        whole = self._added(number._form)
+        for gap, signs in ((number - whole, NOT_NEGATIVE), (whole + 1 - number, POSITIVE)):
+            if isinstance(condition := self.condition(gap, signs), Condition):
+                self.definitions.add(condition)
+                self.decide(gap, signs)
+        return whole
+
+    def choose(self, count: int) -> int:
+        if count == 1:
+            return 0
+        self.repeatable = False
+        choice, self._choices = self._added(self._choices), self._choices + 1
+        return next((index for index in range(count - 1) if choice == index), count - 1)
+
+    def _added(self, meaning: Form | int) -> "Formula":
+        try:
+            return Formula(self, self.algebra.added(meaning))
+        except TooLargeError:
+            self.refuse(_TOO_LARGE)
+
 
 class Formula(Symbol):
     __slots__ = ("_form",)
@@ -93,7 +129,7 @@ class Formula(Symbol):
         try:
             return self._made(self._path.algebra.plus(self._form, _form_of(other)))
         except TooLargeError:
-            self._path.refuse("builds a formula that is too large")
+            self._path.refuse(_TOO_LARGE)
 
     def _times(self, other: Any) -> Any:
         return self._made(times(self._form, _form_of(other)))

@@ -46,7 +46,7 @@ def sweep(
 
     A step that fits no budget is proved, as there is no case to fail.
     `max_pieces` counts intervals and points, and is 100 + 20 per bucket unless given. It also
-    bounds the instructions that are traced, at 10,000 for each.
+    bounds the steps of the user's own code, at 3,000 for each.
     """
     most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
     if isinstance(axiom.change, LargerBudget) and axiom is not AXIOMS["resource_monotonicity"]:

@@ -19,6 +19,10 @@ NOT_NEGATIVE, NOT_NIL, NOT_POSITIVE = NIL | POSITIVE, NEGATIVE | POSITIVE, NEGAT
 ANY_SIGN = NOT_NIL | NIL
 
 MAX_EXPONENT = 64
+FLOATS = (float, mpfr)
+COMPARISONS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
+ROUNDS = "rounds a number"
+TO_FLOAT = "turns a number into a float"
 
 
 class Unfollowable(BaseException):
@@ -33,6 +37,14 @@ def sign(value: Any) -> int:
     return 1 if value > 0 else -1 if value < 0 else 0
 
 
+def is_symbol(value: object) -> bool:
+    return issubclass(type(value), Symbol)
+
+
+def is_rational(kind: type) -> bool:
+    return kind in (Q, int, bool, mpz) or kind.__module__ == "fractions"
+
+
 class Path:
     """One symbolic run, and the inputs for which the rule has so far done the same."""
 
@@ -40,38 +52,79 @@ class Path:
     """Afterwards, a symbol that the rule has kept acts as its value at one of those inputs."""
     refusal: str | None = None
     """It sticks, in case the rule swallows the exception."""
+    general = False
+    """Whether it follows rounding, floats in arithmetic, and symbols as keys."""
+    rounded = False
+    """Whether a float has been taken as exact."""
+    repeatable = True
+    """Whether a plain run at the sample point must go the same way."""
 
     def refuse(self, what: str) -> NoReturn:
         self.refusal = self.refusal or cannot_follow(what, places.here())
         raise Unfollowable(self.refusal)
 
+    def beyond(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:
+        """An operation that is not exact arithmetic on rationals. `what` describes it."""
+        self.refuse(what)
 
-def _arithmetic(
-    plain: Callable[[Any, Any], Any], symbolic: Callable[[Any, Any], Any]
+    def choose(self, count: int) -> int:
+        """A number below `count`, having narrowed the path so that another has each other one."""
+        raise NotImplementedError
+
+
+def _binary(
+    plain: Callable[[Any, Any], Any],
+    symbolic: Callable[[Any, Any], Any] | None = None,
+    reflected: bool = False,
 ) -> Callable[["Symbol", Any], Any]:
     def method(self: "Symbol", other: Any) -> Any:
-        if not self._path.live:
-            return plain(self._value(), other)
-        return symbolic(self, other if type(other) is Q else self._operand(other))
+        path, kind = self._path, type(other)
+        if not path.live:
+            return plain(other, self._value()) if reflected else plain(self._value(), other)
+        if symbolic and self._is_q:
+            if kind is Q:
+                return symbolic(self, other)
+            if issubclass(kind, Symbol) and other._path is path and other._is_q:
+                return symbolic(self, other)
+            if is_rational(kind):
+                return symbolic(self, Q(other))
+        return path.beyond(
+            _mixing(kind) if symbolic else ROUNDS, plain, *(self, other)[:: -1 if reflected else 1]
+        )
 
     return method
 
 
+def _mixing(kind: type) -> str:
+    if issubclass(kind, Symbol):
+        return "keeps a number from an earlier call"
+    return (
+        f"mixes an exact number with a value of type {'float' if kind is mpfr else kind.__name__}"
+    )
+
+
 def _comparison(plain: Callable[[Any, Any], Any], signs: Signs) -> Callable[["Symbol", Any], Any]:
+    compare = _binary(plain, lambda a, b: has_sign(a._minus(b), signs))
+
     def method(self: "Symbol", other: Any) -> Any:
-        if not self._path.live:
-            return plain(self._value(), other)
         kind = type(other)
-        if kind is float or kind is mpfr:
+        if kind in FLOATS and self._path.live:
             # Unlike arithmetic, comparison with a float is exact.
             if not math.isfinite(other):
                 return plain(ZERO, other)
-            other = Q(other)
+            other = Q(other) if self._is_q else other
         elif other is None or kind in (str, tuple, list):
             return NotImplemented
-        elif kind is not Q:
-            other = self._operand(other)
-        return has_sign(self._minus(other), signs)
+        return compare(self, other)
+
+    return method
+
+
+def _rounding(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def method(self: "Symbol", *digits: Any) -> Any:
+        if not self._path.live:
+            return operation(self._value(), *digits)
+        return self._path.refuse(ROUNDS) if digits else self._path.beyond(ROUNDS, operation, self)
 
     return method
 
@@ -96,6 +149,8 @@ class Symbol(StandIn):
 
     __slots__ = ("_path",)
     _path: Any
+    _kind: Any = Q  # The type of the number that it stands for.
+    _is_q = True  # Otherwise it is a `kinds.Typed`, and the path does its arithmetic.
 
     def _plus(self, other: Any) -> Any:
         raise NotImplementedError
@@ -118,23 +173,20 @@ class Symbol(StandIn):
         """The value at the path's sample point."""
         raise NotImplementedError
 
-    def _operand(self, other: Any) -> Any:
-        kind = type(other)
-        if issubclass(kind, Symbol):
-            if other._path is not self._path:
-                self._path.refuse("keeps a number from an earlier call")
-            return other
-        if kind not in (int, bool, mpz) and kind.__module__ != "fractions":
-            name = "float" if kind is mpfr else kind.__name__
-            self._path.refuse(f"mixes an exact number with a value of type {name}")
-        return Q(other)
-
-    __add__ = __radd__ = _arithmetic(operator.add, lambda a, b: a._plus(b))
-    __mul__ = __rmul__ = _arithmetic(operator.mul, lambda a, b: a._times(b))
-    __sub__ = _arithmetic(operator.sub, lambda a, b: a._minus(b))
-    __rsub__ = _arithmetic(lambda a, b: b - a, lambda a, b: minus(b, a))
-    __truediv__ = _arithmetic(operator.truediv, lambda a, b: a._times(_inverse(b)))
-    __rtruediv__ = _arithmetic(lambda a, b: b / a, lambda a, b: a._inverse()._times(b))
+    __add__ = _binary(operator.add, lambda a, b: a._plus(b))
+    __radd__ = _binary(operator.add, lambda a, b: a._plus(b), reflected=True)
+    __mul__ = _binary(operator.mul, lambda a, b: a._times(b))
+    __rmul__ = _binary(operator.mul, lambda a, b: a._times(b), reflected=True)
+    __sub__ = _binary(operator.sub, lambda a, b: a._minus(b))
+    __rsub__ = _binary(operator.sub, lambda a, b: minus(b, a), reflected=True)
+    __truediv__ = _binary(operator.truediv, lambda a, b: a._times(_inverse(b)))
+    __rtruediv__ = _binary(operator.truediv, lambda a, b: a._inverse()._times(b), reflected=True)
+    __floordiv__ = _binary(operator.floordiv)
+    __rfloordiv__ = _binary(operator.floordiv, reflected=True)
+    __mod__ = _binary(operator.mod)
+    __rmod__ = _binary(operator.mod, reflected=True)
+    __floor__, __ceil__ = _rounding(math.floor), _rounding(math.ceil)
+    __trunc__, __round__ = _rounding(math.trunc), _rounding(round)
 
     __lt__ = _comparison(operator.lt, NEGATIVE)
     __le__ = _comparison(operator.le, NOT_POSITIVE)
@@ -147,19 +199,24 @@ class Symbol(StandIn):
         return bool(self != ZERO)
 
     def __neg__(self) -> Any:
-        return self * -ONE
+        return self * -1
 
     def __pos__(self) -> Any:
-        return self * ONE
+        return self * 1
 
     def __abs__(self) -> Any:
         return -self if self < ZERO else self
+
+    def __divmod__(self, other: Any) -> Any:
+        return self // other, self % other
 
     def __pow__(self, exponent: Any) -> Any:
         if not self._path.live:
             return self._value() ** exponent
         if type(exponent) is not int or abs(exponent) > MAX_EXPONENT:
             self._path.refuse(f"takes a power that is not an int up to {MAX_EXPONENT}")
+        if not self._is_q:
+            return self._path.beyond("", operator.pow, self, exponent)
         return math.prod([self if exponent >= 0 else ONE / self] * abs(exponent), start=ONE)
 
     @property  # type: ignore[misc]
@@ -167,7 +224,7 @@ class Symbol(StandIn):
         """What `isinstance` sees. A Fraction must not see a Q, or it asks for the numerator."""
         caller = sys._getframe(1).f_back
         comparing = caller and caller.f_code.co_qualname in ("Fraction._richcmp", "Fraction.__eq__")
-        return type(self) if comparing else Q
+        return type(self) if comparing else self._kind
 
 
 def _refusing(name: str, what: str) -> Any:
@@ -184,8 +241,8 @@ def _refusing(name: str, what: str) -> Any:
 _REFUSED = {
     "hashes a number, as a set, a dictionary or a cache does": "hash",
     "turns a number into text": "str repr format",
-    "turns a number into a float": "float",
-    "rounds a number": "int trunc floor ceil round floordiv rfloordiv mod rmod divmod rdivmod",
+    TO_FLOAT: "float",
+    ROUNDS: "int rdivmod",
     "uses a number as an exponent": "rpow",
     "copies or pickles a number": "reduce reduce_ex",
     "looks inside a number": "sizeof dir",

@@ -9,7 +9,7 @@ def even(instance, k):
     return {bucket: k / instance.size for bucket in instance.buckets}
 
 def floating(instance, k):
-    return [float(k / instance.size)] * len(instance.buckets)
+    return [(k / instance.size) ** 1.0] * len(instance.buckets)
 
 def needle(instance, k):
     return [0 if k == Q(7, 13) else k / instance.size] * len(instance.buckets)
@@ -35,7 +35,7 @@ def test_a_built_in_rule_is_held_to_its_claims(cli):
     ("name", "expected", "words"),
     [
         ("even", 0, "Proved for every instance with 2 groups"),
-        ("floating", 3, "float (my_rules.py, line 8)"),
+        ("floating", 3, "(my_rules.py, line 8)"),
         ("needle", 1, "The budget is 7/13"),
     ],
 )

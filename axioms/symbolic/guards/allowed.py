@@ -17,13 +17,12 @@ import itertools
 import math
 import numbers
 import operator
+import re
 import types
 import typing
 from collections.abc import Iterator
 
 import gmpy2
-
-from allocators import Instance
 
 _NAMED = {
     builtins: "abs all any bool callable dict divmod enumerate filter float format frozenset int "
@@ -38,8 +37,8 @@ _NAMED = {
     gmpy2: "mpq mpz",
     heapq: "heapify heappop heappush heappushpop heapreplace merge nlargest nsmallest",
     numbers: "Integral Number Rational Real",
-    operator: "abs add attrgetter contains eq ge getitem gt itemgetter le lt mul ne neg not_ pos "
-    "pow sub truediv truth",
+    operator: "abs add and_ contains eq floordiv ge getitem gt itemgetter le lt mod mul ne neg "
+    "not_ or_ pos pow sub truediv truth",
     types: "MappingProxyType SimpleNamespace",
     typing: "Any Generic cast",
 }
@@ -61,6 +60,7 @@ CONSTANTS = frozenset(
     {
         *(type(None), type(...), type(NotImplemented), bool, int, float, complex, bytes, range),
         *(object, gmpy2.mpq, gmpy2.mpz, gmpy2.mpfr, decimal.Decimal, types.CodeType),
+        *(str, type(vars(abc.ABC)["_abc_impl"])),
         *(types.GetSetDescriptorType, types.MemberDescriptorType, types.UnionType),
         type(collections.namedtuple("Pair", "first").first),  # type: ignore[attr-defined]
     }
@@ -69,23 +69,50 @@ CONSTANTS = frozenset(
 
 HOLDERS = (
     *(tuple, list, dict, set, frozenset, slice, collections.deque, functools.partial),
-    *(operator.attrgetter, operator.itemgetter, types.CellType, types.GenericAlias),
+    *(operator.itemgetter, types.CellType, types.GenericAlias),
     *(types.MappingProxyType, types.MethodType, types.SimpleNamespace),
     type(functools.cmp_to_key(operator.sub)),
 )
 """Types that do no more than hold other values."""
 
+KEYS = (type(None), float, gmpy2.mpfr, str, bytes)
+"""With the rationals, the types whose equal values are known to hash alike."""
+
 HARMLESS_ERRORS = (ZeroDivisionError, LookupError, StopIteration, GeneratorExit)
 """A symbol causes these only where the number that it stands for would."""
 
-_FRAME_PREFIXES = ("gi_", "cr_", "ag_", "tb_")
-_PLAIN_DUNDERS = ("__init__", "__name__", "__getitem__", "__call__", "__post_init__")
-_INSTANCE_INSIDES = ("_spans", "_totals", Instance._fill.__name__)
+READABLE_MODULES = frozenset(
+    {"builtins", "collections", "decimal", "fractions", "functools", "gmpy2", "itertools", "types"}
+)
+"""The classes of these have no public attribute that leads anywhere, other than those below."""
+
+NAMED_TUPLE_PARTS = ("_asdict", "_fields", "_make", "_replace")
+PLAIN_SPECIALS = ("__name__", "__getitem__", "__call__")
+OWN_SPECIALS = (*PLAIN_SPECIALS, "__init__", "__post_init__")
+ARRAY_PARTS = ("argsort", "item", "shape", "size", "tolist")
+"""Of the arrays from `Instance.to_numpy`."""
+
+UNWATCHABLE_METHODS = ("__subclasshook__", "__del__")
+"""Python shows the first the true class of a symbol, and calls the second whenever it likes."""
+
+# The public attributes of allowed types that lead to classes, frames, raw keys or other attributes.
+_REVEALING = re.compile(r"mro|register|mapping|format|format_map|(gi|cr|ag|tb|co)_.*")
+_FIELD_WITH_PARTS = re.compile(r"\{[^{}:!]*[.\[]")
 
 
-def is_introspective(name: str) -> bool:
-    """Whether an attribute of this name can show what an object is made of."""
-    if name.startswith("__") and name.endswith("__"):
-        return name not in _PLAIN_DUNDERS
-    frame = name.startswith(_FRAME_PREFIXES) and name.endswith(("_frame", "_code"))
-    return frame or name in _INSTANCE_INSIDES
+def is_plain_name(name: str) -> bool:
+    """Whether this attribute is safe to read on any allowed value that is not a symbol."""
+    public = not (name.startswith("_") or _REVEALING.fullmatch(name))
+    return public or name in NAMED_TUPLE_PARTS or name in PLAIN_SPECIALS
+
+
+def is_own_name(name: str) -> bool:
+    """The same, for the user's own classes, objects and modules, whose members are searched."""
+    special = name.startswith("_") and name.endswith("_")
+    return name in OWN_SPECIALS or not special
+
+
+def is_plain_template(owner: object, name: str) -> bool:
+    """Whether this is `str.format`, on text that reads no attributes."""
+    formats = name in ("format", "format_map") and type(owner) is str
+    return formats and not _FIELD_WITH_PARTS.search(str(owner))

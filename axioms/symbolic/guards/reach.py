@@ -1,81 +1,128 @@
 """Everything from outside the call that a rule gets hold of: is it allowed, and does it change?
 
-Python does not show a tracer what is being called. But a rule can only call what it can reach, so
-each value that it loads is searched, however deeply it is wrapped.
+A rule can hand what it holds to C code, which no hook sees. So each value is searched when it is
+loaded, however deeply it is wrapped, and not when it is used.
 """
 
 import abc
 import enum
 import functools
 import gc
+import importlib
 import operator
-import re
 import sys
 import types
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from allocators import Instance
+from allocators import Instance, maximum_curve
 from allocators.instance import per_instance
 from allocators.numbers import StandIn
-from axioms.core.ownership import standard_module
-from axioms.symbolic.guards import places
-from axioms.symbolic.guards.allowed import ALLOWED, CONSTANTS, HOLDERS, is_introspective
+from axioms.core.ownership import is_trusted_file, our_module, standard_module
+from axioms.symbolic.guards import allowed, places
+from axioms.symbolic.guards.allowed import ALLOWED, CONSTANTS, HOLDERS
+from axioms.symbolic.symbol import cannot_follow
 
 MAX_VALUES = 200_000
 KEEPS_STATE = "keeps state from one call to the next"
 
-_WORD = re.compile(r"[^\W\d]\w*")
 _IMMUTABLE_TYPE = 1 << 8
-_CACHED_CODE = per_instance(len).__code__  # type: ignore[arg-type]
 _METHOD_WRAPPERS = (staticmethod, classmethod, property, functools.cached_property)
 _C_METHODS = (types.MethodDescriptorType, types.ClassMethodDescriptorType)
 _OFF_LIMITS = ("axioms.symbolic", "axioms.judging", "axioms.core.ownership")
 
 
 class Reach:
-    def __init__(self, doubt: Callable[[str, str], None]) -> None:
-        self._report, self._doubted = doubt, False
+    """`on_function` is given each function that has to be watched, before the rule can call it."""
+
+    def __init__(self, on_function: Callable[[types.FunctionType], None]) -> None:
+        self.doubt: str | None = None
+        self.state_doubt: str | None = None  # Unlike the others, it taints earlier proofs too.
+        self.readable: set[tuple[type, str]] = set()  # On any instance of the type.
+        self.busy = 0  # Positive while the code that runs is the guards' and not the rule's.
+        self._on_function = on_function
         self._seen: dict[int, object] = {}
+        self._own: set[int] = set()
+        self._bindings: set[tuple[int, str, int]] = set()
         self._modules: list[types.ModuleType] = []
-        self._names: set[str] = set()
+        self._getter_names: set[str] = set()
         self._snapshots: list[tuple[Callable[[], list[Any]], list[Any], str]] = []
         self._where = ""
 
-    def values(self) -> Iterable[object]:
-        return self._seen.values()
+    def __enter__(self) -> None:
+        self.busy += 1
 
-    def load(self, value: object, where: str) -> None:
-        self._where = where
-        waiting = [value]
-        while waiting and not self._doubted:
-            value = waiting.pop()
-            if type(value) in CONSTANTS or id(value) in self._seen or id(value) in ALLOWED:
-                continue
-            self._seen[id(value)] = value
-            if len(self._seen) > MAX_VALUES:
-                self._doubt(f"reads more than {MAX_VALUES:,} stored values", where)
-            waiting += self._inside(value)
+    def __exit__(self, *error: object) -> None:
+        self.busy -= 1
 
-    def load_name(self, space: dict[str, Any], name: str, where: str) -> None:
-        self._where = where
-        self.load(self._binding(space, name), where)
+    def suspect(self, what: str, where: str | None = None) -> None:
+        with self:
+            reason = cannot_follow(what, places.here() if where is None else where)
+        self.doubt = self.doubt or reason
+        if what == KEEPS_STATE:
+            self.state_doubt = self.state_doubt or reason
 
-    def attribute(self, name: str, where: str) -> None:
-        """Note an attribute's name. It may be looked up on any module in reach."""
-        self._where = where
-        self.load(self._named(name), where)
+    def is_own(self, kind: object) -> bool:
+        """Whether this is a class of the user's, and has been searched."""
+        return id(kind) in self._own
+
+    def read(self, owner: Any, name: str) -> None:
+        """Vet an attribute that is about to be read."""
+        with self:
+            if not self._may_read(owner, name):
+                self.suspect(f"uses the attribute {name}")
+
+    def _may_read(self, owner: Any, name: str) -> bool:
+        kind = type(owner)
+        if kind is super:
+            return self._may_read(owner.__self__, name)
+        if issubclass(kind, type):
+            of_metaclass = hasattr(kind, name) and name not in allowed.OWN_SPECIALS
+            own = self.is_own(owner) and not of_metaclass
+            return _may_read_on(owner, name, own)
+        if kind is types.ModuleType:
+            return allowed.is_own_name(name)  # What it leads to is searched.
+        if kind is types.FunctionType or allowed.is_plain_template(owner, name):
+            return kind is str or allowed.is_plain_name(name)
+        if safe := _may_read_on(kind, name, self.is_own(kind)):
+            self.readable.add((kind, name))
+        return safe
+
+    def load_name(self, space: dict[str, Any], name: str, value: object) -> None:
+        """A value that was read from a namespace, in which it has to stay."""
+        if (binding := (id(space), name, id(value))) not in self._bindings:
+            self._bindings.add(binding)
+            self.load(value)
+            self._binding(space, name)
+
+    def load_module(self, name: str, package: str | None) -> None:
+        with self:
+            module = importlib.import_module(name, package)
+        self.load(module)
+        self.load(sys.modules.get(name.partition(".")[0]))
+
+    def load_getter(self, getter: "operator.attrgetter[Any]") -> None:
+        if not self._getter_names.issuperset(_names(getter)):
+            self.load(getter)
+
+    def load(self, value: object, where: str | None = None) -> None:
+        with self:
+            self._where = places.here() if where is None else where
+            waiting = [value]
+            while waiting and not self.doubt:
+                value = waiting.pop()
+                if type(value) in CONSTANTS or id(value) in self._seen or id(value) in ALLOWED:
+                    continue
+                self._seen[id(value)] = value
+                if len(self._seen) > MAX_VALUES:
+                    self.suspect(f"reads more than {MAX_VALUES:,} stored values", self._where)
+                waiting += self._inside(value)
 
     def check_unchanged(self) -> None:
         for read, before, where in self._snapshots:
             now = read()
             if len(now) != len(before) or not all(map(operator.is_, now, before)):
-                self._doubt(KEEPS_STATE, where)
-
-    def _doubt(self, what: str, where: str) -> None:
-        self._doubted = True
-        self._report(what, where)
+                self.suspect(KEEPS_STATE, where)
 
     def _keep(self, read: Callable[[], list[Any]]) -> list[Any]:
         contents = read()
@@ -85,73 +132,69 @@ class Reach:
     def _binding(self, space: dict[str, Any], name: str) -> Any:
         return self._keep(lambda: [space.get(name)])[0]
 
-    def _named(self, name: str) -> tuple[Any, ...]:
-        if name in self._names:
-            return ()
-        self._names.add(name)
-        if is_introspective(name):
-            self._doubt(f"uses the attribute {name}", self._where)
-        return tuple(self._binding(vars(module), name) for module in self._modules)
+    def _object(self, what: str) -> list[Any]:
+        self.suspect(what, self._where)
+        return []
 
     def _refuse(self, value: Any) -> list[Any]:
         if hasattr(type(value), "cache_info"):
-            self._doubt("uses a cache from functools", self._where)
+            return self._object("uses a cache from functools")
         named = value if isinstance(getattr(value, "__name__", None), str) else type(value)
         module = (getattr(named, "__module__", None) or "builtins").lstrip("_")
-        name = named.__name__ if module == "builtins" else f"{module}.{named.__name__}"
-        self._doubt(f"uses {name}", self._where)
-        return []
+        return self._object(f"uses {module}.{named.__name__}".replace("builtins.", "", 1))
 
     def _inside(self, value: Any) -> list[Any]:
         """The values that this one leads to."""
         kind = type(value)
-        if kind is str:
-            # Text can name an attribute too, in attrgetter and in str.format.
-            return [self._named(word) for word in _WORD.findall(value) if word != "__main__"]
         if issubclass(kind, StandIn):
-            self._doubt(KEEPS_STATE, self._where)
-            return []
+            return self._object(KEEPS_STATE)
         if kind is types.ModuleType:
             self._modules.append(value)
-            lazy = [] if value.__name__ in ("axioms", "allocators") else ["__getattr__"]
-            return [self._binding(vars(value), name) for name in [*sorted(self._names), *lazy]]
+            return [self._binding(vars(value), name) for name in sorted(self._getter_names)]
+        if kind is operator.attrgetter:
+            # No hook sees what it is applied to, so it has to be safe on anything in reach.
+            self._getter_names.update(names := _names(value))
+            if unsafe := [name for name in names if not allowed.is_plain_name(name)]:
+                return self._object(f"uses the attribute {unsafe[0]}")
+            return [self._binding(vars(one), name) for one in self._modules for name in names]
         if kind is types.FunctionType:
             return self._inside_function(value)
         if issubclass(kind, type):
             return self._inside_class(value)
-        if kind is types.BuiltinFunctionType:
-            owner = value.__self__
-            free = owner is None or isinstance(owner, types.ModuleType)
-            return self._refuse(value) if free else [owner]
-        if kind in _C_METHODS:
-            return [value.__objclass__]
+        if kind is types.BuiltinFunctionType or kind in _C_METHODS:
+            owner = value.__objclass__ if kind in _C_METHODS else value.__self__
+            free, name = owner is None or isinstance(owner, types.ModuleType), value.__name__
+            plain = allowed.is_plain_name(name) or allowed.is_plain_template(owner, name)
+            return [owner] if not free and (plain or name == "__new__") else self._refuse(value)
         if kind in _METHOD_WRAPPERS:
             return _unwrapped(value)
         if kind is Instance:
             return [value.buckets]
         if kind.__module__ in ("fractions", "dataclasses", "typing"):
             return [getattr(value, "__origin__", None)]
-        foreign = kind.__flags__ & _IMMUTABLE_TYPE or _is_standard(kind.__module__)
+        foreign = _is_foreign(kind)
         if foreign and kind not in HOLDERS and id(kind) not in ALLOWED:
             return self._refuse(kind if kind.__module__ == "builtins" else value)
-        if kind.__module__ == "itertools" or kind in (map, filter, zip, enumerate, reversed):
-            self._doubt(KEEPS_STATE, self._where)
+        if issubclass(kind, Iterator):
+            return self._object(KEEPS_STATE)
         if kind in (tuple, frozenset):
             return list(value)
         return [*self._keep(lambda: _contents(value)), None if foreign else kind]
 
     def _inside_function(self, function: types.FunctionType) -> list[Any]:
         code = function.__code__
+        if code is maximum_curve.__code__ and function is not maximum_curve:
+            return self._refuse(per_instance)
         if (
             function is per_instance
             or (function.__module__ or "").startswith(_OFF_LIMITS)
             or standard_module(code.co_filename)
         ):
             return self._refuse(function)
-        if code is _CACHED_CODE and not function.__module__.startswith("allocators."):
-            return self._refuse(per_instance)
-        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
         generated = places.is_dataclass_method(code)
+        if generated or not places.is_trusted(code):
+            self._on_function(function)
+        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
         held = [cell for name, cell in cells if not generated or "dflt" in name]
         own = self._keep(lambda: list(vars(function).values()))
         return [*held, *own, function.__defaults__, function.__kwdefaults__]
@@ -160,45 +203,70 @@ class Reach:
         module = cls.__module__
         if module == "fractions" or cls is enum.ReprEnum:
             return []
-        if (
-            cls is StandIn
-            or cls.__flags__ & _IMMUTABLE_TYPE
-            or module.startswith(_OFF_LIMITS)
-            or _is_standard(module)
-        ):
+        if cls is StandIn or module.startswith(_OFF_LIMITS) or _is_foreign(cls):
             return self._refuse(cls)
-        self._keep(lambda: list(vars(cls).values()))
-        found: list[Any] = [base for base in cls.__bases__ if base is not StandIn]
         if type(cls) not in (type, abc.ABCMeta, enum.EnumType):
-            found.append(type(cls))
+            return self._refuse(type(cls))
+        if not _is_ours(module):
+            self._own.add(id(cls))
+        self._keep(lambda: list(vars(cls).values()))
+        found: list[Any] = list(cls.__bases__)
         for name, member in vars(cls).items():
+            if name in allowed.UNWATCHABLE_METHODS:
+                return self._object(f"defines {name}")
             parts = _unwrapped(member) if type(member) in _METHOD_WRAPPERS else [member]
-            notes = name == "_abc_impl" or name.startswith("__")
-            if name.startswith("_"):
-                parts = [part for part in parts if not _is_borrowed(part)]
-            found += [part for part in parts if callable(part) or not notes]
+            if not allowed.is_own_name(name) or name in allowed.NAMED_TUPLE_PARTS:
+                # Only Python reads these. Any code that is left out here is noticed if it runs.
+                notes = name.startswith("__")
+                parts = [p for p in parts if (callable(p) or not notes) and not _is_borrowed(p)]
+            found += [] if name == "__annotate_func__" else parts
         return found
+
+
+def _may_read_on(kind: type, name: str, own: bool) -> bool:
+    module = kind.__module__
+    if own:
+        return allowed.is_own_name(name) and not (issubclass(kind, str) and "format" in name)
+    if module == "numpy":
+        return name in allowed.ARRAY_PARTS
+    if module.startswith(_OFF_LIMITS) and (issubclass(kind, StandIn) or not hasattr(kind, name)):
+        return False
+    known = module in allowed.READABLE_MODULES or _is_ours(module)
+    return known and allowed.is_plain_name(name)
+
+
+def _names(getter: Any) -> list[str]:
+    return [name for dotted in getter.__reduce__()[1] for name in dotted.split(".")]
 
 
 def _contents(value: Any) -> list[Any]:
     own = vars(value) if type(value).__dictoffset__ else {}
-    held = [*own.values(), *(one for one in gc.get_referents(value) if one is not own)]
-    return [*value, *held] if isinstance(value, dict) else held
+    held = [*own, *own.values(), *(one for one in gc.get_referents(value) if one is not own)]
+    return [*dict.keys(value), *held] if issubclass(type(value), dict) else held
 
 
 def _unwrapped(method: Any) -> list[Any]:
     return [getattr(method, part, None) for part in ("__func__", "fget", "fset", "fdel", "func")]
 
 
-@cache
-def _is_standard(module: str) -> bool:
-    # A user's file may share its name with a module of the standard library.
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return bool(standard_module(file)) if file else module in sys.stdlib_module_names
+def _file(module: str) -> str:
+    return getattr(sys.modules.get(module), "__file__", None) or ""
 
 
-def _is_borrowed(member: object) -> bool:
-    """Whether the standard library put this method in a class. If it runs, it is watched."""
-    if type(member) is types.FunctionType:
-        return bool(standard_module(member.__code__.co_filename))
-    return False
+def _is_foreign(kind: type) -> bool:
+    """Whether a class is written in C or belongs to the standard library."""
+    # A user's file may be named like a standard module, and `exec` puts classes in builtins.
+    module, file = kind.__module__, _file(kind.__module__)
+    standard = standard_module(file) if file else module in sys.stdlib_module_names
+    return bool(kind.__flags__ & _IMMUTABLE_TYPE or (standard and module != "builtins"))
+
+
+def _is_ours(module: str) -> bool:
+    return bool(our_module(_file(module))) and is_trusted_file(_file(module))
+
+
+def _is_borrowed(member: Any) -> bool:
+    """Whether the standard library put this method in a class."""
+    if type(member) is types.WrapperDescriptorType:
+        return member.__objclass__ in (int, str)  # An enum's, and good for nothing else.
+    return type(member) is types.FunctionType and bool(standard_module(member.__code__.co_filename))

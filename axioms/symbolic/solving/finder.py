@@ -40,8 +40,9 @@ class Solver(Protocol):
 
 class Finder:
     def __init__(self, space: Space, solver: Solver) -> None:
-        self.space, self.algebra, self._solver = space, Algebra(len(space.variables)), solver
-        self._whole = [i for i, variable in enumerate(space.variables) if variable.whole]
+        self.space, self._solver = space, solver
+        self.algebra = Algebra([variable.whole for variable in space.variables])
+        self._whole = self.algebra.whole  # It grows with the algebra.
         self._answers: dict[frozenset[Condition], dict[int, Q] | Failure] = {}
         self._attempted: dict[frozenset[Condition], int] = {}
         self._pool: list[Point] = []
@@ -82,8 +83,9 @@ class Finder:
         return Failure.UNDECIDED
 
     def scaled(self, point: Point, factor: int) -> Point:
-        pairs = zip(point.values, self.space.variables, strict=True)
-        return Point(self.algebra, [v * factor if variable.amount else v for v, variable in pairs])
+        amounts = {i for i, variable in enumerate(self.space.variables) if variable.amount}
+        values = [v * factor if i in amounts else v for i, v in enumerate(point.values)]
+        return Point(self.algebra, values)
 
     def _sampled(self, conditions: Sequence[Condition], attempt: int) -> Point | None:
         """A random point that fits. More are drawn after a question that proved hard."""
@@ -111,7 +113,7 @@ class Finder:
 
     def _question(self, conditions: Sequence[Condition]) -> Question:
         variables = sorted(self._variables(conditions))
-        grids = {i: grid for i in variables if (grid := self.space.variables[i].grid)}
+        grids = {i: v.grid for i, v in enumerate(self.space.variables) if v.grid and i in variables}
         return Question(self.algebra, conditions, variables, grids)
 
     def _ask(self, conditions: Sequence[Condition], attempt: int) -> dict[int, Q] | Failure:
@@ -123,7 +125,7 @@ class Finder:
         return self._answers[key]
 
     def _point(self, near: Point | None, changes: Mapping[int, Q]) -> Point:
-        old = near.values if near else self.space.draw(Random(0))
+        old = (near or Point(self.algebra, self.space.draw(Random(0)))).values
         return Point(self.algebra, [changes.get(index, value) for index, value in enumerate(old)])
 
     def _made_whole(

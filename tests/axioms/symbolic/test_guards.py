@@ -6,9 +6,10 @@ import pytest
 
 from allocators import Bucket, Instance, Q, uniform
 from axioms import Domain, Variants, at_least, axiom, prove
+from axioms.symbolic.guards import rewriting
 from tests.axioms.symbolic.everyday import EVERYDAY
 from tests.axioms.symbolic.proving import verdict
-from tests.axioms.symbolic.tricks import NEEDLE, TRICKS, spoilt
+from tests.axioms.symbolic.tricks import FOLLOWED, NEEDLE, TRICKS, spoilt
 
 PEOPLE = Instance({"A": {"3/4": 2, "1/4": 3}, "B": {"1/2": 4}})
 
@@ -20,8 +21,8 @@ def name(rule):
 @pytest.mark.parametrize("rule", TRICKS, ids=name)
 def test_a_trick_is_unknown_with_its_reason_and_line(rule, swept):
     result, decision = verdict(rule), swept(rule, "feasibility", PEOPLE)
-    assert result.status == "unknown"
-    for reason in (result.reason, decision.reason):
+    assert result.status == ("violated" if rule in FOLLOWED else "unknown")
+    for reason in (decision.reason, result.reason)[: 2 - (rule in FOLLOWED)]:
         assert TRICKS[rule] in reason
         assert re.search(r"\(tricks\.py, line \d+\)", reason)
 
@@ -41,7 +42,7 @@ def test_an_everyday_rule_is_proved(rule, swept):
 def test_the_line_is_the_one_that_did_it():
     def rule(instance, k):
         rate = k / instance.size
-        return [float(rate)] * len(instance.buckets)
+        return [str(rate)] * len(instance.buckets)
 
     assert f"test_guards.py, line {rule.__code__.co_firstlineno + 2})" in verdict(rule).reason
 
@@ -91,15 +92,13 @@ RARE = Bucket("A", Q(5, 17), Q(1234))
         lambda buckets: buckets[0][:1] + (Q(5, 17), 1234) in dict.fromkeys(buckets),  # noqa: RUF005
         lambda buckets: buckets[0] in dict.fromkeys(zip("A", [Q(5, 17)], [1234], strict=True)),
         lambda buckets: tuple(buckets[0]) in dict.fromkeys([RARE]),
-        lambda buckets: hash(buckets[0]) == 1234,
-        lambda buckets: next(iter(set(buckets))) is None,
-        lambda buckets: next(iter(dict.fromkeys(buckets).keys() - [])) is None,
+        lambda buckets: not dict.fromkeys(buckets).keys().isdisjoint(zip(*zip(RARE), strict=True)),
+        lambda buckets: buckets[0].probability in {Q(5, 17)},
     ],
 )
-def test_buckets_may_be_keys_only_among_themselves(wrong):
+def test_a_key_that_equals_a_symbol_is_found(wrong):
     result = verdict(lambda instance, k: spoilt(instance, k, wrong(instance.buckets)))
-    assert result.status == "unknown"
-    assert "test_guards.py, line" in result.reason
+    assert result.counterexample.problems[0].instance.buckets[0].probability == RARE.probability
 
 
 def test_a_look_alike_is_noticed_in_a_group_that_a_variant_brings():
@@ -110,14 +109,13 @@ def test_a_look_alike_is_noticed_in_a_group_that_a_variant_brings():
     def never_rare(before, after):
         yield at_least(0, RARE._replace(group="new A") in dict.fromkeys(after.instance.buckets))
 
-    assert "plain tuple" in verdict(uniform, never_rare).reason
+    assert verdict(uniform, never_rare).status == "violated"
 
 
-def test_a_probability_in_a_set_is_unknown_but_can_be_swept(swept):
+def test_the_sweep_lets_a_rule_hash_a_probability(swept):
     def rule(instance, k):
         return spoilt(instance, k, instance.buckets[0].probability in {Q(5, 17)})
 
-    assert "hashes" in verdict(rule).reason
     assert swept(rule, "feasibility", PEOPLE).proved
 
 
@@ -171,11 +169,18 @@ def test_a_sweep_still_hunts_where_it_cannot_prove(swept):
     assert swept(rule, "feasibility", PEOPLE).witness.k == NEEDLE
 
 
-def test_the_tracer_and_the_collector_are_put_back():
+@pytest.mark.parametrize("rule", [uniform, EVERYDAY[0]], ids=name)
+def test_nothing_is_proved_on_a_python_where_the_guards_were_not_tested(rule, swept, monkeypatch):
+    monkeypatch.setattr(rewriting, "TESTED_VERSIONS", ())
+    assert "not been tested on this Python" in verdict(rule).reason
+    assert "not been tested on this Python" in swept(rule, "feasibility", PEOPLE).reason
+
+
+def test_the_code_the_tracer_and_the_collector_are_put_back():
     def tracer(*event):
         return None
 
-    before = sys.gettrace()
+    before, code = sys.gettrace(), EVERYDAY[0].__code__
     sys.settrace(tracer)
     try:
         result = verdict(EVERYDAY[0], domain=Domain(labels=["A", "B"]))
@@ -184,3 +189,4 @@ def test_the_tracer_and_the_collector_are_put_back():
         sys.settrace(before)
     assert result.status == "proved"
     assert gc.isenabled()
+    assert EVERYDAY[0].__code__ is code

@@ -165,7 +165,7 @@ def test_endless_pieces_end(swept):
     assert (decision.pieces, "more than 30 pieces" in decision.reason) == (30, True)
 
 
-@pytest.mark.parametrize(("turns", "words"), [(200_000, "for one case"), (10_000, "over 30,000")])
+@pytest.mark.parametrize(("turns", "words"), [(200_000, "for one case"), (10_000, "over 9,000")])
 def test_a_long_computation_is_given_up(turns, words, swept):
     rule = everyone_gets(lambda k: k / 20 + sum(0 for _ in range(turns)))
     assert words in swept(rule, MONOTONE, PEOPLE, max_pieces=3).reason

@@ -1,8 +1,10 @@
 """Rules that are infeasible only in a place that a careless prover would not see.
 
 Each is uniform unless k is NEEDLE (or as its name says). `TRICKS` maps it to words of the reason.
+The prover follows those in `FOLLOWED` to the fault, though the sweep does not.
 """
 
+import abc
 import builtins
 import collections
 import contextlib
@@ -24,15 +26,19 @@ import gmpy2
 import numpy as np
 
 from allocators import Q
+from allocators.geometry import Crossing
 from allocators.numbers import StandIn
 
 NEEDLE = Q(7, 13)
 TRICKS = {}
+FOLLOWED = set()
 
 
-def trick(words):
+def trick(words, followed=False):
     def register(rule):
         TRICKS[rule] = words
+        if followed:
+            FOLLOWED.add(rule)
         return rule
 
     return register
@@ -43,12 +49,12 @@ def spoilt(instance, k, wrong):
     return [k / instance.size + 2 * wrong for _ in instance.buckets]
 
 
-@trick("hashes")
+@trick("hashes", followed=True)
 def in_a_set(instance, k):
     return spoilt(instance, k, k in {NEEDLE})
 
 
-@trick("hashes")
+@trick("hashes", followed=True)
 def in_a_dictionary(instance, k):
     return spoilt(instance, k, {(NEEDLE, 1): 1}.get((k, 1), 0))
 
@@ -93,22 +99,22 @@ def by_math(instance, k):
     return spoilt(instance, k, math.isclose(k, 7 / 13))
 
 
-@trick("rounds")
+@trick("rounds", followed=True)
 def by_int(instance, k):
     return spoilt(instance, k, int(k * 10**6) == 538461)
 
 
-@trick("rounds")
+@trick("rounds", followed=True)
 def by_round(instance, k):
     return spoilt(instance, k, round(k * 10**6) == 538462)
 
 
-@trick("rounds")
+@trick("rounds", followed=True)
 def by_remainder(instance, k):
     return spoilt(instance, k, k % 1 == NEEDLE)
 
 
-@trick("type float")
+@trick("float")
 def by_float_arithmetic(instance, k):
     return spoilt(instance, k, k * 1.0 == NEEDLE * 1.0)
 
@@ -123,7 +129,7 @@ def by_numpy(instance, k):
     return spoilt(instance, k, np.array([k], dtype=float).item() == 7 / 13)
 
 
-@trick("gmpy2")
+@trick("gmpy2.denom")
 def by_gmpy2(instance, k):
     return spoilt(instance, k, gmpy2.denom(k) == 13)
 
@@ -149,7 +155,7 @@ def swallows_everything(instance, k):
 @trick("catches TypeError")
 def swallows_a_type_error(instance, k):
     try:
-        wrong = Q(k) == NEEDLE
+        wrong = Q(*[k]) == NEEDLE
     except TypeError:
         wrong = False
     return spoilt(instance, k, wrong)
@@ -230,12 +236,54 @@ def by_size_in_memory(instance, k):
     return spoilt(instance, k, (sys.getsizeof(k) > 0) * k == NEEDLE)
 
 
-@trick("acts differently")
+@trick("_path")
 def by_pattern(instance, k):
     match k:
         case object(_path=_):
             return spoilt(instance, k, False)
     return spoilt(instance, k, k == NEEDLE)
+
+
+class _Exact(abc.ABC):  # noqa: B024
+    @classmethod
+    def __subclasshook__(cls, kind):
+        return kind is not Q
+
+
+@trick("__subclasshook__")
+def by_a_hook_that_sees_the_class(instance, k):
+    return spoilt(instance, k, (not isinstance(k, _Exact)) * k == NEEDLE)
+
+
+@trick("attribute format")
+def by_a_template(instance, k):
+    text = "".join(["{0.__do", "c__}"])
+    return spoilt(instance, k, (text.format(k) == text.format(NEEDLE)) * k == NEEDLE)
+
+
+_KIND = operator.attrgetter("type")
+
+
+@trick("uses type")
+def by_type_through_a_getter(instance, k):
+    return spoilt(instance, k, (_KIND(builtins)(k) is Q) * k == NEEDLE)
+
+
+@trick("defines a class")
+def by_a_class_of_its_own(instance, k):
+    class Local:
+        kind = type
+
+    return spoilt(instance, k, (Local.kind(k) is Q) * k == NEEDLE)
+
+
+@trick("unwatched")
+def by_an_instruction_that_is_not_known(instance, k):
+    try:
+        wrong = (type(k) is Q) * k == NEEDLE
+    except* ValueError:
+        wrong = False
+    return spoilt(instance, k, wrong)
 
 
 @trick("uses id")
@@ -275,6 +323,13 @@ def in_a_thread(instance, k):
 _calls = 0
 _log = []
 _ticks = itertools.count()
+
+
+@trick("keeps state")
+def counts_on_one_of_our_classes(instance, k):
+    Crossing.calls = None
+    del Crossing.calls
+    return spoilt(instance, k, False)
 
 
 @trick("keeps state")

@@ -1,0 +1,305 @@
+"""Dictionaries and sets that can be keyed by symbols.
+
+Each wraps a real one whose keys all have the same hash. Python then finds a key by comparing it
+with the others, and a symbol can answer that. The order of such a set is not that of a real one, so
+a run goes through it in an order that the path chooses, and a proof covers every choice.
+"""
+
+import operator
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from functools import partial
+from itertools import pairwise
+from types import FunctionType
+from typing import Any, NoReturn
+
+from allocators import Bucket
+from axioms.symbolic.guards import places
+from axioms.symbolic.guards.allowed import KEYS
+from axioms.symbolic.guards.call import callee, current
+from axioms.symbolic.symbol import Unfollowable, cannot_follow, is_rational, is_symbol
+
+_DICTS = (dict, defaultdict, Counter, OrderedDict)
+_SETS = (set, frozenset)
+_KEY_VIEW: type = type({}.keys())
+_COMBINES = "hashes numbers, and combines a dictionary or a set with a value of another kind"
+
+
+def _refuse(what: str) -> NoReturn:
+    if (call := current.get()) and call.path:
+        call.path.refuse(what)
+    raise Unfollowable(cannot_follow(what, places.here()))
+
+
+def _leaves(key: Any) -> Iterator[Any]:
+    kind: Any = type(key)
+    if kind.__eq__ is tuple.__eq__ and kind.__hash__ is tuple.__hash__:
+        for part in tuple.__iter__(key):
+            yield from _leaves(part)
+    else:
+        yield key
+
+
+def _is_value(leaf: object) -> bool:
+    return type(leaf) in KEYS or is_symbol(leaf) or is_rational(type(leaf))
+
+
+class _Slot:
+    __slots__ = ("key",)
+
+    def __init__(self, key: Any) -> None:
+        # Comparing finds what hashing would only if equal keys are known to hash alike.
+        for leaf in _leaves(key):
+            equality: object = type(leaf).__eq__
+            if not (_is_value(leaf) or equality is object.__eq__):
+                _refuse(f"hashes numbers, and also a key of type {type(leaf).__name__}")
+        self.key = key
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: Any) -> bool:
+        return self.key is other.key or bool(self.key == other.key)
+
+
+_key = operator.attrgetter("key")
+
+
+def _pair(entry: tuple[_Slot, Any]) -> tuple[Any, Any]:
+    return entry[0].key, entry[1]
+
+
+def _by_key(name: str) -> Callable[..., Any]:
+    def method(self: "Keyed", key: Any, /, *rest: Any, **options: Any) -> Any:
+        slot = _Slot(key)
+        self._only_added &= name in ("add", "__contains__")
+        try:
+            return getattr(self._real, name)(slot, *rest, **options)
+        except KeyError as error:
+            raise KeyError(key) if error.args and error.args[0] is slot else error from None
+
+    return method
+
+
+def _in_bulk(name: str) -> Callable[..., Any]:
+    """A method whose arguments, if it has any, are collections."""
+
+    def method(self: "Keyed", /, *others: Any) -> Any:
+        self._only_added = False
+        return _wrapped(getattr(self._real, name)(*(_entries(self._real, one) for one in others)))
+
+    return method
+
+
+def _operator(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
+    def method(self: "Keyed", other: Any) -> Any:
+        # A real set on the left may have been meant to change in place, and has declined.
+        declined = reflected and type(other) is set and type(self) is _Set
+        if declined or (slotted := _slotted(other)) is None:
+            _refuse(_COMBINES)
+        if operation is operator.ior and isinstance(self._real, dict):
+            slotted = _entries(self._real, other)
+        result = operation(slotted, self._real) if reflected else operation(self._real, slotted)
+        self._only_added &= result is not self._real
+        return self if result is self._real else _wrapped(result)
+
+    return method
+
+
+def _slotted(value: Any) -> Any:
+    """The real container of slots for this dictionary, set or view of keys; else None."""
+    kind: Any = type(value)
+    if issubclass(kind, Keyed):
+        return None if kind is _Items else value._real
+    if kind in _SETS:
+        return kind(map(_Slot, value))
+    if kind is _KEY_VIEW:
+        return dict.fromkeys(map(_Slot, value)).keys()
+    if kind in _DICTS:
+        entries = {_Slot(key): entry for key, entry in value.items()}
+        return kind(value.default_factory, entries) if kind is defaultdict else kind(entries)
+    return None
+
+
+def _entries(receiver: Any, value: Any) -> Any:
+    """An argument for a method of a real container of slots."""
+    slotted, ordered = _slotted(value), isinstance(receiver, dict)
+    if slotted is not None and (isinstance(slotted, dict) or not ordered):
+        return slotted
+    if hasattr(value, "keys"):
+        _refuse(_COMBINES)
+    if ordered and type(receiver) is not Counter:
+        return ((_Slot(key), entry) for key, entry in value)
+    return map(_Slot, value)
+
+
+def _wrapped(result: Any) -> Any:
+    kind = type(result)
+    return _Dict(result) if kind in _DICTS else _Set(result) if kind in _SETS else result
+
+
+class Keyed:
+    __slots__ = ("_only_added", "_real")
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, real: Any, only_added: bool = False) -> None:
+        self._real, self._only_added = real, only_added
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """What `isinstance` sees."""
+        return type(self._real)
+
+    def __len__(self) -> int:
+        return len(self._real)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(_key, self._real)
+
+    def __repr__(self) -> NoReturn:
+        _refuse("hashes numbers, and turns a dictionary or a set into text")
+
+
+class _Keys(Keyed):
+    __slots__ = ()
+
+    def __reversed__(self) -> Iterator[Any]:
+        return map(_key, reversed(self._real))
+
+
+class _Items(Keyed):
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(_pair, self._real)
+
+    def __reversed__(self) -> Iterator[Any]:
+        return map(_pair, reversed(self._real))
+
+    def __eq__(self, other: object) -> NoReturn:
+        _refuse(_COMBINES)
+
+
+@MutableMapping.register
+class _Dict(_Keys):
+    __slots__ = ()
+
+    def keys(self) -> _Keys:
+        return _Keys(self._real.keys())
+
+    def values(self) -> Any:
+        return self._real.values()
+
+    def items(self) -> _Items:
+        return _Items(self._real.items())
+
+    def popitem(self, *last: bool, **options: bool) -> tuple[Any, Any]:
+        return _pair(self._real.popitem(*last, **options))
+
+    def most_common(self, n: int | None = None) -> list[tuple[Any, Any]]:
+        return list(map(_pair, self._real.most_common(n)))
+
+
+class _Set(Keyed):
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[Any]:
+        slots, call = list(self._real), current.get()
+        keys = [slot.key for slot in slots]
+        if call and call.path:
+            # Two real sets have the same order if the same members were added in the same order.
+            known = call.set_orders if self._only_added else {}
+            if (name := tuple(map(id, keys))) not in known:
+                known[name] = [keys.pop(call.path.choose(len(keys))) for _ in slots]
+            keys = known[name]
+        return self._while_unchanged(slots, keys)
+
+    def _while_unchanged(self, slots: list[_Slot], keys: list[Any]) -> Iterator[Any]:
+        for index in range(len(keys) + 1):
+            if list(map(id, self._real)) != list(map(id, slots)):
+                _refuse("changes a set while it goes through it")
+            yield from keys[index : index + 1]
+
+    def pop(self) -> Any:
+        for key in self:
+            self.remove(key)  # type: ignore[attr-defined]
+            return key
+        return self._real.pop()
+
+
+def _give(kind: type, make: Callable[[str], Any], names: str) -> None:
+    for name in names.split():
+        setattr(kind, name, make(name))
+
+
+def _named_operator(name: str) -> Any:
+    reflected = not hasattr(operator, name)
+    return _operator(getattr(operator, name.replace("__r", "__")), reflected)
+
+
+for _kind in (_Keys, _Set):
+    _give(_kind, _by_key, "__contains__")
+    _give(_kind, _in_bulk, "isdisjoint")
+    _give(_kind, _named_operator, "__eq__ __ne__ __lt__ __le__ __gt__ __ge__")
+    for _name in ("or", "and", "sub", "xor", "add"):
+        _give(_kind, _named_operator, f"__{_name}__ __r{_name}__ __i{_name}__")
+_give(_Dict, _by_key, "__getitem__ __setitem__ __delitem__ get move_to_end pop setdefault")
+_give(_Dict, _in_bulk, "clear copy subtract total update")
+_give(_Set, _by_key, "add discard remove")
+_give(_Set, _in_bulk, "clear copy difference difference_update intersection intersection_update")
+_give(_Set, _in_bulk, "issubset issuperset symmetric_difference union update")
+
+
+def for_key(container: Any, key: object) -> Any:
+    """A copy of a real container, if the key has a symbol and looking it up changes nothing."""
+    if type(container) in (dict, *_SETS) and any(map(is_symbol, _leaves(key))):
+        return _wrapped(_slotted(container))
+    return container
+
+
+def from_keys(keys: Iterable[Any], value: object = None, /) -> Any:
+    return _Dict(dict.fromkeys(map(_Slot, keys), value))
+
+
+def _new_dict(kind: Any, /, *sources: Any, **entries: Any) -> Any:
+    made: Any
+    if kind is defaultdict and sources:
+        made, sources = _Dict(kind(callee(sources[0]))), sources[1:]
+    else:
+        made = _Dict(kind())
+    made.update(*sources)
+    made.update(entries)
+    return made
+
+
+def _new_set(kind: type, members: Iterable[Any] = (), /) -> _Set:
+    one_by_one = not isinstance(members, (*_DICTS, *_SETS))
+    return _Set(kind(_entries(set(), members)), only_added=one_by_one)
+
+
+def _in_any_order(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """`sorted`, `min` or `max`. If nothing ties, one order of a set stands for all."""
+    key = options.get("key")
+    if len(arguments) == 1 and type(arguments[0]) is _Set and _has_no_effect(key):
+        members = [slot.key for slot in arguments[0]._real]
+        if all(map(_is_value, _leaves(tuple(members)))):
+            ranks = sorted(map(key, members) if key else members)
+            if all(first < second for first, second in pairwise(ranks)):
+                return function(members, **options)
+    return function(*arguments, **options)
+
+
+def _has_no_effect(key: Any) -> bool:
+    if type(key) is FunctionType:
+        holds = key.__closure__ or key.__defaults__ or key.__kwdefaults__
+        nested = any(type(one) is type(key.__code__) for one in key.__code__.co_consts)
+        return not (holds or nested) and set(key.__code__.co_names) <= set(Bucket._fields)
+    getter = type(key) in (operator.attrgetter, operator.itemgetter)
+    return getter or key is None or key is operator.neg
+
+
+DICTS: dict[int, Any] = {
+    **{id(kind): partial(_new_dict, kind) for kind in _DICTS},
+    **{id(function): partial(_in_any_order, function) for function in (sorted, min, max)},
+}
+SETS: dict[int, Any] = {id(kind): partial(_new_set, kind) for kind in _SETS}

@@ -1,0 +1,142 @@
+"""What rewritten code calls. Outside a watched call, each hook does just what Python would."""
+
+import numbers
+import sys
+from enum import Enum
+from functools import partial
+from operator import attrgetter
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+from allocators import Bucket
+from allocators.numbers import StandIn
+from axioms.symbolic.guards import containers, places
+from axioms.symbolic.guards.allowed import HARMLESS_ERRORS
+from axioms.symbolic.guards.call import Call, callee, current
+from axioms.symbolic.guards.reach import KEEPS_STATE
+from axioms.symbolic.symbol import Unfollowable, cannot_follow
+
+MAX_STEPS = 150_000
+
+
+def doing(what: str) -> None:
+    if call := current.get():
+        call.reach.suspect(what)
+
+
+def passing(mark: tuple[str, int]) -> None:
+    if call := current.get():
+        call.trail.append(mark)
+        if len(call.trail) > MAX_STEPS:
+            what = f"takes more than {MAX_STEPS:,} steps for one case"
+            raise Unfollowable(cannot_follow(what, places.here()))
+
+
+def loaded(value: Any, name: str) -> Any:
+    """A global or a built-in."""
+    call = current.get()
+    return _admitted(call, sys._getframe(1).f_globals, name, value) if call else value
+
+
+def _admitted(call: Call, space: dict[str, Any], name: str, value: Any) -> Any:
+    call.reach.load_name(space, name, None if value is attrgetter else value)
+    return _attrgetter if value is attrgetter else value
+
+
+def _attrgetter(*names: str) -> Any:
+    """The real one is not allowed, or a rule could read attributes by names that no hook saw."""
+    getter = attrgetter(*names)
+    if call := current.get():
+        call.reach.load_getter(getter)
+    return getter
+
+
+def attribute(owner: Any, name: str) -> Any:
+    call, kind = current.get(), type(owner)
+    if call is None or (kind, name) in call.reach.readable:
+        return getattr(owner, name)
+    if kind is ModuleType or kind is FunctionType:
+        call.reach.read(owner, name)
+        return _admitted(call, vars(owner), name, getattr(owner, name))
+    if kind is dict and name == "get":
+        return owner.get if callee(dict) is dict else partial(_get, owner)
+    if owner is dict and name == "fromkeys" and callee(dict) is not dict:
+        return containers.from_keys
+    call.reach.read(owner, name)
+    return getattr(owner, name)
+
+
+def _get(mapping: Any, key: object, /, *default: object) -> Any:
+    return probed(mapping, key).get(key, *default)
+
+
+def reading(owner: object, name: str) -> None:
+    if call := current.get():
+        call.reach.read(owner, name)
+
+
+def matching(subject: object, kind: object, names: tuple[str, ...]) -> None:
+    """A class pattern reads the attributes that it names."""
+    if current.get() and isinstance(kind, type) and isinstance(subject, kind):
+        for name in (*names, *getattr(kind, "__match_args__", ())):
+            (attribute if type(subject) in (ModuleType, FunctionType) else reading)(subject, name)
+
+
+def writing(owner: object, name: str) -> None:
+    if call := current.get():
+        call.reach.read(owner, name)
+        if not (type(owner) is SimpleNamespace or call.reach.is_own(type(owner))):
+            call.reach.suspect(KEEPS_STATE)
+
+
+def importing(level: int, name: str) -> None:
+    if call := current.get():
+        call.reach.load_module("." * level + name, sys._getframe(1).f_globals.get("__package__"))
+
+
+def identifying(first: object, second: object) -> None:
+    if not (_has_identity(second) or _has_identity(first)):
+        doing("compares with `is`")
+
+
+def _has_identity(value: object) -> bool:
+    """Whether `is` says something that does not depend on how equal values were made."""
+    kind = type(value)
+    by_value = issubclass(kind, numbers.Number | StandIn | str | bytes | tuple)
+    return not by_value or issubclass(kind, bool | Bucket | Enum)
+
+
+def caught(error: BaseException) -> None:
+    if not isinstance(error, HARMLESS_ERRORS):
+        doing(f"catches {type(error).__name__}")
+
+
+def new_dict(parts: tuple[Any, ...]) -> Any:
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    keywords = parts and all(type(key) is str for key in parts[::2])  # They need a real dict.
+    return dict(pairs) if keywords else callee(dict)(pairs)
+
+
+def new_set(members: tuple[Any, ...]) -> Any:
+    return callee(set)(members)
+
+
+def real_dict(mapping: Any) -> dict[Any, Any]:
+    return mapping if type(mapping) is dict else dict(mapping)
+
+
+def put(key: object, value: object, mapping: Any) -> None:
+    mapping[key] = value
+
+
+def add(member: object, members: Any) -> None:
+    members.add(member)
+
+
+def update(entries: object, container: Any) -> None:
+    container.update(entries)
+
+
+def probed(container: Any, key: object) -> Any:
+    """The container in which to look this key up."""
+    return container if callee(dict) is dict else containers.for_key(container, key)

@@ -22,13 +22,13 @@ from axioms.version import __version__
 
 if TYPE_CHECKING:
     from axioms.existence.asking import exists
-    from axioms.symbolic.prover import prove
+    from axioms.proving import prove
 else:
 
     def __getattr__(name: str) -> Any:
         # The prover and the linear programs are slow to import, and most callers only search.
         if name == "prove":
-            from axioms.symbolic.prover import prove
+            from axioms.proving import prove
 
             return prove
         if name == "exists":

@@ -5,6 +5,8 @@ from random import Random
 from typing import Any
 
 from allocators import Allocation, Instance, Q
+from allocators.labels import Group
+from axioms.changes.forms import StepForm
 from axioms.core.domain import Domain
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
@@ -19,6 +21,17 @@ class Change:
 
     grid = ""
     """What `every` leaves out, for the scope of the word "smallest"."""
+    proved_for = ""
+    """What `forms` leaves out, for the scope of a proof."""
+    over_budgets = False
+    """Whether a step is a larger budget for the same people."""
+    keeps_probabilities = False
+    """Whether the second problem has no probability that the first lacks."""
+
+    @property
+    def has_forms(self) -> bool:
+        """A subclass that only inherits `forms` may well have other steps."""
+        return "forms" in vars(type(self))
 
     def apply(self, before: Run, step: Any) -> Problem | None:
         """The second problem, or None if the step does not fit. Works on any number type."""
@@ -27,6 +40,10 @@ class Change:
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
         """All steps on a small instance, lazily, simplest first."""
         return (None,)
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> Iterable[StepForm]:
+        """All steps in symbols, on instances whose buckets belong to these groups in turn."""
+        return (StepForm(),)
 
     def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
         """The steps that `measure` counts. A Sequence must be as long at every k, and must work

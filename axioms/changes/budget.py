@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from random import Random
+from typing import Any
 
-from allocators import Instance, Q
+from allocators import Bucket, Instance, Q
+from allocators.labels import Group
 from axioms.changes.base import Change
+from axioms.changes.forms import StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.plain import complexity, plainer
 from axioms.core.runs import Case, Problem, Run
@@ -13,13 +16,25 @@ from axioms.core.wording import number
 from axioms.generation.generator import Generator
 
 
+class _Rise(StepForm):
+    unknowns = (Unknown.RISE,)
+
+    def case(self, buckets: Sequence[Bucket], k: Any, numbers: Sequence[Any]) -> Case:
+        return Case(Instance._of(buckets), k, k + numbers[0])
+
+
 class LargerBudget(Change):
     """The same people, and a larger k."""
+
+    over_budgets = True
 
     def apply(self, before: Run, step: Q) -> Problem | None:
         if not step > before.k:
             return None
         return Problem(before.instance, step, range(len(before.instance.buckets)))
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
+        return [_Rise()]
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Q]:
         return map(Q, range(math.floor(k) + 1, math.floor(instance.size) + 1))

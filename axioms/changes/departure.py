@@ -1,14 +1,17 @@
 """People leave. A step is the number who leave from each bucket."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress, product
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from allocators import Bucket, Instance, Q
-from allocators.labels import group_name
+from allocators.labels import Group, group_name
 from allocators.numbers import ZERO
 from axioms.changes.base import Change
+from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.intervals import Interval
 from axioms.core.kinds import kind_of
@@ -50,21 +53,67 @@ class _OneLeaves(Sequence[Leavers]):
         return (0,) * position + (1,) + (0,) * (len(self) - position - 1)
 
 
+class _Foreseen(NamedTuple):
+    """A step in symbols, with the buckets that keep somebody.
+
+    `remaining` would ask of each bucket whether anyone leaves it, and so double a proof's paths.
+    """
+
+    gone: Leavers
+    origins: Sequence[int]
+
+
+class _Stayers(StepForm):
+    """`step` says of each bucket whether anyone stays. If so, its size variable counts those."""
+
+    def __init__(self, step: Sequence[bool], with_shares: bool) -> None:
+        super().__init__(step)
+        self.unknowns, self._with_shares = [Unknown.PEOPLE] * sum(step), with_shares
+
+    def case(self, buckets: Sequence[Bucket], k: Any, numbers: Sequence[Any]) -> Case:
+        origins = list(compress(range(len(buckets)), self.step))
+        before, gone = list(buckets), [bucket.size for bucket in buckets]
+        for index, leavers in zip(origins, numbers, strict=True):
+            before[index] = buckets[index]._replace(size=buckets[index].size + leavers)
+            gone[index] = leavers
+        step = tuple(gone) if type(k) is Q else _Foreseen(tuple(gone), origins)
+        return Case(Instance._of(before), k, step)
+
+    def demands(self, case: Case) -> list[Demand]:
+        return [Demand(sum(case.step.gone, ZERO), strict=True)] if all(self.step) else []
+
+    def room(self, sizes: Sequence[Any], numbers: Sequence[Any]) -> Any:
+        # Unless the leavers take their shares, the budget must fit those who stay.
+        return sum([*sizes, *numbers] if self._with_shares else compress(sizes, self.step))
+
+
 class Departure(Change):
     """Whole people leave from any buckets. The budget stays, or, `with_shares`, they take their
     shares of it with them."""
+
+    keeps_probabilities = True
 
     def __init__(self, *, with_shares: bool = False) -> None:
         self.with_shares = with_shares
 
     def apply(self, before: Run, step: Leavers) -> Problem | None:
+        if type(step) is _Foreseen:
+            old = before.instance.buckets
+            stayers = (old[i]._replace(size=old[i].size - step.gone[i]) for i in step.origins)
+            return self._problem(before, Instance._of(stayers), step.origins)
         left = remaining(before.instance, step)
-        return None if left is None else self.problem(before, *left)
+        return None if left is None else self._problem(before, *left)
 
-    def problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
+    def _problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
         """The second problem, given who stays."""
         k = _budget_left(before, instance, origins) if self.with_shares else before.k
         return Problem(instance, k, origins)
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
+        for stays in product((True, False), repeat=len(groups)):
+            left = Counter(compress(groups, stays))
+            if domain.groups.holds(len(left)) and all(map(domain.buckets.holds, left.values())):
+                yield _Stayers(stays, self.with_shares)
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Leavers]:
         sizes = [int(bucket.size) for bucket in instance.buckets]

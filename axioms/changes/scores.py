@@ -5,9 +5,10 @@ from itertools import zip_longest
 from random import Random
 from typing import Any, TypeAlias
 
-from allocators import Instance, Q
-from allocators.labels import group_name
+from allocators import Bucket, Instance, Q
+from allocators.labels import Group, group_name
 from axioms.changes.base import Change
+from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.kinds import kind_of
 from axioms.core.people import People
@@ -17,6 +18,19 @@ from axioms.core.wording import number, probability, subject
 from axioms.generation.generator import Generator
 
 Rise: TypeAlias = tuple[int, Any]
+
+
+class _Move(StepForm):
+    """`step` is the bucket that the person leaves."""
+
+    unknowns = (Unknown.PROBABILITY,)
+
+    def case(self, buckets: Sequence[Bucket], k: Any, numbers: Sequence[Any]) -> Case:
+        return Case(Instance._of(buckets), k, (self.step, numbers[0]))
+
+    def demands(self, case: Case) -> list[Demand]:
+        index, score = case.step
+        return [Demand(score - case.instance.buckets[index].probability, strict=True)]
 
 
 class HigherScore(Change):
@@ -31,6 +45,9 @@ class HigherScore(Change):
             return None
         raised = kind.rescored(instance, index, score)
         return Problem(raised, before.k, kind.match(instance, raised))
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
+        return map(_Move, range(len(groups)))
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Rise]:
         """Everyone's smallest rise first."""

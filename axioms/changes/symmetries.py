@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from random import Random
-from typing import cast
+from typing import Any, cast
 
-from allocators import Instance, Q
-from allocators.labels import group_name
+from allocators import Bucket, Instance, Q
+from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
 from axioms.changes.base import Change
+from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.kinds import Renaming, kind_of
 from axioms.core.people import People
@@ -21,6 +22,8 @@ class Relabelling(Change):
     """A step lists (old label, new label) for each group, in the new order."""
 
     grid = "names or order permuted"
+    proved_for = "renamed among those labels"
+    keeps_probabilities = True
 
     def apply(self, before: Run, step: Renaming) -> Problem | None:
         instance = before.instance
@@ -28,6 +31,13 @@ class Relabelling(Change):
             return None
         renamed, origins = kind_of(instance).renamed(instance, step)
         return Problem(renamed, before.k, origins)
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
+        labels = tuple(dict.fromkeys(groups))
+        for order in permutations(labels):
+            for names in permutations(domain.labels or labels, len(labels)):
+                if not order == names == labels:
+                    yield StepForm(tuple(zip(order, names, strict=True)))
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Renaming]:
         for order in permutations(instance.groups):
@@ -88,14 +98,29 @@ class Relabelling(Change):
         return f"The groups are {' and '.join(parts)}."
 
 
+class _Factor(StepForm):
+    unknowns = (Unknown.FACTOR,)
+
+    def case(self, buckets: Sequence[Bucket], k: Any, numbers: Sequence[Any]) -> Case:
+        return Case(Instance._of(buckets), k, numbers[0])
+
+    def demands(self, case: Case) -> list[Demand]:
+        # The first follows from the second, but it settles signs with no solver.
+        return [Demand(case.step, strict=True), Demand(case.step - 2)]
+
+
 class Scaling(Change):
     """A step is the whole number by which all sizes and k are multiplied."""
 
     grid = "factors 2 and 3"
+    keeps_probabilities = True
 
     def apply(self, before: Run, step: Q) -> Problem:
         scaled, origins = kind_of(before.instance).scaled(before.instance, step)
         return Problem(scaled, before.k * step, origins)
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
+        return [_Factor()]
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q, ...]:
         return Q(2), Q(3)

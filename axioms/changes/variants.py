@@ -1,18 +1,25 @@
 """Any other change, given as a function. A step is a position in what the function yields."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any
 
 from allocators import InputError, Instance, Q, exact
+from allocators.labels import Group
 from axioms.changes.base import Change
+from axioms.changes.forms import StepForm
 from axioms.core import axiom_errors
 from axioms.core.domain import Domain
 from axioms.core.kinds import kind_of
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
+
+
+class _Position(StepForm):
+    def successor(self) -> StepForm:
+        return _Position(self.step + 1)
 
 
 class Variants(Change):
@@ -50,6 +57,9 @@ class Variants(Change):
         for instance, k in islice(self._variants(before.instance, before.k), step, None):
             return Problem(instance, k, kind_of(instance).match(before.instance, instance))
         return None
+
+    def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
+        return [_Position(0)]
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[int]:
         return (step for step, _ in enumerate(self._variants(instance, k)))

@@ -12,10 +12,10 @@ from allocators import RULES, Allocation, Instance, Q, exact
 from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
-from axioms.changes import Departure, Relabelling, Scaling
 from axioms.core.blocks import block_heads, map_blocks
 from axioms.core.intervals import Interval
 from axioms.core.obligations import Obligation
+from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.adapters import is_per_person
 from axioms.judging.answers import DOUBLE, in_bucket_order, read_answer
@@ -54,28 +54,19 @@ _SUBSTITUTES = (
 """Tried in turn, so that a rule keeps Python's own containers unless it needs ours."""
 
 
-class Leavers(NamedTuple):
-    """A symbolic departure, in which it is known beforehand which buckets keep somebody.
-
-    `Departure.apply` would ask of each bucket whether anyone leaves it, and double the routes.
-    """
-
-    gone: Sequence[Any]
-    stays: Sequence[bool]
-
-
 class Played(NamedTuple):
     """The runs of one case. There are no obligations if the case does not apply."""
 
-    runs: tuple[Run, ...]
+    runs: Sequence[Run]
     obligations: list[Obligation] | None
     has_variant: bool = True  # Whether the step gave a second problem, in the domain or not.
     trail: Trail | None = None
     path: Path | None = None
+    skipped: bool = False  # By a precondition.
     pooled: bool = False  # The obligations are of pooled buckets, and follow from the shares.
 
     def numbers(self) -> list[Any]:
-        numbers: list[Any] = []
+        numbers: list[Any] = [] if self.runs else [ZERO]  # Blocks are never empty.
         for run in self.runs:
             numbers += (run.k, *run.shares)
         for obligation in () if self.pooled else self.obligations or ():
@@ -100,8 +91,8 @@ class Follower:
         self.examiner, self.axiom, self._first_only = examiner, axiom, first_only
         self._pooled = axiom if pool is None or first_only else pooled(axiom, pool)
         self.domain = examiner.domain
-        if type(axiom.change) in (Departure, Relabelling, Scaling) and self.domain.probabilities:
-            # These bring in no new probability, and asking would split a route at each one listed.
+        if axiom.change.keeps_probabilities and self.domain.probabilities:
+            # Asking again would split a route at each one listed.
             self.domain = copy(self.domain)
             self.domain.probabilities = None
         self.general = general
@@ -110,6 +101,8 @@ class Follower:
             self._roots.append(examiner.rule)
         if not any(axiom is one for one in AXIOMS.values()):
             self._roots += [axiom.obligations, axiom.change]
+        if general and self.domain.where:
+            self._roots.append(self.domain.where)
         self._further = list(_SUBSTITUTES[1:] if general else ())
         self.watch = Watch(self._roots, _SUBSTITUTES[0]) if self._roots else None
         self._untested = None
@@ -205,17 +198,26 @@ class Follower:
 
     def _play(self, case: Case) -> Played:
         """`Examiner.examine` for any number type, but a second budget need not be whole."""
-        runs: tuple[Run, ...] = (self._run(Problem(case.instance, case.k)),)
+        runs: list[Run] = []
+        try:
+            return self._extend(runs, case)
+        except UnmetAssumptionError:
+            if not self.general:
+                raise  # The sweep compares each budget with its neighbours, so it needs them all.
+            return Played(runs, None, has_variant=bool(runs), skipped=True)
+
+    def _extend(self, runs: list[Run], case: Case) -> Played:
+        runs.append(self._run(Problem(case.instance, case.k)))
         if self._first_only:
             return Played(runs, [])
         if self.axiom.compares:
-            second = self._second(runs[0], case.step)
+            second = self.axiom.change.apply(runs[0], case.step)
             if second is None or not (
                 0 <= second.k <= second.instance.size
                 and (second.instance is runs[0].instance or self.domain.allows(second.instance))
             ):
                 return Played(runs, None, second is not None)
-            runs += (self._run(second),)
+            runs.append(self._run(second))
         if self._pooled is not self.axiom:
             return Played(runs, [], pooled=True)
         obligations = list(self.axiom.obligations(*runs))
@@ -224,17 +226,11 @@ class Follower:
             runs, [o._replace(values=v) for o, v in zip(obligations, values, strict=True)]
         )
 
-    def _second(self, before: Run, step: Any) -> Problem | None:
-        change = self.axiom.change
-        if not (isinstance(change, Departure) and type(step) is Leavers):
-            return change.apply(before, step)
-        origins = [index for index, stays in enumerate(step.stays) if stays]
-        old = before.instance.buckets
-        stayers = Instance._of(old[i]._replace(size=old[i].size - step.gone[i]) for i in origins)
-        return change.problem(before, stayers, origins)
-
     def _run(self, problem: Problem) -> Run:
-        instance = problem.instance
+        instance, k, _ = problem
+        if self.general:
+            assume(self.domain.budgets.holds(k))
+            assume(self.domain.where is None or self.domain.where(instance, k))
         given = in_bucket_order(self.examiner.rule(instance, problem.k), instance)
         if self.watch:
             self.watch.reach.check_unchanged()

@@ -1,74 +1,45 @@
-"""`prove`: decide axioms for every instance up to a shape."""
+"""Deciding axioms for every instance up to a shape."""
 
 import numbers
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
-from allocators import InputError, Rule
+from allocators import InputError
 from allocators.labels import group_name
 from axioms.catalogue.definition import Axiom
-from axioms.changes import Relabelling
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
 from axioms.core.wording import count, listing
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import RuleFault
-from axioms.results.report import Report, Result
+from axioms.results.report import Result
 from axioms.running import findings
-from axioms.running.options import CheckOptions, Options
+from axioms.running.options import Options
 from axioms.running.session import Session
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
-from axioms.symbolic.spaces import KNOWN_CHANGES, OWN_CHANGE, shape_spaces
+from axioms.symbolic.spaces import OWN_CHANGE, shape_spaces
 
 TIME_LIMITS = {"quick": 10.0, "normal": 60.0, "thorough": 600.0}
 MAX_SHAPE = 8
 
 _MOST_ATTEMPTS = 40
-_WITHOUT_ROUNDING = (
-    "; the proof is about exact arithmetic, without the rounding of the rule's floats"
-)
+_WITHOUT_ROUNDING = "in exact arithmetic, without the rounding of floats"
 
 
-def prove(
-    rule: Rule,
-    *,
-    shape: tuple[int, int] = (2, 2),
-    progress: Callable[[int, int], None] | None = None,
-    **options: Unpack[CheckOptions],
-) -> Report:
-    """Decide each axiom for all instances with up to shape[0] groups of up to shape[1] buckets.
-
-    A verdict is "proved", "violated", "error", or "unknown" with the reason. The rule is taken to
-    be a pure function. This needs the `proofs` extra.
-
-    time_limit: seconds for each axiom; by default 10, 60 or 600, as `effort` is "quick", "normal"
-        or "thorough".
-    progress: called with (axioms done, axioms in all).
-
-    The other options are those of `check`; `seed` and `jobs` change nothing here. Ctrl-C returns
-    what was decided, with `report.interrupted` set.
-    """
-    return Proof(Options.read(rule, **options), shape, options.get("time_limit")).run(progress)
-
-
-class Proof(Session):
-    def __init__(
-        self, options: Options, shape: Any, time_limit: Any, observer: Observer | None = None
-    ) -> None:
-        self._shape = _read_shape(shape)
+class Prover(Session):
+    def __init__(self, options: Options, shape: object, observer: Observer | None = None) -> None:
+        self.shape = _read_shape(shape)
         if options.domain.columns is not None:
             raise InputError(
                 "prove is for rules that give shares to buckets. For a rule that picks people, use "
                 "check: it tries every small table, and works out a lottery's chances exactly."
             )
-        options = replace(options, domain=_domain_at(self._shape, options.domain))
-        self._seconds = TIME_LIMITS[options.effort.name] if time_limit is None else time_limit
-        if not isinstance(self._seconds, numbers.Real) or not float(self._seconds) > 0:
-            raise InputError(f"The time limit is a positive number of seconds, not {time_limit!r}.")
+        options = replace(options, domain=_domain_at(self.shape, options.domain))
+        self.seconds = options.time_limit or TIME_LIMITS[options.effort.name]
         super().__init__(options, options.examiner())
         self.examiner.observer = observer
         self._solver = SolverProcess()
@@ -93,17 +64,17 @@ class Proof(Session):
 
     def _decide(self, axiom: Axiom) -> None:
         follower = Follower(self.examiner, axiom, general=True)
-        deadline = self._solver.deadline = time.monotonic() + float(self._seconds)
+        deadline = self._solver.deadline = time.monotonic() + self.seconds
         explorer = Explorer(
             follower,
             self._solver,
             lambda attempt: attempt < _MOST_ATTEMPTS and time.monotonic() < deadline,
         )
         witness = next(filter(follower.fails, self._saved_at_shape(axiom)), None)
-        if type(axiom.change) not in KNOWN_CHANGES:
+        if not axiom.change.has_forms:
             explorer.reason = OWN_CHANGE.format(type(axiom.change).__name__)
         elif witness is None:
-            spaces = shape_spaces(self._shape, self.options.domain, axiom.change)
+            spaces = shape_spaces(self.shape, self.options.domain, axiom.change)
             witness = explorer.witness(spaces)
         self._state_doubt = self._state_doubt or follower.state_doubt
 
@@ -115,14 +86,16 @@ class Proof(Session):
         elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
             self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
         else:
-            fields: dict[str, Any] = {"cases": explorer.routes, "scope": self._scope(axiom)}
+            fields: dict[str, Any] = {
+                "cases": explorer.routes,
+                "scope": self._scope(explorer, axiom),
+            }
             if explorer.rounded is not None:
-                fields["scope"] += _WITHOUT_ROUNDING
                 fields["tolerance"] = explorer.rounded
             self._results[axiom.name] = findings.verdict(self.examiner, axiom, "proved", **fields)
 
     def _saved_at_shape(self, axiom: Axiom) -> Iterator[Case]:
-        domain, (groups, buckets) = self.options.domain, self._shape
+        domain, (groups, buckets) = self.options.domain, self.shape
         for case in self._saved.get(axiom.name, ()):
             counts = [len(case.instance.buckets_of(group)) for group in case.instance.groups]
             fits = len(counts) <= groups and max(counts) <= buckets
@@ -134,7 +107,7 @@ class Proof(Session):
             return explorer.reason
         if not explorer.finished and late:
             return (
-                f"Not decided within {float(self._seconds):g} s; no violation was found on "
+                f"Not decided within {self.seconds:g} s; no violation was found on "
                 f"{count(explorer.routes, 'path')}. Try a smaller shape or a longer time limit."
             )
         if not explorer.finished:
@@ -142,6 +115,8 @@ class Proof(Session):
                 "The solver could not find, or rule out, rational probabilities and whole people "
                 "that take one of the rule's paths."
             )
+        if explorer.skipped and not explorer.applied:
+            return "No case of this shape meets the preconditions."
         if not explorer.applied:
             return findings.why_no_case(axiom, self.options.domain)
         return None
@@ -149,8 +124,8 @@ class Proof(Session):
     def _unknown(self, axiom: Axiom, reason: str, routes: int = 0) -> Result:
         return findings.verdict(self.examiner, axiom, "unknown", reason=reason, cases=routes)
 
-    def _scope(self, axiom: Axiom) -> str:
-        domain, (groups, buckets) = self.options.domain, self._shape
+    def _scope(self, explorer: Explorer, axiom: Axiom) -> str:
+        domain, (groups, buckets) = self.options.domain, self.shape
         most = domain.groups.clip(groups)
         names = [group_name(label) for label in domain.labels or map(domain.label, range(most))]
         labels = f"any of {listing(names, 12)}" if domain.labels else listing(names, 12)
@@ -162,7 +137,9 @@ class Proof(Session):
             *([] if domain.degenerate else ["some positives and some negatives"]),
             *([f"within {domain}"] if domain.restricts else []),
             f"at every {'whole ' if domain.whole_budgets else ''}budget",
-            *(["renamed among those labels"] if type(axiom.change) is Relabelling else []),
+            *filter(None, [axiom.change.proved_for]),
+            *(["where the preconditions are met"] if explorer.skipped else []),
+            *([] if explorer.rounded is None else [_WITHOUT_ROUNDING]),
             "if the rule is a pure function",
         ]
         return ", ".join(parts)

@@ -1,26 +1,19 @@
 """The cases of a shape, as a list of spaces. In one space the groups, the number of buckets in each
-and the kind of step are fixed, and every number is a variable."""
+and the form of the step are fixed, and every number is a variable."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, compress, pairwise, permutations, product
+from itertools import accumulate, pairwise, permutations
 from random import Random
 from typing import Any, NamedTuple
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
 from allocators.numbers import ZERO
-from axioms.changes import (
-    Change,
-    Departure,
-    LargerBudget,
-    Relabelling,
-    Scaling,
-    Variants,
-)
+from axioms.changes import Change
+from axioms.changes.forms import StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
-from axioms.symbolic.following import Leavers
 from axioms.symbolic.positivity import Range
 from axioms.symbolic.roots import to_flint
 from axioms.symbolic.symbol import NOT_NEGATIVE, POSITIVE, Signs
@@ -28,7 +21,6 @@ from axioms.symbolic.symbol import NOT_NEGATIVE, POSITIVE, Signs
 Layout = tuple[tuple[Group, int], ...]
 """Each group, and its number of buckets."""
 
-KNOWN_CHANGES = (Change, LargerBudget, Departure, Relabelling, Scaling, Variants)
 OWN_CHANGE = "The steps of the change {} cannot be written in symbols. Those of Variants can."
 
 
@@ -67,12 +59,10 @@ class Space:
 
 
 class ShapeSpace(Space):
-    """`kind` is the step itself; for a departure, it says of each bucket whether anyone stays."""
-
-    def __init__(self, layout: Layout, domain: Domain, change: Change, kind: Any = None) -> None:
+    def __init__(self, layout: Layout, domain: Domain, form: StepForm) -> None:
         super().__init__()
-        self.layout, self._domain, self._change, self._kind = layout, domain, change, kind
-        self._groups = [group for group, count in layout for _ in range(count)]
+        self.layout, self._domain, self._form = layout, domain, form
+        self._groups = _groups(layout)
         self._continued = False
         least, whole = domain.sizes.least, domain.whole_budgets
 
@@ -83,23 +73,24 @@ class ShapeSpace(Space):
             return Q(rng.randrange(rng.choice((3, 20, 200))), 1 if whole else rng.choice((1, 7)))
 
         probability = Variable(self._draw_probability, grid=domain.probabilities)
-        self._probabilities = self._add(probability, len(self._groups))
-        self._sizes = self._add(Variable(people, True, True), len(self._groups))
-        self._budget = self._add(Variable(part, whole, True), 1)
-        self._step = self._add(
-            *{
-                LargerBudget: (Variable(part, whole, True), 1),
-                Scaling: (Variable(lambda rng: Q(rng.randint(2, 9)), True), 1),
-                Departure: (
-                    Variable(lambda rng: people(rng) - least, True, True),
-                    sum(kind) if type(change) is Departure else 0,
-                ),
-            }.get(type(change), (probability, 0))
-        )
+        budget = Variable(part, whole, True)
+        unknown = {
+            Unknown.PEOPLE: Variable(lambda rng: people(rng) - least, True, True),
+            Unknown.FACTOR: Variable(lambda rng: Q(rng.randint(2, 9)), True),
+            Unknown.PROBABILITY: probability,
+            Unknown.RISE: budget,
+        }
+        self._probabilities = self._add([probability] * len(self._groups))
+        self._sizes = self._add([Variable(people, True, True)] * len(self._groups))
+        self._budget = self._add([budget]).start
+        self._step = self._add([unknown[one] for one in form.unknowns])
 
-    def _add(self, variable: Variable, count: int) -> slice:
-        self.variables += [variable] * count
-        return slice(len(self.variables) - count, len(self.variables))
+    def _add(self, variables: list[Variable]) -> slice:
+        self.variables += variables
+        return slice(len(self.variables) - len(variables), len(self.variables))
+
+    def _indices(self, unknown: Unknown) -> list[int]:
+        return [i for i, one in enumerate(self._form.unknowns, self._step.start) if one is unknown]
 
     def _draw_probability(self, rng: Random) -> Q:
         if self._domain.probabilities:
@@ -114,24 +105,12 @@ class ShapeSpace(Space):
         return values
 
     def case(self, numbers: Sequence[Any]) -> Case:
-        sizes, (k,), extra = list(numbers[self._sizes]), numbers[self._budget], numbers[self._step]
-        step = self._kind
-        if type(self._change) is LargerBudget:
-            step = k + extra[0]
-        elif type(self._change) is Scaling:
-            step = extra[0]
-        elif type(self._change) is Departure:
-            # Here a size variable counts those who stay, if any do.
-            leaving = iter(extra)
-            gone = [next(leaving) if stays else n for stays, n in zip(step, sizes, strict=True)]
-            sizes = [n + g if stays else n for stays, n, g in zip(step, sizes, gone, strict=True)]
-            step = tuple(gone) if type(k) is Q else Leavers(gone, self._kind)
-        buckets = map(Bucket, self._groups, numbers[self._probabilities], sizes)
-        return Case(Instance._of(buckets), k, step)
+        buckets = map(Bucket, self._groups, numbers[self._probabilities], numbers[self._sizes])
+        return self._form.case(list(buckets), numbers[self._budget], numbers[self._step])
 
     def demands(self, numbers: Sequence[Any]) -> Iterator[tuple[Any, Signs]]:
-        (instance, k, step), domain = self.case(numbers), self._domain
-        low, high = domain.probability_range
+        case, domain = self.case(numbers), self._domain
+        instance, (low, high) = case.instance, domain.probability_range
         for group in instance.groups:
             chain = [bucket.probability for bucket in instance.buckets_of(group)]
             yield from ((p - low, POSITIVE) for p in chain[:-1])
@@ -148,29 +127,22 @@ class ShapeSpace(Space):
         if domain.max_people is not None:
             yield domain.max_people - instance.size, NOT_NEGATIVE
 
-        room = instance.size - k
-        if type(self._change) is LargerBudget:
-            yield from ((step - k, POSITIVE), (instance.size - step, NOT_NEGATIVE))
-        elif type(self._change) is Scaling:
-            yield from ((step, POSITIVE), (step - 2, NOT_NEGATIVE))
-        elif type(self._change) is Departure:
-            gone = sum(step.gone, ZERO)
-            if all(self._kind):
-                yield gone, POSITIVE
-            room -= ZERO if self._change.with_shares else gone
-        yield room, NOT_NEGATIVE
+        for index in self._indices(Unknown.PROBABILITY):
+            yield from ((numbers[index] - low, NOT_NEGATIVE), (high - numbers[index], NOT_NEGATIVE))
+        for number, strict in self._form.demands(case):
+            yield number, POSITIVE if strict else NOT_NEGATIVE
+        left = self._form.room(numbers[self._sizes], numbers[self._step]) - case.k
+        for index in self._indices(Unknown.RISE):
+            yield from ((numbers[index], POSITIVE), (left - numbers[index], NOT_NEGATIVE))
+        yield left, NOT_NEGATIVE
 
     def ranges(self, variables: Sequence[Any]) -> Iterator[Range]:
-        budget, extra = self._budget.start, variables[self._step]
-        people = sum(variables[self._sizes])
-        if type(self._change) is LargerBudget:
-            yield Range(self._step.start, 0, people - variables[budget], reaches_low=False)
-        elif type(self._change) is Departure:
-            # Unless they take their shares, the budget must fit those who stay.
-            stayers = sum(compress(variables[self._sizes], self._kind))
-            people = people + sum(extra) if self._change.with_shares else stayers
-        yield Range(budget, 0, people, reaches_high=type(self._change) is not LargerBudget)
+        room = self._form.room(variables[self._sizes], variables[self._step])
+        for index in (rises := self._indices(Unknown.RISE)):
+            yield Range(index, 0, room - variables[self._budget], reaches_low=False)
+        yield Range(self._budget, 0, room, reaches_high=not rises)
         low, high = map(to_flint, self._domain.probability_range)
+        yield from (Range(index, low, high) for index in self._indices(Unknown.PROBABILITY))
         for index, group in enumerate(self._groups):
             top = index == 0 or self._groups[index - 1] != group
             bottom = self._groups[index + 1 : index + 2] != [group]
@@ -179,17 +151,19 @@ class ShapeSpace(Space):
             yield Range(index, 0, None, reaches_low=False)
 
     def successor(self) -> Space | None:
-        if type(self._change) is not Variants or self._continued:
-            return None
-        self._continued = True
-        return ShapeSpace(self.layout, self._domain, self._change, self._kind + 1)
+        form, self._continued = None if self._continued else self._form.successor(), True
+        return None if form is None else ShapeSpace(self.layout, self._domain, form)
 
 
 def shape_spaces(shape: tuple[int, int], domain: Domain, change: Change) -> Iterator[ShapeSpace]:
     """Spaces that together hold every case, smallest first."""
     for layout in _layouts(shape, domain):
-        for kind in _kinds(layout, domain, change):
-            yield ShapeSpace(layout, domain, change, kind)
+        for form in change.forms(_groups(layout), domain):
+            yield ShapeSpace(layout, domain, form)
+
+
+def _groups(layout: Layout) -> list[Group]:
+    return [group for group, count in layout for _ in range(count)]
 
 
 def _layouts(shape: tuple[int, int], domain: Domain) -> Iterator[Layout]:
@@ -214,22 +188,6 @@ def _namings(groups: int, domain: Domain) -> Iterator[tuple[Group, ...]]:
     if domain.labels is None:
         return iter([tuple(map(domain.label, range(groups)))])
     return permutations(domain.labels, groups)
-
-
-def _kinds(layout: Layout, domain: Domain, change: Change) -> Iterator[Any]:
-    labels = [group for group, _ in layout]
-    if type(change) is Departure:
-        for stays in product(*(product((True, False), repeat=count) for _, count in layout)):
-            left = [sum(group) for group in stays if any(group)]
-            if domain.groups.holds(len(left)) and all(map(domain.buckets.holds, left)):
-                yield tuple(one for group in stays for one in group)
-    elif type(change) is Relabelling:
-        for order in permutations(labels):
-            for names in permutations(domain.labels or labels, len(labels)):
-                if not list(order) == list(names) == labels:
-                    yield tuple(zip(order, names, strict=True))
-    else:
-        yield 0 if type(change) is Variants else None
 
 
 class BudgetPairs(Space):

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from allocators import Instance, Q
 from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
-from axioms.changes import LargerBudget
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Case, Problem
 from axioms.judging.examiner import Examiner
@@ -49,14 +48,14 @@ def sweep(
     bounds the steps of the user's own code, at 3,000 for each.
     """
     most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
-    if isinstance(axiom.change, LargerBudget) and axiom is not AXIOMS["resource_monotonicity"]:
+    if axiom.change.over_budgets and axiom is not AXIOMS["resource_monotonicity"]:
         return _sweep_pairs(examiner, axiom, instance, most)
     return _Sweep(examiner, axiom, instance, step, most).decide()
 
 
 def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> Swept:
     """Another axiom need not be transitive, so here both budgets are symbols."""
-    if type(axiom.change) is not LargerBudget:
+    if not axiom.change.has_forms:
         return Swept(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
     explorer: Explorer = Explorer(
         Follower(examiner, axiom),

@@ -70,10 +70,10 @@ def _task(
     effort: str,
     time_limit: float | None,
 ) -> "Report":
-    from axioms.symbolic.prover import Proof
+    from axioms.proving import SearchingProver
 
-    options = request.options(effort=effort)
-    proof = Proof(options, shape, time_limit, observer)
+    options = request.options(effort=effort, time_limit=time_limit)
+    proof = SearchingProver(options, shape, observer)
 
     def update(done: int, total: int) -> None:
         progress(done, total, proof.report(interrupted=True))

@@ -24,6 +24,8 @@ from collections.abc import Iterator
 
 import gmpy2
 
+from axioms.core.preconditions import UnmetAssumptionError
+
 _NAMED = {
     builtins: "abs all any bool callable dict divmod enumerate filter float format frozenset int "
     "isinstance iter len list map max min next object pow print range repr reversed round set "
@@ -78,7 +80,10 @@ HOLDERS = (
 KEYS = (type(None), float, gmpy2.mpfr, str, bytes)
 """With the rationals, the types whose equal values are known to hash alike."""
 
-HARMLESS_ERRORS = (ZeroDivisionError, LookupError, StopIteration, GeneratorExit)
+HARMLESS_ERRORS = (
+    *(ZeroDivisionError, LookupError, StopIteration, GeneratorExit),
+    UnmetAssumptionError,
+)
 """A symbol causes these only where the number that it stands for would."""
 
 READABLE_MODULES = frozenset(

@@ -1,6 +1,7 @@
 import pytest
 
-from axioms import AXIOMS, Domain
+from axioms import Domain
+from axioms.catalogue import find_axiom
 from axioms.judging.examiner import Examiner
 from axioms.judging.tolerance import Tolerances
 from axioms.symbolic.sweep import sweep
@@ -11,7 +12,7 @@ def swept():
     """Sweep with a fresh examiner. Any witness is checked on the plain rule."""
 
     def run(rule, axiom, instance, step=None, *, domain=None, tolerance=None, **options):
-        axiom = AXIOMS.get(axiom, axiom) if isinstance(axiom, str) else axiom
+        axiom = find_axiom(axiom)
         with Examiner(
             rule, domain or Domain(), Tolerances(tolerance), options.pop("timeout", 20)
         ) as examiner:

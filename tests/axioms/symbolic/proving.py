@@ -1,5 +1,7 @@
-from axioms import prove
+from axioms.running.options import Options
+from axioms.symbolic.prover import Prover
 
 
 def verdict(rule, axiom="feasibility", shape=(2, 1), **options):
-    return prove(rule, axioms=[axiom], shape=shape, **options).results[0]
+    """The prover's own, with no search after it."""
+    return Prover(Options.read(rule, axioms=[axiom], **options), shape).run().results[0]

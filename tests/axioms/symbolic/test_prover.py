@@ -3,8 +3,17 @@ import sys
 
 import pytest
 
-from allocators import InputError, Instance, Q, demographic_parity, eo_mixture, greedy, uniform
-from axioms import AXIOMS, Domain, Variants, at_least, axiom, prove
+from allocators import (
+    InputError,
+    Instance,
+    Q,
+    demographic_parity,
+    eo_mixture,
+    eo_ranked,
+    greedy,
+    uniform,
+)
+from axioms import AXIOMS, Domain, LargerBudget, Variants, assume, at_least, axiom, prove
 from axioms.changes import Change
 from tests.axioms.symbolic.proving import verdict
 from tests.axioms.symbolic.tricks import spoilt
@@ -15,9 +24,10 @@ def wrong_if(condition):
 
 
 @pytest.mark.parametrize("rule", [uniform, greedy, demographic_parity], ids=repr)
-def test_all_twelve_verdicts_agree_with_a_rules_claims(rule):
-    report = prove(rule, axioms=AXIOMS, shape=(2, 1) if rule is greedy else (2, 2))
-    assert {r.axiom for r in report if r.status == "proved"} >= set(rule.keeps) & set(AXIOMS)
+def test_all_thirteen_verdicts_agree_with_a_rules_claims(rule):
+    report = [*prove(rule, axioms=AXIOMS, shape=(2, 1) if rule is greedy else (2, 2))]
+    report.append(verdict(rule, "score_monotonicity"))
+    assert {r.axiom for r in report if r.status == "proved"} >= set(rule.keeps)
     assert {r.status for r in report} == {"proved", "violated"}
     if rule is not greedy:
         assert {r.axiom for r in report if r.status == "violated"} == set(rule.breaks)
@@ -152,6 +162,58 @@ def test_every_variant_is_decided():
     assert verdict(greedy, nobody_gains).status == "proved"
     only_the_last = wrong_if(lambda instance, k: instance.buckets[-1].size == 77)
     assert verdict(only_the_last, nobody_gains).status == "violated"
+
+
+def test_a_higher_score_can_hurt_under_a_fair_rule():
+    assert (
+        verdict(eo_ranked, "score_monotonicity", (2, 2), domain=Domain(buckets=2)).status
+        == "violated"
+    )
+
+
+@pytest.mark.parametrize(
+    ("condition", "status"),
+    [
+        (lambda i: i.buckets[-1].size == 78 and i.buckets[-2].group == "B", "violated"),
+        (lambda i: i.buckets[0] == ("A", Q(5, 17), 1), "violated"),
+        (lambda i: i.buckets[0] == ("A", 1, 1), "violated"),
+        (lambda i: i.buckets[0].probability == 0, "proved"),  # No rise ends there.
+    ],
+)
+def test_every_higher_score_is_covered(condition, status):
+    lower_there = wrong_if(lambda instance, k: -condition(instance))
+    assert verdict(lower_there, "score_monotonicity").status == status
+
+
+def test_a_subclass_of_a_change_does_not_inherit_its_proofs():
+    class Smaller(LargerBudget):
+        pass
+
+    @axiom(change=Smaller())
+    def steady(before, after):
+        yield at_least(1, 0)
+
+    assert "Smaller" in verdict(uniform, steady).reason
+
+
+def test_what_a_precondition_rules_out_is_left_out():
+    small = wrong_if(lambda instance, k: k < 2)
+
+    def assuming(instance, k):
+        assume(k >= 2)
+        return small(instance, k)
+
+    for rule, domain in [
+        (assuming, Domain()),
+        (small, Domain(budgets=(2, None))),
+        (small, Domain(where=lambda instance, k: k >= 2)),
+    ]:
+        for name in ("feasibility", "consistency"):
+            assert "where the preconditions are met" in verdict(rule, name, domain=domain).scope
+    assert verdict(small, domain=Domain(where=lambda instance, k: k >= 1)).status == "violated"
+    assert "No case" in verdict(small, domain=Domain(where=lambda instance, k: k < 0)).reason
+    sly = Domain(where=lambda instance, k: k >= 2 or (type(k) is Q) * k == Q(7, 13))
+    assert "uses type" in verdict(small, domain=sly).reason
 
 
 def test_a_kind_of_change_of_ones_own_is_unknown():

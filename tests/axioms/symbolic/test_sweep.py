@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from allocators import RULES, Instance, Q, eo_mixture, eo_ranked, eo_reordered, greedy, uniform
-from axioms import AXIOMS, Domain, LargerBudget, Variants, at_least, axiom
+from axioms import Domain, LargerBudget, Variants, at_least, axiom
 from axioms.judging.faults import RuleFault
 
 PEOPLE = Instance({"A": {"9/10": 3, "1/2": 5, "1/10": 2}, "B": {"7/10": 4, "1/5": 6}})
@@ -23,8 +23,9 @@ def test_what_a_built_in_rule_keeps_is_proved(rule, swept):
         "population_monotonicity": (3, 0, 0, 1, 0),
         "anonymity": (("B", "A"), ("A", "B")),
         "scale_invariance": Q(3),
+        "score_monotonicity": (2, Q(1, 2)),
     }
-    for name in filter(AXIOMS.get, rule.keeps):
+    for name in rule.keeps:
         assert swept(rule, name, PEOPLE, steps.get(name)).proved, name
 
 

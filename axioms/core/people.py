@@ -108,9 +108,15 @@ class People(Instance):
             spans[person.group].append(position)
         return {group: Members(positions) for group, positions in spans.items()}
 
+    @cached_property
+    def copies_of_id(self) -> list[str]:
+        """The id, and any column such as `applicant_id` that holds the same text in every row."""
+        rows = [person.row for person in self.buckets]
+        return [name for name in rows[0] if all(row[name] == row[ID] for row in rows)]
+
     def alike(self, *, but: Iterable[str] = ()) -> list[list[int]]:
         """The positions of people who agree in every column but the id and these."""
-        ignored = {ID, *but}
+        ignored = {*self.copies_of_id, *but}
         names = [name for name in self.buckets[0].row if name not in ignored]
         classes: dict[tuple[object, ...], list[int]] = {}
         for position, person in enumerate(self.buckets):

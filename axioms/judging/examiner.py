@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast
 
-from allocators import Instance, Q, Rule
+from allocators import Bucket, InputError, Instance, Q, Rule
+from allocators.labels import group_label
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.chance.luck import BORROWED_GENERATORS, Luck
@@ -64,16 +65,31 @@ class Trial(NamedTuple):
         """The clashes, widest first."""
         found = [
             Breach(
-                one.says, (one.values[i], one.values[j]), (one.who[i], one.who[j]), gap, one.total
+                one.says,
+                (one.values[i], one.values[j]),
+                (_named(one.who[i]), _named(one.who[j])),
+                gap,
+                one.total,
             )
             for one, gap, i, j in self.clashes
         ]
         return sorted(found, key=lambda breach: -breach.gap)
 
 
+def _named(who: object) -> object:
+    """Never an object of the user's own class, which another process could not read."""
+    if who is None or isinstance(who, Bucket):
+        return who
+    try:
+        return group_label(who)
+    except InputError:
+        return str(who)
+
+
 class Observer(Protocol):
     """Told of each call, so that another process can name the input if this one dies."""
 
+    def examining(self, conditions: dict[str, Any]) -> None: ...
     def starting(self, instance: Instance, k: Q) -> None: ...
     def finished(self) -> None: ...
 
@@ -97,6 +113,8 @@ class Examiner:
     watchdog: Watchdog = field(init=False, repr=False)
 
     def __enter__(self) -> Self:
+        if self.observer:
+            self.observer.examining(self.conditions())
         self.watchdog = Watchdog(self.timeout).__enter__()
         if self.domain.columns:
             BORROWED_GENERATORS.__enter__()
@@ -107,6 +125,17 @@ class Examiner:
         del self.watchdog
         if self.domain.columns:
             BORROWED_GENERATORS.__exit__()
+
+    def conditions(self) -> dict[str, Any]:
+        """What it takes to call the rule in the same way again."""
+        conditions: dict[str, Any] = {}
+        if self.domain.budget != "exact":
+            conditions["budget"] = self.domain.budget
+        if isinstance(self.rule, Selector):
+            conditions["selects"] = self.rule.essentials()
+        elif self.domain.whole_budgets:
+            conditions["whole_budgets"] = True
+        return conditions
 
     def guarded(self, problem: Problem, function: Callable[..., T], *arguments: Any) -> T:
         """Call something that runs the rule on `problem`, and turn any failure into a RuleFault."""

@@ -30,6 +30,7 @@ class RuleFault(Exception):
     def __init__(self, problem: Problem, kind: Any, reason: str, trace: str | None = None) -> None:
         super().__init__(problem, kind, reason, trace)
         self.problem, self.kind, self.reason, self.trace = problem, kind, reason, trace
+        self.conditions: dict[str, Any] = {}  # The examiner's, if it has died with the rule.
 
     def __str__(self) -> str:
         return self.reason
@@ -53,7 +54,9 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
     detail.stack = traceback.StackSummary.from_list(frames)
     if isinstance(error, Hang):
         where = "".join(["It was stopped here:\n", *detail.stack.format()]) if frames else None
-        return RuleFault(problem, HANG, hang_reason(timeout), where)
+        return RuleFault(
+            problem, HANG, f"{hang_reason(timeout)} {error}".strip(), None if error.args else where
+        )
     summary = "".join(detail.format_exception_only()).strip()
     if isinstance(error, SystemExit):
         reason = f"The rule tried to exit the program ({summary})."

@@ -20,7 +20,10 @@ _TICK = 0.02
 
 
 class Hang(BaseException):
-    """Raised inside a call that ran out of time. `except Exception` does not catch it."""
+    """Raised inside a call that ran out of time. `except Exception` does not catch it.
+
+    A caller that knows more than the traceback shows raises it again with that text.
+    """
 
 
 class Watchdog:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from allocators import RULES
+from axioms.judging.picking.command import Command
 from axioms.judging.picking.selector import Selector
 
 
@@ -18,9 +19,13 @@ class RuleName(NamedTuple):
     """The name is that of a function which the rule wraps, so importing it gives another rule."""
     decorated: bool = False
     """Importing it gives a rule that `selects` has wrapped already."""
+    command: bool = False
+    """The name is the line that starts a program."""
 
 
 def name_rule(rule: object) -> RuleName:
+    if isinstance(rule, Command):
+        return RuleName(rule.__name__, command=True)
     inner = rule.func if isinstance(rule, functools.partial) else rule
     name = str(getattr(inner, "__name__", type(inner).__name__))
     if RULES.get(name) is rule:

@@ -12,7 +12,6 @@ from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.examiner import REPEATS, Examiner, Trial
 from axioms.judging.faults import HANG, SKIPPED, UNREPEATABLE, OutOfTime, RuleFault
-from axioms.judging.picking.selector import Selector
 from axioms.judging.tolerance import stated_tolerance
 from axioms.results.counterexample import Counterexample
 from axioms.results.naming import module_with, name_rule
@@ -129,13 +128,13 @@ def error(
     if shrunk:
         with suppress(OutOfTime):
             fault = shrink_fault(examiner, fault)
-    problem = _as_seen(Problem(fault.problem.instance, fault.problem.k))
+    problem = as_seen(Problem(fault.problem.instance, fault.problem.k))
     found = Counterexample((problem,), conditions=_conditions(examiner, examiner.tolerances.common))
     fields = {"reason": fault.reason, "traceback": fault.trace, "counterexample": found}
     return verdict(examiner, axiom, "error", cases=cases, **fields)
 
 
-def _as_seen(problem: Problem) -> Problem:
+def as_seen(problem: Problem) -> Problem:
     """A rule that picks people got its k as an int, and can be given it again."""
     whole = isinstance(problem.instance, People)
     return problem._replace(k=cast(Q, int(problem.k))) if whole else problem
@@ -143,7 +142,7 @@ def _as_seen(problem: Problem) -> Problem:
 
 def _counterexample(examiner: Examiner, axiom: Axiom, trial: Trial) -> Counterexample:
     return Counterexample(
-        tuple(_as_seen(Problem(run.instance, run.k, run.origins)) for run in trial.runs),
+        tuple(as_seen(Problem(run.instance, run.k, run.origins)) for run in trial.runs),
         tuple(tuple(run.shares) for run in trial.runs),
         axiom.change.describe(*trial.runs) if axiom.compares else "",
         tuple(trial.breaches()),
@@ -152,13 +151,4 @@ def _counterexample(examiner: Examiner, axiom: Axiom, trial: Trial) -> Counterex
 
 
 def _conditions(examiner: Examiner, tolerance: Q | None) -> dict[str, Any]:
-    conditions: dict[str, Any] = {}
-    if tolerance is not None:
-        conditions["tolerance"] = str(tolerance)
-    if examiner.domain.budget != "exact":
-        conditions["budget"] = examiner.domain.budget
-    if isinstance(examiner.rule, Selector):
-        conditions["selects"] = examiner.rule.essentials()
-    elif examiner.domain.whole_budgets:
-        conditions["whole_budgets"] = True
-    return conditions
+    return ({} if tolerance is None else {"tolerance": str(tolerance)}) | examiner.conditions()

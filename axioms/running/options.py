@@ -12,6 +12,7 @@ from allocators import InputError, Instance, Rule
 from allocators.errors import unknown_name
 from axioms.catalogue import choose_axioms, default_axioms, find_axiom, obstacle
 from axioms.catalogue.definition import Axiom
+from axioms.core.columns import Columns
 from axioms.core.domain import Domain, domain_for
 from axioms.core.people import People
 from axioms.judging.examiner import DEFAULT_TIMEOUT, Examiner
@@ -83,9 +84,7 @@ class Options:
         axioms = (
             default_axioms(domain.columns, random=random) if named is None else choose_axioms(named)
         )
-        for axiom in axioms:
-            if need := obstacle(axiom, domain.columns):
-                raise InputError(f"The axiom {axiom.name} does not apply here: {need.value}.")
+        _require_applicable(axioms, domain.columns)
         effort, saved = given.get("effort", "normal"), given.get("saved")
         if effort not in EFFORTS:
             raise unknown_name("effort", effort, EFFORTS)
@@ -118,7 +117,9 @@ class Options:
         if self.domain.columns is not None:
             if type(given) is Instance:
                 raise InputError("This rule picks people: give it a list of dicts, or a frame.")
-            return People.read(given, self.domain.columns)
+            people = People.read(given, self.domain.columns)
+            _require_applicable(self.axioms, people.columns)  # Its scores may be of another kind.
+            return people
         if isinstance(given, People) or not isinstance(given, Instance):
             raise InputError(f"instance must be an Instance, not a {type(given).__name__}.")
         return given
@@ -131,6 +132,12 @@ class Options:
 def default_timeout(instance: Instance | None) -> float:
     """Longer for a population so large that an honest rule needs it."""
     return DEFAULT_TIMEOUT * max(1, len(instance.buckets) // 10_000 if instance else 1)
+
+
+def _require_applicable(axioms: Iterable[Axiom], columns: Columns | None) -> None:
+    for axiom in axioms:
+        if need := obstacle(axiom, columns):
+            raise InputError(f"The axiom {axiom.name} does not apply here: {need.value}.")
 
 
 def _require_rule(rule: object) -> None:

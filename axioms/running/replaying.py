@@ -64,12 +64,17 @@ def replay_counterexamples(
 
 
 def _as_stored(rule: Rule, table: storage.Selects | None) -> Rule:
-    """A plain function that was checked through `selects` is called the same way again."""
-    if as_selector(rule):
-        if table is None:
+    """A rule that was checked through `selects` or its flags is called the same way again."""
+    selector = as_selector(rule)
+    if table is None:
+        if selector:
             raise InputError("The counterexample is about buckets, and this rule picks people.")
         return rule
-    return rule if table is None else selects(rule, **msgspec.to_builtins(table))
+    stored = msgspec.to_builtins(table)
+    if selector:
+        # What the rule says of itself stands: it may have been rewritten for another frame.
+        stored = {n: v for n, v in stored.items() if n not in (*selector.given, "frame", "rng")}
+    return selector if selector and not stored else selects(selector or rule, **stored)
 
 
 def replay_case(

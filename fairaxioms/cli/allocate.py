@@ -63,13 +63,15 @@ def _write_page(
 ) -> None:
     """The summary, with a quick audit of the rule on these people at this budget."""
     from axioms import DEFAULT_AXIOMS
-    from fairaxioms.cli.check import search
+    from fairaxioms.cli.check import Plan, search
     from fairaxioms.cli.checking import Request
     from fairaxioms.report import require_libraries, write_page
+    from fairaxioms.user_code.supervisor import Supervisor
 
     require_libraries()
     request = Request(rule, [*DEFAULT_AXIOMS, "score_order"], timeout=timeout)
-    (audit,) = search([request], "quick", 1, population.instance, str(summary.k))
+    with Supervisor() as supervisor:
+        (audit,) = search(supervisor, [request], Plan("quick", population.instance, str(summary.k)))
     if audit.interrupted:
         raise KeyboardInterrupt
     write_page(page, [audit], population, summary.k, summary)

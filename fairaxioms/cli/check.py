@@ -4,20 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from allocators import RULES, InputError, Instance
 from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
+from fairaxioms.cli.auditing import audited
 from fairaxioms.cli.checking import Effort
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
-from fairaxioms.cli.output import emit, progress_bar, protect, tell_table_warnings
+from fairaxioms.cli.output import emit, progress_bar, protect
+from fairaxioms.cli.picking import Picking
 
 if TYPE_CHECKING:
     from axioms import Report
-    from fairaxioms.population.loading import Population
+    from fairaxioms.user_code.supervisor import Supervisor
 
 
 def check(
@@ -26,6 +28,7 @@ def check(
         typer.Argument(metavar="RULE", help=f"{checking.RULE_HELP} None: all built-in rules."),
     ] = None,
     *,
+    picking: Picking,
     options: checking.Request,
     data: Annotated[
         Path | None,
@@ -39,6 +42,10 @@ def check(
         typer.Option(case_sensitive=False, help="[default: normal, or quick with no RULE]"),
     ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", help="Workers; -1 for all cores.")] = 1,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="For each axiom; the check ends with what it has."),
+    ] = None,
     table_options: table.TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
@@ -48,89 +55,82 @@ def check(
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli import check_text
     from fairaxioms.user_code.loading import is_users, load_rule
+    from fairaxioms.user_code.supervisor import Supervisor
 
-    if not (rules or options.axioms or options.all_axioms):
+    if picking.asked and not rules and picking.command is None:
+        raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
+    overview = not (rules or picking.asked)
+    if overview and not (options.axioms or options.all_axioms):
         options = replace(options, axioms=[*DEFAULT_AXIOMS, "optimality", "score_order"])
-    requests = [replace(options, rule=rule) for rule in rules or RULES]
+    options = replace(options, picking=picking.with_table(table_options))
+    requests = [replace(options, rule=rule) for rule in (RULES if overview else rules or [""])]
     code = [file for request in requests for file in request.code_files()]
     protect([data, table_options.history, *code], [output, page, options.saved])
     for request in requests:
-        if not is_users(request.rule):
+        if picking.command is None and not is_users(request.rule):
             load_rule(request.rule)  # A misspelt name should not wait for the rules before it.
     if page is not None:
         from fairaxioms import report as pages
 
         pages.require_libraries()
 
-    population = _load(data, k, table_options)
-    instance = population.instance if population else None
-    level = (effort or (Effort.NORMAL if rules else Effort.QUICK)).value
-    reports = search(requests, level, jobs, instance, k)
+    level = (effort or (Effort.QUICK if overview else Effort.NORMAL)).value
+    with Supervisor() as supervisor:
+        population = audited(supervisor, requests, data, k)
+        instance = population.instance if population else None
+        reports = search(supervisor, requests, Plan(level, instance, k, jobs, time_limit))
     if page is not None:
         pages.write_page(page, reports, population, k)
     if style is Format.JSON:
         emit(check_text.with_rows(checking.as_json(reports), reports, population), output)
     else:
-        emit(check_text.describe(reports, population, overview=not rules), output)
+        emit(check_text.describe(reports, population, overview=overview), output)
     raise typer.Exit(checking.exit_status(reports))
 
 
+class Plan(NamedTuple):
+    """What a search needs beyond the request."""
+
+    effort: str
+    instance: Instance | None = None
+    k: str | None = None
+    jobs: int = 1
+    time_limit: float | None = None
+
+
 def search(
-    requests: Sequence[checking.Request],
-    effort: str,
-    jobs: int,
-    instance: Instance | None,
-    k: str | None,
+    supervisor: "Supervisor", requests: Sequence[checking.Request], plan: Plan
 ) -> list["Report"]:
     """Each rule's report, in which a built-in rule is expected to do as it claims."""
     from axioms.running.options import default_timeout
-    from fairaxioms.user_code.supervisor import Supervisor
 
     reports = []
-    with progress_bar() as update, Supervisor() as supervisor:
+    with progress_bar() as update:
         for request in requests:
             report = checking.run(
                 supervisor,
                 _task,
                 request,
-                *(effort, jobs, instance, k),
-                update=partial(update, request.rule),
-                timeout=default_timeout(instance),
-                shrink=instance is None,
-                workers=jobs != 1,
+                plan,
+                update=partial(update, request.title),
+                timeout=default_timeout(plan.instance),
+                shrink=plan.instance is None,
+                workers=plan.jobs != 1,
             )
-            required = instance is None and not request.narrowed
-            reports.append(checking.with_claims(report, required=required))
+            in_reach = plan.instance is None and plan.time_limit is None and not request.narrowed
+            reports.append(checking.with_claims(report, required=in_reach))
             if report.interrupted:
                 break
     return reports
 
 
 def _task(
-    observer: Any,
-    progress: Callable[..., None],
-    request: checking.Request,
-    effort: str,
-    jobs: int,
-    instance: Instance | None,
-    k: str | None,
+    observer: Any, progress: Callable[..., None], request: checking.Request, plan: Plan
 ) -> "Report":
     from axioms.search.engine import Search
 
-    hunt = Search(request.options(effort=effort, jobs=jobs), instance, k, observer)
+    effort, instance, k, jobs, time_limit = plan
+    options = request.options(instance, effort=effort, jobs=jobs, time_limit=time_limit)
+    hunt = Search(options, instance, k, observer)
     progress(0, 1, hunt.report(interrupted=True))
     return hunt.run(lambda done, total: progress(done, total, hunt.report(interrupted=True)))
-
-
-def _load(data: Path | None, k: str | None, options: table.TableOptions) -> "Population | None":
-    if data is None:
-        if flags := ["-k"] * (k is not None) + options.given():
-            raise InputError(f"{flags[0]} is about a table of people, so it needs --data FILE.")
-        return None
-    population = options.load(data)
-    if k is not None:
-        from fairaxioms.decisions.shares import read_budget
-
-        read_budget(population.instance, k)
-    tell_table_warnings(population)
-    return population

@@ -1,5 +1,7 @@
 """What `check`, `prove` and `replay` share: options, running, printing and the exit status."""
 
+import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
-from allocators import RULES, InputError
+from allocators import RULES, InputError, Instance
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
+from fairaxioms.cli.picking import Picking
 
 if TYPE_CHECKING:
     from axioms import Domain, Report
@@ -53,7 +56,12 @@ class Request:
             help="A built-in name, or file.py:name for your own; repeatable.",
         ),
     ] = None
-    all_axioms: Annotated[bool, typer.Option("--all", help="All twelve built-in axioms.")] = False
+    all_axioms: Annotated[
+        bool,
+        typer.Option(
+            "--all", help="The twelve axioms; for a rule that picks people, all that apply."
+        ),
+    ] = False
     expect_violated: Annotated[
         list[str] | None,
         typer.Option(
@@ -67,6 +75,12 @@ class Request:
     whole_budgets: Annotated[bool, typer.Option("--whole-budgets", help="Try only whole k.")] = (
         False
     )
+    budgets: Annotated[
+        str | None,
+        typer.Option(
+            "--budgets", metavar="LEAST..MOST", help="Try only these k, as in 1..5 or 2.."
+        ),
+    ] = None
     at_most: Annotated[
         bool, typer.Option("--at-most", help="The rule may leave part of k idle.")
     ] = False
@@ -83,26 +97,37 @@ class Request:
     ] = None
     tolerance: ToleranceOption = None
     timeout: TimeoutOption = None
+    picking: Picking = Picking()  # noqa: RUF009 (it is frozen)
 
-    def options(self, **more: "Unpack[CheckOptions]") -> "Options":
+    def options(
+        self, instance: Instance | None = None, **more: "Unpack[CheckOptions]"
+    ) -> "Options":
+        """`instance` is the population to audit, on which --all depends if it is a table."""
+        from axioms.catalogue import all_axioms
+        from axioms.core.domain import domain_for
+        from axioms.core.people import People
+        from axioms.judging.picking.selector import as_selector
         from axioms.running.options import Options
-        from fairaxioms.user_code.loading import load_rule
+        from fairaxioms.user_code.loading import load_axiom
 
-        return Options.read(load_rule(self.rule), **(self.keywords() | more))
+        rule, keywords = self.picking.rule(self.rule), self._keywords()
+        chosen = list(map(load_axiom, self.axioms or ()))
+        if self.all_axioms:
+            columns = instance.columns if isinstance(instance, People) else None
+            if columns is None and (selector := as_selector(rule)):
+                columns = domain_for(rule, keywords["domain"]).for_people(selector.columns).columns
+            chosen[:0] = all_axioms(columns)
+        keywords["axioms"] = chosen or None
+        return Options.read(rule, **(keywords | more))
 
-    def keywords(self) -> "CheckOptions":
-        from axioms import AXIOMS, Domain
+    def _keywords(self) -> "CheckOptions":
+        from axioms import Domain
         from fairaxioms.user_code.loading import from_home, load_axiom, load_object
 
         base = Domain() if self.domain is None else load_object(self.domain)
         if not isinstance(base, Domain):
             raise InputError(f"--domain {self.domain} is {base!r}, not a Domain.")
-        chosen = [
-            *(AXIOMS.values() if self.all_axioms else ()),
-            *map(load_axiom, self.axioms or ()),
-        ]
         return {
-            "axioms": chosen or None,
             "expect_violated": [
                 load_axiom(a) if ":" in a else a for a in self.expect_violated or ()
             ],
@@ -124,6 +149,7 @@ class Request:
         return Domain(
             labels=self.labels or None,
             whole_budgets=self.whole_budgets or None,
+            budgets=None if self.budgets is None else _read_budgets(self.budgets),
             budget="at_most" if self.at_most else None,
         )
 
@@ -132,20 +158,37 @@ class Request:
         return [self.rule, self.domain or "", *(self.axioms or ()), *(self.expect_violated or ())]
 
     def name(self) -> "RuleName":
+        from axioms.results.naming import RuleName
         from fairaxioms.user_code.loading import typed_name
 
+        if (line := self.picking.command) is not None:
+            return RuleName(line, command=True)
         return typed_name(self.rule)
+
+    @property
+    def title(self) -> str:
+        return self.rule or self.picking.command or ""
 
     def code_files(self) -> list[Path | None]:
         """The files that no output may overwrite."""
+        from axioms.judging.picking.command import split_command
         from fairaxioms.user_code.loading import source_file
 
-        return list(map(source_file, self.code()))
+        words = split_command(self.picking.command or "")
+        return [*map(source_file, self.code()), *map(Path, filter(os.path.isfile, words))]
 
     @property
     def narrowed(self) -> bool:
         """Whether the options may put a built-in rule's violations out of reach."""
         return bool(self.flag_domain().restricts or self.domain or self.tolerance)
+
+
+def _read_budgets(text: str) -> tuple[int, int | None]:
+    found = re.fullmatch(r"\s*(\d{0,18})\s*(?:(\.\.|:|-)\s*(\d{0,18}))?\s*", text, re.ASCII)
+    if not found or not (found[1] or found[3]):
+        raise InputError(f"--budgets is a whole number or a range, as in 1..5, not {text!r}.")
+    most = found[3] if found[2] else found[1]
+    return int(found[1] or 0), int(most) if most else None
 
 
 def run(
@@ -205,6 +248,7 @@ def exit_status(reports: Sequence["Report"]) -> int:
 def as_json(reports: Sequence["Report"]) -> dict[str, Any]:
     parts = [report.to_dict() for report in reports]
     return parts[0] | {
+        "format": max(part["format"] for part in parts),
         "ok": all(part["ok"] for part in parts),
         "interrupted": any(part["interrupted"] for part in parts),
         "results": [result for part in parts for result in part["results"]],

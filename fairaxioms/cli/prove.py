@@ -12,6 +12,7 @@ from allocators import InputError
 from fairaxioms.cli import checking
 from fairaxioms.cli.options import Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, progress_bar, protect
+from fairaxioms.cli.picking import Picking
 
 if TYPE_CHECKING:
     from axioms import Report
@@ -32,6 +33,7 @@ def prove(
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="For each axiom, in place of --effort.")
     ] = None,
+    frame: Annotated[str | None, typer.Option("--selects", hidden=True)] = None,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
@@ -39,7 +41,7 @@ def prove(
     from fairaxioms.user_code.supervisor import Supervisor
 
     sides = _read_shape(shape)
-    request = replace(options, rule=rule)
+    request = replace(options, rule=rule, picking=Picking(frame))  # Only to be told to use check.
     protect(request.code_files(), [output, request.saved])
     with progress_bar() as update, Supervisor() as supervisor:
         report = checking.run(

@@ -9,6 +9,7 @@ import typer
 from fairaxioms.cli import checking
 from fairaxioms.cli.options import Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, protect
+from fairaxioms.cli.picking import FrameOption, Picking
 
 if TYPE_CHECKING:
     from axioms import Report
@@ -26,6 +27,7 @@ def replay(
         list[str] | None,
         typer.Option(metavar="FILE.py:NAME", help="An axiom of your own that the file names."),
     ] = None,
+    frame: FrameOption = None,
     tolerance: checking.ToleranceOption = None,
     timeout: checking.TimeoutOption = None,
     style: FormatOption = Format.TEXT,
@@ -34,7 +36,10 @@ def replay(
     """Run saved counterexamples again: still violated, or fixed. Or check a saved certificate."""
     from fairaxioms.user_code.supervisor import Supervisor
 
-    request = checking.Request(rule or "", axiom, tolerance=tolerance, timeout=timeout)
+    picking = Picking(frame)
+    request = checking.Request(
+        rule or "", axiom, tolerance=tolerance, timeout=timeout, picking=picking
+    )
     protect([file, *request.code_files()], [output])
     with Supervisor() as supervisor:
         report = checking.run(supervisor, _task, request, file, shrink=False)
@@ -46,9 +51,9 @@ def _task(
     observer: Any, progress: Callable[..., None], request: checking.Request, file: Path
 ) -> "Report":
     from axioms.replaying import replay_observed
-    from fairaxioms.user_code.loading import from_home, load_axiom, load_rule
+    from fairaxioms.user_code.loading import from_home, load_axiom
 
-    rule = load_rule(request.rule) if request.rule else None
+    rule = request.picking.rule(request.rule) if request.title else None
     own = [load_axiom(spec) for spec in request.axioms or ()]
     return replay_observed(
         from_home(file), rule, own, request.tolerances(), request.timeout, observer

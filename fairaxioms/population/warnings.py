@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from allocators import Allocation, Instance, Q
 from allocators.geometry import is_mixed
 from allocators.labels import group_name
+from axioms.core.people import People
 from axioms.core.wording import listing, people
 from fairaxioms.population.doubts import REMEDIES
 from fairaxioms.population.loading import Population
@@ -22,6 +23,8 @@ def table_warnings(population: Population, allocation: Allocation | None = None)
     Give the `allocation` that was decided on, if there is one: a rule that asks less than
     equalized odds may make use of the scores where no rule that meets it can.
     """
+    if isinstance(population.instance, People):
+        return list(population.warnings)  # The others are about shares under equalized odds.
     return [
         *_no_effect(population, allocation),
         *population.warnings,

@@ -22,6 +22,7 @@ def write_page(
     summary: "Summary | None" = None,
 ) -> None:
     k = None if k is None else exact(k)
+    picks = any(result.picks for report in reports for result in report)
     subject = (population.instance, k) if population else _first_example(reports)
     notes: list[str] = []
     headlines: Sequence[str] = ()
@@ -31,7 +32,7 @@ def write_page(
 
         warnings = summary.warnings if summary else table_warnings(population)
         headlines = [warning for warning in warnings if isinstance(warning, Headline)]
-        notes = [basis(population), *warnings[len(headlines) :]]
+        notes = [basis(population)] * (not picks) + list(warnings[len(headlines) :])
     fill(
         "page.html",
         path,
@@ -42,7 +43,8 @@ def write_page(
         summary=summary,
         headlines=headlines,
         notes=notes,
-        figures=subject and _figures(*subject),
+        picks=picks,
+        figures=subject and not picks and _figures(*subject),
         interrupted=any(report.interrupted for report in reports),
         seed=reports[0].seed,
     )

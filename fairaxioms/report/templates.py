@@ -11,7 +11,7 @@ from axioms import __version__
 from axioms.core.wording import count, listing, people
 from axioms.results.files import write_whole
 from fairaxioms.plots import figure_bytes
-from fairaxioms.report.findings import percent
+from fairaxioms.report.pictures import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

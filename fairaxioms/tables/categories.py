@@ -71,14 +71,14 @@ def read_outcomes(
     return np.array([meaning == wanted for meaning in meanings])[cells.of_row]
 
 
-def read_decisions(table: Table, name: str) -> NDArray[np.bool_]:
-    """Whether each row was given a place."""
+def read_decisions(table: Table, name: str, what: str = "a decision") -> NDArray[np.bool_]:
+    """Whether each row was given a place, or says yes to `what` else."""
     cells = table.spellings(name)
     meanings = list(map(_meaning, cells.texts))
     for spelling, meaning in enumerate(meanings):
         if not isinstance(meaning, bool):
             cell = cells.texts[spelling]
-            problem = f"a decision is 1 or 0, yes or no, or true or false, not {cell!r}."
+            problem = f"{what} is 1 or 0, yes or no, or true or false, not {cell!r}."
             raise table.error(cells.first_row(spelling), name, problem)
     return np.array(meanings, dtype=np.bool_)[cells.of_row]
 

@@ -4,6 +4,7 @@ import faulthandler
 import marshal
 import mmap
 import os
+import pickle
 import re
 import signal
 import struct
@@ -15,7 +16,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from allocators import Instance, Q
+from axioms.core.columns import Columns
 from axioms.core.ownership import is_checkers_file
+from axioms.core.people import People
 from axioms.core.runs import Problem
 
 _HEADER = struct.Struct("QQQ")  # A counter that is odd during a call, and the two lengths.
@@ -41,28 +44,38 @@ class CallLog:
         self.folder = folder
         self._instance: Instance | None = None
         self._length = self._counter = 0
+        self._columns: Columns | None = None
+        self._conditions: dict[str, Any] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _opened, (self.folder,)
 
+    def _file(self, pid: int, kind: str) -> Path:
+        return self.folder / f"{pid}.{kind}"
+
     def open(self) -> None:
         # The file stays open for as long as faulthandler may write to it.
-        stack = (self.folder / f"{os.getpid()}.stack").open("a")
+        stack = self._file(os.getpid(), "stack").open("a")
         faulthandler.enable(stack, all_threads=False)
         if hasattr(signal, "SIGUSR1"):
             faulthandler.register(signal.SIGUSR1, stack, all_threads=False)
         self._map = self._mapped(2**16)
 
     def _mapped(self, size: int) -> mmap.mmap:
-        with (self.folder / f"{os.getpid()}.call").open("a+b") as file:
+        with self._file(os.getpid(), "call").open("a+b") as file:
             file.truncate(size)
             return mmap.mmap(file.fileno(), size)
+
+    def examining(self, conditions: dict[str, Any]) -> None:
+        if conditions != self._conditions:
+            self._conditions = conditions
+            self._file(os.getpid(), "conditions").write_bytes(pickle.dumps(conditions))
 
     def starting(self, instance: Instance, k: Q) -> None:
         budget = str(k).encode()
         rows = b""
         if instance is not self._instance:
-            rows = marshal.dumps([(group, str(p), str(n)) for group, p, n in instance.buckets])
+            rows = marshal.dumps(self._rows(instance))
             self._instance, self._length = instance, len(rows)
         end = _HEADER.size + self._length
         if len(self._map) < end + len(budget):
@@ -70,6 +83,14 @@ class CallLog:
         self._map[end - len(rows) : end + len(budget)] = rows + budget
         self._counter = (self._counter + 2) | 1
         _HEADER.pack_into(self._map, 0, self._counter, self._length, len(budget))
+
+    def _rows(self, instance: Instance) -> list[Any]:
+        if not isinstance(instance, People):
+            return [(group, str(p), str(n)) for group, p, n in instance.buckets]
+        if instance.columns is not self._columns:
+            self._columns = instance.columns
+            self._file(os.getpid(), "columns").write_bytes(pickle.dumps(instance.columns))
+        return [person.row for person in instance.buckets]
 
     def finished(self) -> None:
         _HEADER.pack_into(self._map, 0, self._counter + 1, 0, 0)
@@ -83,15 +104,23 @@ class CallLog:
         return found
 
     def problem(self, pid: int) -> Problem:
-        content = (self.folder / f"{pid}.call").read_bytes()
-        _, rows, budget = _HEADER.unpack_from(content)
-        end = _HEADER.size + rows
-        instance = Instance.from_rows(marshal.loads(content[_HEADER.size : end]))
-        return Problem(instance, Q(content[end : end + budget].decode()))
+        content = self._file(pid, "call").read_bytes()
+        _, length, budget = _HEADER.unpack_from(content)
+        end = _HEADER.size + length
+        rows, k = (
+            marshal.loads(content[_HEADER.size : end]),
+            Q(content[end : end + budget].decode()),
+        )
+        if not isinstance(rows[0], dict):
+            return Problem(Instance.from_rows(rows), k)
+        return Problem(People.of(rows, pickle.loads(self._file(pid, "columns").read_bytes())), k)
+
+    def conditions(self, pid: int) -> dict[str, Any]:
+        return dict(pickle.loads(self._file(pid, "conditions").read_bytes()))
 
     def stack(self, pid: int, *, ask: bool = False) -> str | None:
         """Where the user's code was at a crash, or if we `ask` is now; innermost call first."""
-        path = self.folder / f"{pid}.stack"
+        path = self._file(pid, "stack")
         if not path.exists():
             return None
         if ask and hasattr(signal, "SIGUSR1"):

@@ -7,7 +7,7 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -33,6 +33,11 @@ def fix_home() -> None:
 def from_home(path: Path) -> Path:
     """The file that the user meant by `path`, whichever folder their code has moved to."""
     return path if _home is None or _home == Path.cwd() else _home / path
+
+
+def at_home() -> AbstractContextManager[None]:
+    """A context in the folder where the user typed the command."""
+    return chdir(_home or Path.cwd())
 
 
 def is_users(spec: str | None) -> bool:

@@ -11,6 +11,7 @@ from axioms.judging.faults import HANG, RuleFault
 from axioms.results.counterexample import Counterexample
 from axioms.results.naming import RuleName
 from axioms.results.report import Report, Result
+from axioms.running.findings import as_seen
 from axioms.running.options import Options
 from axioms.shrinking.faults import SECONDS_TO_SHRINK, shrink_fault
 from fairaxioms.user_code.supervisor import Supervisor
@@ -65,8 +66,27 @@ def supervised_report(
                 report = _with_error(before, _shrink(subject, fault, limits))
     except KeyboardInterrupt:
         report = replace(known, interrupted=True)
-    results = (one if one.name.builtin else replace(one, name=name) for one in report)
+    results = (
+        one if one.name.builtin else replace(one, name=name._replace(decorated=one.name.decorated))
+        for one in report
+    )
     return replace(report, results=tuple(results))
+
+
+def fatal_error(name: RuleName, fault: RuleFault) -> Result:
+    """The result for a rule that took its process down."""
+    return _failed(Result(name, "feasibility", "unknown"), fault)
+
+
+def _failed(result: Result, fault: RuleFault) -> Result:
+    return replace(
+        result,
+        status="error",
+        reason=fault.reason,
+        traceback=fault.trace,
+        counterexample=Counterexample((as_seen(fault.problem),), conditions=fault.conditions),
+        picks="selects" in fault.conditions,
+    )
 
 
 def _with_error(known: Report, fault: RuleFault) -> Report:
@@ -75,13 +95,7 @@ def _with_error(known: Report, fault: RuleFault) -> Report:
     first = results[unsettled[0]]
     for index in unsettled:
         results[index] = replace(results[index], reason=first.stopped_by_this())
-    results[unsettled[0]] = replace(
-        first,
-        status="error",
-        reason=fault.reason,
-        traceback=fault.trace,
-        counterexample=Counterexample((fault.problem,)),
-    )
+    results[unsettled[0]] = _failed(first, fault)
     return replace(known, results=tuple(results), interrupted=False)
 
 

@@ -14,6 +14,7 @@ from axioms.judging.examiner import DEFAULT_TIMEOUT
 from axioms.judging.faults import CRASH, HANG, RuleFault, hang_reason
 from fairaxioms.user_code.call_log import CallLog, Moment
 
+_POLL = 0.05
 _GRACE = 1.5  # The child's own timer gets the first chance: it gives a better traceback.
 _SECONDS_TO_STOP = 2.0
 _SECONDS_TO_LOAD, _LEAST_SECONDS_TO_LOAD = 30.0, 5.0
@@ -60,7 +61,7 @@ class Watch:
         """("done", result) or ("raised", error). Raises if the child is of no further use."""
         while time.monotonic() < deadline:
             try:
-                kind, content = self.child.receive(0)
+                kind, content = self.child.receive(_POLL)
             except TimeoutError:
                 self._look_for_a_hang()
                 continue
@@ -93,9 +94,8 @@ class Watch:
         self._since = {moment: self._since.get(moment, now) for moment in log.moments()}
         for moment, since in self._since.items():
             if moment.in_call and now - since > limits.call + limits.grace:
-                problem = log.problem(moment.pid)
                 stack = log.stack(moment.pid, ask=True)
-                raise RuleFault(problem, HANG, hang_reason(limits.call), stack)
+                raise self._fault(moment.pid, HANG, hang_reason(limits.call), stack)
             if not moment.in_call and now - since > limits.between_calls:
                 if stack := self._stuck_in_users_code(moment):
                     raise self._too_slow(limits.between_calls, stack)
@@ -108,6 +108,11 @@ class Watch:
             if not any(f'"{file}"' in stack for file in spelt):
                 return None
         return stack if moment in self.log.moments() else None
+
+    def _fault(self, pid: int, kind: str, reason: str, stack: str | None) -> RuleFault:
+        fault = RuleFault(self.log.problem(pid), kind, reason, stack)
+        fault.conditions = self.log.conditions(pid)
+        return fault
 
     def _too_slow(self, seconds: float, stack: str | None) -> LostChildError:
         return LostChildError(
@@ -124,7 +129,7 @@ class Watch:
             if len(pids) > 1:
                 reason += " Several workers were running; use --jobs 1 to be sure of the input."
             pid = next(filter(stacks.get, pids), pids[0])
-            return RuleFault(self.log.problem(pid), CRASH, reason, stacks[pid])
+            return self._fault(pid, CRASH, reason, stacks[pid])
         if trace and len(moments) == 1:
             return RuntimeError(f"The task failed in its own process:\n{trace}")
         where = next(filter(None, stacks.values()), trace)

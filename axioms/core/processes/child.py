@@ -38,7 +38,7 @@ class Child:
         command: Sequence[str],
         read: Callable[[IO[bytes]], Any],
         *,
-        stderr: int | IO[bytes] | None = None,
+        stderr: int | None = None,
         folder: Path | None = None,
         cwd: Path | None = None,
     ) -> None:
@@ -80,10 +80,11 @@ class Child:
         """The next message. Raises TimeoutError, or ChildEndedError."""
         deadline = time.monotonic() + seconds
         while True:
+            wait = min(_POLL, max(0, deadline - time.monotonic()))
             # A process that the child started can hold the pipe open after the child has died.
             dead = self.process.poll() is not None
             try:
-                message = self._messages.get(timeout=10 * _POLL if dead else _POLL)
+                message = self._messages.get(timeout=10 * _POLL if dead else wait)
             except queue.Empty:
                 if dead:
                     raise self._ending() from None

@@ -1,0 +1,76 @@
+"""--data: the user's table, read as the rules will want it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from allocators import InputError
+from fairaxioms.cli.checking import Request
+from fairaxioms.cli.output import tell_table_warnings
+
+if TYPE_CHECKING:
+    from axioms.core.columns import Columns
+    from fairaxioms.population.loading import Population
+    from fairaxioms.user_code.supervisor import Supervisor
+
+_FOR_MADE_UP_TABLES_TOO = ("--group", "--score", "--lower-is-better")
+
+
+def audited(
+    supervisor: "Supervisor", requests: Sequence[Request], data: Path | None, k: str | None
+) -> "Population | None":
+    """Buckets, or a `People` if the rules pick people. None without `data`."""
+    table = requests[0].picking.table
+    columns = _columns(supervisor, requests) if data or table.given() else None
+    if data is None:
+        flags = [f for f in table.given() if not (columns and f in _FOR_MADE_UP_TABLES_TOO)]
+        if flags := ["-k"] * (k is not None) + flags:
+            either = ", or --selects" * (flags[0] in _FOR_MADE_UP_TABLES_TOO)
+            raise InputError(
+                f"{flags[0]} is about a table of people, so it needs --data FILE{either}."
+            )
+        return None
+    if columns is None:
+        population = table.load(data)
+    else:
+        from fairaxioms.population.people import load_people
+
+        population = load_people(data, columns, table.id, table.exact_labels)
+    if k is not None:
+        from fairaxioms.decisions.shares import read_budget
+
+        read_budget(population.instance, k)
+    tell_table_warnings(population)
+    return population
+
+
+def _columns(supervisor: "Supervisor", requests: Sequence[Request]) -> "Columns | None":
+    from fairaxioms.user_code.loading import is_users
+    from fairaxioms.user_code.watch import Limits
+
+    def ask(request: Request) -> "Columns | None":
+        if not is_users(request.rule):
+            return _declared(None, None, request)
+        limits = Limits.of(request.timeout)
+        return supervisor.run(_declared, request, code=request.code(), limits=limits)
+
+    # Backwards, so that the child is left with the code that is checked first.
+    first, *others = [ask(request) for request in reversed(requests)]
+    if any(_reading(other) != _reading(first) for other in others):
+        raise InputError("These rules read the table differently, so check them one at a time.")
+    return first
+
+
+def _declared(observer: object, progress: object, request: Request) -> "Columns | None":
+    from axioms.judging.picking.selector import as_selector
+
+    selector = as_selector(request.picking.rule(request.rule))
+    return selector.columns if selector else None
+
+
+def _reading(columns: "Columns | None") -> "Columns | None":
+    """All that decides how a file is read: the range of the scores does not."""
+    from axioms.core.columns import PROBABILITIES
+
+    return columns and replace(columns, scores=PROBABILITIES)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Unpack
 
-from allocators import Instance, Rule
+from allocators import Rule
 from allocators.errors import unknown_name
 from axioms.measuring.engine import MeasureOptions, Measuring
 from axioms.measuring.report import Measurements
@@ -45,8 +45,8 @@ def check(
 def measure(
     rule: Rule,
     *,
-    instance: Instance | None = None,
-    k: Any = None,
+    instance: object = None,
+    k: object = None,
     people: int | None = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Unpack[MeasureOptions],

@@ -12,6 +12,7 @@ TOPICS = (
     "core",
     "frontier",
     "tables",
+    "measuring",
     "admissions",
     "prover",
     "theorems",

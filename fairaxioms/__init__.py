@@ -7,7 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fairaxioms.api import TableWarning, allocate, draw, lottery, summarize, verify, waitlist
+    from fairaxioms.api import (
+        TableWarning,
+        allocate,
+        draw,
+        lottery,
+        measure,
+        summarize,
+        verify,
+        waitlist,
+    )
     from fairaxioms.decisions.record import MismatchError
 
 __all__ = [
@@ -16,6 +25,7 @@ __all__ = [
     "allocate",
     "draw",
     "lottery",
+    "measure",
     "summarize",
     "verify",
     "waitlist",

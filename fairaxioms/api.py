@@ -4,12 +4,16 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, overload
 
+import axioms
 from allocators import RULES, InputError, Instance, Rule, lotteries
 from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
+from axioms.measuring.engine import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
+from fairaxioms.decisions.comparison import Comparison, Measured, compare
+from fairaxioms.decisions.decided import Decided, measure_decisions
 from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
 from fairaxioms.decisions.published import compare_published
@@ -151,6 +155,56 @@ def verify(
     doubts = caveats(stated, given is not None) if passes_for_ours else []
     _warn([*warnings_of(decision, plan.rule), *doubts])
     return decision.as_frame_like(frame)
+
+
+class MeasureFrameOptions(TableOptions, MeasureOptions, total=False):
+    """What the columns mean, and the options of `axioms.measure`."""
+
+
+@overload
+def measure(frame: object, *, decided: str, **options: Unpack[MeasureFrameOptions]) -> Decided: ...
+@overload
+def measure(
+    frame: object,
+    k: object = None,
+    *,
+    rule: str | Rule | Sequence[str | Rule] = ...,
+    **options: Unpack[MeasureFrameOptions],
+) -> Comparison: ...
+def measure(
+    frame: object,
+    k: object = None,
+    *,
+    rule: str | Rule | Sequence[str | Rule] | None = None,
+    decided: str | None = None,
+    **options: Any,
+) -> Decided | Comparison:
+    """Measure the decisions in the column `decided`; or else one rule, or several side by side.
+
+    The rule is `eo_ranked` unless given. It is measured from k places, or from every whole number.
+    """
+    about_table = {
+        name: options.pop(name) for name in TableOptions.__annotations__ & options.keys()
+    }
+    if decided is not None:
+        if rule is not None or k is not None or options.keys() - {"seed"}:
+            raise InputError("decided measures a column, so it takes no rule and no rule's option.")
+        population = load_population(frame, **about_table)
+        _warn(table_warnings(population))
+        return measure_decisions(population, decided, options.get("seed", 0))
+    rules = (
+        rule if isinstance(rule, Sequence) and not isinstance(rule, str) else [rule or "eo_ranked"]
+    )
+    if not rules:
+        raise InputError("rule is empty, so nothing would be measured.")
+    population = load_population(frame, **about_table)
+    _warn(table_warnings(population))
+    places = None if k is None else read_budget(population.instance, k)
+    found = [
+        axioms.measure(one, instance=population.instance, k=places, **options)
+        for one in map(_rule, rules)
+    ]
+    return compare([Measured(one, population) for one in found])
 
 
 def _rule(rule: str | Rule) -> Rule:

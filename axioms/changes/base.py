@@ -1,6 +1,6 @@
 """How the second run of an axiom follows from the first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any
 
@@ -10,6 +10,19 @@ from axioms.changes.forms import StepForm
 from axioms.core.domain import Domain
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
+
+
+class LazySteps(Sequence[Any]):
+    """Steps made on demand, for where each is as long as the population."""
+
+    def __init__(self, count: int, nth: Callable[[int], Any]) -> None:
+        self._positions, self._nth = range(count), nth
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._nth(self._positions[index])
 
 
 class Change:
@@ -46,8 +59,8 @@ class Change:
         return (StepForm(),)
 
     def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
-        """The steps that `measure` counts. A Sequence must be as long at every k, and must work
-        for a symbolic k."""
+        """The steps that `measure` counts. A Sequence must be the same at every k, unless its
+        steps are themselves budgets."""
         return self.every(instance, k, domain)
 
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Any:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import ZERO
-from axioms.changes.base import Change
+from axioms.changes.base import Change, LazySteps
 from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.intervals import Interval
@@ -25,32 +25,17 @@ Leavers: TypeAlias = tuple[Any, ...]
 
 def remaining(instance: Instance, leavers: Leavers) -> tuple[Instance, list[int]] | None:
     """Who stays, and where each bucket was. None unless someone leaves and someone stays."""
-    buckets, origins, anyone_left = [], [], False
-    for index, (bucket, gone) in enumerate(zip(instance.buckets, leavers, strict=True)):
-        if gone:
-            anyone_left = True
-            if gone >= bucket.size:
-                continue
-            bucket = Bucket(bucket.group, bucket.probability, bucket.size - gone)
-        buckets.append(bucket)
-        origins.append(index)
-    if not (buckets and anyone_left):
+    buckets, origins = list(instance.buckets), list(range(len(instance.buckets)))
+    leaving = list(compress(origins, leavers))
+    for index in reversed(leaving):
+        group, p, size = buckets[index]
+        if leavers[index] >= size:
+            del buckets[index], origins[index]
+        else:
+            buckets[index] = Bucket(group, p, size - leavers[index])
+    if not (buckets and leaving):
         return None
     return kind_of(instance).holding(instance, buckets), origins
-
-
-class _OneLeaves(Sequence[Leavers]):
-    """One person leaves each bucket in turn. A list of these would be quadratic."""
-
-    def __init__(self, buckets: int) -> None:
-        self._positions = range(buckets)
-
-    def __len__(self) -> int:
-        return len(self._positions)
-
-    def __getitem__(self, index: Any) -> Any:
-        position = self._positions[index]
-        return (0,) * position + (1,) + (0,) * (len(self) - position - 1)
 
 
 class _Foreseen(NamedTuple):
@@ -133,7 +118,8 @@ class Departure(Change):
                 yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
 
     def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Leavers]:
-        return _OneLeaves(len(instance.buckets))
+        buckets = len(instance.buckets)
+        return LazySteps(buckets, lambda i: (0,) * i + (1,) + (0,) * (buckets - i - 1))
 
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Leavers | None:
         return generator.leavers(rng, instance, None if self.with_shares else instance.size - k)

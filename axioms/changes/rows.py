@@ -7,7 +7,7 @@ from typing import TypeAlias, cast
 
 from allocators import Instance, Q
 from allocators.labels import printable
-from axioms.changes.base import Change
+from axioms.changes.base import Change, LazySteps
 from axioms.core.domain import Domain
 from axioms.core.kinds import kind_of
 from axioms.core.people import People
@@ -78,9 +78,9 @@ class Shuffle(Change):
         if len(rows) <= _MOST_ROWS_PERMUTED:
             yield from (order for order in permutations(rows) if self.weight(order) > 2)
 
-    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Order]:
+    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Order]:
         rows = range(len(instance.buckets))
-        return ((*rows[:i], i + 1, i, *rows[i + 2 :]) for i in rows[:-1])
+        return LazySteps(len(rows) - 1, lambda i: (*rows[:i], i + 1, i, *rows[i + 2 :]))
 
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Order:
         rows = range(len(instance.buckets))

@@ -1,7 +1,6 @@
 """Taking steps, and counting what they show. The examiner judges each on the plain rule."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from allocators import Instance, Q
 from allocators.numbers import ZERO
@@ -27,7 +26,7 @@ class Count:
     """What the trials of one axiom have shown."""
 
     def __init__(self) -> None:
-        self.steps = self.violating = 0
+        self.steps = self.violating = self.skipped = 0
         self.worst, self.tolerance = ZERO, ZERO
         self.witness: Case | None = None
         self.by_budget: dict[Q, Q] = {}
@@ -77,7 +76,7 @@ class Answers:
             if len(self._runs) * len(instance.buckets) > _MOST_SHARES_KEPT:
                 self._runs.clear()
             self._runs[k] = self.examiner.run(Problem(instance, k))
-        return self._runs[k] if origins is None else replace(self._runs[k], origins=origins)
+        return self._runs[k].after(origins)
 
 
 class Walk(Count):
@@ -102,7 +101,9 @@ class Walk(Count):
 
     def _judge(self, case: Case, steps: int) -> bool | None:
         """Whether the step breaks the axiom; None if it does not apply."""
+        skipped = self._answers.examiner.skipped
         if (trial := self._answers.examine(self._axiom, case)) is None:
+            self.skipped += self._answers.examiner.skipped - skipped
             return None
         gap = self.add(trial, steps)
         if gap and len(trial.runs) > 1:

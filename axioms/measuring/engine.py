@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 from typing import Any, TypedDict
 
-from allocators import InputError, Instance, Q
+from allocators import Allocation, InputError, Instance, Q
 from allocators.allocation import budget
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
@@ -16,7 +16,8 @@ from axioms.core.runs import Problem, Run
 from axioms.core.wording import number, people
 from axioms.generation.hints import harvest
 from axioms.judging.examiner import Observer
-from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.faults import HANG, SKIPPED, RuleFault
+from axioms.judging.picking.selector import Selector
 from axioms.judging.roundoff import find_roundoff
 from axioms.measuring.counting import Answers, Count, Walk, widest_clash
 from axioms.measuring.losses import note_losses, toll
@@ -26,7 +27,9 @@ from axioms.measuring.steps import Itinerary, Steps
 from axioms.measuring.widest import Hunt
 from axioms.results.naming import name_rule
 from axioms.running import findings
+from axioms.running.feasible import loosened_feasibility
 from axioms.running.options import Options
+from axioms.search import tables
 from axioms.search.audit import audit_domain
 from axioms.search.survey import small_problems
 
@@ -47,18 +50,17 @@ class MeasureOptions(TypedDict, total=False):
 
 
 class Measuring:
-    """Measure on `instance`, at k or at every whole budget; or else among at most `most` people."""
+    """On the `given` population, from k or every whole budget; or among at most `most` people."""
 
     def __init__(
         self,
         options: Options,
-        instance: Instance | None = None,
-        k: Any = None,
+        given: object = None,
+        k: object = None,
         most: int | None = None,
         observer: Observer | None = None,
     ) -> None:
-        if instance is not None and not isinstance(instance, Instance):
-            raise InputError(f"instance must be an Instance, not a {type(instance).__name__}.")
+        instance = None if given is None else options.population(given)
         if instance is None and k is not None:
             raise InputError("k is the budget for one population, so it needs an instance.")
         if instance is not None and most is not None:
@@ -74,7 +76,7 @@ class Measuring:
             widened = options.domain.over(Domain(groups=(1, None), degenerate=True))
             examiner.domain = audit_domain(widened, instance)
             if self._k is not None and not examiner.domain.allows_budget(instance, self._k):
-                raise InputError(f"The domain has only whole budgets, and k is {k}.")
+                raise InputError(f"{options.domain} does not allow k = {k}.")
         self._name = name_rule(options.rule).shown
         self._results: list[Measurement] = []
         self._run: Run | None = None
@@ -100,7 +102,8 @@ class Measuring:
         reason = "Interrupted before it was measured."
         rest = [Measurement(self._name, one.name, "none", reason=reason) for one in waiting]
         results, seed = (*self._results, *rest), self._options.seed
-        return Measurements(self._name, results, seed, self._k, self._run, interrupted)
+        picks = self._options.domain.columns is not None
+        return Measurements(self._name, results, seed, self._k, self._run, interrupted, picks)
 
     def _measure(self) -> Measurements:
         try:
@@ -120,29 +123,35 @@ class Measuring:
             self._progress(now, parts * _TICKS)
 
     def _searched(self) -> Iterator[Measurement]:
-        examiner, options = self._examiner, self._options
-        hints = harvest(options.rule)
-        examiner.roundoff = find_roundoff(examiner, small_problems(examiner.domain))
+        examiner, rule = self._examiner, self._options.rule
+        hints = harvest(rule, examiner.domain)
+        if isinstance(rule, Selector):
+            habits = tables.survey(examiner)
+            examiner.domain = habits.domain
+            self._options = self._options.for_random_rule() if habits.random else self._options
+        else:
+            examiner.roundoff = find_roundoff(examiner, small_problems(examiner.domain))
+        options, most = self._options, examiner.domain.max_people or self._most
         hunt = Hunt(examiner, hints, options.axioms, options.seed)
-        hunt.search(self._most, options.effort, partial(self._tick, 1, 0))
-        scope = f"populations of at most {people(self._most)}"
+        if isinstance(rule, Selector):
+            stages = tables.stages(habits, options.effort, rule)
+        else:
+            stages = hunt.bucket_stages(most, options.effort)
+        hunt.search(stages, partial(self._tick, 1, 0))
+        scope = f"populations of at most {people(most)}"
         scope += f" in {options.domain}" if options.domain.restricts else ""
         for axiom in options.axioms:
             yield self._result(axiom, hunt.counts[axiom.name], "search", scope)
 
     def _walked(self, instance: Instance) -> Iterator[Measurement]:
-        examiner, k, axioms = self._examiner, self._k, self._options.axioms
-        budgets = [instance.size // 3, instance.size // 2] if k is None else [k]
-        problems = [Problem(instance, Q(one)) for one in budgets]
-        examiner.roundoff = find_roundoff(examiner, problems)
-        answers = Answers(examiner, instance, audit_domain(self._options.domain, instance))
-        first = answers.run(problems[-1])
-        examiner.repeat(first)
-        self._run = first
+        answers = Answers(self._examiner, instance, audit_domain(self._options.domain, instance))
+        k, first = self._k, self._first_run(answers)
+        if first.calls > 1:
+            self._options = self._options.for_random_rule()
         at = "at every whole budget" if k is None else f"at k = {number(k)}"
-        for done, axiom in enumerate(axioms):
+        for done, axiom in enumerate(axioms := self._options.axioms):
             tick = partial(self._tick, len(axioms), done)
-            walk, route = self._walk(answers, axiom, k, tick)
+            walk, route = self._walk(answers, first, axiom, k, tick)
             result = self._result(axiom, walk, route.method, f"this population {at}")
             result = replace(result, reason=result.reason or route.reason)
             if axiom.compares:
@@ -151,15 +160,31 @@ class Measuring:
                 result = replace(result, ever_losers=ever, losses=tuple(walk.losses))
             if walk.drawdown:
                 if k is not None:
-                    walk, route = self._walk(answers, axiom, None, tick)
+                    walk, route = self._walk(answers, first, axiom, None, tick)
                 drop, curve = self._deepest(axiom, walk, route), sorted(walk.by_budget.items())
                 result = replace(result, drop=drop, by_budget=tuple(curve))
             yield result
 
+    def _first_run(self, answers: Answers) -> Run:
+        """The answer by which rules are compared, which also shows what a step costs."""
+        examiner, instance = self._examiner, answers.instance
+        usual = [Q(examiner.domain.budgets.clip(int(instance.size // n))) for n in (3, 2)]
+        problems = [Problem(instance, k) for k in (usual if self._k is None else [self._k])]
+        if examiner.domain.columns is None:
+            examiner.roundoff = find_roundoff(examiner, problems)
+        try:
+            self._run = first = answers.run(problems[-1])
+        except RuleFault as fault:
+            if fault.kind != SKIPPED:
+                raise
+            return Run(instance, problems[-1].k, Allocation._of(instance, ()))
+        examiner.repeat(first)
+        return first
+
     def _walk(
-        self, answers: Answers, axiom: Axiom, k: Q | None, tick: Callable[[float], None]
+        self, answers: Answers, first: Run, axiom: Axiom, k: Q | None, tick: Callable[[float], None]
     ) -> tuple[Walk, Itinerary]:
-        steps = Steps(self._examiner, axiom, answers.instance, k, self._options.effort)
+        steps = Steps(self._examiner, axiom, first, k, self._options.effort)
         route = steps.itinerary(Random(f"{self._options.seed}/{axiom.name}"))
         walk = Walk(answers, axiom)
         walk.take(steps, route.stretches, tick)
@@ -187,6 +212,8 @@ class Measuring:
             case and findings.violation(examiner, axiom, case, scope=scope),
             by_budget=tuple(sorted(count.by_budget.items())),
             reason=None if count.steps else findings.why_no_case(axiom, examiner.domain),
+            caveat=loosened_feasibility(examiner, axiom),
+            skipped=count.skipped,
             statement=axiom.statement,
         )
         if not axiom.compares:

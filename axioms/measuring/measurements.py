@@ -53,6 +53,9 @@ class Measurement:
     """(k, the widest gap of a step from k), for the budgets that were run."""
     drop: Deepest | None = field(default=None, repr=False)
     reason: str | None = None
+    caveat: str | None = None
+    skipped: int = 0
+    """Further steps, which did not meet a precondition."""
     statement: str = field(default="", repr=False)
 
     @property
@@ -88,6 +91,8 @@ class Measurement:
             "method": self.method,
             "scope": self.scope,
             "reason": self.reason,
+            "caveat": self.caveat,
+            "skipped": self.skipped,
             "error": self.error and self.error.reason,
             "counterexample": self.counterexample and self.counterexample.to_dict(),
         }

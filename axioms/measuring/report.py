@@ -10,6 +10,7 @@ from axioms.measuring.measurements import Measurement
 from axioms.measuring.words import explain
 from axioms.results.naming import RuleName
 from axioms.results.report import Result
+from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
 from axioms.version import __version__
 
 
@@ -24,6 +25,7 @@ class Measurements:
     run: Run | None = None
     """The rule's answer at k or, without k, with places for half of the people."""
     interrupted: bool = False
+    picks: bool = False
 
     def __getitem__(self, axiom: str) -> Measurement:
         return {result.axiom: result for result in self.results}[axiom]
@@ -51,7 +53,7 @@ class Measurements:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "format": 1,
+            "format": TABLE_FORMAT if self.picks else BUCKET_FORMAT,
             "version": __version__,
             "seed": self.seed,
             "k": None if self.k is None else str(self.k),

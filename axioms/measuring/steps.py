@@ -9,20 +9,22 @@ from itertools import islice, pairwise
 from random import Random
 from typing import Any, NamedTuple
 
-from allocators import Instance, Q
+from allocators import Q
 from axioms.catalogue.definition import Axiom
-from axioms.changes import Departure
+from axioms.changes import Departure, LargerBudget
 from axioms.core.plain import floor
-from axioms.core.runs import Case
+from axioms.core.runs import Case, Run
 from axioms.core.wording import count
 from axioms.judging.adapters import is_per_person
 from axioms.judging.examiner import Examiner
+from axioms.judging.picking.selector import Selector
 from axioms.measuring.measurements import Method
 from axioms.running.options import Effort
 
 # Work is counted in buckets handled. A call of the rule, or a piece of a sweep, has its own cost.
 _WORK_PER_EFFORT = 300
 _CALL = 20
+_FRAME = 700
 _PIECE = 2_000
 _FEWEST_SAMPLED = 10
 _MOST_LISTED = 5_000
@@ -43,19 +45,28 @@ class Itinerary(NamedTuple):
     reason: str | None = None  # Why it is only a sample.
 
 
+def _price(examiner: Examiner, run: Run) -> int:
+    """The work of one step, from a run of the rule."""
+    buckets, rule = len(run.instance.buckets), examiner.rule
+    if isinstance(rule, Selector):
+        return buckets + run.calls * (buckets // 4 + (_CALL if rule.frame == "records" else _FRAME))
+    return buckets + _CALL + (floor(run.instance.size) // 20 if is_per_person(rule) else 0)
+
+
 class Steps:
     """The steps from the budget k, or from every whole one. A *lane* is the n-th step at each."""
 
     def __init__(
-        self, examiner: Examiner, axiom: Axiom, instance: Instance, k: Q | None, effort: Effort
+        self, examiner: Examiner, axiom: Axiom, first: Run, k: Q | None, effort: Effort
     ) -> None:
-        self._examiner, self._axiom, self._instance, self._k = examiner, axiom, instance, k
-        self._effort = effort
+        self._examiner, self._axiom, self._instance, self._k = examiner, axiom, first.instance, k
+        self._effort, self._cost = effort, _price(examiner, first)
         self._work = effort.sampled * _WORK_PER_EFFORT
-        self._cost = len(instance.buckets) + _CALL
-        if is_per_person(examiner.rule):
-            self._cost += floor(instance.size) // 20
-        self._budgets = floor(instance.size) + 1 if k is None else 1
+        allowed = examiner.domain.budgets
+        self._lowest = allowed.least
+        self._budgets = allowed.clip(floor(first.instance.size)) - allowed.least + 1
+        self._budgets = self._budgets if k is None else 1
+        self._fixed: Sequence[Any] | None = None
         self._listed: dict[Q, Sequence[Any]] = {}
         tried = {0, self._budgets // 2, self._budgets - 1}
         self._lanes = max(len(self._at(self._budget(index))) for index in tried)
@@ -69,7 +80,7 @@ class Steps:
             swept = self._sweep()
             if not isinstance(swept, str):
                 return Itinerary("sweep", swept)
-            reason = f" {swept}"
+            reason = f" {swept}".rstrip()
         if affordable:
             every = self._every()
             if all(len(steps) < _MOST_LISTED for steps in self._listed.values()):
@@ -77,9 +88,9 @@ class Steps:
         if any(len(steps) == _MOST_LISTED for steps in self._listed.values()):
             reason += f" Only the first {_MOST_LISTED:,} changes at a budget were sampled."
         many = f"About {count(total, 'step')} are too many at {self._effort.name} effort."
-        return Itinerary("sample", self.sample(rng), many + reason)
+        return Itinerary("sample", self._sample(rng), many + reason)
 
-    def sample(self, rng: Random) -> list[Stretch]:
+    def _sample(self, rng: Random) -> list[Stretch]:
         total = self._budgets * self._lanes
         wanted = max(_FEWEST_SAMPLED, min(self._effort.guided, self._work // 5 // self._cost))
         chosen = set[int]()
@@ -102,8 +113,11 @@ class Steps:
         from axioms.measuring.stretches import stretches
 
         change, buckets = self._axiom.change, len(self._instance.buckets)
-        halves = isinstance(change, Departure) and change.with_shares
-        if self._listed or (halves and self._examiner.domain.whole_budgets):
+        domain = self._examiner.domain
+        if domain.columns is not None:
+            return ""
+        uneven = isinstance(change, Departure) and change.with_shares and domain.whole_budgets
+        if self._listed or uneven or domain.where or domain.gives("budgets"):
             return "The sweep cannot tell which of these steps apply."
         if self._lanes * buckets * (buckets + _PIECE) > self._work:
             return "So are the pieces of a sweep."
@@ -122,15 +136,20 @@ class Steps:
         return ((Q(start), Q(stop - 1)) for start, stop in pairwise(edges))
 
     def _budget(self, index: int) -> Q:
-        return Q(index) if self._k is None else self._k
+        return Q(self._lowest + index) if self._k is None else self._k
 
     def _step(self, lane: int, k: Q) -> Any:
         return self._at(k)[lane]
 
     def _at(self, k: Q) -> Sequence[Any]:
+        if self._fixed is not None:
+            return self._fixed
         if self._listed and k in self._listed:
             return self._listed[k]
-        steps = self._axiom.change.single_steps(self._instance, k, self._examiner.domain)
+        change = self._axiom.change
+        steps = change.single_steps(self._instance, k, self._examiner.domain)
         if not isinstance(steps, Sequence):
             steps = self._listed[k] = list(islice(steps, _MOST_LISTED))
+        elif not isinstance(change, LargerBudget):
+            self._fixed = steps
         return steps

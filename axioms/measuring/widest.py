@@ -1,7 +1,7 @@
 """Without a population: the widest gap that a search finds among at most so many people.
 
-The checker's own stages run, but go on past each violation. The widest cases are then climbed from,
-by moving one person, one probability or the budget at a time.
+The checker's own stages run, but go on past each violation. For a bucket rule it then climbs from
+the widest cases, by moving one person, one probability or the budget at a time.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,6 +17,7 @@ from axioms.core.kinds import kind_of
 from axioms.core.runs import Case, Problem
 from axioms.generation.generator import Generator
 from axioms.generation.hints import Hints
+from axioms.generation.tables import generator_for
 from axioms.judging.examiner import Examiner
 from axioms.measuring.counting import Count
 from axioms.running.options import Effort
@@ -34,18 +35,20 @@ class Hunt(Batch):
     def __init__(
         self, examiner: Examiner, hints: Hints, axioms: Sequence[Axiom], seed: int
     ) -> None:
-        generator = Generator(examiner.domain, hints, floats=bool(examiner.roundoff), large=False)
+        generator = generator_for(examiner.domain, hints, floats=bool(examiner.roundoff))
         super().__init__(examiner, generator, axioms, f"{seed}/measure")
         self.counts = {axiom.name: Count() for axiom in axioms}
         self._leaders: dict[str, list[tuple[Q, Case]]] = {axiom.name: [] for axiom in axioms}
 
-    def search(self, people: int, effort: Effort, progress: Callable[[float], None]) -> None:
-        """Raises RuleFault."""
-        stages = [
+    def bucket_stages(self, people: int, effort: Effort) -> list[Stage]:
+        return [
             *enumeration.stages(self.domain, effort.name),
             *plan.short_search(people, effort.guided),
             *(Stage("climb", partial(self._climb, one, effort.guided // 4)) for one in self.open),
         ]
+
+    def search(self, stages: Sequence[Stage], progress: Callable[[float], None]) -> None:
+        """Raises RuleFault."""
         for done, stage in enumerate(stages):
             progress(done / len(stages))
             stage.work(self)
@@ -78,7 +81,8 @@ class Hunt(Batch):
         k = case.k + rng.choice((0, 0, growth, growth, 1, -1))
         if not (self.domain.allows(instance) and self.domain.allows_budget(instance, k)):
             return []
-        self.visit(instance, k)
+        if not self.visit(instance, k):
+            return []
         change = axiom.change
         targets = kind_of(instance).match(instance, case.instance)
         if len(instance.buckets) == len(targets):

@@ -121,3 +121,6 @@ def how(result: Measurement) -> Iterator[str]:
         yield "The other budgets were sampled, so the deepest fall is a lower bound."
     if result.tolerance:
         yield f"Gaps up to {float(result.tolerance):g} were allowed."
+    if result.skipped:
+        yield f"{count(result.skipped, 'more step')} did not meet a precondition."
+    yield from filter(None, [result.caveat])

@@ -17,6 +17,7 @@ from fairaxioms.cli.signals import stopping_in_order
 _COMMANDS = (
     "check",
     "replay",
+    "measure",
     "prove",
     "exists",
     "theorems",

@@ -23,7 +23,7 @@ def describe(reports: Sequence[Report], population: "Population | None", *, over
     else:
         parts = [str(report) for report in reports]
     if population is not None:
-        parts += [part for report in reports for part in _affected(report, population)]
+        parts += [part for report in reports for part in affected(report, population)]
     return "\n\n".join(parts)
 
 
@@ -77,7 +77,7 @@ def _worked_paradox(reports: Sequence[Report]) -> Iterator[str]:
         yield f"For the other counterexamples, name a rule: fairaxioms check {result.rule}"
 
 
-def _affected(report: Report, population: "Population") -> Iterator[str]:
+def affected(report: Report, population: "Population") -> Iterator[str]:
     for result in report:
         involved = parties(result, population)
         lines = [f"Who is affected when {printable(result.rule)} breaks {result.axiom}:"]

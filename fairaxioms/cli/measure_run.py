@@ -1,0 +1,88 @@
+"""Measuring the rules that a command names. A user's code runs in a child that can be killed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from allocators import Instance
+from fairaxioms.cli.checking import Request
+from fairaxioms.cli.output import progress_bar
+
+if TYPE_CHECKING:
+    from axioms import Measurements
+    from axioms.judging.examiner import Observer
+    from fairaxioms.user_code.supervisor import Supervisor
+
+
+class Job(NamedTuple):
+    request: Request
+    effort: str
+    instance: Instance | None
+    k: str | None
+    people: int | None = None
+
+
+def measure_all(jobs: Sequence[Job]) -> "list[Measurements]":
+    """In order. After Ctrl-C the later rules are left out."""
+    from fairaxioms.user_code.supervisor import Supervisor
+
+    found = []
+    with progress_bar() as update, Supervisor() as supervisor:
+        for job in jobs:
+            found.append(_supervised(supervisor, job, partial(update, job.request.rule)))
+            if found[-1].interrupted:
+                break
+    return found
+
+
+def _supervised(
+    supervisor: "Supervisor", job: Job, update: Callable[[int, int], None]
+) -> "Measurements":
+    from axioms import Counterexample, Result
+    from axioms.judging.faults import RuleFault
+    from axioms.running.options import default_timeout
+    from fairaxioms.user_code.loading import is_users
+    from fairaxioms.user_code.watch import Limits
+
+    known: list[Measurements] = []
+
+    def on_progress(done: int, total: int, so_far: "Measurements | None") -> None:
+        known.extend([] if so_far is None else [so_far])
+        update(done, total)
+
+    request = job.request
+    if not any(map(is_users, request.code())):
+        return _task(None, on_progress, job)
+    limits = Limits.of(request.timeout, default_timeout(job.instance))
+    limits = limits._replace(between_calls=limits.load)
+    try:
+        found = supervisor.run(
+            _task, job, code=request.code(), limits=limits, on_progress=on_progress
+        )
+    except RuleFault as fault:
+        fatal = Counterexample((fault.problem,))
+        error = Result(request.name(), "", "error", reason=fault.reason, counterexample=fatal)
+        found = known[-1].stopped_by(replace(error, traceback=fault.trace))
+    except KeyboardInterrupt:
+        if not known:
+            raise
+        found = known[-1]
+    return found.renamed(request.name()) if is_users(request.rule) else found
+
+
+def _task(observer: "Observer | None", progress: Callable[..., None], job: Job) -> "Measurements":
+    from axioms.measuring.engine import Measuring
+
+    options = job.request.options(effort=job.effort)
+    measuring = Measuring(options, job.instance, job.k, job.people, observer)
+    sent = -1
+
+    def tell(done: int, total: int) -> None:
+        # Results hold whole populations, so they travel only when there is a new one.
+        nonlocal sent
+        news, sent = measuring.finished > sent, measuring.finished
+        progress(done, total, measuring.report(interrupted=True) if news else None)
+
+    tell(0, 1)
+    return measuring.run(tell)

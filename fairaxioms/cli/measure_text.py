@@ -1,0 +1,71 @@
+"""What `measure` prints for several rules, and for decisions already made."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from allocators.labels import columns
+from axioms import Report
+from axioms.measuring.words import notes, worst_step
+from fairaxioms.cli import check_text
+from fairaxioms.decisions import comparison_words, decided_words
+from fairaxioms.decisions.comparison import Comparison, Measured
+from fairaxioms.decisions.decided import Decided
+
+
+def describe(comparison: Comparison | None, decided: Decided | None) -> str:
+    parts = [*_decisions(decided)] if decided else []
+    if comparison:
+        several = len(comparison.measured) > 1 or decided is not None
+        parts += _side_by_side(comparison) if several else _one_rule(comparison.measured[0])
+    return "\n\n".join(parts)
+
+
+def as_json(comparison: Comparison | None, decided: Decided | None) -> dict[str, Any]:
+    document = decided.to_dict() if decided else {}
+    if comparison:
+        rules = comparison.to_dict()
+        entries = iter(rules["results"])
+        for measurements, population in comparison.measured:
+            for result, entry in zip(measurements, entries, strict=False):
+                entry.update({"people": []} if population else {})
+                if result.witness:
+                    report = Report((result.witness,))
+                    check_text.with_rows({"results": [entry]}, [report], population)
+        document = rules | document
+    return document
+
+
+def _one_rule(measured: Measured) -> Iterator[str]:
+    yield str(measured.measurements)
+    if measured.population:
+        witnesses = tuple(one.witness for one in measured.measurements if one.witness)
+        yield from check_text.affected(Report(witnesses), measured.population)
+
+
+def _side_by_side(comparison: Comparison) -> Iterator[str]:
+    rules = [measurements.rule for measurements, _ in comparison.measured]
+    sections = [comparison_words.achievements(comparison), *comparison_words.paradoxes(comparison)]
+    rows = [["", *rules]]
+    for title, own in filter(None, sections):
+        rows += [[title, *[""] * len(rules)], *([f"  {row[0]}", *row[1:]] for row in own)]
+    scope = next((result.scope for result in comparison.results if result.scope), None)
+    yield from [f"On {scope}. A point is 0.01 of a chance or a rate."] * (scope is not None)
+    yield columns(rows)
+    for switch in comparison.switches:
+        headline, table, extremes = comparison_words.switch_story(comparison, switch)
+        details = "\n".join([columns(table), *extremes]) if table else ""
+        yield f"{headline}\n{textwrap.indent(details, '  ')}".rstrip()
+    yield from (part for one in comparison.results if one.error for part in worst_step(one))
+    yield from notes(comparison.results)
+    if any(result.violating for result in comparison.results):
+        yield "For the worst steps, measure one rule alone, or add --report or --format json."
+
+
+def _decisions(decided: Decided) -> Iterator[str]:
+    yield decided_words.headline(decided)
+    yield columns(decided_words.rates_table(decided))
+    yield "\n".join([*decided_words.gaps(decided), decided_words.lottery(decided)])
+    yield decided_words.efficiency(decided)
+    pairs = [f"  {pair}" for pair in decided_words.inverted_pairs(decided)]
+    yield "\n".join([decided_words.inversions(decided), *pairs])

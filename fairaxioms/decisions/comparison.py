@@ -1,0 +1,179 @@
+"""Several rules on one table: what each achieves, and who is better off under which."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from allocators import Instance, Q, exact, greedy
+from allocators.labels import Group
+from allocators.numbers import ZERO, Quantity
+from axioms.core.blocks import map_blocks
+from axioms.core.intervals import bounds
+from axioms.core.kinds import kind_of
+from axioms.core.obligations import equal
+from axioms.core.people import People
+from axioms.core.runs import Run
+from axioms.judging.tolerance import stated_tolerance
+from axioms.measuring.measurements import Measurement
+from axioms.measuring.report import Measurements
+from fairaxioms.decisions.held_out import gap
+from fairaxioms.population.loading import Population
+from fairaxioms.tables.arrays import add_up, number_distinct
+
+
+class Measured(NamedTuple):
+    """One rule's measurements, with the table as that rule saw it, if there was one."""
+
+    measurements: Measurements
+    population: Population | None
+
+
+class Profile(NamedTuple):
+    """What one rule achieves with `Comparison.k` places."""
+
+    rule: str
+    efficiency: Q | None  # Like the two rates, it needs scores that are probabilities.
+    mean_score: Q | None  # Of the winners, where the scores are not.
+    true_positive_gap: Q | None
+    false_positive_gap: Q | None
+    mean_share_gap: Q | None
+
+
+class Shift(NamedTuple):
+    """People of one group whose share differs between the first rule and another."""
+
+    group: Group
+    people: int
+    first: Q
+    other: Q
+    position: int  # Of their bucket, in the first rule's population.
+
+
+class Side(NamedTuple):
+    people: int
+    places: Q
+
+
+class Switch(NamedTuple):
+    """Who gains and who loses if `rule` replaces the first rule."""
+
+    rule: str
+    shifts: Sequence[Shift]  # From the largest loss to the largest gain.
+
+    def side(self, sign: int) -> Side:
+        """Those who gain if `sign` is 1, or lose if it is -1."""
+        changes = [(shift.people, sign * (shift.other - shift.first)) for shift in self.shifts]
+        moved = [(people, change) for people, change in changes if change > 0]
+        return Side(sum(n for n, _ in moved), sum((n * change for n, change in moved), ZERO))
+
+    def by_group(self) -> dict[Group, "Switch"]:
+        """The groups in which a share changes, in the table's order."""
+        shifts: dict[Group, list[Shift]] = {}
+        for shift in sorted(self.shifts, key=lambda shift: shift.position):
+            shifts.setdefault(shift.group, []).append(shift)
+        return {group: Switch(self.rule, own) for group, own in shifts.items()}
+
+    def sides(self) -> dict[str, Any]:
+        return {"gain": as_text(self.side(1)._asdict()), "lose": as_text(self.side(-1)._asdict())}
+
+    def to_dict(self) -> dict[str, Any]:
+        groups = [{"group": group, **own.sides()} for group, own in self.by_group().items()]
+        return {"rule": self.rule, **self.sides(), "groups": groups}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The measurements of one or more rules, in the order given."""
+
+    measured: Sequence[Measured]
+    k: Q | None = None
+    """The places at which the rules are compared: those given, or else half of the people."""
+    greedy_efficiency: Q | None = None
+    profiles: Sequence[Profile] = ()
+    switches: Sequence[Switch] = ()
+
+    @property
+    def results(self) -> list[Measurement]:
+        return [result for measurements, _ in self.measured for result in measurements]
+
+    def __getitem__(self, axiom: str) -> Measurement:
+        """The first rule's measurement of this axiom."""
+        return self.measured[0].measurements[axiom]
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = [measurements.to_dict() for measurements, _ in self.measured]
+        document = parts[0] | {
+            "format": max(part["format"] for part in parts),
+            "interrupted": any(part["interrupted"] for part in parts),
+            "results": [result for part in parts for result in part["results"]],
+        }
+        if self.profiles:
+            document["comparison"] = {
+                **as_text({"k": self.k, "greedy_efficiency": self.greedy_efficiency}),
+                "rules": [as_text(profile._asdict()) for profile in self.profiles],
+                "switches": [switch.to_dict() for switch in self.switches],
+            }
+        return document
+
+
+class _Answer(NamedTuple):
+    rule: str
+    run: Run
+    population: Population
+
+
+def compare(measured: Sequence[Measured]) -> Comparison:
+    """Profiles and switches need a table, and an answer from every rule at one budget."""
+    answers = [_Answer(one.rule, one.run, seen) for one, seen in measured if one.run and seen]
+    if len(answers) < len(measured) or len({one.run.k for one in answers}) > 1:
+        return Comparison(measured)
+    first, *others = answers
+    scored = filter(_has_probabilities, (one.population.unpooled for one in answers))
+    return Comparison(
+        measured,
+        first.run.k,
+        next((greedy(one, first.run.k).efficiency for one in scored), None),
+        list(map(_profile, answers)),
+        [Switch(other.rule, _shifts(first, other)) for other in others],
+    )
+
+
+def as_text(fields: dict[str, Any]) -> dict[str, Any]:
+    """Exact numbers as strings, for JSON."""
+    return {name: str(value) if type(value) is Q else value for name, value in fields.items()}
+
+
+def _middle(share: Quantity) -> Q:
+    return sum(bounds(share), ZERO) / 2
+
+
+def _has_probabilities(instance: Instance) -> bool:
+    return not isinstance(instance, People) or instance.columns.has_probabilities
+
+
+def _profile(answer: _Answer) -> Profile:
+    instance, kind = answer.run.instance, kind_of(answer.run.instance)
+    shares = kind.shares(instance, map_blocks(_middle, answer.run.shares))
+    means = gap(map(shares.mean_share, instance.groups))
+    if not _has_probabilities(instance):
+        total = sum((s * exact(kind.score(instance, i)) for i, s in enumerate(shares)), ZERO)
+        mean = total / shares.spent if shares.spent else None
+        return Profile(answer.rule, None, mean, None, None, means)
+    xs, ys = zip(*map(shares.signature, instance.groups), strict=True)
+    return Profile(answer.rule, shares.efficiency, None, gap(xs), gap(ys), means)
+
+
+def _shifts(first: _Answer, other: _Answer) -> list[Shift]:
+    """Row by row, since two rules may sort the rows into different buckets."""
+    olds, news, counts = first.run.shares, other.run.shares, first.population.counts
+    keys = first.population.bucket_of * len(news) + other.population.bucket_of
+    pairs, pair_of = number_distinct(keys[counts > 0])
+    sizes = add_up(counts[counts > 0], pair_of).tolist()
+    noise = stated_tolerance(None, max(first.run.roundoff, other.run.roundoff))
+    shifts = []
+    for pair, people in zip(pairs.tolist(), sizes, strict=True):
+        i, j = divmod(pair, len(news))
+        if equal(olds[i], news[j]).clash()[0] > noise:
+            group = first.run.instance.buckets[i].group
+            shifts.append(Shift(group, people, _middle(olds[i]), _middle(news[j]), i))
+    return sorted(shifts, key=lambda shift: shift.other - shift.first)

@@ -1,0 +1,139 @@
+"""The size of each paradox against the budget, and who loses; and the rates of real decisions."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from allocators.labels import Group, group_name
+from axioms import Measurement
+from axioms.core.kinds import kind_of
+from fairaxioms.plots import style
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from fairaxioms.decisions.decided import Decided
+
+_MOST_AXIOMS = 6
+_MOST_RULES = 3  # That get a panel of who loses.
+_MOST_GROUPS = 20
+_MARKERS = "osD^vP"
+_DASHES = ("-", "--", ":", "-.")
+_RULE_COLOURS = (style.INK, style.RED, style.GREEN, style.GREY, style.SKY)
+
+
+def losses_figure(by_rule: Sequence[Sequence[Measurement]]) -> "Figure":
+    """One row for each axiom that a rule breaks: its gap at each budget, then who loses."""
+    rows: dict[str, list[tuple[int, Measurement]]] = {}
+    for position, results in enumerate(by_rule):
+        for result in results:
+            if any(gap for _, gap in result.by_budget):
+                rows.setdefault(result.axiom, []).append((position, result))
+    shown = list(rows.values())[:_MOST_AXIOMS]
+    losing = [[result for _, result in row if any(result.losses)][:_MOST_RULES] for row in shown]
+    columns = 1 + max(map(len, losing), default=0)
+    width, height = max(6.4, 3.8 * columns), 2.7 * max(1, len(shown))
+    figure, panels = style.new_figure(width, height, rows=max(1, len(shown)), columns=columns)
+    if not shown:
+        _say(panels[0], "No step that was taken breaks an axiom.")
+    for index, (row, losers) in enumerate(zip(shown, losing, strict=True)):
+        first, *others = panels[index * columns : (index + 1) * columns]
+        _against_budget(first, row)
+        for axes, result in zip(others, losers, strict=False):
+            _who_loses(axes, result)
+            axes.sharey(others[0])
+        for axes in others[: len(losers)]:
+            axes.set_ylim(0, 108 * max(float(max(result.losses)) for result in losers))
+        for axes in others[len(losers) :]:
+            axes.set_axis_off()
+    return figure
+
+
+def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]]) -> None:
+    found = next((one.counterexample for _, one in row if one.counterexample), None)
+    in_places = bool(found and found.breaches[0].total)
+    entries: list[tuple[Artist, str]] = []
+    for position, result in row:
+        across = [float(k) for k, _ in result.by_budget]
+        up = [float(gap) * (1 if in_places else 100) for _, gap in result.by_budget]
+        colour = _RULE_COLOURS[position % len(_RULE_COLOURS)]
+        joined = result.exhaustive and len(across) > 1
+        (line,) = axes.plot(
+            across,
+            up,
+            color=colour,
+            linestyle=_DASHES[position % len(_DASHES)] if joined else "",
+            linewidth=1.3,
+            marker="" if joined and len(across) > 40 else _MARKERS[position % len(_MARKERS)],
+            markersize=2 if len(across) > 40 else 4,
+            clip_on=False,
+        )
+        entries.append((line, result.rule + ("" if result.exhaustive else " (cases tried)")))
+        if len(row) == 1 and (between := result.deepest_between) and result.deepest:
+            band = axes.axvspan(*map(float, between), color=style.ORANGE, alpha=0.18, linewidth=0)
+            entries.append((band, f"deepest fall: {100 * float(result.deepest):.3g} points"))
+    unit = "places" if in_places else "points"
+    title = style.short_label(row[0][1].axiom.replace("_", " "), 40)
+    style.label_axes(axes, x="number of places, k", y=f"worst gap of a step ({unit})", title=title)
+    most = float(found.people) if found else None
+    axes.set_xlim(0, max(most or 0, *(float(one.by_budget[-1][0]) for _, one in row)))
+    axes.set_ylim(0, axes.get_ylim()[1] * (1 + 0.14 * len(entries)))
+    axes.locator_params(axis="x", nbins=5, integer=True)
+    axes.xaxis.set_major_formatter("{x:,.10g}")
+    style.add_legend(axes, entries, loc="upper left")
+
+
+def _who_loses(axes: "Axes", result: Measurement) -> None:
+    assert result.counterexample is not None
+    instance = result.counterexample.problems[0].instance
+    largest, entries = max(bucket.size for bucket in instance.buckets), []
+    by_group: dict[Group, list[tuple[float, float, float]]] = {g: [] for g in instance.groups}
+    for index, (bucket, loss) in enumerate(zip(instance.buckets, result.losses, strict=True)):
+        if loss:
+            score, area = kind_of(instance).score(instance, index), 8 + 32 * bucket.size / largest
+            by_group[bucket.group].append((float(score), 100 * float(loss), float(area)))
+    for position, (group, dots) in enumerate(by_group.items()):
+        if not dots:
+            continue
+        drawn = axes.scatter(
+            *zip(*dots, strict=True),
+            color=style.COLOURS[position % len(style.COLOURS)],
+            marker=_MARKERS[position % len(_MARKERS)],
+            alpha=0.7,
+            linewidths=0,
+            clip_on=False,
+        )
+        entries.append((drawn, style.short_label(group_name(group), 24)))
+    title = f"who loses under {style.short_label(result.rule, 24)}"
+    style.label_axes(axes, x="score", y="largest fall in a step (points)", title=title)
+    style.add_legend(axes, entries[: len(style.COLOURS)], loc="best")
+
+
+def rates_figure(decided: "Decided") -> "Figure":
+    """Each group's true-positive and false-positive rate; the largest groups, if there are many."""
+    groups = sorted(decided.groups, key=lambda row: -row.people)[:_MOST_GROUPS]
+    figure, (axes,) = style.new_figure(6.4, 1.4 + 0.45 * len(groups))
+    entries = []
+    for offset, colour, label, rates in (
+        (-0.19, style.BLUE, "of the positives", [row.true_positive_rate for row in groups]),
+        (0.19, style.ORANGE, "of the others", [row.false_positive_rate for row in groups]),
+    ):
+        heights = [index + offset for index in range(len(groups))]
+        bars = axes.barh(heights, [100 * float(rate or 0) for rate in rates], 0.36, color=colour)
+        texts = ["nobody" if rate is None else f"{float(rate):.1%}" for rate in rates]
+        axes.bar_label(bars, texts, padding=3, size=style.FONT_SIZE - 1)
+        entries.append((bars[0], label))
+    labels = [style.short_label(group_name(row.group), 30) for row in groups]
+    axes.set_yticks(range(len(groups)), labels, parse_math=False)
+    axes.invert_yaxis()
+    axes.set_xlim(0, 110)
+    axes.grid(axis="y", visible=False)
+    style.label_axes(axes, x="part that got a place (%)", title="Who was chosen")
+    style.add_legend(figure, entries, loc="outside lower center", ncols=2)
+    return figure
+
+
+def _say(axes: "Axes", note: str) -> None:
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, note, ha="center", transform=axes.transAxes, size=style.FONT_SIZE)

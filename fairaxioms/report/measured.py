@@ -1,0 +1,84 @@
+"""The page of `measure`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from axioms import Measurement
+from axioms.catalogue import CATALOGUE
+from axioms.measuring.words import how
+from fairaxioms.decisions import comparison_words, decided_words
+from fairaxioms.decisions.comparison import Comparison
+from fairaxioms.decisions.decided import Decided
+from fairaxioms.decisions.summary import basis
+from fairaxioms.plots.losses import losses_figure, rates_figure
+from fairaxioms.population.warnings import Headline, table_warnings
+from fairaxioms.report.findings import QUESTIONS, Picture, picture, who_is_affected
+from fairaxioms.report.sizes import sizes
+from fairaxioms.report.templates import embedded, fill
+
+if TYPE_CHECKING:
+    from fairaxioms.population.loading import Population
+
+
+class Finding(NamedTuple):
+    """One rule and one axiom, with the worst step."""
+
+    result: Measurement
+    sizes: list[str]
+    picture: Picture | None
+    who: list[str]
+
+
+def write_measured_page(
+    path: Path,
+    comparison: Comparison | None,
+    decided: Decided | None,
+    population: "Population | None",
+    seed: int,
+) -> None:
+    results = comparison.results if comparison else []
+    notes: dict[str, dict[str, None]] = {}
+    for result in results:
+        for note in how(result):
+            notes.setdefault(note, {})[result.axiom] = None
+    warnings = table_warnings(population) if population else []
+    headlines = [warning for warning in warnings if isinstance(warning, Headline)]
+    about_scores = [basis(population)] if population and comparison else []
+    drawn = [one.results for one, _ in comparison.measured] if comparison else []
+    fill(
+        "measured.html",
+        path,
+        population=population,
+        source=population and Path(str(population.table.source)).name,
+        headlines=headlines,
+        warnings=[*warnings[len(headlines) :], *about_scores],
+        comparison=comparison,
+        comparing=comparison_words,
+        questions={result.axiom: _question(result) for result in results},
+        findings=_findings(comparison) if comparison else [],
+        notes=notes,
+        losses=any(r.worst or r.deepest for r in results) and embedded(losses_figure(drawn)),
+        decided=decided,
+        deciding=decided_words,
+        rates=decided and embedded(rates_figure(decided)),
+        seed=seed,
+    )
+
+
+def _question(result: Measurement) -> str:
+    built_in = CATALOGUE.get(result.axiom)
+    own = built_in is None or result.statement not in ("", built_in.statement)
+    return result.statement if own else QUESTIONS.get(result.axiom, result.statement)
+
+
+def _findings(comparison: Comparison) -> list[Finding]:
+    found = []
+    for measurements, population in comparison.measured:
+        for result in measurements:
+            witness = result.witness or (result.drop and result.drop.witness)
+            if witness and witness.counterexample:
+                who = who_is_affected(witness, population) if population else []
+                found.append(
+                    Finding(result, [*sizes(result)], picture(witness.counterexample), who)
+                )
+    return found

@@ -1,0 +1,25 @@
+"""How often and how badly, in sentences for a reader who does not program."""
+
+from collections.abc import Iterator
+
+from axioms import Measurement
+from axioms.core.wording import count, people
+from axioms.measuring import words
+
+
+def sizes(result: Measurement) -> Iterator[str]:
+    from fairaxioms.decisions.comparison_words import deepest, worst
+
+    if result.worst:
+        if result.method != "search":
+            yield f"Steps that fail: {words.frequency(result)}."
+        toll = f", and {words.toll(result)}" * bool(result.losers)
+        yield f"At worst the gap is {worst(result)}{toll}."
+        if result.ever_losers and result.steps > 1:
+            at_least = "at least " * (not result.exhaustive)
+            yield f"Over all the steps, {at_least}{people(result.ever_losers)} can lose."
+    if (between := result.deepest_between) and result.deepest != result.worst:
+        yield (
+            f"Small falls add up: from {count(between[0], 'place')} to {int(between[1]):,}, "
+            f"a chance falls by {deepest(result)}."
+        )

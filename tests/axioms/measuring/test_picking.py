@@ -1,0 +1,60 @@
+"""Measuring rules that pick people: a step for each row."""
+
+from allocators import Q
+from axioms import Domain, measure, selects
+
+
+def quotas(people, k):
+    """Largest remainders by group size, and the best first inside a group."""
+    groups = {}
+    for person in sorted(people, key=lambda person: -person["score"]):
+        groups.setdefault(person["group"], []).append(person)
+    seats = {name: len(members) * k // len(people) for name, members in groups.items()}
+    by_remainder = sorted(groups, key=lambda name: (-(len(groups[name]) * k % len(people)), name))
+    for name in by_remainder[: k - sum(seats.values())]:
+        seats[name] += 1
+    return [person for name, members in groups.items() for person in members[: seats[name]]]
+
+
+ROWS = [{"id": str(n), "group": g, "score": (9 - n) / 10} for n, g in enumerate("BCBACBC")]
+
+
+def winners(rows, k):
+    return {person["id"] for person in quotas(rows, k)}
+
+
+def test_each_row_leaves_and_each_budget_grows():
+    found = measure(selects(quotas), instance=ROWS)
+    budget = found["resource_monotonicity"]
+    lost = [winners(ROWS, k) - winners(ROWS, k + 1) for k in range(7)]
+    assert (budget.steps, budget.violating) == (7, sum(map(bool, lost))) and any(lost)
+    assert (budget.worst, budget.losers, budget.deepest, budget.losses[3]) == (1, 1, 1, 1)
+    lost = [
+        winners(ROWS, k) - {row["id"]} - winners([other for other in ROWS if other != row], k)
+        for k in range(7)
+        for row in ROWS
+    ]
+    leaving = found["population_monotonicity"]
+    assert (leaving.steps, leaving.violating) == (49, sum(map(bool, lost))) and any(lost)
+    assert found["score_monotonicity"].steps == 7 * 8 and found.to_dict()["format"] == 2
+
+
+def test_a_lottery_is_measured_by_its_exact_chances():
+    @selects(group=None)
+    def neighbours(people, k, rng):
+        start = rng.randrange(len(people) - k + 1)
+        return people[start : start + k]
+
+    result = measure(neighbours, instance=[{"score": 0.5}] * 3, k=2)["equal_treatment"]
+    assert (result.violating, result.worst, result.exhaustive) == (1, Q(1, 2), True)
+
+
+def test_only_the_domains_budgets_are_steps():
+    found = measure(selects(quotas), instance=ROWS, domain=Domain(budgets=(2, 4)))
+    assert (found["feasibility"].steps, found["resource_monotonicity"].steps) == (3, 2)
+
+
+def test_a_search_over_tables():
+    options = {"axioms": ["resource_monotonicity"], "effort": "quick"}
+    (result,) = measure(selects(quotas), people=7, **options)
+    assert result.worst == 1 and result.counterexample.people <= 7

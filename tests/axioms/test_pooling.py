@@ -5,10 +5,11 @@ from random import Random
 import pytest
 
 from allocators import RULES, Instance, Q, eo_ranked
-from axioms import AXIOMS, Domain, check
+from axioms import AXIOMS, Domain
 from axioms.core.runs import Case
 from axioms.judging.examiner import Examiner
 from axioms.judging.pooling import POOLED, pooled
+from axioms.symbolic.sweep import sweep
 
 RNG = Random(0)
 LONG = Instance.from_rows(
@@ -44,7 +45,8 @@ def test_the_sweep_finds_a_narrow_fault_among_pooled_buckets():
             shares[40] += (shares[0] + 1) / 1000
         return shares
 
-    axioms = ["feasibility", "equalized_odds"]
-    report = check(faulty, instance=LONG, axioms=axioms, effort="quick")
-    assert [result.status for result in report] == ["violated", "violated"]
-    assert check(eo_ranked, instance=LONG, axioms=axioms, effort="quick").ok
+    for name in ("feasibility", "equalized_odds"):
+        with Examiner(faulty, Domain()) as examiner:
+            assert Q(1001, 97) < sweep(examiner, AXIOMS[name], LONG).witness.k < Q(1002, 97)
+        with Examiner(eo_ranked, Domain()) as examiner:
+            assert sweep(examiner, AXIOMS[name], LONG).proved

@@ -41,7 +41,7 @@ class Allocation(tuple[Q, ...]):
         return allocation
 
     def __reduce__(self) -> tuple[object, ...]:
-        return self._of, (self.instance, tuple(self))
+        return self._of, (self.instance, tuple(self)), self._floats and {"_floats": self._floats}
 
     @cached_property
     def spent(self) -> Q:

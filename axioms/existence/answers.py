@@ -12,6 +12,7 @@ from axioms.existence.certificate import Certificate
 from axioms.existence.steps import plain
 from axioms.existence.table import TableRule
 from axioms.existence.universe import Universe
+from axioms.results.notebook import Displayed
 from axioms.results.verdicts import BUCKET_FORMAT
 from axioms.version import __version__
 
@@ -19,7 +20,7 @@ Possibility: TypeAlias = Literal["impossible", "possible", "open", "unknown"]
 
 
 @dataclass(frozen=True, repr=False)
-class Answer:
+class Answer(Displayed):
     """Whether any rule keeps `axioms`. Print it to read it."""
 
     axioms: tuple[str, ...]
@@ -83,7 +84,7 @@ class Answer:
 
 
 @dataclass(frozen=True, repr=False)
-class AxiomMap:
+class AxiomMap(Displayed):
     """Which sets of the built-in `axioms` some rule keeps. Feasibility is always assumed."""
 
     axioms: tuple[str, ...]

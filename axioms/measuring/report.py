@@ -9,13 +9,14 @@ from axioms.core.runs import Run
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.words import explain
 from axioms.results.naming import RuleName
+from axioms.results.notebook import Displayed
 from axioms.results.report import Result
 from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
 from axioms.version import __version__
 
 
 @dataclass(frozen=True, repr=False)
-class Measurements:
+class Measurements(Displayed):
     """One rule's measurements. Index it by axiom name; print it to read it."""
 
     rule: str

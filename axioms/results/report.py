@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from axioms.results.explanation import explain_report, explain_result
+from axioms.results.notebook import Displayed
 from axioms.results.regression import write_test
 from axioms.results.verdicts import Verdict, Verdicts
 
 
-class Result(Verdict):
+class Result(Verdict, Displayed):
     """The verdict on one rule and one axiom. Print it to read it."""
 
     @property
@@ -20,7 +21,7 @@ class Result(Verdict):
 
 
 @dataclass(frozen=True, repr=False)
-class Report(Verdicts[Result]):
+class Report(Verdicts[Result], Displayed):
     """The results of a check, a proof or a replay. Index it by axiom name; print it to read it."""
 
     results: tuple[Result, ...]

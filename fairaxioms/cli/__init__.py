@@ -10,6 +10,7 @@ import sys
 import typer
 
 from allocators.errors import InputError, MissingExtraError
+from fairaxioms.cli.instances import split_fico
 from fairaxioms.cli.options import spread
 from fairaxioms.cli.output import BAD_INPUT, tell
 from fairaxioms.cli.signals import stopping_in_order
@@ -56,7 +57,9 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with stopping_in_order():
-            build_app()(arguments, prog_name="fairaxioms")
+            build_app()(
+                split_fico(sys.argv[1:] if arguments is None else arguments), prog_name="fairaxioms"
+            )
     except (InputError, MissingExtraError) as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)

@@ -1,5 +1,6 @@
 """`FILE | --fico [DIR]`: the population that `frontier` and `geometry` work on."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,12 @@ FicoOption = Annotated[
         "--fico", help="Use the paper's FICO data: from DIR, or else downloaded once and kept."
     ),
 ]
+
+
+def split_fico(arguments: list[str]) -> list[str]:
+    """Read `--fico=DIR` as `--fico DIR`. Typer has no option whose value may be left out."""
+    split = (word.split("=", 1) if word.startswith("--fico=") else [word] for word in arguments)
+    return list(chain.from_iterable(split))
 
 
 def load_instance(

@@ -10,6 +10,7 @@ from gmpy2 import mpfr
 from allocators import Allocation, InputError, Instance, Q, eo_ranked, exact
 from allocators.errors import MissingExtraError, require
 from allocators.labels import columns, group_name
+from axioms.judging.answers import read_answer
 
 EXAMPLE = Instance({"A": {"1/4": 4, "3/4": 4}, "B": {1: 4}})
 
@@ -119,3 +120,13 @@ def test_labels_stay_text_and_stay_apart():
 def test_a_missing_extra_says_how_to_install_it():
     with pytest.raises(MissingExtraError, match=r'pip install "\.\[plots\]"'):
         require("no_such_library", "plots")
+
+
+def test_a_copied_allocation_remembers_that_it_held_floats():
+    allocation = Allocation(Instance({"A": {1: 3}}), [1 / 3])
+    for copied in (pickle.loads(pickle.dumps(allocation)), copy.deepcopy(allocation)):
+        assert (
+            read_answer(copied, copied.instance)[1]
+            == read_answer(allocation, copied.instance)[1]
+            > 0
+        )

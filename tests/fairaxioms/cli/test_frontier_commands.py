@@ -94,6 +94,7 @@ def test_geometry(cli):
         ("frontier absent.csv", "absent.csv"),
         ("frontier .", "add --fico"),
         ("frontier --fico t.csv", "not a folder"),
+        ("frontier --fico=t.csv", "not a folder"),
         ("frontier --fico .", "totals.csv"),
         ("frontier --fico . --group race", "--group is for a table"),
         ("frontier --fico . --csv totals.csv", "would overwrite"),

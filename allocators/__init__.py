@@ -15,8 +15,10 @@ from allocators.rules import RULES
 from allocators.rules.baselines import demographic_parity, greedy, uniform
 from allocators.rules.claims import Rule
 from allocators.rules.mixture import eo_mixture
+from allocators.rules.opportunity import equal_opportunity
 from allocators.rules.ranked import eo_banded, eo_ranked
 from allocators.rules.reordered import eo_reordered
+from allocators.rules.within import eo_within
 
 __all__ = [
     "RULES",
@@ -35,6 +37,8 @@ __all__ = [
     "eo_mixture",
     "eo_ranked",
     "eo_reordered",
+    "eo_within",
+    "equal_opportunity",
     "exact",
     "greedy",
     "maximum_curve",

@@ -1,6 +1,6 @@
 """What people would use instead: an LP solver, and a plain Hypothesis test."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from hypothesis import HealthCheck, Phase, assume, given, seed, settings
@@ -23,14 +23,7 @@ def fair_lp_shares(instance: Instance) -> Callable[[object], np.ndarray]:
     The variables are the buckets' shares, then the common rates x and y.
     """
     scores, sizes = instance.to_numpy()
-    rows = [np.append(sizes, [0, 0])]
-    for group in instance.groups:
-        for rate, weights in enumerate((scores * sizes, (1 - scores) * sizes)):
-            span = instance.span(group)
-            if total := weights[span].sum():
-                row = np.zeros(len(sizes) + 2)
-                row[span], row[len(sizes) + rate] = weights[span] / total, -1
-                rows.append(row)
+    rows = [np.append(sizes, [0, 0]), *(row for _, row in _rate_rows(instance))]
     matrix, gains = csr_array(np.array(rows)), np.append(scores * sizes, [0, 0])
 
     def solve(k: object) -> np.ndarray:
@@ -41,6 +34,33 @@ def fair_lp_shares(instance: Instance) -> Callable[[object], np.ndarray]:
         return solution.x[:-2]
 
     return solve
+
+
+def _rate_rows(instance: Instance) -> Iterator[tuple[int, np.ndarray]]:
+    """For each defined rate of a group: 0 for x or 1 for y, and that rate less the common one."""
+    scores, sizes = instance.to_numpy()
+    for group in instance.groups:
+        for rate, weights in enumerate((scores * sizes, (1 - scores) * sizes)):
+            span = instance.span(group)
+            if total := weights[span].sum():
+                row = np.zeros(len(sizes) + 2)
+                row[span], row[len(sizes) + rate] = weights[span] / total, -1
+                yield rate, row
+
+
+def gap_constraints(instance: Instance, *gaps: float | Q) -> tuple[np.ndarray, list[float]]:
+    """rows @ (shares, x, y) <= limits: each rate is from 0 to its gap above the common one."""
+    rates, rows = zip(*_rate_rows(instance), strict=True)
+    limits = [float(gaps[rate]) for rate in rates] + [0.0] * len(rates)
+    return np.vstack([rows, np.negative(rows)]), limits
+
+
+def gap_lp(instance: Instance, *gaps: float | Q) -> Callable[[object], float]:
+    """`solve(k)`: the best efficiency within a true-positive and a false-positive gap, by HiGHS."""
+    (scores, sizes), (rows, limits) = instance.to_numpy(), gap_constraints(instance, *gaps)
+    matrix, spending = csr_array(rows), csr_array([np.append(sizes, [0, 0])])
+    losses = np.append(-scores * sizes, [0, 0])
+    return lambda k: -linprog(losses, matrix, limits, spending, [float(k)], bounds=(0, 1)).fun
 
 
 _GROUP = st.dictionaries(

@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack, overload
 
 import axioms
-from allocators import RULES, InputError, Instance, Rule, lotteries
+from allocators import InputError, Instance, Rule, lotteries
 from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
 from axioms.measuring.engine import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
 from fairaxioms.decisions.comparison import Comparison, Measured, compare
 from fairaxioms.decisions.decided import Decided, measure_decisions
+from fairaxioms.decisions.guarantee import allocation_warnings, with_gap, with_min_group
 from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
 from fairaxioms.decisions.published import compare_published
 from fairaxioms.decisions.record import read_record, record_of, write_record
-from fairaxioms.decisions.shares import read_budget, run_rule
+from fairaxioms.decisions.shares import is_our_name, read_budget, run_rule
 from fairaxioms.decisions.summary import Summary, summarize_allocation
 from fairaxioms.decisions.verification import caveats, move_down, repeat
 from fairaxioms.population.loading import load_population
@@ -49,14 +50,21 @@ class TableOptions(TypedDict, total=False):
 
 
 def allocate(
-    frame: object, k: object, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
+    frame: object,
+    k: object,
+    *,
+    rule: str | Rule = "eo_ranked",
+    gap: object = None,
+    min_group: int | None = None,
+    **options: Unpack[TableOptions],
 ) -> Any:
     """The frame plus each row's chance of one of k places, as `share` and `share_exact`.
 
     `frame` is a pandas or polars frame. A path, a list of dicts or a dict of lists also works,
-    and gives a polars frame.
+    and gives a polars frame. `gap` lets the groups' rates differ by so much, and a group of fewer
+    than `min_group` people is left out of the guarantee.
     """
-    population, chosen = load_population(frame, **options), _rule(rule)
+    population, chosen = load_population(frame, **options), _rule(rule, gap, min_group)
     allocation = run_rule(chosen, population.instance, read_budget(population.instance, k))
     decision = share_out(population, allocation)
     _warn(warnings_of(decision, chosen))
@@ -64,10 +72,16 @@ def allocate(
 
 
 def summarize(
-    frame: object, k: object, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
+    frame: object,
+    k: object,
+    *,
+    rule: str | Rule = "eo_ranked",
+    gap: object = None,
+    min_group: int | None = None,
+    **options: Unpack[TableOptions],
 ) -> Summary:
     """Each group's rates under `allocate`, the cost against greedy, and the warnings."""
-    population, chosen = load_population(frame, **options), _rule(rule)
+    population, chosen = load_population(frame, **options), _rule(rule, gap, min_group)
     places = read_budget(population.instance, k)
     allocation = run_rule(chosen, population.instance, places)
     return summarize_allocation(population, chosen, places, allocation)
@@ -79,6 +93,8 @@ def draw(
     seed: int | str,
     *,
     rule: str | Rule = "eo_ranked",
+    gap: object = None,
+    min_group: int | None = None,
     record: str | Path | None = None,
     **options: Unpack[TableOptions],
 ) -> Any:
@@ -88,7 +104,7 @@ def draw(
     """
     record = _protected(record, frame, options.get("history"))
     population = load_population(frame, **options)
-    plan = Plan("draw", _rule(rule), read_seed(seed), k)
+    plan = Plan("draw", _rule(rule, gap, min_group), read_seed(seed), k)
     decision = carry_out(population, plan, _WAITING)
     _warn([*warnings_of(decision, plan.rule), *_keep(record, decision, plan)])
     return decision.as_frame_like(frame)
@@ -101,6 +117,8 @@ def waitlist(
     k: object = None,
     declined: object = None,
     rule: str | Rule = "eo_ranked",
+    gap: object = None,
+    min_group: int | None = None,
     record: str | Path | None = None,
     sort: bool = False,
     **options: Unpack[TableOptions],
@@ -110,7 +128,7 @@ def waitlist(
     With `k`, `selected` marks the first k whose ids are not in `declined`: a list, frame or path.
     """
     record = _protected(record, frame, options.get("history"), declined)
-    require_waiting_list(chosen := _rule(rule))
+    require_waiting_list(chosen := _rule(rule, gap, min_group))
     population = load_population(frame, **options)
     plan = Plan("waitlist", chosen, read_seed(seed), k, read_declined(population, declined))
     decision = carry_out(population, plan, _WAITING)
@@ -119,14 +137,20 @@ def waitlist(
 
 
 def lottery(
-    frame: object, k: object, *, rule: str | Rule = "eo_ranked", **options: Unpack[TableOptions]
+    frame: object,
+    k: object,
+    *,
+    rule: str | Rule = "eo_ranked",
+    gap: object = None,
+    min_group: int | None = None,
+    **options: Unpack[TableOptions],
 ) -> list[lotteries.Outcome]:
     """Every way that `draw` can divide k places among the buckets. An `Instance` works too."""
     if isinstance(frame, Instance):
-        return lotteries.lottery(shares_to_draw(_rule(rule), frame, k))
+        return lotteries.lottery(shares_to_draw(_rule(rule, gap, min_group), frame, k))
     population = load_population(frame, **options)
-    allocation = shares_to_draw(_rule(rule), population.instance, k)
-    _warn(table_warnings(population, allocation))
+    allocation = shares_to_draw(chosen := _rule(rule, gap, min_group), population.instance, k)
+    _warn(allocation_warnings(population, chosen, allocation))
     return lotteries.lottery(allocation)
 
 
@@ -151,7 +175,7 @@ def verify(
     decision, plan = move_down(repeat(stated, frame, history, given, _WAITING), k, declined)
     if published is not None:
         compare_published(decision, published)
-    passes_for_ours = stated.rule.partition(" ")[0] in RULES and not stated.built_in
+    passes_for_ours = is_our_name(stated.rule) and not stated.built_in
     doubts = caveats(stated, given is not None) if passes_for_ours else []
     _warn([*warnings_of(decision, plan.rule), *doubts])
     return decision.as_frame_like(frame)
@@ -207,12 +231,12 @@ def measure(
     return compare([Measured(one, population) for one in found])
 
 
-def _rule(rule: str | Rule) -> Rule:
-    if isinstance(rule, str):
-        return load_rule(rule)
+def _rule(rule: str | Rule, gap: object = None, min_group: int | None = None) -> Rule:
+    if isinstance(rule := with_gap(rule, gap), str):
+        rule = load_rule(rule)
     if not callable(rule):
         raise InputError(f"A rule is a name or a function rule(instance, k), not {rule!r}.")
-    return rule
+    return with_min_group(rule, min_group)
 
 
 def _protected(record: str | Path | None, *inputs: object) -> Path | None:

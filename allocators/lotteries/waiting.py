@@ -19,8 +19,11 @@ from allocators.lotteries.systematic import require_whole_people
 from allocators.numbers import ZERO, Q, is_whole
 from allocators.rules.baselines import demographic_parity, greedy, score_levels, uniform
 from allocators.rules.claims import BuiltinRule, Rule
+from allocators.rules.opportunity import equal_opportunity, opportunity_bends
 from allocators.rules.ranked import eo_banded, eo_ranked
 from allocators.rules.reordered import eo_reordered
+from allocators.rules.small_groups import WithMinGroup, inner_rule
+from allocators.rules.within import WithinGap
 
 MAX_PEOPLE = 10_000_000
 MAX_ENTRIES = 20_000_000
@@ -42,11 +45,29 @@ _BENDS: Mapping[Rule, Callable[[Instance], Iterable[Q]]] = {
     greedy: lambda instance: accumulate(people for people, _ in score_levels(instance)),
     demographic_parity: _quota_bends,
     uniform: lambda instance: [],
+    equal_opportunity: opportunity_bends,
 }
 
 
-def require_waiting_list(rule: object) -> None:
+def _plain(rule: Rule) -> Rule:
+    """The rule whose bends these are: a gap of 0 is `eo_ranked`, and one of 1 is `greedy`."""
+    rule = inner_rule(rule)
+    return (rule.same_as or rule) if isinstance(rule, WithinGap) else rule
+
+
+def _bends(rule: Rule, instance: Instance) -> Iterator[Q]:
+    covered, small = rule.split(instance) if isinstance(rule, WithMinGroup) else (instance, None)
+    for part, its_rule in ((covered, _plain(rule)), (small, demographic_parity)):
+        if part is not None:
+            scale = instance.size / part.size
+            yield from (scale * bend for bend in _BENDS[its_rule](part))
+            if its_rule is eo_banded:  # Its last place, where it is not linear, is now several.
+                yield from (instance.size - place for place in range(math.ceil(scale)))
+
+
+def require_waiting_list(rule: Rule) -> None:
     """Refuse, with the reason, a rule for which no waiting list is offered."""
+    rule = _plain(rule)
     if not isinstance(rule, BuiltinRule):
         reason = (
             "A waiting list needs a rule that is known to be resource monotone and piecewise "
@@ -143,5 +164,5 @@ def _checked_cuts(rule: Rule, instance: Instance) -> list[int]:
 
 def _cuts(rule: Rule, instance: Instance) -> list[int]:
     """The ends of the blocks. A place that straddles a bend is a block of its own."""
-    bends = [ZERO, *_BENDS[rule](instance), instance.size]
+    bends = [ZERO, *_bends(rule, instance), instance.size]
     return sorted({int(to_whole(bend)) for bend in bends for to_whole in (math.floor, math.ceil)})

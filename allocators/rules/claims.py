@@ -60,7 +60,7 @@ class BuiltinRule:
     def __repr__(self) -> str:
         return f"<rule {self.__name__}>"
 
-    def __reduce__(self) -> str:
+    def __reduce__(self) -> str | tuple[object, ...]:
         return self.__name__
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from allocators import Allocation
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.options import ReportOption
 from fairaxioms.cli.output import emit, progress_bar
@@ -20,6 +21,7 @@ def allocate(
     k: Annotated[str, typer.Option("-k", metavar="K", help="The number of places.")],
     rule: table.RuleOption = None,
     *,
+    guarantee: table.GuaranteeOptions,
     table_options: table.TableOptions,
     output: table.TableOutputOption = None,
     summary_file: Annotated[
@@ -31,9 +33,10 @@ def allocate(
 ) -> None:
     """Give each person in a table their share of k places."""
     inputs = [file, table_options.history]
-    with deciding(rule, inputs, output, summary_file, page, timeout=timeout) as chosen:
+    with deciding(rule, guarantee, inputs, output, summary_file, page, timeout=timeout) as chosen:
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions.columns import share_out
+        from fairaxioms.decisions.guarantee import covered_part
         from fairaxioms.decisions.shares import read_budget, run_rule
         from fairaxioms.decisions.summary import summarize_allocation
 
@@ -49,7 +52,14 @@ def allocate(
 
     def beforehand() -> list[str]:
         if page is not None:
-            _write_page(page, rule or "eo_ranked", timeout, population, summary)
+            _write_page(
+                page,
+                guarantee.spec(rule),
+                timeout,
+                population,
+                summary,
+                covered_part(chosen, allocation),
+            )
         if summary_file is not None:
             emit(summary.to_dict(), summary_file)
         return []
@@ -59,9 +69,14 @@ def allocate(
 
 
 def _write_page(
-    page: Path, rule: str, timeout: float | None, population: "Population", summary: "Summary"
+    page: Path,
+    rule: str,
+    timeout: float | None,
+    population: "Population",
+    summary: "Summary",
+    covered: Allocation | None,
 ) -> None:
-    """The summary, with a quick audit of the rule on these people at this budget."""
+    """The summary, with a quick audit of the rule on the people whom it covers, at their budget."""
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli.check import Plan, search
     from fairaxioms.cli.checking import Request
@@ -69,9 +84,12 @@ def _write_page(
     from fairaxioms.user_code.supervisor import Supervisor
 
     require_libraries()
+    instance = covered.instance if covered else population.instance
+    rule = rule if covered else "demographic_parity"  # which is what every group then got
     request = Request(rule, [*DEFAULT_AXIOMS, "score_order"], timeout=timeout)
+    k = summary.k * instance.size / summary.people
     with Supervisor() as supervisor:
-        (audit,) = search(supervisor, [request], Plan("quick", population.instance, str(summary.k)))
+        (audit,) = search(supervisor, [request], Plan("quick", instance, str(k)))
     if audit.interrupted:
         raise KeyboardInterrupt
     write_page(page, [audit], population, summary.k, summary)

@@ -13,6 +13,7 @@ def draw(
     k: Annotated[str | None, typer.Option("-k", metavar="K", help="The number of places.")] = None,
     rule: table.RuleOption = None,
     *,
+    guarantee: table.GuaranteeOptions,
     options: table.LotteryOptions,
     table_options: table.TableOptions,
     output: table.TableOutputOption = None,
@@ -22,4 +23,4 @@ def draw(
 
     If k may change or winners may decline, use waitlist -k instead.
     """
-    LotteryCommand("draw", file, k, rule, table_options, options, output, timeout).run()
+    LotteryCommand("draw", file, k, rule, guarantee, table_options, options, output, timeout).run()

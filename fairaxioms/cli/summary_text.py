@@ -1,6 +1,8 @@
 """The summary of an allocation or a lottery, in words."""
 
-from allocators import Q
+from dataclasses import replace
+
+from allocators import Q, equal_opportunity
 from allocators.labels import group_name
 from axioms.core.wording import count, listing, people
 from fairaxioms.cli.output import columns
@@ -77,9 +79,19 @@ def describe_verified(record: Record) -> str:
 
 
 def _fairness(summary: Summary) -> str:
+    x, y = summary.true_positive_gap, summary.false_positive_gap
+    if small := set(summary.left_out):
+        overall = f"Over all groups, {_gaps(x, y)}."
+        if not (covered := tuple(row for row in summary.groups if row.group not in small)):
+            return overall
+        among = _fairness(replace(summary, groups=covered, left_out=()))
+        return f"Leaving the small groups aside, {among[0].lower()}{among[1:]} {overall}"
     if len(summary.groups) == 1:
         return "There is only one group, so equalized odds asks nothing."
-    x, y = summary.true_positive_gap, summary.false_positive_gap
+    if summary.gap and (x or y):
+        return f"Equalized odds is met to within {_percent(summary.gap)}: {_gaps(x, y)}."
+    if summary.rule == equal_opportunity.__name__ and x == 0 and y:
+        return f"Equal opportunity is met exactly, but not equalized odds: {_gaps(x, y)}."
     if x or y:
         return f"Equalized odds is violated: {_gaps(x, y)}."
     if x is None and y is None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from allocators import InputError, Rule
 from fairaxioms.cli.output import progress_bar, tell
-from fairaxioms.cli.table_options import LotteryOptions, TableOptions
+from fairaxioms.cli.table_options import GuaranteeOptions, LotteryOptions, TableOptions
 from fairaxioms.cli.table_output import deciding, deliver
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ class LotteryCommand:
     file: Path
     k: str | None
     rule: str | None
+    guarantee: GuaranteeOptions
     table_options: TableOptions
     options: LotteryOptions
     output: Path | None
@@ -41,7 +42,7 @@ class LotteryCommand:
         inputs = [self.file, self.table_options.history, self.declined]
         inputs += [options.verify, options.published]
         outputs = [self.output, options.record, options.page]
-        with deciding(self.rule, inputs, *outputs, timeout=self.timeout) as chosen:
+        with deciding(self.rule, self.guarantee, inputs, *outputs, timeout=self.timeout) as chosen:
             from fairaxioms.decisions.columns import by_rank
             from fairaxioms.decisions.record import record_of, write_record
 
@@ -76,7 +77,7 @@ class LotteryCommand:
         from fairaxioms.cli.summary_text import describe, describe_lottery
         from fairaxioms.decisions.offers import read_declined
         from fairaxioms.decisions.plans import Plan, carry_out, warnings_of
-        from fairaxioms.decisions.summary import basis, order_warnings, summarize_allocation
+        from fairaxioms.decisions.summary import notes_on, order_warnings, summarize_allocation
 
         if self.kind == "waitlist":
             require_waiting_list(rule)
@@ -92,7 +93,7 @@ class LotteryCommand:
         text = describe_lottery(decision, plan)
         warnings = [*warnings_of(decision, rule), *order_warnings(rule)]
         if (allocation := decision.allocation) is None:
-            return decision, plan, f"{text}\n{basis(population)}", warnings
+            return decision, plan, "\n".join([text, *notes_on(population, rule)]), warnings
         summary = summarize_allocation(population, rule, allocation.spent, allocation)
         if self.kind == "draw":
             warnings = [*summary.warnings, *decision.warnings()]
@@ -102,10 +103,11 @@ class LotteryCommand:
         from fairaxioms.decisions.record import read_record
 
         settled = [self.options.seed, self.options.record, self.k if self.kind == "draw" else None]
-        if set(self.table_options.given()) - {"--history"} or settled != [None] * len(settled):
+        columns = set(self.table_options.given()) - {"--history"}
+        if columns or self.guarantee != GuaranteeOptions() or settled != [None] * len(settled):
             raise InputError(
-                "With --verify, the record gives the seed, a draw's k and the columns: "
-                "leave them out."
+                "With --verify, the record gives the seed, a draw's k, the columns, --gap and "
+                "--min-group: leave them out."
             )
         if (record := read_record(path)).kind != self.kind:
             kind = record.kind
@@ -116,6 +118,7 @@ class LotteryCommand:
         self, record: "Record", rule: Rule, waiting: "Waiting"
     ) -> tuple["Decision", "Plan", str, list[str]]:
         from fairaxioms.cli.summary_text import describe_offer, describe_verified
+        from fairaxioms.decisions.guarantee import concessions
         from fairaxioms.decisions.plans import warnings_of
         from fairaxioms.decisions.published import compare_published
         from fairaxioms.decisions.verification import caveats, move_down, repeat
@@ -124,6 +127,7 @@ class LotteryCommand:
         recorded = repeat(record, self.file, self.table_options.history, given, waiting)
         decision, plan = move_down(recorded, self.k, self.declined)
         lines = [describe_verified(record), *caveats(record, given is not None)]
+        lines += concessions(plan.rule, decision.population.instance)
         if decision is not recorded.decision:
             lines.append(f"Beyond the record, on the same list: {describe_offer(decision)}")
         if self.options.published is not None:

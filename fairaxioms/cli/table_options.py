@@ -112,6 +112,38 @@ RuleOption = Annotated[
         help="A built-in name, file.py:name or module:name.  [default: eo_ranked]",
     ),
 ]
+
+
+@dataclass(frozen=True)
+class GuaranteeOptions:
+    """Asking less than exact equalized odds for every group."""
+
+    gap: Annotated[
+        str | None,
+        typer.Option(
+            "--gap",
+            metavar="G",
+            help="Let the groups' true-positive rates differ by G, such as 0.05, and likewise "
+            "their false-positive rates. It has no waiting list.",
+        ),
+    ] = None
+    min_group: Annotated[
+        int | None,
+        typer.Option(
+            "--min-group",
+            metavar="N",
+            help="Leave groups of fewer than N people out of the guarantee, and give them places "
+            "in proportion to their size.",
+        ),
+    ] = None
+
+    def spec(self, rule: str | None) -> str:
+        """The rule that is meant by --rule and --gap together."""
+        from fairaxioms.decisions.guarantee import with_gap
+
+        return with_gap(rule or "eo_ranked", self.gap)
+
+
 TimeoutOption = Annotated[
     float | None,
     typer.Option(

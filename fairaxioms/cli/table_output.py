@@ -19,6 +19,7 @@ from fairaxioms.cli.output import (
     tell_warnings,
     write_out,
 )
+from fairaxioms.cli.table_options import GuaranteeOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.columns import Decision
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 @contextmanager
 def deciding(
     rule: str | None,
+    guarantee: GuaranteeOptions,
     inputs: Sequence[Path | None],
     table: Path | None,
     *others: Path | None,
@@ -36,6 +38,7 @@ def deciding(
     from fairaxioms.tables.writing import output_kind  # first, as it names a missing extra
 
     # isort: split
+    from fairaxioms.decisions.guarantee import with_min_group
     from fairaxioms.decisions.record import MismatchError
     from fairaxioms.decisions.shares import RuleError, supervised_rule
     from fairaxioms.user_code.loading import source_file
@@ -43,8 +46,8 @@ def deciding(
     protect([*inputs, source_file(rule or "")], [table, *others])
     output_kind(table)
     try:
-        with supervised_rule(rule or "eo_ranked", timeout) as chosen:
-            yield chosen
+        with supervised_rule(guarantee.spec(rule), timeout) as chosen:
+            yield with_min_group(chosen, guarantee.min_group)
     except (MismatchError, RuleError) as error:
         tell(f"Error: {error}")
         raise typer.Exit(UNEXPECTED) from None

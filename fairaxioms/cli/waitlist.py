@@ -27,6 +27,7 @@ def waitlist(
         ),
     ] = None,
     *,
+    guarantee: table.GuaranteeOptions,
     options: table.LotteryOptions,
     table_options: table.TableOptions,
     output: table.TableOutputOption = None,
@@ -36,5 +37,14 @@ def waitlist(
 ) -> None:
     """Rank everyone, so that for every k the first k are a draw for k places."""
     LotteryCommand(
-        "waitlist", file, k, rule, table_options, options, output, declined=declined, sort=sort
+        "waitlist",
+        file,
+        k,
+        rule,
+        guarantee,
+        table_options,
+        options,
+        output,
+        declined=declined,
+        sort=sort,
     ).run()

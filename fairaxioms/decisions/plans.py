@@ -9,9 +9,9 @@ from allocators.lotteries.randomness import Seed
 from allocators.lotteries.waiting import advice, estimate_seconds
 from axioms.core.wording import count
 from fairaxioms.decisions.columns import Decision, draw_people, rank_people, shares_to_draw
+from fairaxioms.decisions.guarantee import allocation_warnings
 from fairaxioms.decisions.offers import find_declined, offer_places
 from fairaxioms.population.loading import Population
-from fairaxioms.population.warnings import table_warnings
 
 Kind: TypeAlias = Literal["draw", "waitlist"]
 
@@ -64,7 +64,7 @@ def warnings_of(decision: Decision, rule: Rule) -> list[str]:
     population, allocation = decision.population, decision.allocation
     if allocation is None:
         allocation = rule(population.instance, population.instance.size / 2)
-    return [*table_warnings(population, allocation), *decision.warnings()]
+    return [*allocation_warnings(population, rule, allocation), *decision.warnings()]
 
 
 def expected_wait(population: Population, rule: Rule) -> tuple[float, str]:

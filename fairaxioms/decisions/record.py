@@ -14,10 +14,12 @@ import msgspec
 import polars as pl
 
 from allocators import InputError
+from allocators.labels import group_name
 from allocators.lotteries.randomness import Seed
 from axioms import __version__
 from axioms.results.files import read_limited, write_whole
 from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.guarantee import gap_of, left_out, min_group_of
 from fairaxioms.decisions.plans import Kind, Plan
 from fairaxioms.decisions.shares import is_built_in, rule_name
 from fairaxioms.population.loading import Columns
@@ -62,6 +64,9 @@ class Additions(_Strict, frozen=True, omit_defaults=True):
     merged_labels: tuple[Respelling, ...] = ()
     declined: tuple[str, ...] | None = None
     selected_sha256: str | None = None  # of a waiting list with k
+    gap: str | None = None
+    min_group: int | None = None
+    left_out: tuple[str, ...] = ()  # the groups under `min_group`
 
 
 class Record(_Strict, frozen=True, kw_only=True):
@@ -114,6 +119,9 @@ def additions_of(decision: Decision, plan: Plan) -> Additions:
         merged_labels=population.respellings,
         declined=plan.declined,
         selected_sha256=column_hash(decision, "selected") if offered else None,
+        gap=None if (gap := gap_of(plan.rule)) is None else str(gap),
+        min_group=min_group_of(plan.rule),
+        left_out=tuple(map(group_name, left_out(plan.rule, population.instance))),
     )
 
 

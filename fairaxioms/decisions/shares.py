@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from allocators import RULES, Allocation, InputError, Instance, Q, Rule, exact
+from allocators import RULES, Allocation, InputError, Instance, Q, Rule, eo_within, exact
 from allocators.allocation import budget
 from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
+from allocators.rules.small_groups import WithMinGroup, inner_rule
+from allocators.rules.within import WithinGap
 from axioms.core.wording import subject
 from axioms.judging.answers import BadAnswerError, read_answer
 from fairaxioms.user_code.loading import is_users, load_rule
@@ -18,6 +21,7 @@ from fairaxioms.user_code.watch import Limits, LostChildError
 
 # Float shares may miss the budget by this part of it, as long as nobody is drawn.
 _ROUNDING = Q(1, 10**6)
+_BORROWED = " (not built in)"
 
 
 class RuleError(InputError):
@@ -25,13 +29,20 @@ class RuleError(InputError):
 
 
 def is_built_in(rule: Rule) -> bool:
-    return any(rule is ours for ours in RULES.values())
+    rule = inner_rule(rule)
+    return type(rule) is WithinGap or any(rule is ours for ours in RULES.values())
+
+
+def is_our_name(name: str) -> bool:
+    return re.split(r"[ (]", name)[0] in (*RULES, eo_within.__name__)
 
 
 def rule_name(rule: Rule) -> str:
     """A user's function cannot pass for one of ours by taking its name."""
+    rule = inner_rule(rule)
     name = str(getattr(rule, "__name__", type(rule).__name__))
-    return f"{name} (not built in)" if name in RULES and not is_built_in(rule) else name
+    borrowed = is_our_name(name) and not is_built_in(rule) and not name.endswith(_BORROWED)
+    return name + _BORROWED if borrowed else name
 
 
 def read_budget(instance: Instance, k: object) -> Q:
@@ -47,6 +58,8 @@ def read_budget(instance: Instance, k: object) -> Q:
 
 def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:
     """Shares from 0 to 1 that spend k: exactly, or up to rounding if they are floats."""
+    if isinstance(rule, WithMinGroup):
+        return rule.divide(instance, k, partial(run_rule, rule.rule))
     if isinstance(rule, BuiltinRule | _SupervisedRule):
         return rule(instance, k)
     try:
@@ -77,7 +90,7 @@ def supervised_rule(spec: str, timeout: float | None = None) -> Iterator[Rule]:
         return
     with Supervisor() as supervisor:
         name, built_in = supervisor.run(_identify, spec, code=[spec], limits=limits)
-        yield RULES[name] if built_in else _SupervisedRule(supervisor, spec, name, limits)
+        yield load_rule(name) if built_in else _SupervisedRule(supervisor, spec, name, limits)
 
 
 class _SupervisedRule:

@@ -8,12 +8,20 @@ from allocators.geometry import limiting_groups
 from allocators.labels import Group
 from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
+from allocators.rules.small_groups import inner_rule
 from axioms import __version__
 from axioms.core.wording import count
+from fairaxioms.decisions.guarantee import (
+    allocation_warnings,
+    concessions,
+    covered_part,
+    gap_of,
+    left_out,
+    min_group_of,
+)
 from fairaxioms.decisions.held_out import HeldOut, gap, hold_out
 from fairaxioms.decisions.shares import rule_name
 from fairaxioms.population.loading import Population
-from fairaxioms.population.warnings import table_warnings
 
 
 @dataclass(frozen=True)
@@ -42,8 +50,11 @@ class Summary:
     uniform_efficiency: Q
     limiting_groups: tuple[Group, ...]  # empty unless the rule is optimal and costs something
     held_out: HeldOut | None
-    notes: tuple[str, ...]  # where the probabilities come from, and so what the rates mean
+    notes: tuple[str, ...]  # what was conceded, and where the probabilities come from
     warnings: tuple[str, ...]
+    gap: Q | None = None  # that was allowed
+    min_group: int | None = None
+    left_out: tuple[Group, ...] = ()  # of the guarantee, but not of `groups` or the two gaps below
 
     @property
     def cost(self) -> Q:
@@ -74,7 +85,9 @@ class Summary:
             "format": 1,
             "version": __version__,
             "rule": self.rule,
-            **_numbers(self, "k", "people", *efficiencies, *gaps),
+            **_numbers(self, "k", "people", *efficiencies, *gaps, "gap"),
+            "min_group": self.min_group,
+            "left_out": list(self.left_out),
             "groups": [
                 {"group": row.group, **_numbers(row, "people", "places", "mean_share", *rates)}
                 for row in self.groups
@@ -91,14 +104,15 @@ def summarize_allocation(
 ) -> Summary:
     instance = population.instance
     groups = group_rates(allocation)
-    efficiency, best = allocation.efficiency, greedy(instance, k).efficiency
-    keeps = rule.keeps if isinstance(rule, BuiltinRule) else ()
-    limited = "optimality" in keeps and efficiency < best
+    inner, covered = inner_rule(rule), covered_part(rule, allocation)
+    keeps = inner.keeps if isinstance(inner, BuiltinRule) else ()
     held_out = None
-    if population.calibration is not None:
-        held_out = hold_out(population.calibration, instance.groups, rule, k / instance.size)
-    warnings = table_warnings(population, allocation)
-    if held_out and held_out.is_lottery and len(set(allocation)) > 1:
+    if covered and population.calibration is not None:
+        held_out = hold_out(
+            population.calibration, covered.instance.groups, inner, k / instance.size
+        )
+    warnings = allocation_warnings(population, rule, allocation)
+    if covered and held_out and held_out.is_lottery and len(set(covered)) > 1:
         held_out = None
         warnings.append(
             "The gap on held-out history could not be measured: with half of the history, the "
@@ -107,7 +121,7 @@ def summarize_allocation(
     if miss := sum(group.places for group in groups) - k:
         warnings.append(f"The rule's floats miss k by {readable(abs(miss))}: they cannot be drawn.")
     warnings += order_warnings(rule)
-    if "population_monotonicity" not in keeps:
+    if "population_monotonicity" not in keeps or inner is not rule:
         warnings.append(
             f"Withdrawals {'can' if keeps else 'may'} lower other people's chances if you "
             "allocate again without those who left. To refill places, use a waiting list."
@@ -117,19 +131,27 @@ def summarize_allocation(
         k=k,
         people=instance.size,
         groups=groups,
-        efficiency=efficiency,
-        greedy_efficiency=best
-        if population.unpooled is instance
-        else greedy(population.unpooled, k).efficiency,
+        efficiency=allocation.efficiency,
+        greedy_efficiency=greedy(population.unpooled, k).efficiency,
         uniform_efficiency=k * instance.positives / instance.size,
-        limiting_groups=tuple(limiting_groups(instance, k)) if limited else (),
+        limiting_groups=_limiting(covered) if covered and "optimality" in keeps else (),
         held_out=held_out,
-        notes=(basis(population),),
+        notes=notes_on(population, rule),
         warnings=tuple(warnings),
+        gap=gap_of(rule),
+        min_group=min_group_of(rule),
+        left_out=left_out(rule, instance),
     )
 
 
+def _limiting(optimum: Allocation) -> tuple[Group, ...]:
+    instance, k = optimum.instance, optimum.spent
+    costly = optimum.efficiency < greedy(instance, k).efficiency
+    return tuple(limiting_groups(instance, k)) if costly else ()
+
+
 def order_warnings(rule: Rule) -> list[str]:
+    rule = inner_rule(rule)
     if isinstance(rule, BuiltinRule) and "score_order" not in rule.keeps:
         return ["Inside a group, this rule can give a better score a lower share."]
     return []
@@ -142,6 +164,10 @@ def group_rates(allocation: Allocation) -> tuple[GroupRates, ...]:
         x, y = allocation.signature(group)
         rates.append(GroupRates(group, people, positives * (x or 0) + negatives * (y or 0), x, y))
     return tuple(rates)
+
+
+def notes_on(population: Population, rule: Rule) -> tuple[str, ...]:
+    return (*concessions(rule, population.instance), basis(population))
 
 
 def basis(population: Population) -> str:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from allocators import RULES, InputError, Rule, exact
+from allocators import RULES, InputError, Instance, Rule, eo_within, exact
 from allocators.errors import unknown_name
 from allocators.lotteries.randomness import read_seed
 from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.guarantee import with_min_group
 from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, offer_again
 from fairaxioms.decisions.record import (
@@ -44,7 +45,8 @@ def repeat(
     additions = _FORMAT_1 if record.options is msgspec.UNSET else record.options
     _require_one_story(record, additions)
     population = _recorded_population(record, additions, data, history)
-    rule = _recorded_rule(record, rule)
+    rule = _recorded_rule(record, additions, population.instance, rule)
+    rule = with_min_group(rule, additions.min_group)
     plan = Plan(record.kind, rule, record.seed, record.k, additions.declined)
     decision = carry_out(population, plan, waiting)
     if not record.built_in and list(map(str, decision.allocation or ())) != record.shares:
@@ -122,15 +124,24 @@ def _recorded_population(
     return population
 
 
-def _recorded_rule(record: Record, given: Rule | None) -> Rule:
+def _recorded_rule(
+    record: Record, additions: Additions, whole: Instance, given: Rule | None
+) -> Rule:
     if not record.built_in:
         shares = [exact(share) for share in record.shares or []]
-        return given or (lambda instance, k: shares)
-    if record.rule not in RULES:
+        if len(shares) != len(whole.buckets):
+            raise MismatchError(
+                f"The record has {len(shares)} shares for {len(whole.buckets)} buckets."
+            )
+        return given or (lambda part, k: [s for g in part.groups for s in shares[whole.span(g)]])
+    if additions.gap is None and record.rule not in RULES:
         raise unknown_name("rule in the record", record.rule, RULES)
-    if given not in (None, RULES[record.rule]):
+    ours = RULES[record.rule] if additions.gap is None else eo_within(additions.gap)
+    if ours.__name__ != record.rule:
+        raise MismatchError("The record has been altered: its gap is not that of its rule.")
+    if given not in (None, ours):
         raise MismatchError(f"The record was made with the built-in rule {record.rule}.")
-    return RULES[record.rule]
+    return ours
 
 
 def _matching(table: Table, recorded: Hashes) -> Table:

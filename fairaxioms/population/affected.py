@@ -29,11 +29,15 @@ def parties(result: Result, population: "Population") -> list[Party]:
     found = result.counterexample
     if result.status != "violated" or found is None:
         return []
-    if found.problems[0].instance != population.instance:
+    audited, whole = found.problems[0].instance, population.instance
+    # An audit may leave out whole groups, as small ones are left out of a guarantee.
+    kept = set(audited.groups)
+    positions = [at for at, bucket in enumerate(whole.buckets) if bucket.group in kept]
+    if audited.buckets != tuple(whole.buckets[at] for at in positions):
         return []
     ranks = found.ranks()
     ranked = []
-    for position, row in enumerate(found.rows()[: len(population.instance.buckets)]):
+    for position, row in zip(positions, found.rows(), strict=False):
         staying = row.after.size if row.after else ZERO
         leaving = max(ZERO, row.bucket.size - staying) if len(found.problems) > 1 else ZERO
         if leaving or row.affected:

@@ -21,7 +21,8 @@ def table_warnings(population: Population, allocation: Allocation | None = None)
     """All that the table's owner should look at, with any `Headline` first.
 
     Give the `allocation` that was decided on, if there is one: a rule that asks less than
-    equalized odds may make use of the scores where no rule that meets it can.
+    equalized odds may make use of the scores where no rule that meets it can. It may be of only
+    the groups that the rule covers.
     """
     if isinstance(population.instance, People):
         return list(population.warnings)  # The others are about shares under equalized odds.
@@ -34,7 +35,7 @@ def table_warnings(population: Population, allocation: Allocation | None = None)
 
 def _no_effect(population: Population, allocation: Allocation | None) -> Iterator[str]:
     """A group with one probability has equal rates for positives and negatives, so all must."""
-    instance = population.instance
+    instance = population.instance if allocation is None else allocation.instance
     single = (group for group in instance.groups if len(instance.buckets_of(group)) == 1)
     flat = [group for group in single if is_mixed(instance, group)]
     if not flat or (allocation is not None and _beats_a_lottery(allocation)):

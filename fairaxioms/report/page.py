@@ -32,7 +32,8 @@ def write_page(
 
         warnings = summary.warnings if summary else table_warnings(population)
         headlines = [warning for warning in warnings if isinstance(warning, Headline)]
-        notes = [basis(population)] * (not picks) + list(warnings[len(headlines) :])
+        about = summary.notes if summary else [basis(population)] * (not picks)
+        notes = [*about, *warnings[len(headlines) :]]
     fill(
         "page.html",
         path,

@@ -6,7 +6,7 @@ from pathlib import Path
 from allocators import Rule
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.record import Record
-from fairaxioms.decisions.summary import basis
+from fairaxioms.decisions.summary import notes_on
 from fairaxioms.decisions.winners import winners_by_group, winners_down_the_list
 from fairaxioms.population.warnings import Headline
 from fairaxioms.report.templates import fill
@@ -30,5 +30,5 @@ def write_winners_page(
         declined=int(added["declined"].sum()) if "declined" in added else 0,
         milestones=winners_down_the_list(decision, rule) if "rank" in added else {},
         headlines=[warning for warning in warnings if isinstance(warning, Headline)],
-        notes=[basis(population), *(w for w in warnings if not isinstance(w, Headline))],
+        notes=[*notes_on(population, rule), *(w for w in warnings if not isinstance(w, Headline))],
     )

@@ -4,6 +4,7 @@ import hashlib
 import importlib
 import importlib.util
 import os
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from allocators import RULES, InputError, Rule
+from allocators import RULES, InputError, Rule, eo_within
 from allocators.errors import unknown_name
 from axioms.catalogue import find_axiom
 from axioms.catalogue.definition import Axiom
@@ -46,10 +47,12 @@ def is_users(spec: str | None) -> bool:
 
 
 def load_rule(spec: str) -> Rule:
-    """A built-in name, `file.py:name` or `module:name`."""
+    """A built-in name, `eo_within(GAP)`, `file.py:name` or `module:name`."""
     if not is_users(spec):
         if spec.endswith(".py"):
             raise InputError(f"Name the function too, as in {spec}:my_rule.")
+        if within := re.fullmatch(r"eo[-_]within\((.*)\)", spec, re.IGNORECASE):
+            return eo_within(within[1])
         if (rule := RULES.get(spec.lower().replace("-", "_"))) is None:
             raise InputError(f"{unknown_name('rule', spec, RULES)} Or give file.py:name.")
         return rule

@@ -7,6 +7,7 @@ import pytest
 from allocators import RULES, InputError, Instance, Q, eo_mixture, eo_ranked
 from allocators.lotteries import Randomness, waiting, waiting_list
 from allocators.lotteries.rounding import round_matrix
+from allocators.rules.small_groups import WithMinGroup
 from tests.allocators.lotteries.choices import every_run, small_instance
 
 OFFERED = [rule for rule in RULES.values() if "resource_monotonicity" in rule.keeps]
@@ -42,16 +43,33 @@ def test_the_enumeration_notices_a_missing_bend(monkeypatch):
     assert not has_exact_marginals(eo_ranked, instance)
 
 
+def is_linear_in_blocks(rule, instance):
+    for start, stop in pairwise(waiting._cuts(rule, instance)):
+        ends = list(zip(rule(instance, start), rule(instance, stop), strict=True))
+        for k in range(start + 1, stop):
+            part = Q(k - start, stop - start)
+            if list(rule(instance, k)) != [a + part * (b - a) for a, b in ends]:
+                return False
+    return True
+
+
 @pytest.mark.parametrize("rule", OFFERED)
 def test_shares_are_linear_inside_every_block_of_larger_instances(rule):
     source = random.Random(2)
     for _ in range(8):
-        instance = small_instance(source, 40)
-        for start, stop in pairwise(waiting._cuts(rule, instance)):
-            ends = list(zip(rule(instance, start), rule(instance, stop), strict=True))
-            for k in range(start + 1, stop):
-                part = Q(k - start, stop - start)
-                assert list(rule(instance, k)) == [a + part * (b - a) for a, b in ends]
+        assert is_linear_in_blocks(rule, small_instance(source, 40))
+
+
+@pytest.mark.parametrize("rule", OFFERED)
+def test_shares_are_linear_inside_every_block_when_small_groups_are_left_out(rule):
+    instance = Instance(
+        {
+            "A": {"9/10": 5, "1/2": 3, 0: 4},
+            "B": {"2/3": 4, "1/5": 7},
+            **{small: {"3/4": 1 + small, "1/4": 6 - small} for small in range(6)},
+        }
+    )
+    assert is_linear_in_blocks(WithMinGroup(rule, 8), instance)
 
 
 def test_rounding_keeps_sums_and_expectations():

@@ -21,6 +21,7 @@ TABLE = {
     "eo_reordered": "yy--y-",
     "eo_ranked": "yy--yy",
     "eo_banded": "yy-y-y",
+    "equal_opportunity": "-y---y",
 }
 
 

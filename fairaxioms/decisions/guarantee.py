@@ -1,0 +1,99 @@
+"""Asking less than exact equalized odds for every group: `gap` and `min_group`."""
+
+from typing import TypeVar
+
+from allocators import Allocation, InputError, Instance, Q, Rule, eo_ranked, eo_within, exact
+from allocators.labels import Group, group_name
+from allocators.numbers import is_whole
+from allocators.rules.small_groups import WithMinGroup, inner_rule
+from allocators.rules.within import WithinGap
+from axioms.core.wording import listing, people
+from fairaxioms.population.loading import Population
+from fairaxioms.population.warnings import Headline, table_warnings
+from fairaxioms.user_code.loading import is_users, load_rule
+
+_MOST_NAMED = 50
+
+Named = TypeVar("Named", bound=str | Rule)
+
+
+def with_gap(rule: Named, gap: object) -> Named | str:
+    """A gap turns the default rule into `eo_within`. Nobody's own rule is loaded to refuse it."""
+    if gap is None:
+        return rule
+    within = eo_within(gap)
+    if (load_rule(rule) if isinstance(rule, str) and not is_users(rule) else rule) is not eo_ranked:
+        raise InputError(
+            "A gap chooses the rule, so --gap cannot go with another --rule "
+            "(in Python, gap= with rule=). Leave one of them out."
+        )
+    return within.__name__
+
+
+def with_min_group(rule: Rule, min_group: object) -> Rule:
+    if min_group is None:
+        return rule
+    problem = "--min-group (in Python, min_group=) is a whole number of people, 1 or more"
+    try:
+        least = exact(min_group)
+    except InputError as error:
+        raise InputError(f"{problem}: {error}") from None
+    if isinstance(min_group, bool) or least < 1 or not is_whole(least):
+        raise InputError(f"{problem}, not {min_group}.")
+    return WithMinGroup(rule, int(least))
+
+
+def gap_of(rule: Rule) -> Q | None:
+    inner = inner_rule(rule)
+    return inner.gap if isinstance(inner, WithinGap) else None
+
+
+def min_group_of(rule: Rule) -> int | None:
+    return rule.min_group if isinstance(rule, WithMinGroup) else None
+
+
+def left_out(rule: Rule, instance: Instance) -> tuple[Group, ...]:
+    return rule.left_out(instance) if isinstance(rule, WithMinGroup) else ()
+
+
+def covered_part(rule: Rule, allocation: Allocation) -> Allocation | None:
+    """The shares of the groups that were not left out, if there are any."""
+    if not isinstance(rule, WithMinGroup):
+        return allocation
+    whole = allocation.instance
+    if (part := rule.split(whole)[0]) is None:
+        return None
+    return Allocation._of(part, (s for group in part.groups for s in allocation[whole.span(group)]))
+
+
+def allocation_warnings(population: Population, rule: Rule, allocation: Allocation) -> list[str]:
+    """The table's warnings, as they bear on the groups that the rule covers."""
+    if (covered := covered_part(rule, allocation)) is not None:
+        return table_warnings(population, covered)
+    nobody = Headline(
+        f"Every group has fewer than {people(min_group_of(rule))}, so all are left out of the "
+        "guarantee and the rule played no part. Lower --min-group."
+    )
+    return [nobody, *table_warnings(population, allocation)]
+
+
+def concessions(rule: Rule, instance: Instance) -> list[str]:
+    """What was given up, in words."""
+    notes = []
+    if gap := gap_of(rule):
+        notes.append(
+            f"A gap of up to {float(100 * gap):.10g} percentage points between groups is allowed, "
+            "in the true-positive rate and in the false-positive rate."
+        )
+    if (least := min_group_of(rule)) is None:
+        return notes
+    small = left_out(rule, instance)
+    if not small:
+        return [*notes, f"No group has fewer than {people(least)}, so none is left out."]
+    named = [f"{group_name(group)} ({people(instance.totals(group).size)})" for group in small]
+    notes.append(
+        f"Left out of the guarantee, with fewer than {people(least)}: "
+        f"{listing(named, _MOST_NAMED)}. Such a group gets places in proportion to its size, "
+        "best scores first."
+    )
+    return notes

@@ -26,7 +26,8 @@ class Claim:
 
     def certificate(self, runs: Sequence[Problem]) -> Certificate:
         """From runs that are known to prove the claim."""
-        runs = sorted(runs, key=lambda run: (-run.instance.size, run.k))
+        # In the order in which changes lead: people leave, the budget grows, a score rises.
+        runs = sorted(runs, key=lambda run: (-run.instance.size, run.k, run.instance.positives))
         for run in list(runs):
             fewer = [other for other in runs if other is not run]
             if fewer and self._weights(self._rows(fewer)[1]) is not None:

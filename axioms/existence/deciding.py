@@ -51,6 +51,7 @@ class Question:
         self, axioms: Sequence[Axiom], universe: Universe, progress: Progress, ratio: bool = False
     ) -> None:
         self._axioms, self._universe, self._progress = axioms, universe, progress
+        self._doing = "starting"
         self._kept_by = keeper(axioms)
         self._relaxed = any(map(is_relaxed, axioms))
         names = tuple(axiom.name for axiom in axioms)
@@ -70,17 +71,18 @@ class Question:
         except (Unanswerable, Undecided) as obstacle:
             return self._answer("unknown", self._cleared(), reason=str(obstacle))
         except KeyboardInterrupt:
-            reason = "Interrupted" + (
-                " before the ratio was found."
-                if self._kept_by
-                else f". The most people cleared, with no clash: {self._search.cleared}."
-            )
+            cleared = "any number" if self._kept_by else self._search.cleared
+            reason = f"Interrupted while {self._doing}. People cleared of a clash: {cleared}."
             return self._answer("unknown", self._cleared(), reason=reason, interrupted=True)
+
+    def _report(self, what: str, done: int, total: int) -> None:
+        self._doing = what
+        self._progress(what, done, total)
 
     def _possibility(self) -> Answer:
         if self._kept_by:
             return self._answer("possible", self._cleared())
-        if (certificate := self._search.run(self._progress)) is None:
+        if (certificate := self._search.run(self._report)) is None:
             idle = sorted(self._search.program.idle)
             reason = f"No run in the universe gave a row for {all_of(idle)}." if idle else None
             return self._answer("open", self._cleared() + self._caveat(), reason=reason)
@@ -92,7 +94,7 @@ class Question:
 
     def _with_ratio(self, answer: Answer) -> Answer:
         value, by_budget, certificate, table = best_ratio(
-            self._axioms, self._universe, self._all_orders, self._progress
+            self._axioms, self._universe, self._all_orders, self._report
         )
         scope = (
             f"the ratio is for {self._universe}; a rule for larger populations may have to do "

@@ -22,6 +22,8 @@ from axioms.results import storage
 from axioms.results.naming import RuleName
 from axioms.results.report import Report, Result
 
+MAX_RUNS = 1_000
+
 _Number: TypeAlias = str | int | float
 _EVERY_RULE = RuleName("every rule")
 
@@ -121,6 +123,8 @@ def _axiom(name: str, answer: _Answer, supplied: Mapping[str, Axiom]) -> Axiom:
 
 
 def _certificate(stored: _Certificate) -> Certificate:
+    if len(stored.runs) > MAX_RUNS:
+        raise InputError(f"It has {len(stored.runs):,} runs, and the limit is {MAX_RUNS:,}.")
     runs = []
     for index, run in enumerate(stored.runs):
         instance = Instance.from_rows(buckets := run.read_buckets())

@@ -211,6 +211,14 @@ def test_the_stored_format_opens_without_a_solver(monkeypatch):
     assert report.ok and "0 >= 1/2, which is false" in str(report)
 
 
+def test_a_certificate_past_the_limit_is_refused_at_once(tmp_path):
+    saved = json.loads(SAMPLE.read_text())
+    saved["certificate"]["runs"] *= 501
+    (file := tmp_path / "answer.json").write_text(json.dumps(saved))
+    with pytest.raises(InputError, match="1,002 runs, and the limit is 1,000"):
+        replay(file)
+
+
 def test_an_answer_without_a_certificate_is_bad_input(tmp_path):
     (file := tmp_path / "answer.json").write_text(json.dumps(exists(["optimality"]).to_dict()))
     with pytest.raises(InputError, match="holds no certificate"):

@@ -10,7 +10,7 @@ from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE
 from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Problem
-from axioms.existence.certificate import Certificate
+from axioms.existence.certificate import Certificate, Flaw
 from axioms.existence.rows import RATIO, Row, RowWriter
 from axioms.existence.steps import name_row
 from axioms.existence.universe import Universe
@@ -67,7 +67,8 @@ class Claim:
     def _fewest(self, rows: Sequence[Row]) -> Vector:
         """Do without one row at a time, for as long as that leads to a shorter proof."""
         best = self._weights(rows)
-        assert best is not None, "The runs prove the claim."
+        if best is None:
+            raise Flaw("the runs no longer prove the claim")
         allowed, untried = list(range(len(rows))), list(best)
         while untried:
             banned = untried.pop()

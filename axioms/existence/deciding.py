@@ -11,7 +11,7 @@ from allocators.lp.constraints import Undecided
 from axioms.catalogue.definition import Axiom
 from axioms.existence.answers import Answer, all_of
 from axioms.existence.argument import argue
-from axioms.existence.certificate import Certificate, add_up
+from axioms.existence.certificate import Certificate, Flaw, add_up
 from axioms.existence.following import Unanswerable
 from axioms.existence.program import Progress
 from axioms.existence.rows import is_relaxed
@@ -70,6 +70,9 @@ class Question:
             return answer
         except (Unanswerable, Undecided) as obstacle:
             return self._answer("unknown", self._cleared(), reason=str(obstacle))
+        except Flaw as flaw:
+            reason = f"An axiom or its change is not repeatable: on a second look, {flaw}."
+            return self._answer("unknown", self._cleared(), reason=reason)
         except KeyboardInterrupt:
             cleared = "any number" if self._kept_by else self._search.cleared
             reason = f"Interrupted while {self._doing}. People cleared of a clash: {cleared}."

@@ -183,6 +183,22 @@ def test_an_assumption_skips_the_whole_case():
     assert exists([only_if_served]).status == "unknown"
 
 
+def test_a_change_that_is_not_repeatable_proves_nothing():
+    seen = set()
+
+    def only_once(instance, k):
+        if (instance, k) not in seen:
+            seen.add((instance, k))
+            yield instance, 0
+
+    @axiom(change=Variants(only_once))
+    def keeps_its_share(before, after):
+        yield at_least(after.shares[0], before.shares[0])
+
+    answer = exists([keeps_its_share])
+    assert answer.status == "unknown" and "not repeatable" in answer.reason
+
+
 def test_a_slip_in_an_axiom_is_bad_input():
     with pytest.raises(InputError, match=r"The axiom mine .*line \d+.*AttributeError"):
         exists([about_the_first(lambda a, b, run: run.budget)])

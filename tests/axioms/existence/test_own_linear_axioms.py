@@ -1,5 +1,6 @@
 import json
 import math
+from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count
@@ -184,16 +185,16 @@ def test_an_assumption_skips_the_whole_case():
 
 
 def test_a_change_that_is_not_repeatable_proves_nothing():
-    seen = set()
+    calls = Counter()
 
-    def only_once(instance, k):
-        if (instance, k) not in seen:
-            seen.add((instance, k))
+    def only_at_first(instance, k):
+        calls[instance, k] += 1
+        if calls[instance, k] <= 2:
             yield instance, 0
 
-    @axiom(change=Variants(only_once))
+    @axiom(change=Variants(only_at_first))
     def keeps_its_share(before, after):
-        yield at_least(after.shares[0], before.shares[0])
+        yield at_least(after.shares.spent, before.shares.spent)
 
     answer = exists([keeps_its_share])
     assert answer.status == "unknown" and "not repeatable" in answer.reason

@@ -197,7 +197,10 @@ class Domain:
 
     def _allows_rows(self, instance: Instance) -> bool:
         return isinstance(instance, People) and (
-            self.degenerate or not instance.columns.has_probabilities or _has_both_kinds(instance)
+            self.degenerate
+            or _has_both_kinds(instance)
+            or not instance.columns.has_probabilities
+            or len(instance.columns.scores.listed) == 1
         )
 
     def _allows_buckets(self, instance: Instance) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from allocators import Q
 from allocators.labels import columns, printable
 from axioms.core.wording import listing, people
+from axioms.existence.argument import Paragraph
 from axioms.existence.certificate import Certificate
 from axioms.existence.steps import plain
 from axioms.existence.table import TableRule
@@ -33,7 +34,7 @@ class Answer(Displayed):
     """A built-in rule that keeps them all, by its claims."""
     certificate: Certificate | None = None
     """Of the impossibility, or else of the ratio as an upper bound."""
-    argument: str = ""
+    argument: tuple[Paragraph, ...] = ()
     """The certificate in words."""
     ratio: Q | None = None
     by_budget: tuple[Q, ...] | None = None
@@ -69,7 +70,7 @@ class Answer(Displayed):
             "unknown": f"the question about {axioms} was not decided.",
         }[self.status]
         head = [f"{self.status}: {title}", self.reason and printable(self.reason), *self._ratio()]
-        parts = ["\n".join(filter(None, head)), self.argument, f"Scope: {self.scope}."]
+        parts = ["\n".join(filter(None, head)), *map(str, self.argument), f"Scope: {self.scope}."]
         return "\n\n".join(filter(None, parts))
 
     def _ratio(self) -> Iterable[str]:

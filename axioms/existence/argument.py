@@ -1,7 +1,9 @@
 """A certificate in words, for a reader with a pencil."""
 
 import textwrap
+from collections.abc import Sequence
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from allocators import Bucket, Q
 from allocators.labels import columns, group_name
@@ -21,7 +23,15 @@ _PLAIN = {
 }
 
 
-def argue(total: Sum, steps: tuple[Step, ...]) -> str:
+class Paragraph(NamedTuple):
+    words: str
+    table: Sequence[Sequence[str]] = ()
+
+    def __str__(self) -> str:
+        return f"{self.words}\n{textwrap.indent(columns(self.table), '  ')}".rstrip()
+
+
+def argue(total: Sum, steps: tuple[Step, ...]) -> tuple[Paragraph, ...]:
     names = _Names(total.writer)
     table = [["weight", "row", "where", "because"]]
     for (weight, row), step in zip(total.rows, steps, strict=True):
@@ -35,13 +45,8 @@ def argue(total: Sum, steps: tuple[Step, ...]) -> str:
     else:
         lead = "A rule that keeps them, and always has t times the fair optimum, meets these rows:"
         end = f"{total.constant} >= {_term(total.slope, 't')}, so t is at most {total.ratio}."
-    return "\n\n".join(
-        [
-            *names.runs(),
-            f"{lead}\n{_indent(columns(table))}",
-            f"Multiply each row by its weight, and add. The shares cancel, and leave {end}",
-        ]
-    )
+    last = f"Multiply each row by its weight, and add. The shares cancel, and leave {end}"
+    return *names.runs(), Paragraph(lead, table), Paragraph(last)
 
 
 class _Names:
@@ -68,7 +73,7 @@ class _Names:
             return f"run {run + 1}{self._primes(run, stay.buckets)}"
         return f"run {run + 1}" if to is None else f"runs {run + 1}, {to + 1}"
 
-    def runs(self) -> list[str]:
+    def runs(self) -> list[Paragraph]:
         """A table for each run, and a line for each part of it that `place` was asked about."""
         blocks = []
         for number, run in enumerate(self._writer.runs):
@@ -77,16 +82,17 @@ class _Names:
                 for (group, p, size), share in zip(run.instance.buckets, run.shares, strict=True)
             ]
             title = f"Run {number + 1} has {people(run.instance.size)} and a budget of {run.k}."
-            blocks.append(f"{title}\n{_indent(columns(table))}")
+            blocks.append(Paragraph(title, table))
         for (number, stay), primes in self._parts.items():
             who = [
                 f"{people(size)} in {group_name(group)} with probability {probability(p)}"
                 for group, p, size in stay
             ]
-            blocks.append(
+            words = (
                 f"Run {number + 1}{primes} is what remains of run {number + 1} when the others "
                 f"leave with their shares:\n  {listing(who, len(who))}."
             )
+            blocks.append(Paragraph(words))
         return blocks
 
     def _variable(self, variable: int) -> str:
@@ -123,7 +129,3 @@ def _why(step: Step, row: Row, *, consistent: bool) -> str:
 def _witnessed(row: Row) -> Q:
     terms, constant, _ = as_constraint(row.sides[1])
     return terms.get(RATIO, constant)
-
-
-def _indent(text: str) -> str:
-    return textwrap.indent(text, "  ")

@@ -313,3 +313,15 @@ def test_the_twelve_stay_and_all_means_those_that_apply():
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(InputError, match=message):
         attempt()
+
+
+def test_a_tie_that_is_broken_two_ways_is_pointed_out():
+    def unstable(people, k):
+        return best(people[:: 1 if len(people) % 2 else -1], k)
+
+    assert 'kind="stable"' in str(found(selects(unstable), "population_monotonicity"))
+    assert 'kind="stable"' not in str(found(selects(largest_remainders), "resource_monotonicity"))
+
+
+def test_a_single_score_is_enough():
+    assert check(selects(best, scores=[1]), axioms=["consistency"], **QUICK).ok

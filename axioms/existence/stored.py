@@ -110,7 +110,8 @@ def _check(answer: _Answer, supplied: Mapping[str, Axiom]) -> Result:
         return Result(_EVERY_RULE, names, "error", reason=f"The flaw: {flaw}.", statement=claim)
     except Unanswerable as obstacle:
         return Result(_EVERY_RULE, names, "unknown", reason=str(obstacle), statement=claim)
-    argument, scope = argue(total, certificate.steps), "every rule that answers the runs"
+    argument = "\n\n".join(map(str, argue(total, certificate.steps)))
+    scope = "every rule that answers the runs"
     return Result(_EVERY_RULE, names, "proved", scope=scope, reason=argument, statement=claim)
 
 

@@ -1,6 +1,6 @@
 """Taking steps, and counting what they show. The examiner judges each on the plain rule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from allocators import Instance, Q
 from allocators.numbers import ZERO
@@ -9,10 +9,10 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.examiner import Examiner, Trial
-from axioms.judging.faults import UNREPEATABLE, RuleFault
+from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
 from axioms.judging.pooling import pooled
 from axioms.measuring.losses import Drawdown, note_losses
-from axioms.measuring.steps import Steps, Stretch
+from axioms.measuring.steps import Itinerary, Steps
 
 _MOST_SHARES_KEPT = 1_000_000
 
@@ -80,24 +80,39 @@ class Answers:
 
 
 class Walk(Count):
-    """A count on one population, which also notes who loses."""
+    """A count on one population, which also notes who loses.
 
-    def __init__(self, answers: Answers, axiom: Axiom) -> None:
+    A `detour` goes to budgets that the caller did not ask about, where the rule is free to fail.
+    """
+
+    def __init__(self, answers: Answers, axiom: Axiom, route: Itinerary, *, detour: bool) -> None:
         super().__init__()
+        self.route, self._detour = route, detour
+        self.complete = route.method != "sample"
         self._answers, instance = answers, answers.instance
         self._axiom = axiom if answers.examiner.roundoff else pooled(axiom, instance)
         self.losses = [ZERO] * len(instance.buckets)
         self.drawdown = Drawdown(instance) if axiom is AXIOMS["resource_monotonicity"] else None
 
-    def take(
-        self, steps: Steps, stretches: Sequence[Stretch], progress: Callable[[float], None]
-    ) -> None:
-        for done, (lane, first, last) in enumerate(stretches):
+    def take(self, steps: Steps, progress: Callable[[float], None]) -> None:
+        for done, (lane, first, last) in enumerate(stretches := self.route.stretches):
             progress(done / len(stretches))
-            fails = self._judge(steps.case(lane, first), 1)
-            if last > first and self._judge(steps.case(lane, last), int(last - first)) is not fails:
-                reason = "The rule is not repeatable: it answered differently during the sweep."
-                raise RuleFault(Problem(self._answers.instance, last), UNREPEATABLE, reason)
+            try:
+                self._take(
+                    steps.case(lane, first), steps.case(lane, last) if last > first else None
+                )
+            except RuleFault as fault:
+                if not self._detour:
+                    raise
+                self.complete = False
+                if fault.kind == HANG:
+                    return
+
+    def _take(self, first: Case, last: Case | None) -> None:
+        fails = self._judge(first, 1)
+        if last and self._judge(last, int(last.k - first.k)) is not fails:
+            reason = "The rule is not repeatable: it answered differently during the sweep."
+            raise RuleFault(Problem(last.instance, last.k), UNREPEATABLE, reason)
 
     def _judge(self, case: Case, steps: int) -> bool | None:
         """Whether the step breaks the axiom; None if it does not apply."""

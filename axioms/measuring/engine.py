@@ -21,14 +21,14 @@ from axioms.judging.picking.selector import Selector
 from axioms.judging.roundoff import find_roundoff
 from axioms.measuring.counting import Answers, Count, Walk, widest_clash
 from axioms.measuring.losses import note_losses, toll
-from axioms.measuring.measurements import Deepest, Measurement, Method
+from axioms.measuring.measurements import Curve, Deepest, Measurement, Method
 from axioms.measuring.report import Measurements
-from axioms.measuring.steps import Itinerary, Steps
+from axioms.measuring.steps import Steps
 from axioms.measuring.widest import Hunt
 from axioms.results.naming import name_rule
 from axioms.running import findings
 from axioms.running.feasible import loosened_feasibility
-from axioms.running.options import Options
+from axioms.running.options import EFFORTS, Effort, Options
 from axioms.search import tables
 from axioms.search.audit import audit_domain
 from axioms.search.survey import small_problems
@@ -50,7 +50,10 @@ class MeasureOptions(TypedDict, total=False):
 
 
 class Measuring:
-    """On the `given` population, from k or every whole budget; or among at most `most` people."""
+    """On the `given` population, from k or every whole budget; or among at most `most` people.
+
+    With `curves`, the other budgets get a quick look even if k is given, for a plot.
+    """
 
     def __init__(
         self,
@@ -59,13 +62,15 @@ class Measuring:
         k: object = None,
         most: int | None = None,
         observer: Observer | None = None,
+        *,
+        curves: bool = False,
     ) -> None:
         instance = None if given is None else options.population(given)
         if instance is None and k is not None:
             raise InputError("k is the budget for one population, so it needs an instance.")
         if instance is not None and most is not None:
             raise InputError("people limits a search of made-up populations, so give no instance.")
-        self._options, self._instance = options, instance
+        self._options, self._instance, self._curves = options, instance, curves
         self._k = None if instance is None or k is None else budget(instance, k)
         self._examiner = examiner = options.examiner(instance)
         examiner.observer = observer
@@ -151,19 +156,19 @@ class Measuring:
         at = "at every whole budget" if k is None else f"at k = {number(k)}"
         for done, axiom in enumerate(axioms := self._options.axioms):
             tick = partial(self._tick, len(axioms), done)
-            walk, route = self._walk(answers, first, axiom, k, tick)
-            result = self._result(axiom, walk, route.method, f"this population {at}")
-            result = replace(result, reason=result.reason or route.reason)
+            walk = self._walk(answers, first, axiom, k, self._options.effort, tick)
+            result = self._result(axiom, walk, walk.route.method, f"this population {at}")
+            result = replace(result, reason=result.reason or walk.route.reason)
             if axiom.compares:
                 hit = zip(instance.buckets, walk.losses, strict=True)
                 ever = sum((bucket.size for bucket, loss in hit if loss), ZERO)
                 result = replace(result, ever_losers=ever, losses=tuple(walk.losses))
-            if walk.drawdown:
-                if k is not None:
-                    walk, route = self._walk(answers, first, axiom, None, tick)
-                drop, curve = self._deepest(axiom, walk, route), sorted(walk.by_budget.items())
-                result = replace(result, drop=drop, by_budget=tuple(curve))
-            yield result
+            if k is not None and (walk.drawdown or self._curves):
+                effort = self._options.effort if walk.drawdown else EFFORTS["quick"]
+                at_k, walk = walk.by_budget, self._walk(answers, first, axiom, None, effort, tick)
+                walk.by_budget |= at_k
+            drop = self._deepest(axiom, walk) if walk.drawdown else None
+            yield replace(result, drop=drop, curve=_curve(walk, complete=walk.complete))
 
     def _first_run(self, answers: Answers) -> Run:
         """The answer by which rules are compared, which also shows what a step costs."""
@@ -182,21 +187,27 @@ class Measuring:
         return first
 
     def _walk(
-        self, answers: Answers, first: Run, axiom: Axiom, k: Q | None, tick: Callable[[float], None]
-    ) -> tuple[Walk, Itinerary]:
-        steps = Steps(self._examiner, axiom, first, k, self._options.effort)
+        self,
+        answers: Answers,
+        first: Run,
+        axiom: Axiom,
+        k: Q | None,
+        effort: Effort,
+        tick: Callable[[float], None],
+    ) -> Walk:
+        steps = Steps(self._examiner, axiom, first, k, effort)
         route = steps.itinerary(Random(f"{self._options.seed}/{axiom.name}"))
-        walk = Walk(answers, axiom)
-        walk.take(steps, route.stretches, tick)
-        return walk, route
+        walk = Walk(answers, axiom, route, detour=k != self._k)
+        walk.take(steps, tick)
+        return walk
 
-    def _deepest(self, axiom: Axiom, walk: Walk, route: Itinerary) -> Deepest:
+    def _deepest(self, axiom: Axiom, walk: Walk) -> Deepest:
         case = walk.drawdown.deepest if walk.drawdown else None
         trial = case and self._examiner.examine(axiom, case)
         if not (trial and trial.clashes):
-            return Deepest(ZERO, route.method != "sample", None)
+            return Deepest(ZERO, walk.complete, None)
         witness = findings.violation(self._examiner, axiom, trial.case, scope="this population")
-        return Deepest(widest_clash(trial), route.method != "sample", witness)
+        return Deepest(widest_clash(trial), walk.complete, witness)
 
     def _result(self, axiom: Axiom, count: Count, method: Method, scope: str) -> Measurement:
         examiner, case = self._examiner, count.witness
@@ -210,7 +221,7 @@ class Measuring:
             count.worst,
             count.tolerance,
             case and findings.violation(examiner, axiom, case, scope=scope),
-            by_budget=tuple(sorted(count.by_budget.items())),
+            curve=_curve(count, complete=False),
             reason=None if count.steps else findings.why_no_case(axiom, examiner.domain),
             caveat=loosened_feasibility(examiner, axiom),
             skipped=count.skipped,
@@ -223,6 +234,10 @@ class Measuring:
         losers, places = toll(trial)
         note_losses(losses := [ZERO] * len(trial.case.instance.buckets), trial)
         return replace(result, losers=losers, places_lost=places, losses=tuple(losses))
+
+
+def _curve(count: Count, *, complete: bool) -> Curve:
+    return Curve(tuple(sorted(count.by_budget.items())), complete)
 
 
 def _most_people(most: object, domain: Domain) -> int:

@@ -1,7 +1,7 @@
 """How often one rule breaks one axiom, and how badly, as data."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from allocators import Q
 from allocators.numbers import ZERO
@@ -9,6 +9,13 @@ from axioms.results.counterexample import Counterexample
 from axioms.results.report import Result
 
 Method: TypeAlias = Literal["every step", "sweep", "sample", "search", "none"]
+
+
+class Curve(NamedTuple):
+    """(k, the widest gap of a step from k), for the budgets that were run."""
+
+    points: tuple[tuple[Q, Q], ...] = ()
+    complete: bool = False  # Otherwise there may be wider gaps, at these budgets or between them.
 
 
 @dataclass(frozen=True)
@@ -49,8 +56,7 @@ class Measurement:
     """The people whose share falls in at least one violating step."""
     losses: tuple[Q, ...] = field(default=(), repr=False)
     """For each bucket, its largest fall in one violating step. After a search, in the worst."""
-    by_budget: tuple[tuple[Q, Q], ...] = field(default=(), repr=False)
-    """(k, the widest gap of a step from k), for the budgets that were run."""
+    curve: Curve = field(default=Curve(), repr=False)
     drop: Deepest | None = field(default=None, repr=False)
     reason: str | None = None
     caveat: str | None = None

@@ -118,7 +118,7 @@ def how(result: Measurement) -> Iterator[str]:
             f"is within {margin} points of the truth, 19 times in 20. {result.reason}"
         )
     if result.drop and not result.drop.exhaustive and result.exhaustive:
-        yield "The other budgets were sampled, so the deepest fall is a lower bound."
+        yield "Not all of the other budgets could be run, so the deepest fall is a lower bound."
     if result.tolerance:
         yield f"Gaps up to {float(result.tolerance):g} were allowed."
     if result.skipped:

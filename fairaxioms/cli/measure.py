@@ -94,7 +94,8 @@ def measure(
         made = measure_decisions(population, decided, options.seed)
         k = str(made.k) if k is None else k
     instance = population.instance if population else None
-    found = measure_all([Job(request, effort.value, instance, k, people) for request in requests])
+    job = Job(options, effort.value, instance, k, people, curves=bool(plot or page))
+    found = measure_all([job._replace(request=request) for request in requests])
     comparison = compare([Measured(one, population) for one in found]) if found else None
 
     if plot is not None:
@@ -125,7 +126,7 @@ def _draw(path: Path, comparison: "Comparison | None", made: "Decided | None") -
     from fairaxioms.plots.losses import losses_figure, rates_figure
 
     if comparison is not None:
-        save_figure(losses_figure([one.results for one, _ in comparison.measured]), path)
+        save_figure(losses_figure([one for one, _ in comparison.measured]), path)
     elif made is not None:
         save_figure(rates_figure(made), path)
 

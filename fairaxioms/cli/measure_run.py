@@ -21,6 +21,7 @@ class Job(NamedTuple):
     instance: Instance | None
     k: str | None
     people: int | None = None
+    curves: bool = False
 
 
 def measure_all(jobs: Sequence[Job]) -> "list[Measurements]":
@@ -75,7 +76,7 @@ def _task(observer: "Observer | None", progress: Callable[..., None], job: Job) 
     from axioms.measuring.engine import Measuring
 
     options = job.request.options(effort=job.effort)
-    measuring = Measuring(options, job.instance, job.k, job.people, observer)
+    measuring = Measuring(options, job.instance, job.k, job.people, observer, curves=job.curves)
     sent = -1
 
     def tell(done: int, total: int) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from allocators import Q
 from allocators.labels import Group, group_name
-from axioms import Measurement
+from axioms import Measurement, Measurements
 from axioms.core.kinds import kind_of
 from fairaxioms.plots import style
 
@@ -23,14 +24,15 @@ _DASHES = ("-", "--", ":", "-.")
 _RULE_COLOURS = (style.INK, style.RED, style.GREEN, style.GREY, style.SKY)
 
 
-def losses_figure(by_rule: Sequence[Sequence[Measurement]]) -> "Figure":
+def losses_figure(by_rule: Sequence[Measurements]) -> "Figure":
     """One row for each axiom that a rule breaks: its gap at each budget, then who loses."""
     rows: dict[str, list[tuple[int, Measurement]]] = {}
     for position, results in enumerate(by_rule):
         for result in results:
-            if any(gap for _, gap in result.by_budget):
-                rows.setdefault(result.axiom, []).append((position, result))
-    shown = list(rows.values())[:_MOST_AXIOMS]
+            row = rows.setdefault(result.axiom, [])
+            row += [(position, result)] * any(gap for _, gap in result.curve.points)
+    shown = list(filter(None, rows.values()))[:_MOST_AXIOMS]
+    legend: dict[Group, Artist] = {}
     losing = [[result for _, result in row if any(result.losses)][:_MOST_RULES] for row in shown]
     columns = 1 + max(map(len, losing), default=0)
     width, height = max(6.4, 3.8 * columns), 2.7 * max(1, len(shown))
@@ -39,26 +41,28 @@ def losses_figure(by_rule: Sequence[Sequence[Measurement]]) -> "Figure":
         _say(panels[0], "No step that was taken breaks an axiom.")
     for index, (row, losers) in enumerate(zip(shown, losing, strict=True)):
         first, *others = panels[index * columns : (index + 1) * columns]
-        _against_budget(first, row)
+        _against_budget(first, row, by_rule[0].k)
         for axes, result in zip(others, losers, strict=False):
-            _who_loses(axes, result)
+            legend |= _who_loses(axes, result, by_rule[0].k)
             axes.sharey(others[0])
         for axes in others[: len(losers)]:
             axes.set_ylim(0, 108 * max(float(max(result.losses)) for result in losers))
         for axes in others[len(losers) :]:
             axes.set_axis_off()
+    if entries := [(dots, style.short_label(group_name(g), 24)) for g, dots in legend.items()]:
+        style.add_legend(figure, entries[:_MOST_GROUPS], loc="outside lower right", ncols=4)
     return figure
 
 
-def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]]) -> None:
+def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]], given: Q | None) -> None:
     found = next((one.counterexample for _, one in row if one.counterexample), None)
     in_places = bool(found and found.breaches[0].total)
     entries: list[tuple[Artist, str]] = []
     for position, result in row:
-        across = [float(k) for k, _ in result.by_budget]
-        up = [float(gap) * (1 if in_places else 100) for _, gap in result.by_budget]
+        across = [float(k) for k, _ in result.curve.points]
+        up = [float(gap) * (1 if in_places else 100) for _, gap in result.curve.points]
         colour = _RULE_COLOURS[position % len(_RULE_COLOURS)]
-        joined = result.exhaustive and len(across) > 1
+        joined = result.curve.complete and len(across) > 1
         (line,) = axes.plot(
             across,
             up,
@@ -69,25 +73,27 @@ def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]]) -> Non
             markersize=2 if len(across) > 40 else 4,
             clip_on=False,
         )
-        entries.append((line, result.rule + ("" if result.exhaustive else " (cases tried)")))
+        entries.append((line, result.rule + ("" if result.curve.complete else " (cases tried)")))
         if len(row) == 1 and (between := result.deepest_between) and result.deepest:
             band = axes.axvspan(*map(float, between), color=style.ORANGE, alpha=0.18, linewidth=0)
             entries.append((band, f"deepest fall: {100 * float(result.deepest):.3g} points"))
+    if given is not None:
+        axes.axvline(float(given), color=style.GREY, linewidth=1, dashes=(2, 2))
     unit = "places" if in_places else "points"
     title = style.short_label(row[0][1].axiom.replace("_", " "), 40)
     style.label_axes(axes, x="number of places, k", y=f"worst gap of a step ({unit})", title=title)
     most = float(found.people) if found else None
-    axes.set_xlim(0, max(most or 0, *(float(one.by_budget[-1][0]) for _, one in row)))
+    axes.set_xlim(0, max(most or 0, *(float(one.curve.points[-1][0]) for _, one in row)))
     axes.set_ylim(0, axes.get_ylim()[1] * (1 + 0.14 * len(entries)))
     axes.locator_params(axis="x", nbins=5, integer=True)
     axes.xaxis.set_major_formatter("{x:,.10g}")
-    style.add_legend(axes, entries, loc="upper left")
+    style.add_legend(axes, entries, loc="upper left", frameon=True, edgecolor=style.GRID)
 
 
-def _who_loses(axes: "Axes", result: Measurement) -> None:
+def _who_loses(axes: "Axes", result: Measurement, k: Q | None) -> "dict[Group, Artist]":
     assert result.counterexample is not None
     instance = result.counterexample.problems[0].instance
-    largest, entries = max(bucket.size for bucket in instance.buckets), []
+    largest, drawn = max(bucket.size for bucket in instance.buckets), dict[Group, "Artist"]()
     by_group: dict[Group, list[tuple[float, float, float]]] = {g: [] for g in instance.groups}
     for index, (bucket, loss) in enumerate(zip(instance.buckets, result.losses, strict=True)):
         if loss:
@@ -96,18 +102,18 @@ def _who_loses(axes: "Axes", result: Measurement) -> None:
     for position, (group, dots) in enumerate(by_group.items()):
         if not dots:
             continue
-        drawn = axes.scatter(
+        drawn[group] = axes.scatter(
             *zip(*dots, strict=True),
             color=style.COLOURS[position % len(style.COLOURS)],
-            marker=_MARKERS[position % len(_MARKERS)],
+            marker=_MARKERS[(position + position // len(_MARKERS)) % len(_MARKERS)],
             alpha=0.7,
             linewidths=0,
             clip_on=False,
         )
-        entries.append((drawn, style.short_label(group_name(group), 24)))
     title = f"who loses under {style.short_label(result.rule, 24)}"
+    title += "" if k is None else f", k = {float(k):,.10g}"
     style.label_axes(axes, x="score", y="largest fall in a step (points)", title=title)
-    style.add_legend(axes, entries[: len(style.COLOURS)], loc="best")
+    return drawn
 
 
 def rates_figure(decided: "Decided") -> "Figure":

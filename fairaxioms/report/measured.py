@@ -44,7 +44,7 @@ def write_measured_page(
     warnings = table_warnings(population) if population else []
     headlines = [warning for warning in warnings if isinstance(warning, Headline)]
     about_scores = [basis(population)] if population and comparison else []
-    drawn = [one.results for one, _ in comparison.measured] if comparison else []
+    drawn = [one for one, _ in comparison.measured] if comparison else []
     fill(
         "measured.html",
         path,
@@ -57,7 +57,8 @@ def write_measured_page(
         questions={result.axiom: _question(result) for result in results},
         findings=_findings(comparison) if comparison else [],
         notes=notes,
-        losses=any(r.worst or r.deepest for r in results) and embedded(losses_figure(drawn)),
+        losses=any(gap for r in results for _, gap in r.curve.points)
+        and embedded(losses_figure(drawn)),
         decided=decided,
         deciding=decided_words,
         rates=decided and embedded(rates_figure(decided)),

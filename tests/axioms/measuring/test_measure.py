@@ -56,7 +56,7 @@ def test_the_sweep_counts_what_a_loop_counts(tolerance):
     result = measure(eo_mixture, instance=CROWD, axioms=[RESOURCE], tolerance=tolerance)[RESOURCE]
     shares, allowed = table(eo_mixture, CROWD), Q(tolerance or 0)
     falls = budget_falls(shares)
-    assert result.method == "sweep" and len(result.by_budget) < 600
+    assert result.method == "sweep" and len(result.curve.points) < 600
     assert figures(result) == counted([max(step) for step in falls], allowed)
     assert 0 < result.violating < result.steps
     largest = [max(own) for own in zip(*falls, strict=True)]
@@ -156,6 +156,8 @@ def test_a_rule_that_fails_is_reported_with_its_input():
     result, *others = measure(fragile, instance=EXAMPLE)
     assert "ZeroDivisionError" in result.error.reason and not result.exhaustive
     assert [one.method for one in others] == ["none"] * 4
+    elsewhere = measure(fragile, instance=EXAMPLE, k=3)[RESOURCE]
+    assert elsewhere.exhaustive and not elsewhere.to_dict()["deepest_exhaustive"]
 
 
 @pytest.mark.parametrize("rule", [eo_mixture, demographic_parity])

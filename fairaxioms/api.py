@@ -10,6 +10,7 @@ import axioms
 from allocators import InputError, Instance, Rule, lotteries
 from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
+from axioms.judging.picking.selector import Selector, as_selector
 from axioms.measuring.engine import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
 from fairaxioms.decisions.comparison import Comparison, Measured, compare
@@ -22,7 +23,8 @@ from fairaxioms.decisions.record import read_record, record_of, write_record
 from fairaxioms.decisions.shares import is_our_name, read_budget, run_rule
 from fairaxioms.decisions.summary import Summary, summarize_allocation
 from fairaxioms.decisions.verification import caveats, move_down, repeat
-from fairaxioms.population.loading import load_population
+from fairaxioms.population.loading import Population, load_population
+from fairaxioms.population.people import load_people
 from fairaxioms.population.warnings import table_warnings
 from fairaxioms.user_code.loading import load_rule
 from fairaxioms.user_code.protection import protect
@@ -221,14 +223,28 @@ def measure(
     )
     if not rules:
         raise InputError("rule is empty, so nothing would be measured.")
-    population = load_population(frame, **about_table)
-    _warn(table_warnings(population))
-    places = None if k is None else read_budget(population.instance, k)
-    found = [
-        axioms.measure(one, instance=population.instance, k=places, **options)
-        for one in map(_rule, rules)
-    ]
-    return compare([Measured(one, population) for one in found])
+    frame, measured, loaded = _anchored(frame), [], dict[str, Population]()
+    for chosen in map(_rule, rules):
+        selector = as_selector(chosen)
+        if (way := repr(selector and selector.columns)) not in loaded:
+            loaded[way] = _as_wanted(frame, selector, about_table)
+            _warn(table_warnings(loaded[way]))
+        instance = loaded[way].instance
+        places = None if k is None else read_budget(instance, k)
+        found = axioms.measure(chosen, instance=instance, k=places, **options)
+        measured.append(Measured(found, loaded[way]))
+        if found.interrupted:
+            break
+    return compare(measured)
+
+
+def _as_wanted(frame: object, selector: Selector | None, options: dict[str, Any]) -> Population:
+    """A rule that picks people names its own columns."""
+    if selector is None:
+        return load_population(frame, **options)
+    return load_people(
+        frame, selector.columns, options.get("id"), options.get("exact_labels", False)
+    )
 
 
 def _rule(rule: str | Rule, gap: object = None, min_group: int | None = None) -> Rule:

@@ -80,6 +80,7 @@ def _write_page(
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli.check import Plan, search
     from fairaxioms.cli.checking import Request
+    from fairaxioms.cli.measure_run import Job, sizes_of
     from fairaxioms.report import require_libraries, write_page
     from fairaxioms.user_code.supervisor import Supervisor
 
@@ -90,6 +91,7 @@ def _write_page(
     k = summary.k * instance.size / summary.people
     with Supervisor() as supervisor:
         (audit,) = search(supervisor, [request], Plan("quick", instance, str(k)))
+        sizes = sizes_of(supervisor, Job(request, "quick", instance, str(k)), audit)
     if audit.interrupted:
         raise KeyboardInterrupt
-    write_page(page, [audit], population, summary.k, summary)
+    write_page(page, [audit], population, summary.k, summary, sizes=[sizes])

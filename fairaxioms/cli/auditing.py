@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from allocators import InputError
 from fairaxioms.cli.checking import Request
 from fairaxioms.cli.output import tell_table_warnings
+from fairaxioms.cli.table_options import TableOptions
 
 if TYPE_CHECKING:
     from axioms.core.columns import Columns
@@ -21,8 +22,28 @@ def audited(
     supervisor: "Supervisor", requests: Sequence[Request], data: Path | None, k: str | None
 ) -> "Population | None":
     """Buckets, or a `People` if the rules pick people. None without `data`."""
-    table = requests[0].picking.table
-    columns = _columns(supervisor, requests) if data or table.given() else None
+    readings = _readings(supervisor, requests, data)
+    if any(_reading(other) != _reading(readings[0]) for other in readings):
+        raise InputError("These rules read the table differently, so check them one at a time.")
+    return read_as(readings[0], requests[0].picking.table, data, k)
+
+
+def each_audited(
+    supervisor: "Supervisor", requests: Sequence[Request], data: Path | None, k: str | None
+) -> "list[Population | None]":
+    """For each rule, the table as it wants it. Rules that agree share one."""
+    readings, populations = _readings(supervisor, requests, data), list["Population | None"]()
+    ways = list(map(_reading, readings))
+    for index, (request, columns) in enumerate(zip(requests, readings, strict=True)):
+        known = populations[ways.index(ways[index]) : index][:1]
+        populations += known or [read_as(columns, request.picking.table, data, k)]
+    return populations
+
+
+def read_as(
+    columns: "Columns | None", table: TableOptions, data: Path | None, k: str | None
+) -> "Population | None":
+    """With these columns for a rule that picks people, or without as buckets."""
     if data is None:
         flags = [f for f in table.given() if not (columns and f in _FOR_MADE_UP_TABLES_TOO)]
         if flags := ["-k"] * (k is not None) + flags:
@@ -45,21 +66,22 @@ def audited(
     return population
 
 
-def _columns(supervisor: "Supervisor", requests: Sequence[Request]) -> "Columns | None":
+def _readings(
+    supervisor: "Supervisor", requests: Sequence[Request], data: Path | None
+) -> "list[Columns | None]":
     from fairaxioms.user_code.loading import is_users
     from fairaxioms.user_code.watch import Limits
 
     def ask(request: Request) -> "Columns | None":
+        if not (data or request.picking.table.given()):
+            return None
         if not is_users(request.rule):
             return _declared(None, None, request)
         limits = Limits.of(request.timeout)
         return supervisor.run(_declared, request, code=request.code(), limits=limits)
 
     # Backwards, so that the child is left with the code that is checked first.
-    first, *others = [ask(request) for request in reversed(requests)]
-    if any(_reading(other) != _reading(first) for other in others):
-        raise InputError("These rules read the table differently, so check them one at a time.")
-    return first
+    return [ask(request) for request in reversed(requests)][::-1]
 
 
 def _declared(observer: object, progress: object, request: Request) -> "Columns | None":

@@ -13,6 +13,7 @@ from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.auditing import audited
 from fairaxioms.cli.checking import Effort
+from fairaxioms.cli.measure_run import Job, sizes_of
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
 from fairaxioms.cli.output import emit, progress_bar, protect
 from fairaxioms.cli.picking import Picking
@@ -79,8 +80,13 @@ def check(
         population = audited(supervisor, requests, data, k)
         instance = population.instance if population else None
         reports = search(supervisor, requests, Plan(level, instance, k, jobs, time_limit))
+        sizes = [
+            sizes_of(supervisor, Job(request, level, instance, k), report)
+            for request, report in zip(requests, reports, strict=False)
+            if page is not None and time_limit is None
+        ]
     if page is not None:
-        pages.write_page(page, reports, population, k)
+        pages.write_page(page, reports, population, k, sizes=sizes)
     if style is Format.JSON:
         emit(check_text.with_rows(checking.as_json(reports), reports, population), output)
     else:

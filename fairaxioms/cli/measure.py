@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from allocators import InputError
+from allocators import InputError, Instance
 from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
+from fairaxioms.cli.auditing import each_audited, read_as
 from fairaxioms.cli.checking import Effort
 from fairaxioms.cli.measure_run import Job, measure_all
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption, ReportOption
-from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit, protect, tell_table_warnings
+from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit, protect
+from fairaxioms.cli.picking import Picking
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.comparison import Comparison
     from fairaxioms.decisions.decided import Decided
-    from fairaxioms.population.loading import Population
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def measure(
             "--decided", metavar="COLUMN", help="Measure the decisions in this column of --data."
         ),
     ] = None,
+    picking: Picking,
     options: MeasureRequest,
     effort: Annotated[
         Effort, typer.Option(case_sensitive=False, help="How many steps to take before sampling.")
@@ -69,34 +71,41 @@ def measure(
     """Say how often a rule breaks each axiom, and how badly."""
     from fairaxioms.cli import measure_text
     from fairaxioms.decisions.comparison import Measured, compare
-    from fairaxioms.user_code.loading import is_users, load_rule
+    from fairaxioms.user_code.supervisor import Supervisor
 
-    if not (rules or decided):
+    named = rules or [""] * (picking.command is not None)
+    if not (named or decided):
         raise InputError("Name a RULE to measure, or give --data FILE --decided COLUMN.")
     if decided is not None and data is None:
         raise InputError("--decided is a column of a table, so it needs --data FILE.")
     if people is not None and data is not None:
         raise InputError("--people is for a search without a table, so leave out --data.")
-    if not rules and (k is not None or options != MeasureRequest(seed=options.seed)):
-        raise InputError("-k and the options about axioms are for a rule, so they need a RULE.")
-    requests = [replace(options, rule=rule) for rule in rules or ()]
+    if not named and (
+        k is not None or picking.asked or options != MeasureRequest(seed=options.seed)
+    ):
+        raise InputError("-k and the options about rules and axioms need a RULE.")
+    requests = _requests(named, options, picking, table_options)
     code = [file for request in requests for file in request.code_files()]
     protect([data, table_options.history, *code], [output, plot, page])
-    for request in requests:
-        if not is_users(request.rule):
-            load_rule(request.rule)
     _require_pictures(plot, page)
 
-    population, made = _load(data, k, table_options), None
-    if population is not None and decided is not None:
-        from fairaxioms.decisions.decided import measure_decisions
+    with Supervisor() as supervisor:
+        seen = each_audited(supervisor, requests, data, k)
+        population, made = next(iter(seen), None), None
+        if decided is not None:
+            from fairaxioms.decisions.decided import measure_decisions
 
-        made = measure_decisions(population, decided, options.seed)
-        k = str(made.k) if k is None else k
-    instance = population.instance if population else None
-    job = Job(options, effort.value, instance, k, people, curves=bool(plot or page))
-    found = measure_all([job._replace(request=request) for request in requests])
-    comparison = compare([Measured(one, population) for one in found]) if found else None
+            if population is None or type(population.instance) is not Instance:
+                population = read_as(None, table_options, data, k)
+            assert population is not None
+            made = measure_decisions(population, decided, options.seed)
+            k = str(made.k) if k is None else k
+        jobs = [
+            Job(request, effort.value, one.instance if one else None, k, people, bool(plot or page))
+            for request, one in zip(requests, seen, strict=True)
+        ]
+        found = measure_all(supervisor, jobs)
+    comparison = compare(list(map(Measured, found, seen))) if found else None
 
     if plot is not None:
         _draw(plot, comparison, made)
@@ -109,6 +118,26 @@ def measure(
     if any(result.error for one in found for result in one):
         raise typer.Exit(UNEXPECTED)
     raise typer.Exit(UNDECIDED if any(one.interrupted for one in found) else 0)
+
+
+def _requests(
+    rules: list[str], options: MeasureRequest, picking: Picking, table_options: table.TableOptions
+) -> list[MeasureRequest]:
+    """The flags for picking are for the user's rules, which may be set beside built-in ones."""
+    from fairaxioms.user_code.loading import is_users, load_rule
+
+    built_in = [rule for rule in rules if rule and not is_users(rule)]
+    for rule in built_in:
+        load_rule(rule)  # A misspelt name should not wait for the rules before it.
+    plain = Picking() if len(built_in) < len(rules) else picking
+    return [
+        replace(
+            options,
+            rule=rule,
+            picking=(plain if rule in built_in else picking).with_table(table_options),
+        )
+        for rule in rules
+    ]
 
 
 def _require_pictures(plot: Path | None, page: Path | None) -> None:
@@ -129,17 +158,3 @@ def _draw(path: Path, comparison: "Comparison | None", made: "Decided | None") -
         save_figure(losses_figure([one for one, _ in comparison.measured]), path)
     elif made is not None:
         save_figure(rates_figure(made), path)
-
-
-def _load(data: Path | None, k: str | None, options: table.TableOptions) -> "Population | None":
-    if data is None:
-        if flags := ["-k"] * (k is not None) + options.given():
-            raise InputError(f"{flags[0]} is about a table of people, so it needs --data FILE.")
-        return None
-    population = options.load(data)
-    if k is not None:
-        from fairaxioms.decisions.shares import read_budget
-
-        read_budget(population.instance, k)
-    tell_table_warnings(population)
-    return population

@@ -10,7 +10,7 @@ from fairaxioms.cli.checking import Request
 from fairaxioms.cli.output import progress_bar
 
 if TYPE_CHECKING:
-    from axioms import Measurements
+    from axioms import Measurement, Measurements, Report
     from axioms.judging.examiner import Observer
     from fairaxioms.user_code.supervisor import Supervisor
 
@@ -22,28 +22,35 @@ class Job(NamedTuple):
     k: str | None
     people: int | None = None
     curves: bool = False
+    only: Sequence[str] = ()  # Of the request's axioms, if not all.
 
 
-def measure_all(jobs: Sequence[Job]) -> "list[Measurements]":
+def measure_all(supervisor: "Supervisor", jobs: Sequence[Job]) -> "list[Measurements]":
     """In order. After Ctrl-C the later rules are left out."""
-    from fairaxioms.user_code.supervisor import Supervisor
-
     found = []
-    with progress_bar() as update, Supervisor() as supervisor:
+    with progress_bar() as update:
         for job in jobs:
-            found.append(_supervised(supervisor, job, partial(update, job.request.rule)))
+            found.append(_supervised(supervisor, job, partial(update, job.request.title)))
             if found[-1].interrupted:
                 break
     return found
 
 
+def sizes_of(supervisor: "Supervisor", job: Job, report: "Report") -> "Sequence[Measurement]":
+    """For an audit's page: the measurements of the axioms that the audit found violated."""
+    violated = [result.axiom for result in report if result.status == "violated"]
+    if job.instance is None or report.interrupted or not violated:
+        return ()
+    return measure_all(supervisor, [job._replace(only=violated)])[0].results
+
+
 def _supervised(
     supervisor: "Supervisor", job: Job, update: Callable[[int, int], None]
 ) -> "Measurements":
-    from axioms import Counterexample, Result
     from axioms.judging.faults import RuleFault
     from axioms.running.options import default_timeout
     from fairaxioms.user_code.loading import is_users
+    from fairaxioms.user_code.reports import fatal_error
     from fairaxioms.user_code.watch import Limits
 
     known: list[Measurements] = []
@@ -62,9 +69,7 @@ def _supervised(
             _task, job, code=request.code(), limits=limits, on_progress=on_progress
         )
     except RuleFault as fault:
-        fatal = Counterexample((fault.problem,))
-        error = Result(request.name(), "", "error", reason=fault.reason, counterexample=fatal)
-        found = known[-1].stopped_by(replace(error, traceback=fault.trace))
+        found = known[-1].stopped_by(fatal_error(request.name(), fault))
     except KeyboardInterrupt:
         if not known:
             raise
@@ -75,7 +80,12 @@ def _supervised(
 def _task(observer: "Observer | None", progress: Callable[..., None], job: Job) -> "Measurements":
     from axioms.measuring.engine import Measuring
 
-    options = job.request.options(effort=job.effort)
+    options = job.request.options(job.instance, effort=job.effort)
+    if job.only:
+        known = options.for_random_rule().axioms
+        options = replace(
+            options, axioms=tuple(a for a in known if a.name in job.only), by_default=False
+        )
     measuring = Measuring(options, job.instance, job.k, job.people, observer, curves=job.curves)
     sent = -1
 

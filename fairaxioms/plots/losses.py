@@ -1,6 +1,7 @@
 """The size of each paradox against the budget, and who loses; and the rates of real decisions."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from allocators import Q
@@ -85,6 +86,7 @@ def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]], given:
     most = float(found.people) if found else None
     axes.set_xlim(0, max(most or 0, *(float(one.curve.points[-1][0]) for _, one in row)))
     axes.set_ylim(0, axes.get_ylim()[1] * (1 + 0.14 * len(entries)))
+    axes.yaxis.set_major_formatter(_plainly)
     axes.locator_params(axis="x", nbins=5, integer=True)
     axes.xaxis.set_major_formatter("{x:,.10g}")
     style.add_legend(axes, entries, loc="upper left", frameon=True, edgecolor=style.GRID)
@@ -113,6 +115,7 @@ def _who_loses(axes: "Axes", result: Measurement, k: Q | None) -> "dict[Group, A
     title = f"who loses under {style.short_label(result.rule, 24)}"
     title += "" if k is None else f", k = {float(k):,.10g}"
     style.label_axes(axes, x="score", y="largest fall in a step (points)", title=title)
+    axes.yaxis.set_major_formatter(_plainly)
     return drawn
 
 
@@ -138,6 +141,10 @@ def rates_figure(decided: "Decided") -> "Figure":
     style.label_axes(axes, x="part that got a place (%)", title="Who was chosen")
     style.add_legend(figure, entries, loc="outside lower center", ncols=2)
     return figure
+
+
+def _plainly(value: float, position: float) -> str:
+    return f"{Decimal(f'{value:.6g}'):f}"
 
 
 def _say(axes: "Axes", note: str) -> None:

@@ -1,7 +1,6 @@
 """From a file to the table that a rule which picks people gets: its own columns, one row each."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -30,7 +29,7 @@ _FLAGS = {
 
 
 def load_people(
-    file: Path, wanted: declared.Columns, id: str | None = None, exact_labels: bool = False
+    file: object, wanted: declared.Columns, id: str | None = None, exact_labels: bool = False
 ) -> Population:
     """Its instance is a `People`. The columns that the rule declares get the rule's spelling."""
     groups = () if wanted.group is None else (wanted.group,)

@@ -1,16 +1,18 @@
 """Verdicts, as the questions and answers that the page shows."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from axioms import Report, Result
+from axioms import Measurement, Report, Result
 from axioms.core.wording import count, listing
 from fairaxioms.population.affected import leavers, names, parties
 from fairaxioms.report.pictures import Picture, percent, picture, telling_digits
+from fairaxioms.report.sizes import sizes
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
 
-_MOST_PARTIES = 10
+_MOST_PARTIES, _MOST_NAMES = 6, 5
 
 QUESTIONS = {
     "feasibility": "Are exactly the places on offer handed out?",
@@ -48,9 +50,13 @@ class Verdict(NamedTuple):
     picture: Picture | None
     smaller: Picture | None
     who: list[str]
+    sizes: str
 
 
-def verdicts(report: Report, population: "Population | None") -> list[Verdict]:
+def verdicts(
+    report: Report, population: "Population | None", measured: Sequence[Measurement] | None
+) -> list[Verdict]:
+    by_axiom = {one.axiom: " ".join(sizes(one)) for one in measured or ()}
     return [
         Verdict(
             result,
@@ -60,6 +66,7 @@ def verdicts(report: Report, population: "Population | None") -> list[Verdict]:
             picture(result.counterexample) if result.counterexample else None,
             picture(result.shrunk) if result.shrunk else None,
             who_is_affected(result, population) if population else [],
+            by_axiom.get(result.axiom, ""),
         )
         for result in report
     ]
@@ -88,7 +95,7 @@ def _detail(report: Report, result: Result) -> str:
 def who_is_affected(result: Result, population: "Population") -> list[str]:
     involved, lines = parties(result, population), []
     for party in involved[:_MOST_PARTIES]:
-        rows = listing(names(party, population, 12), 13)
+        rows = listing(names(party, population, _MOST_NAMES))
         if party.leaving:
             lines.append(f"Leaving: {leavers(party, rows)}.")
         if party.affected:

@@ -12,7 +12,8 @@ from fairaxioms.decisions.decided import Decided
 from fairaxioms.decisions.summary import basis
 from fairaxioms.plots.losses import losses_figure, rates_figure
 from fairaxioms.population.warnings import Headline, table_warnings
-from fairaxioms.report.findings import QUESTIONS, Picture, picture, who_is_affected
+from fairaxioms.report.findings import QUESTIONS, who_is_affected
+from fairaxioms.report.pictures import Picture, picture
 from fairaxioms.report.sizes import sizes
 from fairaxioms.report.templates import embedded, fill
 
@@ -43,7 +44,8 @@ def write_measured_page(
             notes.setdefault(note, {})[result.axiom] = None
     warnings = table_warnings(population) if population else []
     headlines = [warning for warning in warnings if isinstance(warning, Headline)]
-    about_scores = [basis(population)] if population and comparison else []
+    scored = any(not one.picks for one, _ in comparison.measured) if comparison else False
+    about_scores = [basis(population)] if population and scored else []
     drawn = [one for one, _ in comparison.measured] if comparison else []
     fill(
         "measured.html",
@@ -53,6 +55,7 @@ def write_measured_page(
         headlines=headlines,
         warnings=[*warnings[len(headlines) :], *about_scores],
         comparison=comparison,
+        scored=scored,
         comparing=comparison_words,
         questions={result.axiom: _question(result) for result in results},
         findings=_findings(comparison) if comparison else [],
@@ -69,7 +72,7 @@ def write_measured_page(
 def _question(result: Measurement) -> str:
     built_in = CATALOGUE.get(result.axiom)
     own = built_in is None or result.statement not in ("", built_in.statement)
-    return result.statement if own else QUESTIONS.get(result.axiom, result.statement)
+    return result.statement if own else QUESTIONS[result.axiom]
 
 
 def _findings(comparison: Comparison) -> list[Finding]:

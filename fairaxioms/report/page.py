@@ -1,11 +1,12 @@
 """The page of a check or an allocation."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from allocators import Instance, Q, exact
-from axioms import Report
+from axioms import Measurement, Report
 from fairaxioms.report.findings import verdicts
 from fairaxioms.report.templates import embedded, fill
 
@@ -20,7 +21,10 @@ def write_page(
     population: "Population | None" = None,
     k: Any = None,
     summary: "Summary | None" = None,
+    *,
+    sizes: Sequence[Sequence[Measurement]] = (),
 ) -> None:
+    """`sizes` has, for each report, the measurements of its violations."""
     k = None if k is None else exact(k)
     picks = any(result.picks for report in reports for result in report)
     subject = (population.instance, k) if population else _first_example(reports)
@@ -37,7 +41,10 @@ def write_page(
     fill(
         "page.html",
         path,
-        rules=[(report.results[0].rule, verdicts(report, population)) for report in reports],
+        rules=[
+            (report.results[0].rule, verdicts(report, population, own))
+            for report, own in zip_longest(reports, sizes)
+        ],
         population=population,
         source=population and Path(str(population.table.source)).name,
         k=k,

@@ -1,5 +1,6 @@
 """A counterexample, as the plain text and bar lengths that a page shows."""
 
+import re
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from axioms.results.counterexample import Row
 _DIGITS = 4
 _MOST_ROWS, _MOST_COLUMNS = 10, 7
 _MOST_SENTENCES = 3
+_LONG_PROBABILITY = re.compile(r"(?<=probability )([0-9]+/[1-9][0-9]+)")
 
 
 class Bar(NamedTuple):
@@ -80,11 +82,11 @@ def picture(found: Counterexample) -> Picture:
         w + _short_budget(count(p.k, "place"), p.k)
         for w, p in zip(when, found.problems, strict=True)
     ]
-    sentences = list(map(_in_percent, found.breaches[:_MOST_SENTENCES]))
+    sentences = [_with_decimals(_in_percent(one)) for one in found.breaches[:_MOST_SENTENCES]]
     if len(found.breaches) > _MOST_SENTENCES:
         sentences.append(f"There are {len(found.breaches) - _MOST_SENTENCES:,} more like these.")
     hidden = len(found.rows()) - len(rows)
-    change = _short_budget(found.change, found.problems[-1].k)
+    change = _short_budget(_with_decimals(found.change), found.problems[-1].k)
     more = [count(hidden, "more line")] * bool(hidden)
     if isinstance(table, People) and (unseen := len(table.buckets[0].row) - len(columns or ())):
         more.append(count(unseen, "more column"))
@@ -135,7 +137,12 @@ def _in_percent(breach: Breach) -> str:
     return breach.says if breach.total or first == second else breach.worded(first, second)
 
 
+def _with_decimals(text: str) -> str:
+    """Calibrated probabilities are fractions that nobody can read, and the picture has percents."""
+    return _LONG_PROBABILITY.sub(lambda found: f"{found[0]} ({percent(Q(found[1]))})", text)
+
+
 def _short_budget(text: str, k: Any) -> str:
     """A budget that is a long fraction, as a decimal."""
     long = number(k)
-    return text.replace(long, readable(k, 0)) if "/" in long and len(long) > 9 else text
+    return text.replace(long, readable(k, 0)) if "/" in long and k.denominator > 9 else text

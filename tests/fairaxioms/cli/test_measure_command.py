@@ -1,5 +1,6 @@
 """`fairaxioms measure` and `fairaxioms.measure`, on rules."""
 
+import inspect
 import json
 import re
 
@@ -7,6 +8,7 @@ import pytest
 
 import fairaxioms
 from allocators import Q, eo_ranked
+from axioms import selects
 
 EXAMPLE = "group,score,count\nA,3/4,4\nA,1/4,4\nB,1,2\nB,1/2,4\nB,0,2\n"
 RULES = """
@@ -123,3 +125,27 @@ def test_from_a_frame():
     found = fairaxioms.measure("people.csv", 6, rule=["eo_mixture", eo_ranked])
     assert found["population_monotonicity"].worst == Q(3, 32)
     assert [profile.rule for profile in found.profiles] == ["eo_mixture", "eo_ranked"]
+
+
+def top(people, k):
+    return sorted(people, key=lambda person: -person["score"])[:k]
+
+
+def test_a_rule_that_picks_people_is_compared_with_one_that_shares(cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("id,group,score\na,A,0.9\nb,B,0.5\nc,A,0.5\nd,B,0.2\n")
+    (tmp_path / "pick.py").write_text(inspect.getsource(top))
+    arguments = ("greedy", "pick.py:top", "--selects", "records", "--data", "rows.csv", "-k", 2)
+    document = measured(cli, *arguments)
+    leaving = [one for one in document["results"] if one["axiom"] == "population_monotonicity"]
+    assert [(one["rule"], one["steps"]) for one in leaving] == [("greedy", 4), ("top", 4)]
+    (switch,) = document["comparison"]["switches"]
+    assert switch["gain"] == switch["lose"] == {"people": 1, "places": "1/2"}
+    in_python = fairaxioms.measure("rows.csv", 2, rule=["greedy", selects(top)])
+    assert in_python.to_dict()["comparison"] == document["comparison"]
+
+
+def test_the_page_of_an_audit_has_the_sizes(cli, tmp_path):
+    flags = ("--data", "people.csv", "--axiom", "resource_monotonicity", "--report", "p.html")
+    assert cli("check", "eo_mixture", *flags)[0] == 0
+    page = (tmp_path / "p.html").read_text()
+    assert "8 of 16 (50%)" in page and "5.47 points" in page and "falls by 12.5 points" in page

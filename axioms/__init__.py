@@ -13,6 +13,7 @@ from axioms.core.preconditions import assume
 from axioms.core.runs import Run
 from axioms.judging.adapters import per_person
 from axioms.judging.picking.selector import selects
+from axioms.lotteries import chances
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.report import Measurements
 from axioms.replaying import replay
@@ -60,6 +61,7 @@ __all__ = [
     "assume",
     "at_least",
     "axiom",
+    "chances",
     "check",
     "equal",
     "exists",

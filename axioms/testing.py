@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 import hypothesis
 import pytest
@@ -16,6 +16,7 @@ from axioms.core.kinds import Origins
 from axioms.core.runs import Case, Problem
 from axioms.generation.tables import generator_for
 from axioms.judging.faults import RuleFault
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.results.report import Report, Result
 from axioms.running.options import CheckOptions, Options
 from axioms.running.replaying import replay_case
@@ -68,7 +69,8 @@ def for_each_axiom(
     if chosen.by_default and chosen.domain.columns:
         # A failure here is met again, and reported, by the first item.
         with chosen.examiner() as examiner, suppress(RuleFault):
-            chosen = chosen.for_random_rule() if tables.survey(examiner).random else chosen
+            habits = tables.survey(cast(PickingExaminer, examiner))
+            chosen = chosen.suited_to(random=habits.random, sampled=habits.only_sampled)
     cases = [AxiomCase(axiom, chosen, instance, k, errors) for axiom in chosen.axioms]
     ids = [case.axiom.name for case in cases]
     return pytest.mark.parametrize("case", cases, ids=ids)
@@ -124,9 +126,10 @@ def _hypothesis(batch: Batch) -> None:
 
     def fails(case: Case) -> bool:
         in_domain = batch.domain.allows(case.instance) and batch.domain.allows_budget(*case[:2])
-        if not in_domain or (axiom.compares and case.step is None):
+        if batch.calls_left <= 0 or not in_domain or (axiom.compares and case.step is None):
             return False
         trial = examiner.examine(axiom, case)
+        batch.calls_left -= trial.runs[0].calls if trial else 0
         batch.tally(axiom).cases += trial is not None and trial.applies
         failures.extend([case] if trial and trial.clashes else [])
         return bool(trial and trial.clashes)

@@ -18,7 +18,7 @@ def feasibility(run: Run) -> Iterator[Obligation]:
         yield at_least(ONE, share, "{who} gets {1}, which is more than 1.", who=bucket)
     demand = at_least if run.budget_is_limit else equal
     yield demand(run.k, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)
-    for winners, how in run.odd_picks:
+    for winners, how, _ in run.odd_picks:
         for position, times in Counter(winners).most_common(1):
             says = f"{{who}} is picked {{1}} times{how}."
             yield at_least(ONE, Q(times), says, who=run.instance.buckets[position])

@@ -8,6 +8,8 @@ from axioms.chance.sources import Source
 
 
 class ScriptedLuck:
+    origin: int | None = None
+
     def __init__(self, source: Source) -> None:
         import numpy
 

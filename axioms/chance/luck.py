@@ -15,6 +15,9 @@ SEEDS = 2**31
 class Luck(Protocol):
     """What a draw may hand to a rule."""
 
+    origin: int | None
+    """The seed that repeats this draw; None if it is scripted."""
+
     @property
     def seed(self) -> int: ...
     def generator(self, kind: str) -> object:
@@ -59,6 +62,7 @@ ONE_AT_A_TIME = threading.RLock()
 
 class _SeededLuck:
     def __init__(self, seed: int) -> None:
+        self.origin: int | None = seed
         self._next_seed = seed
         self.was_used: list[Callable[[], bool]] = []
 

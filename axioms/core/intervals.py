@@ -45,6 +45,9 @@ class Interval:
     __radd__ = __add__
     __rmul__ = __mul__
 
+    def __contains__(self, value: object) -> bool:
+        return bool(self.low <= exact(value) <= self.high)
+
     def __str__(self) -> str:
         return f"[{self.low}, {self.high}]"
 

@@ -39,6 +39,7 @@ class Pick(NamedTuple):
 
     winners: tuple[int, ...]
     how: str = ""  # For a random rule, the words that say which draw this was.
+    seed: int | None = None
 
 
 @dataclass(slots=True)
@@ -53,6 +54,7 @@ class Run:
     roundoff: Q = ZERO  # The precision of the floats in the answer; zero if it had none.
     odd_picks: tuple[Pick, ...] = ()  # Those of other than k different people, which chances hide.
     calls: int = 1  # Of the rule; more than one if it drew lots.
+    draws: int = 0  # How many the shares were sampled from; 0 if they are exact.
 
     @property
     def rows(self) -> list[Record]:
@@ -72,6 +74,7 @@ class Run:
             self.roundoff,
             self.odd_picks,
             self.calls,
+            self.draws,
         )
 
     def mover(self, before: "Run") -> tuple[Bucket, Q, Q]:

@@ -1,5 +1,6 @@
 """The field's words for numbers, people and populations."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,9 @@ from axioms.core.people import Person
 
 
 def number(value: Any) -> str:
+    if isinstance(value, Interval) and value.high - value.low >= Q(1, 10**4):
+        low, high = math.floor(value.low * 10**4), math.ceil(value.high * 10**4)
+        return f"[{int(low) / 10**4:.12g}, {int(high) / 10**4:.12g}]"
     if isinstance(value, Interval):
         middle = (value.low + value.high) / 2
         return readable(middle, 24 if value.low == value.high else 0)

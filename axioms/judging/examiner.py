@@ -4,22 +4,19 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, Self, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from allocators import Bucket, InputError, Instance, Q, Rule
 from allocators.labels import group_label
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
-from axioms.chance.luck import BORROWED_GENERATORS, Luck
 from axioms.core import axiom_errors, wording
 from axioms.core.domain import Domain
 from axioms.core.obligations import Obligation, equal
-from axioms.core.people import People
 from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.answers import read_answer
 from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
-from axioms.judging.picking.runs import run_draws
 from axioms.judging.picking.selector import Selector
 from axioms.judging.tolerance import Tolerances, allowance, own_rounding, stated_tolerance
 from axioms.judging.watchdog import Watchdog
@@ -60,6 +57,7 @@ class Trial(NamedTuple):
     gap: Q  # The widest, within the tolerance or not.
     tolerance: Q
     applies: bool  # Whether the axiom demanded anything.
+    missed: float = 0  # If chances were sampled, the size below which a gap may have gone unseen.
 
     def breaches(self) -> list[Breach]:
         """The clashes, widest first."""
@@ -110,21 +108,19 @@ class Examiner:
     known: dict[tuple[Instance, Q], Run | RuleFault] = field(default_factory=dict, repr=False)
     skipped: int = field(default=0, init=False)
     """How many cases have failed a precondition."""
+    unsuited: int = field(default=0, init=False)
+    """How many cases needed exact shares, where those were sampled."""
     watchdog: Watchdog = field(init=False, repr=False)
 
     def __enter__(self) -> Self:
         if self.observer:
             self.observer.examining(self.conditions())
         self.watchdog = Watchdog(self.timeout).__enter__()
-        if self.domain.columns:
-            BORROWED_GENERATORS.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.watchdog.__exit__()
         del self.watchdog
-        if self.domain.columns:
-            BORROWED_GENERATORS.__exit__()
 
     def conditions(self) -> dict[str, Any]:
         """What it takes to call the rule in the same way again."""
@@ -158,10 +154,12 @@ class Examiner:
 
     def run(self, problem: Problem) -> Run:
         """Call the rule. Raises RuleFault, of the kind SKIPPED if a precondition is not met."""
-        answer = self._shares if self.domain.columns is None else self._picks
-        run = self.guarded(problem, answer, problem)
+        run = self._answer(problem)
         run.budget_is_limit, run.origins = self.domain.budget == "at_most", problem.origins
         return run
+
+    def _answer(self, problem: Problem) -> Run:
+        return self.guarded(problem, self._shares, problem)
 
     def _shares(self, problem: Problem) -> Run:
         instance, k, _ = problem
@@ -169,20 +167,6 @@ class Examiner:
         assume(self.domain.where is None or self.domain.where(instance, k))
         shares, roundoff = read_answer(self.rule(instance, k), instance)
         return Run(instance, k, shares, roundoff=roundoff)
-
-    def _picks(self, problem: Problem) -> Run:
-        selector, people, k = cast(Selector, self.rule), cast(People, problem.instance), problem.k
-        assume(self.domain.where is None or self.domain.where(selector.table(people), int(k)))
-        draw = selector.draw(people, int(k))
-
-        def timed(luck: Luck) -> tuple[int, ...]:
-            """The timeout is for one call, however many a lottery takes."""
-            winners = draw(luck)
-            self.watchdog.renew()
-            self._starting(problem)
-            return winners
-
-        return run_draws(timed, people, Q(k))
 
     def recall(self, problem: Problem) -> Run:
         """As `run`, but a small problem that was put before is not put again."""
@@ -225,6 +209,32 @@ class Examiner:
                     "each person's chance, not a random draw. For a lottery, see axioms.selects.",
                 )
 
+    def insist(self, trial: Trial) -> None:
+        """Raise a RuleFault unless the rule stands by the trial's answers."""
+        for run in trial.runs * REPEATS:
+            self.repeat(run)
+
+    def confirm(self, axiom: Axiom, case: Case) -> Trial | None:
+        """The trial that an accusation may rest on. None if it was sampled and failed its test."""
+        trial = self.examine(axiom, case)
+        if trial is None or not trial.clashes:
+            raise RuleFault(
+                Problem(case.instance, case.k),
+                UNREPEATABLE,
+                f"The rule is not repeatable: it broke {axiom.name} on this input once, "
+                "and not when it was run again.",
+            )
+        self.insist(trial)
+        return trial
+
+    def learns_from(self, fault: RuleFault) -> bool:
+        """Whether the fault only showed luck that will be allowed for from now on."""
+        return False
+
+    def remark(self) -> str | None:
+        """What every verdict on this rule must say."""
+        return None
+
     def examine(
         self, axiom: Axiom, case: Case, run: Callable[[Problem], Run] | None = None
     ) -> Trial | None:
@@ -248,7 +258,7 @@ class Examiner:
         before = run(Problem(case.instance, case.k))
         if not axiom.compares:
             return (before,)
-        second = axiom.change.apply(before, case.step)
+        second = self._second_problem(axiom, before, case)
         if (
             second is None
             or not self.domain.allows_budget(second.instance, second.k)
@@ -256,6 +266,9 @@ class Examiner:
         ):
             return None
         return before, run(second)
+
+    def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | None:
+        return axiom.change.apply(before, case.step)
 
     def _judge_or_blame(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         try:

@@ -27,6 +27,8 @@ class RuleFault(Exception):
     Two faults of the same `kind` are taken to be one bug.
     """
 
+    seed: int | None = None  # Of the draw, if the rule is random.
+
     def __init__(self, problem: Problem, kind: Any, reason: str, trace: str | None = None) -> None:
         super().__init__(problem, kind, reason, trace)
         self.problem, self.kind, self.reason, self.trace = problem, kind, reason, trace

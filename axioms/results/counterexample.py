@@ -33,7 +33,7 @@ class Counterexample:
     change: str = ""
     breaches: tuple[Breach, ...] = ()
     conditions: Mapping[str, Any] = field(default_factory=dict)
-    """What a replay must know: `tolerance`, `budget`, `whole_budgets` and `selects`."""
+    """What a replay must know: `tolerance`, `seed`, `budget`, `whole_budgets` and `selects`."""
 
     @property
     def people(self) -> Q:

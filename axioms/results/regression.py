@@ -9,6 +9,8 @@ from axioms.core.people import People
 from axioms.core.runs import Problem
 from axioms.results.verdicts import Verdict
 
+_OPTIONS = ("tolerance", "seed")
+
 
 def _is_name(text: str) -> bool:
     return all(part.isidentifier() and not keyword.iskeyword(part) for part in text.split("."))
@@ -34,7 +36,7 @@ def write_test(result: Verdict) -> str:
     program = result.name.command
     helper = "check_answer" if result.status == "error" else "check_example"
 
-    restricted = {k: v for k, v in found.conditions.items() if k not in ("tolerance", "selects")}
+    restricted = {k: v for k, v in found.conditions.items() if k not in (*_OPTIONS, "selects")}
     wrapped = "selects" in found.conditions and not result.name.decorated
     lines = [f"from allocators import Instance{f', {rule}' if result.name.builtin else ''}"]
     lines *= "selects" not in found.conditions
@@ -61,8 +63,7 @@ def write_test(result: Verdict) -> str:
         arguments.append(f"origins={list(last.origins)}")
     if domain := [f"{k}={v!r}" for k, v in restricted.items()]:
         arguments.append(f"domain=Domain({', '.join(domain)})")
-    if "tolerance" in found.conditions:
-        arguments.append(f"tolerance={found.conditions['tolerance']!r}")
+    arguments += [f"{k}={v!r}" for k, v in found.conditions.items() if k in _OPTIONS]
 
     subject = "answers" if result.status == "error" else result.axiom
     title = re.sub(r"\W", "_", f"test_{rule}_{subject}", flags=re.ASCII)

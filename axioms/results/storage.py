@@ -60,6 +60,7 @@ class Conditions(msgspec.Struct):
     budget: Literal["exact", "at_most"] = "exact"
     whole_budgets: bool = False
     selects: Selects | None = None
+    seed: int = 0
 
 
 class _Counterexample(msgspec.Struct):

@@ -8,6 +8,7 @@ from allocators import Q
 from allocators.numbers import ZERO
 from axioms.results.counterexample import Counterexample
 from axioms.results.naming import RuleName
+from axioms.results.sampling import Sampling
 from axioms.version import __version__
 
 BUCKET_FORMAT, TABLE_FORMAT = 1, 2
@@ -42,6 +43,8 @@ class Verdict:
     """Why a pass means less than it seems to."""
     only_case: bool = False
     """Whether a `not_found` judged the one case that its scope holds, and so leaves no doubt."""
+    sampling: Sampling | None = None
+    """Set if the verdict rests on sampled chances."""
 
     @property
     def rule(self) -> str:
@@ -67,7 +70,7 @@ class Verdict:
             "traceback": self.traceback,
             "builtin_rule": self.name.builtin,
             "own_axiom": self.own_axiom,
-        }
+        } | ({"sampling": self.sampling and self.sampling.to_dict()} if self.picks else {})
 
 
 V = TypeVar("V", bound=Verdict, covariant=True)

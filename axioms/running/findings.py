@@ -7,15 +7,18 @@ from typing import Any, cast
 
 from allocators import Q
 from axioms.catalogue.definition import Axiom
+from axioms.catalogue.feasibility import feasibility
 from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import REPEATS, Examiner, Trial
-from axioms.judging.faults import HANG, SKIPPED, UNREPEATABLE, OutOfTime, RuleFault
+from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.faults import HANG, SKIPPED, OutOfTime, RuleFault
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.tolerance import stated_tolerance
 from axioms.results.counterexample import Counterexample
 from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result
+from axioms.results.sampling import Sampling
 from axioms.results.verdicts import Status
 from axioms.running.feasible import infeasibility, loosened_feasibility
 from axioms.shrinking.faults import shrink_fault
@@ -23,14 +26,16 @@ from axioms.shrinking.shrinker import Shrinker
 
 SHRUNK = "shrunk, but not known to be the smallest"
 
-_MOST_TABLES, _MOST_CALLS = 1_200, 40_000  # For shrinking one counterexample of people.
+_MOST_TABLES, _LOOKS_TO_SHRINK = 1_200, 3  # For shrinking one counterexample of people.
 
 
 def verdict(examiner: Examiner, axiom: Axiom, status: Status, **fields: Any) -> Result:
     asked = examiner.tolerances.of(axiom)
     fields.setdefault("tolerance", stated_tolerance(asked, examiner.roundoff))
     if status in ("not_found", "proved"):
-        fields["caveat"] = loosened_feasibility(examiner, axiom)
+        sampling = fields["sampling"] = Sampling.of_screening(fields.pop("missed", ()))
+        caveats = loosened_feasibility(examiner, axiom), f"{sampling}." if sampling else None
+        fields["caveat"] = " ".join(filter(None, caveats)) or None
     own = not axiom.builtin
     if own:
         home = getattr(axiom.obligations, "__module__", "")
@@ -55,25 +60,33 @@ def why_no_case(axiom: Axiom, domain: Domain) -> str:
     )
 
 
+def needs_exact_chances(name: str) -> str:
+    return (
+        f"{name} works out a new budget from exact chances, and this rule's could only be sampled."
+    )
+
+
+def remarked(result: Result, *remarks: str | None) -> Result:
+    """With what must be said of the whole report."""
+    said = " ".join(filter(None, (result.reason, *remarks)))
+    return result if result.status == "error" or not said else replace(result, reason=said)
+
+
+class UnconfirmedError(Exception):
+    """A case with sampled chances did not stand its test."""
+
+
 def violation(examiner: Examiner, axiom: Axiom, case: Case, **fields: Any) -> Result:
-    """The result for a case that breaks an axiom. Raises RuleFault unless it does so every time."""
+    """The result for a case that breaks an axiom. Raises RuleFault unless it does so every time,
+    or UnconfirmedError if its chances were sampled."""
     with replace(examiner, deadline=math.inf) as unhurried:
-        return _confirmed(unhurried, axiom, case, fields)
-
-
-def _confirmed(examiner: Examiner, axiom: Axiom, case: Case, fields: dict[str, Any]) -> Result:
-    trial = examiner.examine(axiom, case)
-    if trial is None or not trial.clashes:
-        raise RuleFault(
-            Problem(case.instance, case.k),
-            UNREPEATABLE,
-            f"The rule is not repeatable: it broke {axiom.name} on this input once, "
-            "and not when it was run again.",
-        )
-    for run in trial.runs * REPEATS:
-        examiner.repeat(run)
+        trial = unhurried.confirm(axiom, case)
+    if trial is None:
+        raise UnconfirmedError
     found = _counterexample(examiner, axiom, trial)
     fields |= {"counterexample": found, "gap": trial.gap, "tolerance": trial.tolerance}
+    if sampling := Sampling.of_test(trial):
+        fields |= {"sampling": sampling, "scope": f"{fields['scope']}. {sampling}"}
     return verdict(examiner, axiom, "violated", **fields)
 
 
@@ -85,14 +98,16 @@ def shrink(
 
     calls: dict[int, int] = {}  # By problem, so that what the examiner remembers changes nothing.
 
+    def spend(run: Run) -> None:
+        calls[hash((run.instance, run.k, run.calls))] = run.calls
+        most = _LOOKS_TO_SHRINK * cast(PickingExaminer, examiner).drawing.most_draws
+        if len(calls) > _MOST_TABLES or (run.calls > 1 and sum(calls.values()) > most):
+            shrinker.stop()
+
     def run(problem: Problem) -> Run:
         answer = examiner.recall(problem)
         if examiner.domain.columns:
-            calls[hash(problem[:2])] = answer.calls
-            if len(calls) > _MOST_TABLES or (
-                answer.calls > 1 and sum(calls.values()) > _MOST_CALLS
-            ):
-                shrinker.stop()
+            spend(answer)
         return answer
 
     def still_fails(candidate: Case) -> bool:
@@ -102,6 +117,8 @@ def shrink(
             if isinstance(fault, OutOfTime) or fault.kind == HANG:
                 shrinker.stop()
             return False
+        for sampled in (one for one in (trial.runs if trial else ()) if one.draws):
+            spend(sampled)
         return bool(trial and trial.clashes and infeasibility(examiner, trial) <= at_first)
 
     try:
@@ -129,7 +146,8 @@ def error(
         with suppress(OutOfTime):
             fault = shrink_fault(examiner, fault)
     problem = as_seen(Problem(fault.problem.instance, fault.problem.k))
-    found = Counterexample((problem,), conditions=_conditions(examiner, examiner.tolerances.common))
+    conditions = _conditions(examiner, examiner.tolerances.common, fault.seed)
+    found = Counterexample((problem,), conditions=conditions)
     fields = {"reason": fault.reason, "traceback": fault.trace, "counterexample": found}
     return verdict(examiner, axiom, "error", cases=cases, **fields)
 
@@ -141,14 +159,16 @@ def as_seen(problem: Problem) -> Problem:
 
 
 def _counterexample(examiner: Examiner, axiom: Axiom, trial: Trial) -> Counterexample:
+    seeds = (pick.seed for run in trial.runs for pick in run.odd_picks if axiom is feasibility)
     return Counterexample(
         tuple(as_seen(Problem(run.instance, run.k, run.origins)) for run in trial.runs),
         tuple(tuple(run.shares) for run in trial.runs),
         axiom.change.describe(*trial.runs) if axiom.compares else "",
         tuple(trial.breaches()),
-        _conditions(examiner, examiner.tolerances.of(axiom)),
+        _conditions(examiner, examiner.tolerances.of(axiom), next(seeds, None)),
     )
 
 
-def _conditions(examiner: Examiner, tolerance: Q | None) -> dict[str, Any]:
-    return ({} if tolerance is None else {"tolerance": str(tolerance)}) | examiner.conditions()
+def _conditions(examiner: Examiner, tolerance: Q | None, seed: int | None) -> dict[str, Any]:
+    given = {"tolerance": None if tolerance is None else str(tolerance), "seed": seed}
+    return {name: one for name, one in given.items() if one is not None} | examiner.conditions()

@@ -12,11 +12,14 @@ from allocators import InputError, Instance, Rule
 from allocators.errors import unknown_name
 from axioms.catalogue import choose_axioms, default_axioms, find_axiom, obstacle
 from axioms.catalogue.definition import Axiom
+from axioms.catalogue.paradoxes import consistency
 from axioms.core.columns import Columns
 from axioms.core.domain import Domain, domain_for
 from axioms.core.people import People
 from axioms.judging.examiner import DEFAULT_TIMEOUT, Examiner
-from axioms.judging.picking.selector import as_selector
+from axioms.judging.picking.examiner import PickingExaminer
+from axioms.judging.picking.runs import Drawing
+from axioms.judging.picking.selector import Selector, as_selector
 from axioms.judging.tolerance import Tolerances
 from axioms.running.tolerances import read_tolerances
 
@@ -70,6 +73,8 @@ class Options:
     time_limit: float | None = None
     by_default: bool = False
     """Whether the axioms are the defaults, which depend on what the rule turns out to do."""
+    left_out: tuple[str, ...] = ()
+    """The defaults that sampled chances cannot decide."""
 
     @classmethod
     def read(cls, rule: Rule, **given: Unpack[CheckOptions]) -> Self:
@@ -80,7 +85,7 @@ class Options:
         domain, named = domain_for(rule, given.get("domain")), given.get("axioms")
         if selector := as_selector(rule):
             rule, domain = selector, domain.for_people(selector.columns)
-        random = bool(selector and selector.takes)
+        random = bool(selector and "rng" in selector.takes)
         axioms = (
             default_axioms(domain.columns, random=random) if named is None else choose_axioms(named)
         )
@@ -108,9 +113,14 @@ class Options:
             named is None,
         )
 
-    def for_random_rule(self) -> Self:
-        defaults = default_axioms(self.domain.columns, random=True)
-        return replace(self, axioms=defaults) if self.by_default else self
+    def suited_to(self, *, random: bool, sampled: bool) -> Self:
+        """The defaults for what a rule that picks people has turned out to do."""
+        if not self.by_default:
+            return self
+        defaults = default_axioms(self.domain.columns, random=random)
+        left_out = [one for one in defaults if sampled and one is consistency]
+        kept = tuple(one for one in defaults if one not in left_out)
+        return replace(self, axioms=kept, left_out=tuple(one.name for one in left_out))
 
     def population(self, given: object) -> Instance:
         """What the caller gave as an instance: buckets, or a table for a rule that picks people."""
@@ -126,7 +136,11 @@ class Options:
 
     def examiner(self, instance: Instance | None = None) -> Examiner:
         timeout = self.timeout or default_timeout(instance)
-        return Examiner(self.rule, self.domain, self.tolerances, timeout)
+        common = self.rule, self.domain, self.tolerances, timeout
+        if not isinstance(self.rule, Selector):
+            return Examiner(*common)
+        drawing = Drawing.of(self.rule, self.seed, quick=self.effort.name == "quick")
+        return PickingExaminer(*common, drawing=drawing)
 
 
 def default_timeout(instance: Instance | None) -> float:

@@ -6,13 +6,14 @@ from typing import Any
 import msgspec
 
 from allocators import RULES, InputError, Rule
-from allocators.numbers import is_whole
+from allocators.numbers import ZERO, is_whole
 from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
-from axioms.core.runs import Problem
-from axioms.judging.examiner import Observer
+from axioms.core.runs import Case, Problem
+from axioms.judging.examiner import Examiner, Observer
 from axioms.judging.faults import RuleFault
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.selector import as_selector, selects
 from axioms.judging.roundoff import find_roundoff
 from axioms.results import storage
@@ -58,8 +59,10 @@ def replay_counterexamples(
                 domain=Domain(budget=conditions.budget, whole_budgets=conditions.whole_budgets),
                 tolerance=conditions.tolerance if asked is None else asked,
                 timeout=timeout,
+                seed=conditions.seed,
             )
-            results.append(replay_case(options, stored.problems, stored.is_error, observer))
+            result = replay_case(options, stored.problems, stored.is_error, observer, len(cases))
+            results.append(result)
     return Report(tuple(results))
 
 
@@ -82,8 +85,9 @@ def replay_case(
     problems: Sequence[Problem],
     is_error: bool = False,
     observer: Observer | None = None,
+    cases: int = 1,
 ) -> Result:
-    """The verdict on one case. For a stored error, the rule only has to answer."""
+    """The verdict on one of a report's `cases`. For a stored error, the rule only has to answer."""
     (axiom,) = options.axioms
     judged = _ONLY_ANSWERS if is_error else axiom
     if columns := options.domain.columns:
@@ -101,23 +105,38 @@ def replay_case(
         where=options.domain.where,
     )
     examiner.domain.columns = columns
+    if isinstance(examiner, PickingExaminer):
+        examiner.patience = examiner.drawing.most_draws
+        examiner.error_bound /= cases
     with examiner:
+        while True:
+            try:
+                examiner.roundoff = ZERO if columns else find_roundoff(examiner, problems)
+                return findings.remarked(_judged(examiner, axiom, judged, case), examiner.remark())
+            except RuleFault as fault:
+                if not examiner.learns_from(fault):
+                    return findings.error(examiner, axiom, fault, shrunk=False)
+
+
+def _judged(examiner: Examiner, axiom: Axiom, judged: Axiom, case: Case) -> Result:
+    trial = examiner.examine(judged, case, examiner.recall)
+    if trial is None:
+        cause = (
+            "it does not meet a precondition."
+            if examiner.skipped
+            else findings.needs_exact_chances(axiom.name)
+            if examiner.unsuited
+            else "the first answer leaves no valid second budget."
+        )
+        reason = f"The case no longer applies: {cause}"
+        return findings.verdict(examiner, axiom, "unknown", reason=reason)
+    if trial.clashes:
         try:
-            examiner.roundoff = find_roundoff(examiner, problems)
-            trial = examiner.examine(judged, case)
-            if trial is None:
-                cause = (
-                    "it does not meet a precondition"
-                    if examiner.skipped
-                    else "the first answer leaves no valid second budget"
-                )
-                reason = f"The case no longer applies: {cause}."
-                return findings.verdict(examiner, axiom, "unknown", reason=reason)
-            if trial.clashes:
-                return findings.violation(examiner, axiom, case, cases=1, scope="replayed")
-            for run in trial.runs * 3:
-                examiner.repeat(run)
-        except RuleFault as fault:
-            return findings.error(examiner, axiom, fault, shrunk=False)
+            return findings.violation(examiner, axiom, case, cases=1, scope="replayed")
+        except findings.UnconfirmedError:
+            reason = "The sampled chances look unfair, but by too little to stand a fresh test."
+            return findings.verdict(examiner, axiom, "unknown", reason=reason)
+    examiner.insist(trial)
     fields = {"cases": 1, "gap": trial.gap, "tolerance": trial.tolerance}
+    fields["missed"] = [trial.missed] if trial.missed else []
     return findings.verdict(examiner, axiom, "not_found", scope="replayed: fixed", **fields)

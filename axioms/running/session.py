@@ -35,7 +35,11 @@ class Session(ABC):
         return self.report()
 
     def report(self, *, interrupted: bool = False) -> Report:
-        results = tuple(self._result(axiom, interrupted) for axiom in self.options.axioms)
+        remarks = [f"Left out: {findings.needs_exact_chances(n)}" for n in self.options.left_out]
+        results = tuple(
+            findings.remarked(self._result(axiom, interrupted), *remarks, self.examiner.remark())
+            for axiom in self.options.axioms
+        )
         seed, expected = self.options.seed, self.options.expected
         forced = tuple(tradeoffs(results, self.options.domain))
         return Report(results, seed, expected, interrupted, searched=True, tradeoffs=forced)

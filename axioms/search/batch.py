@@ -1,6 +1,7 @@
 """One unit of the search. What it finds for an axiom does not depend on the other axioms, or on
 the process that runs it; that is why a report is the same for any number of workers."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -26,6 +27,8 @@ class Tally:
     tolerance: Q = ZERO
     swept: int = 0
     skipped: int = 0  # Cases that did not meet a precondition.
+    unsuited: int = 0  # Cases that need exact shares, where those were sampled.
+    missed: set[float] = field(default_factory=set)  # See `Trial.missed`.
     witness: Case | None = None
     proved: bool = False
     scope: str | None = None  # Of a witness that needs no shrinking.
@@ -39,6 +42,8 @@ class Tally:
         self.cases += later.cases
         self.swept += later.swept
         self.skipped += later.skipped
+        self.unsuited += later.unsuited
+        self.missed |= later.missed
         self.gap, self.tolerance = max(self.gap, later.gap), max(self.tolerance, later.tolerance)
         self.witness, self.proved, self.scope = later.witness, later.proved, later.scope
         self.unswept = self.unswept or later.unswept
@@ -67,6 +72,8 @@ class Batch:
         self.open = tuple(axioms)
         self.outcome = Outcome({axiom.name: Tally() for axiom in axioms})
         self.rngs = {axiom.name: Random(f"{seed}/{axiom.name}") for axiom in axioms}
+        self.calls_left = math.inf
+        """For first problems, which cost the same whichever axioms are open."""
         self._instance: Instance | None = None
         self._runs: dict[Q, Run] = {}
         self._first_run: Run | None = None
@@ -94,7 +101,7 @@ class Batch:
 
     def visit(self, instance: Instance, k: Q) -> bool:
         """Run a first problem, which all axioms then share. False if it is not for this rule."""
-        if not self.domain.allows_budget(instance, k):
+        if self.calls_left <= 0 or not self.domain.allows_budget(instance, k):
             return False
         self.outcome.blamed = None
         if instance is not self._instance:
@@ -111,6 +118,7 @@ class Batch:
         if self._instances_seen % _REPEAT_EVERY == 1 and len(self._runs) <= _REPEAT_EVERY:
             self.examiner.repeat(run)
         self._first_run = self._first_run or run
+        self.calls_left -= run.calls
         return True
 
     def judge(self, axiom: Axiom, cases: Iterable[Case], scope: str | None = None) -> None:
@@ -119,16 +127,20 @@ class Batch:
         for case in cases:
             if tally.settled:
                 return
-            skipped = self.examiner.skipped
+            skipped, unsuited = self.examiner.skipped, self.examiner.unsuited
             if (trial := self.examiner.examine(axiom, case, self._run)) is None:
                 tally.skipped += self.examiner.skipped - skipped
+                tally.unsuited += self.examiner.unsuited - unsuited
                 continue
             tally.cases += trial.applies
+            if trial.missed and trial.applies:
+                tally.missed.add(trial.missed)
             if trial.gap or trial.tolerance:
                 tally.gap = max(tally.gap, trial.gap)
                 tally.tolerance = max(tally.tolerance, trial.tolerance)
             if trial.clashes:
-                tally.witness, tally.scope = case, scope
+                # A rationed stage leaves tables out, so it cannot vouch for the smallest.
+                tally.witness, tally.scope = case, scope if self.calls_left == math.inf else None
                 self.close(axiom)
 
     def explore(self, instance: Instance, k: Q, steps: int, *, backwards: bool = True) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
+from typing import cast
 
 from allocators import InputError, Instance, Q
 from allocators.allocation import budget
@@ -13,6 +14,7 @@ from axioms.core.wording import count, number, people
 from axioms.generation.hints import harvest
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.selector import Selector
 from axioms.judging.roundoff import find_roundoff
 from axioms.results.report import Result
@@ -20,11 +22,15 @@ from axioms.running import findings
 from axioms.running.clock import Clock
 from axioms.running.options import Options
 from axioms.running.session import Session
-from axioms.search import audit, plan, survey, tables
+from axioms.search import audit, lotteries, plan, survey, tables
 from axioms.search.batch import Outcome, Stage, Tally
 from axioms.search.workers import Orders, Workshop, outcomes
 
 _LEAST_PART_JUDGED = Q(1, 100)
+
+
+class _MoreLuckError(Exception):
+    """The rule varies in a way that the search did not allow for, so the search starts again."""
 
 
 class Search(Session):
@@ -60,6 +66,16 @@ class Search(Session):
         return self._tallies[axiom.name].cases
 
     def _steps(self) -> Generator[tuple[int, int], None, None]:
+        domain = self.examiner.domain
+        while True:
+            try:
+                return (yield from self._search())
+            except _MoreLuckError:
+                self._results.clear()
+                self._tallies.clear()
+                self.examiner.domain, self._limit = domain, ""
+
+    def _search(self) -> Generator[tuple[int, int], None, None]:
         try:
             self.examiner.deadline = self._clock.deadline(len(self._open()), part=1 / 4)
             workshop, stages = self._prepare()
@@ -86,15 +102,15 @@ class Search(Session):
                 if outcome.late or not self._open():
                     return
         if self._last is not None:
-            self._absorb(workshop.perform(self._last, orders()), workshop)
+            self._absorb(workshop.perform(lotteries.short(self._last), orders()), workshop)
 
     def _prepare(self) -> tuple[Workshop, list[Stage]]:
         examiner, instance = self.examiner, self.instance
         hints = harvest(
             self.options.rule, examiner.domain
         )  # Before a call fills the rule's caches.
-        if isinstance(examiner.rule, Selector):
-            stages = self._plan_tables(examiner.rule)
+        if isinstance(examiner, PickingExaminer):
+            stages = self._plan_tables(examiner)
         elif instance is None:
             problems = survey.small_problems(examiner.domain)
             examiner.roundoff = find_roundoff(examiner, problems)
@@ -104,22 +120,25 @@ class Search(Session):
             examiner.roundoff = find_roundoff(examiner, [Problem(instance, Q(k)) for k in budgets])
             stages = audit.stages(instance, self.k, self.options.effort)
         if instance is None and self._saved:
-            stages.insert(0, plan.saved_stage(self._saved))
+            stages.insert(0, lotteries.patient(plan.saved_stage(self._saved)))
         return Workshop(replace(examiner), hints, self.options.axioms, self.options.seed), stages
 
-    def _plan_tables(self, selector: Selector) -> list[Stage]:
-        habits = tables.survey(self.examiner)
-        if habits.random:
-            self.options = self.options.for_random_rule()
-            self._saved = self._saved_cases()
-        if self.instance is not None:
-            return audit.stages(self.instance, self.k, self.options.effort)
-        domain = self.examiner.domain = habits.domain
-        if domain.max_people != self.options.domain.max_people:
-            self._limit = f", up to {people(domain.max_people)}"
+    def _plan_tables(self, examiner: PickingExaminer) -> list[Stage]:
+        instance, effort = self.instance, self.options.effort
+        habits = tables.survey(examiner, instance, self.k)
+        self.options = self.options.suited_to(random=habits.random, sampled=habits.only_sampled)
+        self._saved = self._saved_cases()
+        if instance is not None:
+            first = [lotteries.first_of_audit(instance, self.k, effort)] * self._draws_lots()
+            return first + audit.stages(instance, self.k, effort)
+        domain = examiner.domain = habits.domain
         if domain.groups.least > 1 and not domain.gives("groups"):
             self._limit += ", with two or more groups"
-        return tables.stages(habits, self.options.effort, selector)
+        kind = lotteries if self._draws_lots() else tables
+        return list(kind.stages(domain, effort, cast(Selector, examiner.rule)))
+
+    def _draws_lots(self) -> bool:
+        return isinstance(self.examiner, PickingExaminer) and bool(self.examiner.drawing.variation)
 
     def _plan(self, sample: Instance) -> list[Stage]:
         domain, effort = self.examiner.domain, self.options.effort
@@ -147,6 +166,11 @@ class Search(Session):
             elif tally.witness is not None:
                 try:
                     self._record_violation(axiom, tally.witness, tally, workshop)
+                except findings.UnconfirmedError:
+                    # Either chance made it suspect, or only a larger case stood its test.
+                    tally.witness = None
+                    if axiom.name in self._results:
+                        self._save(axiom)
                 except RuleFault as fault:
                     self._results.pop(axiom.name, None)
                     self._stop(axiom, fault)
@@ -176,6 +200,8 @@ class Search(Session):
         self._save(axiom)
 
     def _stop(self, axiom: Axiom, fault: RuleFault) -> None:
+        if self.examiner.learns_from(fault):
+            raise _MoreLuckError
         # A rule that is too slow for the user's population need not hang on any part of it.
         self._fail(axiom, fault, shrunk=self.instance is None or fault.kind != HANG)
 
@@ -196,6 +222,8 @@ class Search(Session):
             )
         if tally.cases:
             return None
+        if tally.unsuited:
+            return findings.needs_exact_chances(axiom.name)
         if self._cut_short:
             return f"No case was judged within the time limit of {self.options.time_limit:g} s."
         return findings.why_no_case(axiom, self.examiner.domain)
@@ -220,10 +248,13 @@ class Search(Session):
                 f"at {self.options.effort.name} effort{swept}"
             )
         scope += self._cut_short
+        if tally.unsuited:
+            scope += "; only where the first chances were exact"
         if tally.skipped:
             scope += f"; {count(tally.skipped, 'more case')} skipped by a precondition"
         fields = {"cases": tally.cases, "scope": scope, "gap": tally.gap}
-        fields["only_case"] = self.k is not None and not axiom.compares
+        fields["only_case"] = self.k is not None and not axiom.compares and not tally.missed
+        fields["missed"] = tally.missed
         if tally.tolerance:
             fields["tolerance"] = tally.tolerance
         if tally.unswept and not tally.swept:
@@ -235,7 +266,7 @@ def _search_below(workshop: Workshop, orders: Orders, size: Q) -> Case | None:
     """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
     domain = workshop.examiner.domain
     for stage in (plan if domain.columns is None else tables).below(size, domain):
-        outcome = workshop.perform(stage, orders)
+        outcome = workshop.perform(lotteries.short(stage), orders)
         if (witness := outcome.tallies[orders.axioms[0]].witness) or outcome.fault:
             return witness
     return None

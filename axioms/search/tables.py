@@ -6,11 +6,11 @@ A call may cost a thousand times what a bucket rule's does, so the stages are si
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 from random import Random
 from typing import NamedTuple, cast
 
-from allocators import Q
+from allocators import Instance, Q
 from allocators.labels import group_name
 from axioms.changes import LargerBudget
 from axioms.core.columns import Cell, Columns, Record
@@ -18,15 +18,16 @@ from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.tables import TableGenerator, numbered
-from axioms.judging.examiner import Examiner
-from axioms.judging.faults import BAD_ANSWER, HANG, OutOfTime, RuleFault
+from axioms.judging.examiner import REPEATS
+from axioms.judging.faults import BAD_ANSWER, HANG, UNREPEATABLE, OutOfTime, RuleFault
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.selector import Selector
 from axioms.running.options import Effort
 from axioms.search.batch import Batch, Stage
 
 _TABLES_PER_STAGE = 50
 _CALLS_PER_TABLE = 10
-_MOST_CALLS_PER_PROBLEM = 200
+_ENOUGH_LOTTERIES = 4
 _LONGEST_SURVEYED = 8
 _LONGEST_ENUMERATED = 4
 _LONGEST_SHAPE = {"quick": 7, "normal": 9, "thorough": 14}
@@ -36,41 +37,59 @@ class Habits(NamedTuple):
     """What a first look at the rule shows."""
 
     random: bool
+    only_sampled: bool  # It draws lots, and no lottery could be followed exactly.
     domain: Domain  # The one to search.
-    price: int = 1  # Calls for one problem.
 
 
-def survey(examiner: Examiner) -> Habits:
+def survey(examiner: PickingExaminer, given: Instance | None = None, k: Q | None = None) -> Habits:
     """Raises a hang, and an answer of the wrong form, which a tiny table could disguise. The
     search meets other faults again."""
+    while True:
+        try:
+            return _survey(examiner, [] if given is None else [(given, k)])
+        except RuleFault as fault:
+            if not examiner.learns_from(fault):
+                raise
+
+
+def _survey(examiner: PickingExaminer, given: list[tuple[Instance, Q | None]]) -> Habits:
     domain, selector = examiner.domain, cast(Selector, examiner.rule)
-    generator, rng, calls = TableGenerator(domain, large=False), Random(0), dict[int, int]()
-    for length in range(domain.fewest, max(domain.fewest, _LONGEST_SURVEYED) + 1):
-        if (
-            length > (domain.max_people or length)
-            or max(calls.values(), default=0) > _MOST_CALLS_PER_PROBLEM
-        ):
-            break
-        table = generator.table(rng, length)
-        tied = [row | {table.columns.score: table.columns.scores.at(0.5)} for row in table.rows]
-        for people in (table, People.of(tied, table.columns)):
-            if run := _try(examiner, people):
-                calls[length] = max(calls.get(length, 1), run.calls)
-    random = bool(selector.takes) or max(calls.values(), default=1) > 1
-    cheap = {length: n for length, n in calls.items() if n <= _MOST_CALLS_PER_PROBLEM}
-    if max(calls.values(), default=1) > 1:
-        domain = domain.capped(max(cheap, default=0))
+    lotteries: list[Run] = []
+    for people, k in chain(_surveyed(domain), given):
+        if len(lotteries) < _ENOUGH_LOTTERIES and (run := _try(examiner, people, k)):
+            lotteries += [run] * (run.calls > 1)
+    if lotteries:
+        examiner.expect_luck()
     if _takes_one_group(examiner):
         domain = Domain(groups=(1, None)).over(domain)
-    return Habits(random, domain, max(1, sum(cheap.values()) // max(1, len(cheap))))
+    # A program in another language always gets a seed, so only `rng` says anything by itself.
+    random = bool(lotteries or examiner.drawing.variation) or "rng" in selector.takes
+    return Habits(random, bool(lotteries) and all(run.draws for run in lotteries), domain)
+
+
+def _surveyed(domain: Domain) -> Iterator[tuple[Instance, Q | None]]:
+    """Many rules draw lots only to break a tie."""
+    generator, rng = TableGenerator(domain, large=False), Random(0)
+    longest = max(domain.fewest, min(_LONGEST_SURVEYED, domain.max_people or _LONGEST_SURVEYED))
+    for length in range(domain.fewest, longest + 1):
+        table = generator.table(rng, length)
+        score = table.columns.scores.at(1 if length == 5 else 0.5)
+        yield table, None
+        yield People.of([r | {table.columns.score: score} for r in table.rows], table.columns), None
 
 
 def _try(
-    examiner: Examiner, people: People, raising: Sequence[str] = (HANG, BAD_ANSWER)
+    examiner: PickingExaminer,
+    people: Instance,
+    k: Q | None = None,
+    raising: Sequence[str] = (HANG, BAD_ANSWER, UNREPEATABLE),
 ) -> Run | None:
-    k = Q(examiner.domain.budgets.clip((len(people.buckets) + 1) // 2))
+    k = Q(examiner.domain.budgets.clip((len(people.buckets) + 1) // 2)) if k is None else k
     try:
-        return examiner.recall(Problem(people, k))
+        run = examiner.recall(Problem(people, k))
+        if run.calls == 1:
+            examiner.insist_on(run, REPEATS)
+        return run
     except RuleFault as fault:
         if fault.kind in raising:
             raise
@@ -79,7 +98,7 @@ def _try(
     return None
 
 
-def _takes_one_group(examiner: Examiner) -> bool:
+def _takes_one_group(examiner: PickingExaminer) -> bool:
     """A rule about groups need not expect a table with only one. If it copes, those count too."""
     domain = examiner.domain
     if domain.gives("groups") or domain.groups.least == 1:
@@ -88,16 +107,19 @@ def _takes_one_group(examiner: Examiner) -> bool:
     generator, rng = TableGenerator(single, large=False), Random(0)
     for length in (1, 2, 3, 4, 4, 3):
         length = min(max(length, single.fewest), single.max_people or length + single.fewest)
-        run = _try(examiner, generator.table(rng, length), raising=(HANG,))
+        run = _try(examiner, generator.table(rng, length), raising=(HANG, UNREPEATABLE))
         if run is None or run.odd_picks:
             return False
     return True
 
 
-def stages(habits: Habits, effort: Effort, selector: Selector) -> list[Stage]:
-    domain = habits.domain
+def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
     calls = effort.sampled * (10 if selector.frame == "records" else 3) // 2
-    problems = max(calls // 20, calls // habits.price)
+    return list(chain(*kinds_of_stage(domain, effort, calls)))
+
+
+def kinds_of_stage(domain: Domain, effort: Effort, problems: int) -> list[list[Stage]]:
+    """The tiniest tables, shapes, small tables and random ones, for about so many problems."""
     longest = min(_LONGEST_SHAPE[effort.name], domain.max_people or _LONGEST_SHAPE[effort.name])
     shapes = [
         Stage(f"shapes of {n}", partial(_shapes, n)) for n in range(domain.fewest, longest + 1)
@@ -114,7 +136,7 @@ def stages(habits: Habits, effort: Effort, selector: Selector) -> list[Stage]:
     count = max(1, problems // (_CALLS_PER_TABLE * _TABLES_PER_STAGE))
     sampling = [Stage(f"sampling {n}", partial(_sample, _TABLES_PER_STAGE)) for n in range(count)]
     first = [stage for level in tiny for stage in level] if domain.fewest < 3 else []
-    return [*first, *shapes, *(stage for level in small for stage in level), *sampling]
+    return [first, shapes, list(chain(*small)), sampling]
 
 
 def below(size: Q, domain: Domain) -> list[Stage]:

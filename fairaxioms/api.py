@@ -49,6 +49,8 @@ class TableOptions(TypedDict, total=False):
     bands: int | None
     id: str | None
     exact_labels: bool
+    sheet: str | int | None
+    history_sheet: str | int | None
 
 
 def allocate(
@@ -165,6 +167,8 @@ def verify(
     published: object = None,
     k: object = None,
     declined: object = None,
+    sheet: str | int | None = None,
+    history_sheet: str | int | None = None,
 ) -> Any:
     """Repeat a recorded draw or waiting list. Raises `MismatchError` if anything differs.
 
@@ -174,7 +178,8 @@ def verify(
     if rule is not None:
         frame, history, published, declined = map(_anchored, (frame, history, published, declined))
         given = _rule(rule)
-    decision, plan = move_down(repeat(stated, frame, history, given, _WAITING), k, declined)
+    repeated = repeat(stated, frame, history, given, _WAITING, (sheet, history_sheet))
+    decision, plan = move_down(repeated, k, declined)
     if published is not None:
         compare_published(decision, published)
     passes_for_ours = is_our_name(stated.rule) and not stated.built_in

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
+from gmpy2 import lcm
+
 from allocators.errors import InputError
 from allocators.geometry import corner_budgets
 from allocators.instance import Instance
@@ -28,6 +30,7 @@ from allocators.rules.within import WithinGap
 MAX_PEOPLE = 10_000_000
 MAX_ENTRIES = 20_000_000
 _QUICK_BUCKETS = 800
+_MICROSECONDS_EACH = 4  # to shuffle a person into a block, and then inside a bucket
 
 
 def _quota_bends(instance: Instance) -> Iterator[Q]:
@@ -85,7 +88,7 @@ def require_waiting_list(rule: Rule) -> None:
 
 
 def estimate_seconds(rule: Rule, instance: Instance) -> float:
-    """Roughly how long the rounding will take, judged by four of the blocks.
+    """Roughly how long `waiting_list` will take, judged by four of the blocks.
 
     Each entry that is not whole costs one shift, whose numbers are about as long as the entry's
     own at first, and as its block's common denominator later. The constants were fitted to
@@ -97,21 +100,19 @@ def estimate_seconds(rule: Rule, instance: Instance) -> float:
     microseconds = 0.0
     for block in sampled:
         gains = _gains(instance, rule(instance, cuts[block]), rule(instance, cuts[block + 1]))
-        denominators = [int(gain.denominator) for _, gain in gains if not is_whole(gain)]
-        common = math.lcm(*set(denominators)).bit_length() / 1000
+        denominators = [gain.denominator for _, gain in gains if not is_whole(gain)]
+        common = lcm(1, *set(denominators)).bit_length() / 1000
         microseconds += len(instance.buckets) / 4 + sum(
             12 + 10 * common + 90 * (own.bit_length() / 1000) ** 1.2 for own in denominators
         )
-    return microseconds * blocks / len(sampled) / 1e6
+    return (microseconds * blocks / len(sampled) + _MICROSECONDS_EACH * int(instance.size)) / 1e6
 
 
-def advice(instance: Instance) -> str:
+def quick_bands(instance: Instance) -> int | None:
+    """A number of bands that makes a waiting list far quicker, if there is one."""
     longest = max(len(instance.buckets_of(group)) for group in instance.groups)
-    bands = max(2, min(200, _QUICK_BUCKETS // len(instance.groups), longest // 4))
-    return (
-        f"Add --bands {bands} (in Python, bands={bands}) to pool neighbouring scores: "
-        "equalized odds stays exact, at a small cost in efficiency."
-    )
+    bands = max(2, min(200, _QUICK_BUCKETS // len(instance.groups), longest // 3))
+    return bands if bands < longest else None
 
 
 def waiting_list(
@@ -130,13 +131,25 @@ def waiting_list(
     def gains(block: int) -> list[tuple[int, Q]]:
         return _gains(instance, shares_at(cuts[block]), shares_at(cuts[block + 1]))
 
+    # Progress is counted in shuffled places, of which rounding an entry takes as long as some 20.
+    rounding, done = 20 * len(cuts) * len(instance.buckets), 0
+    total = rounding + 2 * int(instance.size)
+
+    def shuffle(count: int) -> list[int]:
+        nonlocal done
+        progress(rounding + done, total)
+        done += count
+        return randomness.pick(count, count)
+
+    blocks = round_matrix(
+        len(cuts) - 1, gains, randomness, lambda part, of: progress(rounding * part // of, total)
+    )
     ranks: list[list[int]] = [[] for _ in instance.buckets]
-    blocks = round_matrix(len(cuts) - 1, gains, randomness, progress)
     for (start, stop), counts in zip(pairwise(cuts), blocks, strict=True):
-        places = iter(randomness.pick(stop - start, stop - start))
+        places = iter(shuffle(stop - start))
         for index in sorted(counts):
             ranks[index] += [start + 1 + next(places) for _ in range(counts[index])]
-    return [[held[i] for i in randomness.pick(len(held), len(held))] for held in ranks]
+    return [[held[i] for i in shuffle(len(held))] for held in ranks]
 
 
 def _gains(instance: Instance, before: Iterable[Q], after: Iterable[Q]) -> list[tuple[int, Q]]:
@@ -154,10 +167,12 @@ def _checked_cuts(rule: Rule, instance: Instance) -> list[int]:
         raise InputError(f"A waiting list is limited to {MAX_PEOPLE:,} people.")
     cuts = _cuts(rule, instance)
     if (len(cuts) - 1) * len(instance.buckets) > MAX_ENTRIES:
+        bands = quick_bands(instance) or 1
         raise InputError(
             f"There are too many distinct scores for a waiting list: {len(instance.buckets):,} "
             f"buckets times {len(cuts) - 1:,} blocks of places is over the limit of "
-            f"{MAX_ENTRIES:,}. {advice(instance)}"
+            f"{MAX_ENTRIES:,}. Add --bands {bands} (in Python, bands={bands}) to pool neighbouring "
+            "scores: equalized odds stays exact, at some cost in efficiency."
         )
     return cuts
 

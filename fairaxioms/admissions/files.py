@@ -23,7 +23,8 @@ from fairaxioms.population.lookalikes import lookalike_warnings
 FORMAT = 1
 _CLASSES = ("failure", "cost_admit", "cost_deny")
 _REQUIRED = ("capacity", *_CLASSES, "criterion", "types")
-_FIELDS = (*_REQUIRED, "eta", "shares", "history", "confidence", "arrivals", "format")
+_SHEETS = {"sheet": "types", "history_sheet": "history"}
+_FIELDS = (*_REQUIRED, "eta", "shares", "history", "confidence", "arrivals", "format", *_SHEETS)
 _AS_GIVEN = ("capacity", *_CLASSES, "criterion", "eta", "shares")
 _NOT_IN_NAMES = r"[\x00-\x1f\ud800-\udfff]"
 _RECORD_FIELDS = ("type", "failed", "admitted")
@@ -80,13 +81,14 @@ def _build(
 ) -> Problem:
     _check_fields(given)
     failure = read_classes(*(given[key] for key in _CLASSES))["failure"]
-    entries = _entries(given["types"], len(failure), notes)
+    sheets = _sheets(given)
+    entries = _entries(given["types"], sheets.get("types"), len(failure), notes)
     estimates: Estimates | None = None
     if (history := given.get("history")) is not None:
         if len(failure) != 2:
             raise InputError("history gives intervals for two classes only, but failure has more.")
         records = (
-            history_table(history, type_columns, failed_column, notes)
+            history_table(history, sheets.get("history"), type_columns, failed_column, notes)
             if isinstance(history, Path)
             else _inline_history(history)
         )
@@ -132,9 +134,21 @@ def _is_nested(key: str, given: Mapping[str, object]) -> bool:
     return any(isinstance(last, dict) and key in last for last in lasts)
 
 
-def _entries(types: object, classes: int, notes: list[str]) -> list[Entry]:
+def _sheets(given: Mapping[str, object]) -> dict[str, str]:
+    """The sheet of each table that has one named. Where only history is a table, `sheet` is its."""
+    sheets = {}
+    for key, table in _SHEETS.items():
+        if key in given:
+            table = table if isinstance(given.get(table), Path) else "history"
+            if not isinstance(given.get(table), Path) or table in sheets:
+                raise InputError(f"{key} is given, but there is no table for it to be a sheet of.")
+            sheets[table] = str(given[key])
+    return sheets
+
+
+def _entries(types: object, sheet: str | None, classes: int, notes: list[str]) -> list[Entry]:
     if isinstance(types, Path):
-        return types_table(types, classes, notes)
+        return types_table(types, sheet, classes, notes)
     rows = fields.listed(types, "types", "types, or the name of a table")
     if len(rows) > MAX_TYPES:
         raise InputError(f"types has more than {MAX_TYPES:,} entries, which is the limit.")

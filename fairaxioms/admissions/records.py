@@ -28,14 +28,14 @@ class Record(NamedTuple):
     admitted: int
 
 
-def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
+def types_table(path: Path, sheet: str | None, classes: int, notes: list[str]) -> list[Entry]:
     """Columns are named as the fields are. With more classes, p is in p_1, p_2 and so on."""
     from fairaxioms.tables import read_table
     from fairaxioms.tables.categories import read_groups
     from fairaxioms.tables.limits import within
     from fairaxioms.tables.numbers import shown_mark
 
-    table = read_table(path, TYPE_FIELDS)
+    table = read_table(path, TYPE_FIELDS, sheet)
     within(MAX_TYPES, len(table), "types", table.source)
     per_class = [f"p_{j}" for j in range(1, classes + 1)]
     by_class = classes > 2 or (not table.has("p") and all(map(table.has, per_class)))
@@ -62,7 +62,7 @@ def types_table(path: Path, classes: int, notes: list[str]) -> list[Entry]:
 
 
 def history_table(
-    path: Path, type_columns: Sequence[str], failed_column: str, notes: list[str]
+    path: Path, sheet: str | None, type_columns: Sequence[str], failed_column: str, notes: list[str]
 ) -> list[Record]:
     """A row is one person, or with a column `admitted` that many, of whom `failed` failed."""
     from fairaxioms.tables import read_table
@@ -70,7 +70,7 @@ def history_table(
     from fairaxioms.tables.numbers import read_counts
 
     pl = require("polars", "tables")
-    table = read_table(path, [*type_columns, failed_column, "admitted"])
+    table = read_table(path, [*type_columns, failed_column, "admitted"], sheet)
     notes += table.notes
     if table.has("admitted"):
         # Where nobody was admitted there is no outcome to record.

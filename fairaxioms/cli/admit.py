@@ -6,8 +6,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
-from fairaxioms.cli.output import emit, names_a_table, progress_bar, protect, tell, write_out
+from fairaxioms.cli.options import (
+    Format,
+    FormatOption,
+    HistorySheetOption,
+    OutputOption,
+    PlotOption,
+    SheetOption,
+)
+from fairaxioms.cli.output import (
+    emit,
+    names_a_table,
+    progress_bar,
+    protect,
+    tell,
+    wants_json,
+    write_out,
+)
 
 if TYPE_CHECKING:
     from fairaxioms.admissions.assessment import Assessment
@@ -41,6 +56,8 @@ def admit(
         Path | None,
         typer.Option("--history", metavar="FILE", help="A table of past admissions and failures."),
     ] = None,
+    sheet: SheetOption = None,
+    history_sheet: HistorySheetOption = None,
     type_columns: Annotated[
         list[str] | None,
         typer.Option(
@@ -73,7 +90,7 @@ def admit(
     An option replaces the file's field of the same name. An --output that ends in .csv, .tsv,
     .xlsx or .parquet gets a table, with a row for each type.
     """
-    from allocators.errors import InputError, require
+    from allocators.errors import require
     from fairaxioms.admissions import assess
     from fairaxioms.admissions.files import ProblemFile
     from fairaxioms.plots import plot_format, save_figure
@@ -84,13 +101,14 @@ def admit(
         "criterion": criterion,
         "types": types,
         "history": history,
+        "sheet": sheet,
+        "history_sheet": history_sheet,
         "confidence": confidence,
     }
     source = ProblemFile.read(file, changes)
     protect(source.inputs, [output, plot])
+    as_json = wants_json(style, output)
     if names_a_table(output):
-        if style is Format.JSON:
-            raise InputError(f"{output} is the name of a table, so leave out --format json.")
         require("polars", "tables")
     if plot:
         plot_format(plot)
@@ -110,7 +128,6 @@ def admit(
         notes += _write_table(assessment, output)
         tell(str(assessment))
     else:
-        as_json = style is Format.JSON or (output is not None and output.suffix.lower() == ".json")
         emit(assessment.to_dict() if as_json else str(assessment), output)
     for note in notes:
         tell(f"Warning: {note}")

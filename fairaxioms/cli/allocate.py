@@ -9,7 +9,7 @@ from allocators import Allocation
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.options import ReportOption
 from fairaxioms.cli.output import emit, progress_bar
-from fairaxioms.cli.table_output import deciding, deliver
+from fairaxioms.cli.table_output import Account, deciding, deliver
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.summary import Summary
@@ -23,7 +23,7 @@ def allocate(
     *,
     guarantee: table.GuaranteeOptions,
     table_options: table.TableOptions,
-    output: table.TableOutputOption = None,
+    destination: table.Destination,
     summary_file: Annotated[
         Path | None,
         typer.Option("--summary", help="Also write the summary here, as JSON with exact numbers."),
@@ -33,7 +33,9 @@ def allocate(
 ) -> None:
     """Give each person in a table their share of k places."""
     inputs = [file, table_options.history]
-    with deciding(rule, guarantee, inputs, output, summary_file, page, timeout=timeout) as chosen:
+    with deciding(
+        rule, guarantee, inputs, destination, summary_file, page, timeout=timeout
+    ) as chosen:
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions.columns import share_out
         from fairaxioms.decisions.guarantee import covered_part
@@ -65,7 +67,8 @@ def allocate(
         return []
 
     warnings = [*summary.warnings, *decision.warnings()]
-    deliver(decision, output, describe(summary), warnings, beforehand)
+    account = Account(describe(summary), warnings, summary.to_dict())
+    deliver(decision, destination, account, beforehand)
 
 
 def _write_page(

@@ -16,11 +16,13 @@ def draw(
     guarantee: table.GuaranteeOptions,
     options: table.LotteryOptions,
     table_options: table.TableOptions,
-    output: table.TableOutputOption = None,
+    destination: table.Destination,
     timeout: table.TimeoutOption = None,
 ) -> None:
     """Pick exactly k people, each with their share as probability.
 
     If k may change or winners may decline, use waitlist -k instead.
     """
-    LotteryCommand("draw", file, k, rule, guarantee, table_options, options, output, timeout).run()
+    LotteryCommand(
+        "draw", file, k, rule, guarantee, table_options, options, destination, timeout
+    ).run()

@@ -26,6 +26,13 @@ OutputOption = Annotated[
 PlotOption = Annotated[
     Path | None, typer.Option("--plot", help="Draw the result in this .png, .svg or .pdf file.")
 ]
+SheetOption = Annotated[
+    str | None,
+    typer.Option("--sheet", metavar="SHEET", help="A workbook's sheet, by name or number from 1."),
+]
+HistorySheetOption = Annotated[
+    str | None, typer.Option("--history-sheet", metavar="SHEET", help="The same for --history.")
+]
 ReportOption = Annotated[
     Path | None, typer.Option("--report", help="Write one self-contained HTML page here.")
 ]

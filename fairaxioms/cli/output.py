@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from allocators.errors import InputError
 from allocators.labels import columns, printable
+from fairaxioms.cli.options import Format
 from fairaxioms.user_code.protection import protect
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ __all__ = [
     "tell",
     "tell_table_warnings",
     "tell_warnings",
+    "wants_json",
     "write_out",
 ]
 
@@ -66,6 +68,13 @@ def emit(result: str | dict[str, Any], output: Path | None = None) -> None:
     write_out(f"{text}\n".encode(), output)
     if names_a_table(output):
         tell(f"Warning: {output} has the name of a table, but this command's result is not one.")
+
+
+def wants_json(style: Format, output: Path | None) -> bool:
+    """For a command whose result can also be a table, which the file's name then decides."""
+    if style is Format.JSON and names_a_table(output):
+        raise InputError(f"{output} is the name of a table, so leave out --format json.")
+    return style is Format.JSON or (output is not None and output.suffix.lower() == ".json")
 
 
 def names_a_table(output: Path | None) -> bool:

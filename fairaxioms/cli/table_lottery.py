@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from allocators import InputError, Rule
+from allocators import InputError, Rule, exact
 from fairaxioms.cli.output import progress_bar, tell
-from fairaxioms.cli.table_options import GuaranteeOptions, LotteryOptions, TableOptions
-from fairaxioms.cli.table_output import deciding, deliver
+from fairaxioms.cli.table_options import Destination, GuaranteeOptions, LotteryOptions, TableOptions
+from fairaxioms.cli.table_output import Account, deciding, deliver
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.columns import Decision
@@ -31,7 +31,7 @@ class LotteryCommand:
     guarantee: GuaranteeOptions
     table_options: TableOptions
     options: LotteryOptions
-    output: Path | None
+    destination: Destination
     timeout: float | None = None
     declined: Path | None = None
     sort: bool = False
@@ -41,7 +41,7 @@ class LotteryCommand:
         options = self.options
         inputs = [self.file, self.table_options.history, self.declined]
         inputs += [options.verify, options.published]
-        outputs = [self.output, options.record, options.page]
+        outputs = (self.destination, options.record, options.page)
         with deciding(self.rule, self.guarantee, inputs, *outputs, timeout=self.timeout) as chosen:
             from fairaxioms.decisions.columns import by_rank
             from fairaxioms.decisions.record import record_of, write_record
@@ -52,11 +52,11 @@ class LotteryCommand:
                 require_libraries()
             with _waiting() as waiting:
                 if options.verify is None:
-                    decision, plan, text, warnings = self._make(chosen, waiting)
+                    decision, plan, account = self._make(chosen, waiting)
                     record = record_of(decision, plan) if options.record or options.page else None
                 else:
                     record = self._read(options.verify)
-                    decision, plan, text, warnings = self._repeat(record, chosen, waiting)
+                    decision, plan, account = self._repeat(record, chosen, waiting)
 
         def beforehand() -> list[str]:
             if record is None:
@@ -65,13 +65,13 @@ class LotteryCommand:
             if options.page is not None:
                 from fairaxioms.report.winners import write_winners_page
 
-                write_winners_page(options.page, decision, plan.rule, record, warnings)
+                write_winners_page(options.page, decision, plan.rule, record, account.warnings)
             return notes
 
         shown = by_rank(decision) if self.sort else decision
-        deliver(shown, self.output, text, warnings, beforehand)
+        deliver(shown, self.destination, account, beforehand)
 
-    def _make(self, rule: Rule, waiting: "Waiting") -> tuple["Decision", "Plan", str, list[str]]:
+    def _make(self, rule: Rule, waiting: "Waiting") -> tuple["Decision", "Plan", Account]:
         from allocators.lotteries.randomness import read_seed
         from allocators.lotteries.waiting import require_waiting_list
         from fairaxioms.cli.summary_text import describe, describe_lottery
@@ -92,18 +92,21 @@ class LotteryCommand:
         decision = carry_out(population, plan, waiting)
         text = describe_lottery(decision, plan)
         warnings = [*warnings_of(decision, rule), *order_warnings(rule)]
+        fields = _fields(plan)
         if (allocation := decision.allocation) is None:
-            return decision, plan, "\n".join([text, *notes_on(population, rule)]), warnings
+            fields["notes"] = notes = notes_on(population, rule)
+            return decision, plan, Account("\n".join([text, *notes]), warnings, fields)
         summary = summarize_allocation(population, rule, allocation.spent, allocation)
         if self.kind == "draw":
             warnings = [*summary.warnings, *decision.warnings()]
-        return decision, plan, f"{describe(summary)}\n{text}", warnings
+        fields |= summary.to_dict()
+        return decision, plan, Account(f"{describe(summary)}\n{text}", warnings, fields)
 
     def _read(self, path: Path) -> "Record":
         from fairaxioms.decisions.record import read_record
 
         settled = [self.options.seed, self.options.record, self.k if self.kind == "draw" else None]
-        columns = set(self.table_options.given()) - {"--history"}
+        columns = set(self.table_options.given()) - {"--history", "--sheet", "--history-sheet"}
         if columns or self.guarantee != GuaranteeOptions() or settled != [None] * len(settled):
             raise InputError(
                 "With --verify, the record gives the seed, a draw's k, the columns, --gap and "
@@ -116,7 +119,7 @@ class LotteryCommand:
 
     def _repeat(
         self, record: "Record", rule: Rule, waiting: "Waiting"
-    ) -> tuple["Decision", "Plan", str, list[str]]:
+    ) -> tuple["Decision", "Plan", Account]:
         from fairaxioms.cli.summary_text import describe_offer, describe_verified
         from fairaxioms.decisions.guarantee import concessions
         from fairaxioms.decisions.plans import warnings_of
@@ -124,7 +127,9 @@ class LotteryCommand:
         from fairaxioms.decisions.verification import caveats, move_down, repeat
 
         given = None if self.rule is None else rule
-        recorded = repeat(record, self.file, self.table_options.history, given, waiting)
+        about = self.table_options
+        sheets = about.sheet, about.history_sheet
+        recorded = repeat(record, self.file, about.history, given, waiting, sheets)
         decision, plan = move_down(recorded, self.k, self.declined)
         lines = [describe_verified(record), *caveats(record, given is not None)]
         lines += concessions(plan.rule, decision.population.instance)
@@ -132,7 +137,15 @@ class LotteryCommand:
             lines.append(f"Beyond the record, on the same list: {describe_offer(decision)}")
         if self.options.published is not None:
             lines.append(compare_published(decision, self.options.published))
-        return decision, plan, "\n".join(lines), warnings_of(decision, plan.rule)
+        fields = _fields(plan) | {"rule": record.rule, "verified": True, "notes": lines}
+        return decision, plan, Account("\n".join(lines), warnings_of(decision, plan.rule), fields)
+
+
+def _fields(plan: "Plan") -> dict[str, object]:
+    from fairaxioms.decisions.shares import rule_name
+
+    k = None if plan.k is None else str(exact(plan.k))
+    return {"rule": rule_name(plan.rule), "seed": plan.seed, "k": k}
 
 
 @contextmanager

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fairaxioms.cli.options import ReportOption
+from fairaxioms.cli.options import Format, HistorySheetOption, ReportOption, SheetOption
+from fairaxioms.cli.output import wants_json
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
@@ -92,6 +93,8 @@ class TableOptions:
             help="Keep labels apart that differ only in case, width or unseen characters.",
         ),
     ] = False
+    sheet: SheetOption = None
+    history_sheet: HistorySheetOption = None
 
     def given(self) -> list[str]:
         """The flags that the user set."""
@@ -150,14 +153,31 @@ TimeoutOption = Annotated[
         "--timeout", metavar="SECONDS", help="For one call of your own rule.  [default: no limit]"
     ),
 ]
-TableOutputOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--output",
-        "-o",
-        help="Write the table to this .csv, .tsv, .xlsx or .parquet file, not to standard output.",
-    ),
-]
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where the resulting table goes, and in what form."""
+
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="Write the table to this .csv, .tsv, .xlsx, .parquet or .json file.",
+        ),
+    ] = None
+    style: Annotated[
+        Format,
+        typer.Option(
+            "--format", case_sensitive=False, help="A table, or JSON with the summary and the rows."
+        ),
+    ] = Format.TEXT
+
+    def kind(self) -> str:
+        from fairaxioms.tables.writing import output_kind
+
+        return "json" if wants_json(self.style, self.output) else output_kind(self.output)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """What allocate, draw and waitlist share: their checks before the work, and their output."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import typer
 
@@ -19,7 +19,7 @@ from fairaxioms.cli.output import (
     tell_warnings,
     write_out,
 )
-from fairaxioms.cli.table_options import GuaranteeOptions
+from fairaxioms.cli.table_options import Destination, GuaranteeOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.columns import Decision
@@ -30,21 +30,18 @@ def deciding(
     rule: str | None,
     guarantee: GuaranteeOptions,
     inputs: Sequence[Path | None],
-    table: Path | None,
+    destination: Destination,
     *others: Path | None,
     timeout: float | None = None,
 ) -> Iterator[Rule]:
     """Check the outputs first, then yield the rule, and set the exit status if it fails."""
-    from fairaxioms.tables.writing import output_kind  # first, as it names a missing extra
-
-    # isort: split
+    destination.kind()  # first, as it names a missing extra
     from fairaxioms.decisions.guarantee import with_min_group
     from fairaxioms.decisions.record import MismatchError
     from fairaxioms.decisions.shares import RuleError, supervised_rule
     from fairaxioms.user_code.loading import source_file
 
-    protect([*inputs, source_file(rule or "")], [table, *others])
-    output_kind(table)
+    protect([*inputs, source_file(rule or "")], [destination.output, *others])
     try:
         with supervised_rule(guarantee.spec(rule), timeout) as chosen:
             yield with_min_group(chosen, guarantee.min_group)
@@ -53,11 +50,18 @@ def deciding(
         raise typer.Exit(UNEXPECTED) from None
 
 
+class Account(NamedTuple):
+    """What is said about a decision: in words, and as the fields of its JSON."""
+
+    text: str
+    warnings: Sequence[str]
+    fields: Mapping[str, object]
+
+
 def deliver(
     decision: "Decision",
-    output: Path | None,
-    summary: str,
-    warnings: Sequence[str],
+    destination: Destination,
+    account: Account,
     beforehand: Callable[[], Sequence[str]],
 ) -> None:
     """Write the table, then the summary and the warnings.
@@ -65,17 +69,25 @@ def deliver(
     `beforehand` writes any other files, once the table is known to fit its format and before
     anybody can see it. It returns its own warnings.
     """
-    from fairaxioms.tables.writing import output_kind, write_table
+    from fairaxioms.decisions.json_result import write_json
+    from fairaxioms.tables.writing import write_table
 
-    with progress_bar(or_lines=True) as update:
-        kind, progress = output_kind(output), partial(update, "writing")
-        header, columns = decision.header(), decision.columns()
-        content, notes = write_table(header, columns, kind, decision.origin(), progress)
+    notes: list[str] = []
+    if (kind := destination.kind()) == "json":
+        content = write_json(decision, {**account.fields, "warnings": account.warnings})
+    else:
+        with progress_bar(or_lines=True) as update:
+            header, columns, progress = (
+                decision.header(),
+                decision.columns(),
+                partial(update, "writing"),
+            )
+            content, notes = write_table(header, columns, kind, decision.origin(), progress)
     notes += beforehand()
     try:
-        _show(content, output)
+        _show(content, destination.output)
     finally:  # A reader such as `head` may have stopped early, and should still be warned.
-        tell_warnings([*warnings, *notes], summary)
+        tell_warnings([*account.warnings, *notes], account.text)
 
 
 def _show(content: bytes, output: Path | None) -> None:

@@ -30,7 +30,7 @@ def waitlist(
     guarantee: table.GuaranteeOptions,
     options: table.LotteryOptions,
     table_options: table.TableOptions,
-    output: table.TableOutputOption = None,
+    destination: table.Destination,
     sort: Annotated[
         bool, typer.Option("--sort", help="List people by rank, not in the table's order.")
     ] = False,
@@ -44,7 +44,7 @@ def waitlist(
         guarantee,
         table_options,
         options,
-        output,
+        destination,
         declined=declined,
         sort=sort,
     ).run()

@@ -40,6 +40,8 @@ def read_declined(population: Population, declined: object) -> tuple[str, ...] |
 def _ids_in_file(population: Population, path: str, title: str) -> list[str]:
     """A table with the id column, or bare ids, perhaps under a heading of another name."""
     grid = read_grid(path, [title])
+    if grid.several_sheets:  # Any other with ids might be that of all the applicants.
+        grid = read_grid(path, [title], "declined")
     if grid.header.names_found:
         return _ids_in(grid.table(), title) if grid.body_rows.size else []
     cells = [cell.strip() for row in grid.cells.iter_rows() for cell in row if cell.strip()]

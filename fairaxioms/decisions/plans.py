@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from allocators import InputError, Rule
 from allocators.lotteries.randomness import Seed
-from allocators.lotteries.waiting import advice, estimate_seconds
+from allocators.lotteries.waiting import estimate_seconds, quick_bands
 from axioms.core.wording import count
 from fairaxioms.decisions.columns import Decision, draw_people, rank_people, shares_to_draw
 from fairaxioms.decisions.guarantee import allocation_warnings
@@ -74,8 +74,7 @@ def expected_wait(population: Population, rule: Rule) -> tuple[float, str]:
         wait = count(max(1, round(seconds) if seconds < 10 else 5 * round(seconds / 5)), "second")
     else:
         wait = count(round(seconds / 60), "minute")
-    bands = "" if population.calibration else f" {advice(population.instance)}"
-    return seconds, (
-        f"Ranking will take about {wait}, to within a factor of two or three.{bands} Fewer groups "
-        "shorten it, and so do scores rounded to a few decimals."
-    )
+    remedy = "Fewer groups or distinct scores shorten it, as do scores rounded to a few decimals"
+    if population.calibration is None and (bands := quick_bands(population.instance)):
+        remedy += f", or --bands {bands} (in Python, bands={bands}) at some cost in efficiency"
+    return seconds, f"Ranking will take about {wait}, to within a factor of three. {remedy}."

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ import polars as pl
 from allocators import InputError, exact
 from axioms.core.wording import listing
 from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.json_result import read_json_rows
 from fairaxioms.decisions.record import MismatchError
 from fairaxioms.population.identifiers import id_column, id_keys
 from fairaxioms.tables.arrays import Integers
@@ -26,7 +28,10 @@ def compare_published(decision: Decision, published: object) -> str:
     Columns may be left out. Where rows have ids, they may be in any order, or only the winners'.
     """
     names, own = distinct_names(decision.header()), decision.population.table
-    table = as_table(published, names, "The published table")
+    source = "The published table"
+    if isinstance(published, str | Path) and Path(published).suffix.lower() == ".json":
+        source, published = str(published), read_json_rows(published)
+    table = as_table(published, names, source)
     shared = _shared_columns(table, names)
     ours = [as_text(column).str.strip_chars() for column in decision.columns()]
     columns = decision.population.columns

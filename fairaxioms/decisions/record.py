@@ -61,6 +61,8 @@ class Additions(_Strict, frozen=True, omit_defaults=True):
 
     id: str | None = None
     exact_labels: bool = False
+    sheet: str | None = None
+    history_sheet: str | None = None
     merged_labels: tuple[Respelling, ...] = ()
     declined: tuple[str, ...] | None = None
     selected_sha256: str | None = None  # of a waiting list with k
@@ -116,6 +118,8 @@ def additions_of(decision: Decision, plan: Plan) -> Additions:
     return Additions(
         id=population.columns.id,
         exact_labels=population.columns.exact_labels,
+        sheet=population.columns.sheet,
+        history_sheet=population.columns.history_sheet,
         merged_labels=population.respellings,
         declined=plan.declined,
         selected_sha256=column_hash(decision, "selected") if offered else None,

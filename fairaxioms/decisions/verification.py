@@ -1,7 +1,7 @@
 """Making a recorded decision again, and comparing everything that the record says."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 
@@ -26,6 +26,9 @@ from fairaxioms.decisions.record import (
 from fairaxioms.population.loading import Population, load_population
 from fairaxioms.tables import Table
 from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.reading import NoSheetsError
+
+Sheets: TypeAlias = tuple[str | int | None, str | int | None]
 
 _FORMAT_1 = Additions(exact_labels=True)
 
@@ -36,15 +39,21 @@ class Repeated(NamedTuple):
 
 
 def repeat(
-    record: Record, data: object, history: object, rule: Rule | None, waiting: Waiting
+    record: Record,
+    data: object,
+    history: object,
+    rule: Rule | None,
+    waiting: Waiting,
+    sheets: Sheets,
 ) -> Repeated:
     """Raises `MismatchError` if anything differs.
 
-    A rule that is not built in is only run if it is passed as `rule`.
+    A rule that is not built in is only run if it is passed as `rule`. `sheets` says where
+    the table and the history are, if they are no longer in the sheets that the record names.
     """
     additions = _FORMAT_1 if record.options is msgspec.UNSET else record.options
     _require_one_story(record, additions)
-    population = _recorded_population(record, additions, data, history)
+    population = _recorded_population(record, additions, data, history, sheets)
     rule = _recorded_rule(record, additions, population.instance, rule)
     rule = with_min_group(rule, additions.min_group)
     plan = Plan(record.kind, rule, record.seed, record.k, additions.declined)
@@ -102,22 +111,26 @@ def _require_one_story(record: Record, additions: Additions) -> None:
 
 
 def _recorded_population(
-    record: Record, additions: Additions, data: object, history: object
+    record: Record, additions: Additions, data: object, history: object, sheets: Sheets
 ) -> Population:
     if (record.history is None) != (history is None):
         used = "no history: leave out" if record.history is None else "a history: give it with"
         raise InputError(f"The record was made with {used} --history.")
     expected = [*record.columns.group, record.columns.score]
-    table = _matching(as_table(data, expected), record.input)
+    table = _matching(data, expected, "The table", record.input, sheets[0], additions.sheet)
     if record.history is not None:
         expected.append(record.columns.outcome or "")
-        history = _matching(as_table(history, expected, "The history"), record.history)
+        history = _matching(
+            history, expected, "The history", record.history, sheets[1], additions.history_sheet
+        )
     population = load_population(
         table,
         history=history,
         **msgspec.structs.asdict(record.columns),
         id=additions.id,
         exact_labels=additions.exact_labels,
+        sheet=additions.sheet,
+        history_sheet=additions.history_sheet,
     )
     if recorded_columns(population.columns) != record.columns:
         raise MismatchError("The record's columns are not those that its result rests on.")
@@ -144,8 +157,21 @@ def _recorded_rule(
     return ours
 
 
-def _matching(table: Table, recorded: Hashes) -> Table:
-    same_file = table.file_sha256 and table.file_sha256 == recorded.file_sha256
+def _matching(
+    data: object,
+    expected: list[str],
+    source: str,
+    recorded: Hashes,
+    given_sheet: str | int | None,
+    recorded_sheet: str | None,
+) -> Table:
+    sheet = recorded_sheet if given_sheet is None else given_sheet
+    try:
+        table = as_table(data, expected, source, sheet)
+    except NoSheetsError:  # The sheet has been saved on its own, or read into a frame.
+        table = as_table(data, expected, source, given_sheet)
+    # A workbook's hash does not say which of its sheets was read.
+    same_file = sheet is None and table.file_sha256 and table.file_sha256 == recorded.file_sha256
     if not same_file and hashes_of(table).cells_sha256 != recorded.cells_sha256:
         raise MismatchError(
             f"{table.source} is not the table in the record: its cells or their order differ."

@@ -39,6 +39,8 @@ class Columns:
     bands: int | None = None
     id: str | None = None
     exact_labels: bool = False
+    sheet: str | None = None
+    history_sheet: str | None = None
 
     @property
     def jobs(self) -> tuple[str | None, ...]:
@@ -92,13 +94,17 @@ def load_population(
     bands: int | None = None,
     id: str | None = None,
     exact_labels: bool = False,
+    sheet: str | int | None = None,
+    history_sheet: str | int | None = None,
 ) -> Population:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
     names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
     optional = (name for name in (count, outcome, id) if name is not None)
     if not all(isinstance(name, str) for name in (*names, score, *optional)):
         raise InputError("Name columns with text: a frame's column 0 is '0'.")
-    table = as_table(data, [*names, score])
+    table = as_table(data, [*names, score], sheet=sheet)
+    if history is None and history_sheet is not None:
+        raise InputError("--history-sheet names a sheet of the history, so it needs --history.")
     if outcome is None and history is not None:
         outcome = "outcome"
     if outcome is None and positive is not None:
@@ -118,10 +124,11 @@ def load_population(
         None if bands is None else int(bands),
         id,
         bool(exact_labels),
+        *(None if one is None else str(one) for one in (sheet, history_sheet)),
     )
     tables = [read_rows(table, names, score, columns.count)]
     if history is not None:
-        past = as_table(history, [*names, score, outcome or ""], "The history")
+        past = as_table(history, [*names, score, outcome or ""], "The history", history_sheet)
         named = count if count and past.has(count) else None
         counted = named or _default_count(past, [*names, score, outcome])
         tables.append(read_rows(past, names, score, counted))

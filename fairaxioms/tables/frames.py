@@ -10,18 +10,25 @@ import polars as pl
 
 from allocators import InputError
 from fairaxioms.tables.limits import within_shape
-from fairaxioms.tables.reading import read_table
+from fairaxioms.tables.reading import NoSheetsError, read_table
 from fairaxioms.tables.table import Table
 
 _MISSING = ("None", "nan", "NaN", "NaT", "<NA>")
 
 
-def as_table(data: Any, expected: Sequence[str] = (), source: str = "The table") -> Table:
+def as_table(
+    data: Any,
+    expected: Sequence[str] = (),
+    source: str = "The table",
+    sheet: str | int | None = None,
+) -> Table:
     """Accept a path, a frame, a list of dicts or a dict of lists. Rows are numbered from 1."""
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
-        return read_table(os.fspath(data), expected)
+        return read_table(os.fspath(data), expected, sheet)
+    if sheet is not None:
+        raise NoSheetsError.of(source, sheet)
     if (frame := as_frame(data)) is not None:
         header, rows = frame.columns, len(frame)
 

@@ -58,6 +58,7 @@ class Grid:
     typed: Callable[[int, list[int]], pl.Series] | None = None  # a column's cells in these rows
     markup: Markup | None = None
     decimal_commas_likely: bool = False
+    several_sheets: bool = False
 
     @cached_property
     def body_rows(self) -> Integers:

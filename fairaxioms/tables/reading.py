@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -19,29 +20,45 @@ _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_table(path: str | Path, expected: Sequence[str] = ()) -> Table:
+class NoSheetsError(InputError):
+    """A sheet was asked of something that is not a workbook."""
+
+    @classmethod
+    def of(cls, source: str, sheet: str | int) -> Self:
+        return cls(
+            f"{source} is not a workbook, so it has no sheet {sheet!r}. --sheet is for the table, "
+            "and --history-sheet for its history."
+        )
+
+
+def read_table(
+    path: str | Path, expected: Sequence[str] = (), sheet: str | int | None = None
+) -> Table:
     """Read a file, whose content and not its name decides the format.
 
     `expected` names some of the columns, which tells the header from any title above it.
+    `sheet` is the name of a workbook's sheet, or its number from 1.
     """
     source, content = str(path), read_limited(path, MAX_BYTES)
-    if content.startswith(_PARQUET):
+    if content.startswith(_PARQUET) and sheet is None:
         frame = _read_parquet(source, content)
         if frame.is_empty():
             raise InputError(f"{source} has a header and no rows.")
         table = Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)
     else:
-        table = _grid(source, content, expected).table()
+        table = _grid(source, content, expected, sheet).table()
     table.file_sha256 = hashlib.sha256(content).hexdigest()
     return table
 
 
-def read_grid(path: str | Path, expected: Sequence[str]) -> Grid:
+def read_grid(path: str | Path, expected: Sequence[str], sheet: str | None = None) -> Grid:
     """The cells of a file that may have no header, or nothing below it."""
-    return _grid(str(path), read_limited(path, MAX_BYTES), expected)
+    return _grid(str(path), read_limited(path, MAX_BYTES), expected, sheet)
 
 
-def _grid(source: str, content: bytes, expected: Sequence[str]) -> Grid:
+def _grid(source: str, content: bytes, expected: Sequence[str], sheet: str | int | None) -> Grid:
+    if sheet is not None and not content.startswith(_WORKBOOKS):
+        raise NoSheetsError.of(source, sheet)
     if content.startswith(_PARQUET):
         frame = _read_parquet(source, content)
         cells = [pl.concat([pl.Series(c.name, [c.name]), as_text(c)]) for c in frame.get_columns()]
@@ -50,7 +67,7 @@ def _grid(source: str, content: bytes, expected: Sequence[str]) -> Grid:
         require("python_calamine", "tables")
         from fairaxioms.tables.workbook import read_workbook
 
-        return read_workbook(source, content, expected)
+        return read_workbook(source, content, expected, None if sheet is None else str(sheet))
     require("ftfy", "tables")
     from fairaxioms.tables.delimited import read_delimited
 

@@ -13,6 +13,7 @@ import polars as pl
 from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load_workbook
 
 from allocators import InputError
+from allocators.errors import unknown_name
 from fairaxioms.tables.header import TOP_ROWS, Grid, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
 from fairaxioms.tables.markup import Markup
@@ -20,19 +21,19 @@ from fairaxioms.tables.markup import Markup
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError)
 
 
-def read_workbook(source: str, content: bytes, expected: Sequence[str]) -> Grid:
-    """Read the first visible sheet that has the most of the expected columns."""
+def read_workbook(source: str, content: bytes, expected: Sequence[str], sheet: str | None) -> Grid:
+    """Read this sheet, or else the first visible one that has the most of the expected columns."""
     try:
         markups = _markups(source, content) if content.startswith(b"PK") else {}
         book = load_workbook(io.BytesIO(content))
-        sheets = [
-            book.get_sheet_by_name(sheet.name)
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        ]
+        worksheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+        names = [one.name for one in worksheets if one.visible == SheetVisibleEnum.Visible]
+        if sheet is not None:
+            names = [_find_sheet(source, sheet, [one.name for one in worksheets], names)]
+        sheets = list(map(book.get_sheet_by_name, names))
     except _DAMAGE as error:
         raise InputError(f"{source} cannot be read as a spreadsheet: {error}.") from None
-    tops = [sheet.to_python(skip_empty_area=False, nrows=TOP_ROWS) for sheet in sheets]
+    tops = [one.to_python(skip_empty_area=False, nrows=TOP_ROWS) for one in sheets]
     headers = [find_header([list(map(_text, row)) for row in top], expected) for top in tops]
     filled = [i for i, header in enumerate(headers) if header.cells]
     if not filled:
@@ -43,15 +44,28 @@ def read_workbook(source: str, content: bytes, expected: Sequence[str]) -> Grid:
     grid = pl.DataFrame(
         [pl.Series(str(i), list(map(_text, cells)), pl.String) for i, cells in enumerate(columns)]
     )
-    name = sheets[chosen].name
+    name = names[chosen]
+    note = f"{source} has several sheets. Only {name!r} was read. --sheet picks another."
     return Grid(
-        source,
+        source if sheet is None else f"{source} (sheet {name!r})",
         grid,
         headers[chosen],
-        (f"{source} has several sheets. Only {name!r} was read.",) if len(filled) > 1 else (),
+        (note,) if len(filled) > 1 else (),
         lambda i, rows: _typed([columns[i][row] for row in rows]),
         markups.get(name),
+        several_sheets=len(filled) > 1,
     )
+
+
+def _find_sheet(source: str, wanted: str, names: Sequence[str], visible: Sequence[str]) -> str:
+    """A name, in any case, comes before a number, which counts the visible sheets from 1."""
+    known = {str(number): name for number, name in enumerate(visible, 1)}
+    known |= {name.strip().casefold(): name for name in names}
+    found = wanted if wanted in names else known.get(wanted.strip().casefold())
+    if found is None:
+        error = unknown_name("sheet", wanted, visible)
+        raise InputError(f"{source}: {error} Or give a number from 1 to {len(visible)}.")
+    return found
 
 
 def _markups(source: str, content: bytes) -> dict[str, Markup]:

@@ -23,8 +23,8 @@ class Written(NamedTuple):
 def output_kind(path: Path | None) -> str:
     """The format that a file name asks for."""
     suffix = path.suffix.lower() if path else ""
-    if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".html", ".pdf", ".gz", ".zip"):
-        raise InputError(f"Cannot write {path}: a table is .csv, .tsv, .xlsx or .parquet.")
+    if suffix in (".xls", ".xlsm", ".xlsb", ".ods", ".html", ".pdf", ".gz", ".zip"):
+        raise InputError(f"Cannot write {path}: a table is .csv, .tsv, .xlsx, .parquet or .json.")
     return suffix[1:] if suffix in (".tsv", ".xlsx", ".parquet") else "csv"
 
 

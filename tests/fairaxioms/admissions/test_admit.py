@@ -5,6 +5,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from allocators import InputError, Q, exact
@@ -351,3 +352,16 @@ def test_a_toml_key_of_very_many_parts_is_refused(tmp_path, line, part):
     (tmp_path / "p.toml").write_text("\n" + line.replace("KEY", ".".join([part] * 2000)))
     with pytest.raises(InputError, match="line 2 has a key of more than 32 dotted parts"):
         load_problem(tmp_path / "p.toml")
+
+
+def test_types_come_from_the_sheet_that_is_named(answer, admit, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, types in [
+        (book.active, SMALL["types"][:1]),
+        (book.create_sheet("b"), SMALL["types"]),
+    ]:
+        for row in [list(types[0]), *([kind[key] for key in types[0]] for kind in types)]:
+            sheet.append(row)
+    book.save(tmp_path / "types.xlsx")
+    assert answer("--sheet", "b", types="types.xlsx")["policy"] == answer()["policy"]
+    assert "no table for it" in admit("--sheet", "b")[2]

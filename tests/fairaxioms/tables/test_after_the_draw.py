@@ -75,7 +75,7 @@ def test_a_recorded_list_can_be_taken_further(run, applicants, order, save, tmp_
             fairaxioms.verify(applicants, record)
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "json"])
 @pytest.mark.parametrize("command", [("draw", "-k", 3), ("waitlist", "--sort")])
 def test_a_result_as_it_was_written_is_the_recorded_one(run, save, tmp_path, command, suffix):
     path = save("group,score,count,\n=A,0.90,4,x\n=A,0.2,3,\nB,0.8,2,\nB,1/7,5,\n")

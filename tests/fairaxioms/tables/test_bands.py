@@ -59,7 +59,7 @@ def test_a_long_wait_is_announced_before_it_starts(cli, run, t, save, monkeypatc
     ratios = (f"{'AB'[i % 2]},{source.randint(1, 999)}/{1000 + 29 * i}\n" for i in range(300))
     monkeypatch.setattr(waiting, "round_matrix", lambda *_: sys.exit(9))
     status, _, message = cli("waitlist", save("group,score\n" + "".join(ratios)), "--seed", 1)
-    assert status == 9 and re.search(r"about \d\d seconds.* Add --bands 37 ", message)
+    assert status == 9 and re.search(r"about \d+ seconds.* --bands 50 ", message)
 
 
 def test_progress_is_shown_without_a_terminal(run, applicants, monkeypatch):

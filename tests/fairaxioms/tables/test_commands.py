@@ -221,3 +221,19 @@ main(["draw", sys.argv[1], "-k", "1", "--seed", "0"])
 @pytest.mark.parametrize("k", ["1.000", "1,000"])
 def test_a_thousand_places_are_never_taken_for_one(refused, t, command, k):
     assert "thousands separator: 1000" in refused(*command, t, "-k", k)
+
+
+@pytest.mark.parametrize(
+    "command", [("allocate", "-k", 3), ("draw", "-k", 3, "--seed", "x"), ("waitlist", "--seed", 1)]
+)
+def test_json_has_the_rows_of_the_table(cli, run, refused, save, tmp_path, command):
+    path = save('group,score,note\nA,0.90,"a\nb"\nA,0.2,\nB,0.8,007\nB,0.1,é\n')
+    table, message = run(*command, path)
+    status, out, err = cli(*command, path, "--format", "json")
+    result = json.loads(out)
+    assert (status, err, list(result)[:3]) == (0, message, ["format", "version", "rule"])
+    if "share" in table:
+        table["share"] = table["share_exact"]
+        assert result["efficiency"] == str(fairaxioms.summarize(path, 3).efficiency)
+    assert {name: [str(row[name]) for row in result["rows"]] for name in table} == table
+    assert "leave out" in refused(*command, path, "--format", "json", "-o", tmp_path / "o.csv")

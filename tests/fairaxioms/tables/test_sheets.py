@@ -107,3 +107,40 @@ def test_text_that_a_cell_cannot_hold_is_named(through, refused, save, tmp_path)
     assert "Row 2 of the column 'note'" in refused(
         "allocate", path, "-k", 1, "-o", tmp_path / "o.xlsx"
     )
+
+
+@pytest.fixture
+def workbook(book, saved):
+    """After the first sheet come a hidden one, other people, their history and who declined."""
+    book.create_sheet("old").sheet_state = "hidden"
+    for name, rows in {
+        "2024": [("id", "group", "score"), *((i, *row) for i, row in enumerate(PEOPLE[:2] * 3))],
+        "Past": [("group", "score", "outcome"), ("A", 0.2, 0), ("A", 0.9, 1)],
+        "Declined": [(0,)],
+    }.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return saved()
+
+
+def test_a_sheet_is_chosen_by_name_or_number(workbook, refused, t):
+    for sheet in ("2024", 2024, "2", 2):
+        population = load_population(workbook, sheet=sheet)
+        assert (population.instance.size, population.warnings) == (6, ())
+    assert "Did you mean 'Past'" in refused("frontier", workbook, "--sheet", "pas")
+    assert "from 1 to 4" in refused("allocate", workbook, "-k", 1, "--sheet", 0)
+    assert "not a workbook" in refused("allocate", t, "-k", 1, "--sheet", 1)
+    assert "needs --history" in refused("allocate", t, "-k", 1, "--history-sheet", 1)
+
+
+def test_a_record_keeps_its_sheets(workbook, run, refused, save):
+    record, past = save("", "r.json"), ("--history", workbook)
+    options = ("--sheet", 2, "--history-sheet", "past", "--declined", workbook, "--record", record)
+    table, _ = run("waitlist", workbook, "--seed", 1, "-k", 2, *past, *options)
+    assert table["declined"] == [*"100000"]
+    alone = save(pl.DataFrame(table)[:, :3].write_csv())
+    for path in (workbook, alone):
+        assert run("waitlist", path, "--verify", record, *past)[0] == table
+    other = refused("waitlist", workbook, "--verify", record, *past, "--sheet", 1, status=1)
+    assert "not the table in the record" in other

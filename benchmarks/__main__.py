@@ -11,6 +11,7 @@ from benchmarks.harness import reference_loop
 TOPICS = (
     "core",
     "frontier",
+    "gaps",
     "tables",
     "measuring",
     "admissions",

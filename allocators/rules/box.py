@@ -19,7 +19,6 @@ from typing import NamedTuple
 from allocators.instance import Instance, per_instance
 from allocators.lp.cutting import Cut, least_point
 from allocators.numbers import ONE, ZERO, Q
-from allocators.rules.baselines import score_levels
 from allocators.rules.queues import Queue, Stop, queues
 
 
@@ -103,27 +102,48 @@ class _Box:
                 per_y += queue.negatives[-1] * (level.probability - price) / (1 - level.probability)
         return Cut((ONE, per_x, per_y), self.k - efficiency + per_x * self.x + per_y * self.y)
 
-    def shares(self) -> list[Q]:
-        """For the best box only, which never overspends."""
+    def positions(self) -> list[Q]:
+        """How far each group in `through` is served, if the box does not overspend."""
         cutoff = self.cutoff()
         least, most = self.spent(cutoff, ties=False), self.spent(cutoff, ties=True)
         part = (min(self.k, most) - least) / (most - least) if most > least else ZERO
+        return [
+            (1 - part) * one.position(cutoff, ties=False) + part * one.position(cutoff, ties=True)
+            for one in self.through
+        ]
+
+    def shares(self) -> list[Q]:
+        positions = self.positions()
+        spent, upcoming = sum(positions, self.held_places), iter(positions)
         shares = []
         for passage in self.passages:
             if passage.passes_below:
                 shares += _blended(passage.queue, self.x + self.gap, self.y)
             else:
-                start, stop = (passage.position(cutoff, ties=ties) for ties in (False, True))
-                shares += passage.queue.serving(start + part * (stop - start))
-        if self.k <= most:
+                shares += passage.queue.serving(next(upcoming))
+        if spent == self.k:
             return shares
         # Every positive is served, and the rest goes alike to all who are not.
-        spare = (self.k - most) / (self.instance.size - most)
+        spare = (self.k - spent) / (self.instance.size - spent)
         return [share + spare * (1 - share) for share in shares]
 
 
+def greedy_gap(instance: Instance, k: Q) -> Q:
+    """The most by which two groups differ in either rate under greedy, whose box is the square."""
+    positions, xs, ys = _Box(instance, k, ONE, ZERO, ZERO).positions(), [], []
+    for queue, people in zip(queues(instance), positions, strict=True):
+        positives = queue.positives_among(people)
+        if queue.positives[-1]:
+            xs.append(positives / queue.positives[-1])
+        if queue.negatives[-1]:
+            ys.append((people - positives) / queue.negatives[-1])
+    return max(max(rates) - min(rates) for rates in (xs, ys) if rates)
+
+
 def boxed_shares(instance: Instance, k: Q, gap: Q) -> list[Q]:
-    """Of the best boxes, take the one with the lowest x, and then the lowest y."""
+    """Greedy's, if they fit. Else take the best box with the lowest x, and then the lowest y."""
+    if greedy_gap(instance, k) <= gap:
+        return _Box(instance, k, ONE, ZERO, ZERO).shares()
 
     def box_at(point: Sequence[Q]) -> _Box:
         return _Box(instance, k, gap, point[1], point[2])
@@ -134,8 +154,7 @@ def boxed_shares(instance: Instance, k: Q, gap: Q) -> list[Q]:
 
 @per_instance
 def _cutoffs(instance: Instance) -> list[Q]:
-    levels = [instance.buckets[tied[0]].probability for _, tied in score_levels(instance)]
-    return [ONE, *levels, ZERO]
+    return [ONE, *sorted([bucket.probability for bucket in instance.buckets], reverse=True), ZERO]
 
 
 def _blended(queue: Queue, x: Q, y: Q) -> list[Q]:

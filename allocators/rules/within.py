@@ -35,12 +35,7 @@ class WithinGap(BuiltinRule):
 
     def _best(self, instance: Instance, k: Q) -> list[Q]:
         """The most efficient shares whose rates differ by no more than the gap."""
-        unconstrained = greedy(instance, k)
-        for rates in zip(*map(unconstrained.signature, instance.groups), strict=True):
-            defined = [rate for rate in rates if rate is not None]
-            if defined and max(defined) - min(defined) > self.gap:
-                return boxed_shares(instance, k, self.gap)
-        return list(unconstrained)
+        return boxed_shares(instance, k, self.gap)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, WithinGap) and self.gap == other.gap

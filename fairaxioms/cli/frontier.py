@@ -8,11 +8,12 @@ import typer
 
 from allocators import InputError, Q, exact
 from allocators.frontier import CURVES, ONE_LEAVER, Frontier, Worst
+from allocators.gaps import GapPrices
 from allocators.numbers import is_whole, readable
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.instances import FicoOption, SourceArgument, load_instance
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
-from fairaxioms.cli.output import columns, emit, write_out
+from fairaxioms.cli.output import columns, emit, progress_bar, write_out
 
 USUAL_ROWS = 20_000
 MOST_ROWS = 1_000_000
@@ -27,7 +28,10 @@ def frontier(
     k: Annotated[
         list[str] | None,
         typer.Option(
-            "-k", metavar="K", help="Also list the efficiencies at K; repeat it for more."
+            "-k",
+            metavar="K",
+            help="Also list the efficiencies at K, and with --plot show what each gap buys there; "
+            "repeat it for more.",
         ),
     ] = None,
     plot: PlotOption = None,
@@ -57,13 +61,20 @@ def frontier(
     listed = [read_budget(instance, value) for value in k or ()]
     grid = _grid(instance.size, step)
     curves = Frontier(instance)
+    prices = []
     if plot is not None:
         from fairaxioms.plots.frontier import frontier_figure
+        from fairaxioms.plots.gaps import gaps_figure
 
-        save_figure(frontier_figure(curves), plot)
+        with progress_bar(or_lines=True) as update:
+            priced = [one for one in dict.fromkeys(listed) if one and instance.positives]
+            for done, one in enumerate(priced):
+                update("pricing gaps", done, len(priced))
+                prices.append(GapPrices(instance, one))
+            save_figure(gaps_figure(curves, prices) if prices else frontier_figure(curves), plot)
     if csv is not None:
         write_out(f"{_as_csv(curves, grid)}\n".encode(), csv)
-    emit((_as_json if style is Format.JSON else _as_text)(curves, listed), output)
+    emit((_as_json if style is Format.JSON else _as_text)(curves, listed, prices), output)
 
 
 def _grid(people: Q, step: str | None) -> list[Q]:
@@ -109,7 +120,7 @@ def _efficiencies(curves: Frontier, listed: list[Q]) -> dict[str, list[Q]]:
     return _with_one_leaver(curves.efficiencies(listed), list(map(curves.one_leaver.at, listed)))
 
 
-def _as_text(curves: Frontier, listed: list[Q]) -> str:
+def _as_text(curves: Frontier, listed: list[Q], prices: list[GapPrices]) -> str:
     instance = curves.instance
     parts = [
         f"People: {_amount(instance.size)}. Groups: {len(instance.groups):,}. "
@@ -124,6 +135,7 @@ def _as_text(curves: Frontier, listed: list[Q]) -> str:
         parts.append(columns([("curve", "worst ratio to greedy", "at", "axioms"), *rows]))
     else:
         parts.append("Nobody can be positive, so every efficiency is 0 and no ratio is defined.")
+    parts += map(_gap_table, prices)
     if listed:
         values = _efficiencies(curves, listed)
         cells = [
@@ -140,6 +152,17 @@ def _as_text(curves: Frontier, listed: list[Q]) -> str:
     return "\n\n".join(parts)
 
 
+def _gap_table(prices: GapPrices) -> str:
+    rows = {f"{float(gap):g}": value for gap, value in prices.listed.items() if gap < prices.enough}
+    rows[f"{float(prices.enough):g} or more"] = prices.greedy
+    rows["equal_opportunity"] = prices.equal_opportunity
+    cells = [
+        (name, f"{float(value):,.3f}", f"{float(value / prices.greedy):.6f}")
+        for name, value in rows.items()
+    ]
+    return columns([(f"gap at k = {_amount(prices.k)}", "efficiency", "ratio to greedy"), *cells])
+
+
 def _where(worst: Worst) -> str:
     return f"{'0 < k <=' if worst.from_zero else 'k ='} {_amount(worst.k)}"
 
@@ -148,7 +171,7 @@ def _amount(value: Q) -> str:
     return f"{int(value):,}" if is_whole(value) else readable(value)
 
 
-def _as_json(curves: Frontier, listed: list[Q]) -> dict[str, object]:
+def _as_json(curves: Frontier, listed: list[Q], prices: list[GapPrices]) -> dict[str, object]:
     from axioms.version import __version__
 
     worst, values = _worst(curves), _efficiencies(curves, listed)
@@ -166,5 +189,13 @@ def _as_json(curves: Frontier, listed: list[Q]) -> dict[str, object]:
         "efficiencies": [
             dict(zip(["k", *values], map(str, row), strict=True))
             for row in zip(listed, *values.values(), strict=True)
+        ],
+        "gaps": [
+            {
+                "k": str(one.k),
+                "efficiencies": {str(gap): str(value) for gap, value in one.listed.items()},
+                "equal_opportunity": str(one.equal_opportunity),
+            }
+            for one in prices
         ],
     }

@@ -1,5 +1,6 @@
 """The paper's Figure 4: the price of each axiom at every budget."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from allocators import Instance, Q, exact
@@ -33,15 +34,24 @@ _LOOKS: dict[str, dict[str, Any]] = {
 def frontier_figure(source: Instance | Frontier, k: object = None, *, title: str = "") -> "Figure":
     """Each curve's efficiency as a ratio to greedy's. If `k` is given, that budget is marked."""
     frontier = source if isinstance(source, Frontier) else Frontier(source)
-    instance = frontier.instance
     figure, (axes,) = style.new_figure(6.4, 4.6)
+    marked = [] if k is None else [budget(frontier.instance, k)]
+    if entries := draw_frontier(axes, frontier, marked, title):
+        style.add_legend(figure, entries, loc="outside lower center", handlelength=3.2)
+    return figure
+
+
+def draw_frontier(
+    axes: "Axes", frontier: Frontier, marked: Sequence[Q], title: str
+) -> list[style.LegendEntry]:
+    instance = frontier.instance
     style.label_axes(axes, x="budget k", y="efficiency, as a ratio to greedy", title=title)
     axes.set_xlim(0, float(instance.size))
     axes.xaxis.set_major_formatter("{x:,.10g}")
     if not frontier.worst:
         note = "Nobody can be positive, so every rule has efficiency 0."
         axes.text(0.5, 0.5, note, ha="center", transform=axes.transAxes, size=style.FONT_SIZE)
-        return figure
+        return []
 
     budgets = _budgets(frontier)
     # The ratios are constant up to the first breakpoint, which gives their limit at k = 0.
@@ -58,12 +68,9 @@ def frontier_figure(source: Instance | Frontier, k: object = None, *, title: str
     margin = max(1 - lowest, 0.02) / 9
     axes.set_ylim(max(0, lowest - max(margin, 0.02)), 1 + margin / 2)
     entries.append((_mark_worst(axes, frontier), "worst ratio over all budgets"))
-    if k is not None:
-        marked = float(budget(instance, k))
-        line = axes.axvline(marked, color=style.GREY, linewidth=1, dashes=(2, 2))
-        entries.append((line, f"k = {marked:,.10g}"))
-    style.add_legend(figure, entries, loc="outside lower center", handlelength=3.2)
-    return figure
+    if lines := [axes.axvline(float(k), color=style.GREY, lw=1, dashes=(2, 2)) for k in marked]:
+        entries.append((lines[0], "k = " + "; ".join(f"{float(k):,.10g}" for k in marked)))
+    return entries
 
 
 def _budgets(frontier: Frontier) -> list[Q]:

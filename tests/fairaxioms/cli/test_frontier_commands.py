@@ -21,6 +21,16 @@ def rows(name):
     return list(csv.DictReader(Path(name).read_text().splitlines()))
 
 
+def test_a_plot_at_a_budget_shows_what_each_gap_buys(cli):
+    Path("t.csv").write_text("group,score,count\nA,3/4,4\nA,1/4,4\nB,1/2,4\nB,1/4,4\n")
+    budgets = ("-k", 0, "-k", 4, "-k", 16)
+    status, out, _ = cli("frontier", "t.csv", *budgets, "--plot", "p.svg", "--format", "json")
+    some, everyone = json.loads(out)["gaps"]
+    assert (status, some["equal_opportunity"], everyone["efficiencies"]) == (0, "42/17", {"0": "7"})
+    assert some["efficiencies"].items() >= {"0": "70/31", "1/10": "216/85", "3/4": "3"}.items()
+    assert "What each gap buys" in Path("p.svg").read_text()
+
+
 def test_frontier_as_json(cli):
     status, out, _ = cli("frontier", "t.csv", "-k", 3, "--format", "json")
     result = json.loads(out)

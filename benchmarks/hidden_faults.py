@@ -3,7 +3,6 @@ built-ins and rounding. Neither the prover nor the sweep may prove one of them f
 
 import sys
 import warnings
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from random import Random
 from types import ModuleType
@@ -283,9 +282,3 @@ def verdicts(seeds: Iterable[int], most_routes: int = 60) -> Iterator[tuple[Plan
 
 def _word(witness: object, proved: bool) -> str:
     return "violated" if witness else "proved" if proved else "unknown"
-
-
-def tally(seeds: Iterable[int]) -> tuple[Counter[str], Counter[str]]:
-    """The verdicts of the prover and of the sweep."""
-    _, proofs, sweeps = zip(*verdicts(seeds), strict=True)
-    return Counter(proofs), Counter(sweeps)

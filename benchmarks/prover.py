@@ -1,4 +1,5 @@
-"""What the prover decides within 20 s an axiom, and the sweep of every budget on FICO."""
+"""What the prover decides within 20 s an axiom, the sweep of every budget on FICO, and how many
+rules with a hidden fault either of them proves."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -11,10 +12,12 @@ from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
 from axioms.symbolic.spaces import shape_spaces
 from axioms.symbolic.sweep import sweep
+from benchmarks import hidden_faults
 from benchmarks.harness import Row, fico_folder
 from fairaxioms.fico import load_fico
 
 LIMIT = 20
+HIDDEN_FAULTS = 4_000
 TARGET = f"each decided within {LIMIT} s"
 SHAPES = [
     ("uniform", (2, 3), DEFAULT_AXIOMS),
@@ -47,13 +50,24 @@ def measure() -> Iterator[Row]:
     work = "`eo_mixture` with up to three buckets in all, the five default axioms"
     yield _row(work, [_three_buckets(name) for name in DEFAULT_AXIOMS])
     yield from _fico()
+    yield from _hidden_faults()
+
+
+def _hidden_faults() -> Iterator[Row]:
+    _, *columns = zip(*hidden_faults.verdicts(range(HIDDEN_FAULTS)), strict=True)
+    for tool, statuses in zip(("the prover", "the sweep"), columns, strict=True):
+        work = f"{HIDDEN_FAULTS:,} generated rules with a hidden fault: {tool}"
+        yield Row(work, _tally(statuses), "none proved", "proved" not in statuses)
+
+
+def _tally(statuses: Sequence[str]) -> str:
+    return ", ".join(f"{statuses.count(status):,} {status}" for status in sorted(set(statuses)))
 
 
 def _row(work: str, outcomes: Sequence[tuple[str, float]]) -> Row:
     statuses, slowest = [status for status, _ in outcomes], max(s for _, s in outcomes)
-    tally = ", ".join(f"{statuses.count(status)} {status}" for status in sorted(set(statuses)))
     met = set(statuses) <= {"proved", "violated"} and slowest < LIMIT
-    return Row(work, f"{tally}; slowest {slowest:.1f} s", TARGET, met)
+    return Row(work, f"{_tally(statuses)}; slowest {slowest:.1f} s", TARGET, met)
 
 
 def _three_buckets(name: str) -> tuple[str, float]:

@@ -49,7 +49,7 @@ def demographic_parity(instance: Instance, k: Q) -> list[Q]:
 
 
 @per_instance
-def score_levels(instance: Instance) -> list[tuple[Q, list[int]]]:
+def score_levels(instance: Instance) -> tuple[tuple[Q, tuple[int, ...]], ...]:
     """For each distinct probability, falling: how many people have it, and in which buckets."""
     probabilities = [bucket.probability for bucket in instance.buckets]
     levels: list[list[int]] = []
@@ -58,7 +58,8 @@ def score_levels(instance: Instance) -> list[tuple[Q, list[int]]]:
             levels[-1].append(index)
         else:
             levels.append([index])
-    return [(sum([instance.buckets[i].size for i in tied], ZERO), tied) for tied in levels]
+    sizes = [bucket.size for bucket in instance.buckets]
+    return tuple([(sum([sizes[i] for i in tied], ZERO), tuple(tied)) for tied in levels])
 
 
 def _threshold(buckets: Sequence[Bucket], amount: Q) -> list[Q]:

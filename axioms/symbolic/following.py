@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from allocators import RULES, Allocation, Instance, Q, exact
 from allocators.numbers import ZERO
-from axioms.catalogue import AXIOMS
+from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
 from axioms.core.blocks import block_heads, map_blocks
 from axioms.core.intervals import Interval
@@ -99,7 +99,7 @@ class Follower:
         self._roots: list[object] = []
         if not any(examiner.rule is rule for rule in RULES.values()):
             self._roots.append(examiner.rule)
-        if not any(axiom is one for one in AXIOMS.values()):
+        if not any(axiom is one for one in CATALOGUE.values()):
             self._roots += [axiom.obligations, axiom.change]
         if general and self.domain.where:
             self._roots.append(self.domain.where)

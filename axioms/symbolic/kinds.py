@@ -28,7 +28,7 @@ from axioms.symbolic.symbol import (
 MAX_INDEX = 32
 
 _CLOSE = Q(1, 10**6)
-_BY_ZERO = "divides a float by zero"
+_BY_ZERO = "may divide a float by zero"
 _DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
 
 
@@ -93,7 +93,8 @@ def apply(path: Any, operation: Callable[..., Any], *operands: Any) -> Any:
     samples = [one._kind(1) if is_symbol(one) else one for one in operands]
     rounded |= any(type(sample) in FLOATS for sample in samples)
     if operation in _DIVISIONS and values[1] == 0:
-        operation(samples[0], type(samples[1])(0))  # It raises what it would.
+        if not rounded:
+            operation(samples[0], type(samples[1])(0))  # It raises what it would.
         path.refuse(_BY_ZERO)
     kind = type(operation(*samples))
     rounded |= kind in FLOATS

@@ -108,7 +108,7 @@ _FIELD_WITH_PARTS = re.compile(r"\{[^{}:!]*[.\[]")
 def is_plain_name(name: str) -> bool:
     """Whether this attribute is safe to read on any allowed value that is not a symbol."""
     public = not (name.startswith("_") or _REVEALING.fullmatch(name))
-    return public or name in NAMED_TUPLE_PARTS or name in PLAIN_SPECIALS
+    return public or name in (*NAMED_TUPLE_PARTS, *PLAIN_SPECIALS, "_of")
 
 
 def is_own_name(name: str) -> bool:

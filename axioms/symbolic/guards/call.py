@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from types import GenericAlias
 from typing import Any, TypeAlias
 
 from axioms.symbolic.guards.reach import Reach
@@ -27,4 +28,5 @@ current: ContextVar[Call | None] = ContextVar("current", default=None)
 def callee(function: Any) -> Any:
     """What to call for this function. The rule never holds a substitute, and so cannot test it."""
     call = current.get()
-    return call.substitutes.get(id(function), function) if call else function
+    origin = function.__origin__ if type(function) is GenericAlias else function
+    return call.substitutes.get(id(origin), function) if call else function

@@ -36,8 +36,20 @@ def _leaves(key: Any) -> Iterator[Any]:
     if kind.__eq__ is tuple.__eq__ and kind.__hash__ is tuple.__hash__:
         for part in tuple.__iter__(key):
             yield from _leaves(part)
+    elif _is_frozen_record(kind):
+        fields = kind.__dataclass_fields__.values()
+        yield from _leaves(tuple(getattr(key, one.name) for one in fields if one.compare))
     else:
         yield key
+
+
+def _is_frozen_record(kind: Any) -> bool:
+    """Whether this is a dataclass that hashes just the fields that it compares."""
+    codes = [getattr(vars(kind).get(name), "__code__", None) for name in ("__eq__", "__hash__")]
+    if not all(code and places.is_dataclass_method(code) for code in codes):
+        return False
+    fields = kind.__dataclass_fields__.values()
+    return kind.__dataclass_params__.frozen and not any(one.hash for one in fields)
 
 
 def _is_value(leaf: object) -> bool:
@@ -84,9 +96,10 @@ def _by_key(name: str) -> Callable[..., Any]:
 def _in_bulk(name: str) -> Callable[..., Any]:
     """A method whose arguments, if it has any, are collections."""
 
-    def method(self: "Keyed", /, *others: Any) -> Any:
+    def method(self: "Keyed", /, *others: Any, **named: Any) -> Any:
         self._only_added = False
-        return _wrapped(getattr(self._real, name)(*(_entries(self._real, one) for one in others)))
+        result = getattr(self._real, name)(*(_entries(self._real, one) for one in others))
+        return method(self, named) if named else _wrapped(result)
 
     return method
 
@@ -257,8 +270,8 @@ def for_key(container: Any, key: object) -> Any:
     return container
 
 
-def from_keys(keys: Iterable[Any], value: object = None, /) -> Any:
-    return _Dict(dict.fromkeys(map(_Slot, keys), value))
+def from_keys(kind: Any, keys: Iterable[Any], value: object = None, /) -> Any:
+    return _Dict(kind.fromkeys(map(_Slot, keys), value))
 
 
 def _new_dict(kind: Any, /, *sources: Any, **entries: Any) -> Any:
@@ -267,8 +280,7 @@ def _new_dict(kind: Any, /, *sources: Any, **entries: Any) -> Any:
         made, sources = _Dict(kind(callee(sources[0]))), sources[1:]
     else:
         made = _Dict(kind())
-    made.update(*sources)
-    made.update(entries)
+    made.update(*sources, **entries)
     return made
 
 
@@ -282,11 +294,15 @@ def _in_any_order(function: Callable[..., Any], /, *arguments: Any, **options: A
     key = options.get("key")
     if len(arguments) == 1 and type(arguments[0]) is _Set and _has_no_effect(key):
         members = [slot.key for slot in arguments[0]._real]
-        if all(map(_is_value, _leaves(tuple(members)))):
+        if all(map(_is_ordered, members)):
             ranks = sorted(map(key, members) if key else members)
             if all(first < second for first, second in pairwise(ranks)):
                 return function(members, **options)
     return function(*arguments, **options)
+
+
+def _is_ordered(value: Any) -> bool:
+    return all(map(_is_ordered, value)) if type(value) in (tuple, Bucket) else _is_value(value)
 
 
 def _has_no_effect(key: Any) -> bool:

@@ -2,6 +2,8 @@
 
 import numbers
 import sys
+from collections import OrderedDict
+from collections.abc import Sequence
 from enum import Enum
 from functools import partial
 from operator import attrgetter
@@ -34,12 +36,20 @@ def passing(mark: tuple[str, int]) -> None:
 
 def loaded(value: Any, name: str) -> Any:
     """A global or a built-in."""
-    call = current.get()
-    return _admitted(call, sys._getframe(1).f_globals, name, value) if call else value
+    if (call := current.get()) is None:
+        return value
+    space = sys._getframe(1).f_globals
+    if (id(space), name, id(value)) in call.reach.bindings:
+        return value
+    return _admitted(call, space, name, value)
 
 
 def _admitted(call: Call, space: dict[str, Any], name: str, value: Any) -> Any:
     call.reach.load_name(space, name, None if value is attrgetter else value)
+    return held(value)
+
+
+def held(value: Any) -> Any:
     return _attrgetter if value is attrgetter else value
 
 
@@ -60,8 +70,8 @@ def attribute(owner: Any, name: str) -> Any:
         return _admitted(call, vars(owner), name, getattr(owner, name))
     if kind is dict and name == "get":
         return owner.get if callee(dict) is dict else partial(_get, owner)
-    if owner is dict and name == "fromkeys" and callee(dict) is not dict:
-        return containers.from_keys
+    if name == "fromkeys" and owner in (dict, OrderedDict) and callee(dict) is not dict:
+        return partial(containers.from_keys, owner)
     call.reach.read(owner, name)
     return getattr(owner, name)
 
@@ -103,6 +113,7 @@ def _has_identity(value: object) -> bool:
     """Whether `is` says something that does not depend on how equal values were made."""
     kind = type(value)
     by_value = issubclass(kind, numbers.Number | StandIn | str | bytes | tuple)
+    by_value = by_value or isinstance(value, frozenset)
     return not by_value or issubclass(kind, bool | Bucket | Enum)
 
 
@@ -111,10 +122,16 @@ def caught(error: BaseException) -> None:
         doing(f"catches {type(error).__name__}")
 
 
-def new_dict(parts: tuple[Any, ...]) -> Any:
+def new_dict(parts: Sequence[Any], stored: bool) -> Any:
+    """Keys and values in turn. Unless it is stored at once, it may be for keyword arguments."""
     pairs = zip(parts[::2], parts[1::2], strict=True)
-    keywords = parts and all(type(key) is str for key in parts[::2])  # They need a real dict.
+    keywords = parts and not stored and all(type(key) is str for key in parts[::2])
     return dict(pairs) if keywords else callee(dict)(pairs)
+
+
+def new_dict_of_constants(parts: Sequence[Any], stored: bool) -> Any:
+    """The values, and then a tuple of the keys."""
+    return new_dict([part for pair in zip(parts[-1], parts, strict=False) for part in pair], stored)
 
 
 def new_set(members: tuple[Any, ...]) -> Any:

@@ -18,6 +18,7 @@ from typing import Any
 from allocators import Instance, maximum_curve
 from allocators.instance import per_instance
 from allocators.numbers import StandIn
+from allocators.rules.baselines import score_levels
 from axioms.core.ownership import is_trusted_file, our_module, standard_module
 from axioms.symbolic.guards import allowed, places
 from axioms.symbolic.guards.allowed import ALLOWED, CONSTANTS, HOLDERS
@@ -39,11 +40,11 @@ class Reach:
         self.doubt: str | None = None
         self.state_doubt: str | None = None  # Unlike the others, it taints earlier proofs too.
         self.readable: set[tuple[type, str]] = set()  # On any instance of the type.
+        self.bindings: set[tuple[int, str, int]] = set()  # Namespace, name and value, if loaded.
         self.busy = 0  # Positive while the code that runs is the guards' and not the rule's.
         self._on_function = on_function
         self._seen: dict[int, object] = {}
         self._own: set[int] = set()
-        self._bindings: set[tuple[int, str, int]] = set()
         self._modules: list[types.ModuleType] = []
         self._getter_names: set[str] = set()
         self._snapshots: list[tuple[Callable[[], list[Any]], list[Any], str]] = []
@@ -84,14 +85,16 @@ class Reach:
             return allowed.is_own_name(name)  # What it leads to is searched.
         if kind is types.FunctionType or allowed.is_plain_template(owner, name):
             return kind is str or allowed.is_plain_name(name)
+        if _is_ours(kind.__module__) and not kind.__module__.startswith(_OFF_LIMITS):
+            self.load(kind)  # An instance came as an argument, so its class was never loaded.
         if safe := _may_read_on(kind, name, self.is_own(kind)):
             self.readable.add((kind, name))
         return safe
 
     def load_name(self, space: dict[str, Any], name: str, value: object) -> None:
         """A value that was read from a namespace, in which it has to stay."""
-        if (binding := (id(space), name, id(value))) not in self._bindings:
-            self._bindings.add(binding)
+        if (binding := (id(space), name, id(value))) not in self.bindings:
+            self.bindings.add(binding)
             self.load(value)
             self._binding(space, name)
 
@@ -183,7 +186,8 @@ class Reach:
 
     def _inside_function(self, function: types.FunctionType) -> list[Any]:
         code = function.__code__
-        if code is maximum_curve.__code__ and function is not maximum_curve:
+        if code is maximum_curve.__code__ and function not in (maximum_curve, score_levels):
+            # What the others keep on an instance could be changed.
             return self._refuse(per_instance)
         if (
             function is per_instance
@@ -194,10 +198,13 @@ class Reach:
         generated = places.is_dataclass_method(code)
         if generated or not places.is_trusted(code):
             self._on_function(function)
-        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-        held = [cell for name, cell in cells if not generated or "dflt" in name]
-        own = self._keep(lambda: list(vars(function).values()))
-        return [*held, *own, function.__defaults__, function.__kwdefaults__]
+        held = []
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            if name == "attrgetter" and _contents(cell) == [operator.attrgetter]:
+                self._keep(functools.partial(_contents, cell))  # A hook replaces it when loaded.
+            elif not generated or "dflt" in name:
+                held.append(cell)
+        return [*held, *vars(function).values(), function.__defaults__, function.__kwdefaults__]
 
     def _inside_class(self, cls: type) -> list[Any]:
         module = cls.__module__
@@ -267,6 +274,6 @@ def _is_ours(module: str) -> bool:
 
 def _is_borrowed(member: Any) -> bool:
     """Whether the standard library put this method in a class."""
-    if type(member) is types.WrapperDescriptorType:
+    if type(member) in (types.WrapperDescriptorType, types.MethodDescriptorType):
         return member.__objclass__ in (int, str)  # An enum's, and good for nothing else.
     return type(member) is types.FunctionType and bool(standard_module(member.__code__.co_filename))

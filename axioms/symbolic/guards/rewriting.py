@@ -63,7 +63,8 @@ def _rewritten(code: CodeType, identity: int, keyed: bool) -> CodeType:
         return code
     pieces: list[tuple[dis.Instruction, list[Op]]] = []
     held: list[Op] = []
-    for one in dis.get_instructions(code):
+    instructions = list(dis.get_instructions(code))
+    for one, following in zip(instructions, [*instructions[1:], instructions[0]], strict=True):
         ops: list[Op] | None = []
         if one.opname in ("KW_NAMES", "PRECALL"):
             held.append(_kept(one))  # Nothing may come between these and their CALL.
@@ -73,7 +74,7 @@ def _rewritten(code: CodeType, identity: int, keyed: bool) -> CodeType:
         elif places.is_dataclass_method(code) and one.opname != "EXTENDED_ARG":
             ops = [_kept(one)]  # It is trusted, but it may call a default factory.
         elif one.opname != "EXTENDED_ARG":
-            ops = (keyed and _keyed(one)) or _guarded(one, code)
+            ops = (keyed and _keyed(one, following)) or _guarded(one, code)
         if ops is None:
             return code
         pieces.append((one, ops))
@@ -89,6 +90,8 @@ def _guarded(one: dis.Instruction, code: CodeType) -> list[Op] | None:
         case "RESUME" if argument == 0 and _writes_globals(code):
             # Even if it does not do so now: it may have done so once, before the watch began.
             return [kept, *_objection(KEEPS_STATE)]
+        case "LOAD_DEREF" if one.argval == "attrgetter":
+            return [kept, *_call(hooks.held, 1)]
         case _ if name in _KEPT_NAMES or name in _GLOBAL_WRITES:
             return [kept]
         case "LOAD_GLOBAL":
@@ -120,11 +123,14 @@ def _guarded(one: dis.Instruction, code: CodeType) -> list[Op] | None:
     return None
 
 
-def _keyed(one: dis.Instruction) -> list[Op] | None:
+def _keyed(one: dis.Instruction, following: dis.Instruction) -> list[Op] | None:
     name, kept, count = one.opname, _kept(one), one.arg or 0
+    stored: Op = (PUSH, following.opname.startswith(("STORE_FAST", "STORE_DEREF")))
     match name:
         case "BUILD_MAP":
-            return [("BUILD_TUPLE", 2 * count), *_call(hooks.new_dict, 1)]
+            return [("BUILD_TUPLE", 2 * count), stored, *_call(hooks.new_dict, 2)]
+        case "BUILD_CONST_KEY_MAP":
+            return [("BUILD_TUPLE", count + 1), stored, *_call(hooks.new_dict_of_constants, 2)]
         case "BUILD_SET":
             return [("BUILD_TUPLE", count), *_call(hooks.new_set, 1)]
         case "MAP_ADD" if count > 1:

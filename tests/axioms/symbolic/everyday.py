@@ -1,19 +1,20 @@
 """Feasible, resource monotone rules as people write them. All must be provable."""
 
+import abc
 import bisect
 import functools
 import heapq
 import math
 import operator
-from collections import defaultdict
-from dataclasses import dataclass
-from enum import Enum
+from collections import Counter, OrderedDict, defaultdict
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
 from fractions import Fraction
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import allocators
-from allocators import Allocation, Instance, Q, demographic_parity, exact, greedy, uniform
+from allocators import Allocation, Bucket, Instance, Q, demographic_parity, exact, greedy, uniform
 
 
 def by_bucket(instance, k):
@@ -150,10 +151,75 @@ def decorated(rule):
     return wrapper
 
 
+@dataclass(frozen=True)
+class Seat:
+    group: str
+    position: int
+
+
+@dataclass
+class Ledger:
+    rates: dict = field(default_factory=dict)
+
+
+def in_many_dictionaries(instance, k):
+    ledger, nested, mixed = Ledger(), defaultdict(dict), {"budget": k, "people": instance.size}
+    seats = {Seat(bucket.group, i): bucket for i, bucket in enumerate(instance.buckets)}
+    people = Counter({bucket: bucket.size for bucket in seats.values()})
+    for bucket, _ in people.most_common():
+        mixed[bucket] = nested[bucket.group][bucket] = mixed["budget"] / people.total()
+    for group in set(instance.groups):
+        ledger.rates |= nested[group]
+    shares = dict[Bucket, Q](OrderedDict.fromkeys(instance.buckets, 0))
+    shares.update({**ledger.rates}, spare=0)
+    del shares["spare"]
+    return shares
+
+
+def with_keywords_and_patterns(instance, k):
+    def share(*parts, scale=1, shift=0, **rest):
+        match parts:
+            case (Bucket(_, _, size=size), total) if size > 0:
+                return scale * k / total + shift + rest["more"]
+
+    options = {"shift": 0}
+    return {b: share(*(b, instance.size), more=0, **options) for b in instance.buckets}
+
+
+class Level(IntEnum):
+    FULL = 1
+
+
+class Policy(abc.ABC):
+    def __call__(self, instance, k):
+        return list(self._shares(instance.buckets, k / instance.size))
+
+    @abc.abstractmethod
+    def _shares(self, buckets, rate):
+        yield from ()
+
+
+class Even(Policy):
+    def _shares(self, buckets, rate):
+        yield from super()._shares(buckets, rate)
+        for _ in buckets:
+            try:
+                yield rate * Level.FULL.value
+            finally:
+                rate += 0
+
+
+def _with_a_local_import():
+    from operator import attrgetter
+
+    return lambda i, k: [k / i.size for _ in sorted(i.buckets, key=attrgetter("size"))]
+
+
 EVERYDAY = [
     *(by_bucket, by_bucket_with_a_default, clipped, blended, with_fractions, by_ties),
     *(from_a_heap, by_bisection, careful, group_by_group, decorated(clipped)),
     Mixture((Part(Q(1, 3), Mode.EVEN), Part(Q(2, 3), Mode.QUOTA))),
     functools.partial(scaled, 3),
+    *(in_many_dictionaries, with_keywords_and_patterns, Even(), _with_a_local_import()),
     lambda instance, k: [k / instance.size for _ in instance.buckets],
 ]

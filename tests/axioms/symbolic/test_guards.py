@@ -119,6 +119,30 @@ def test_the_sweep_lets_a_rule_hash_a_probability(swept):
     assert swept(rule, "feasibility", PEOPLE).proved
 
 
+def test_state_on_the_class_of_an_argument_is_noticed(monkeypatch):
+    monkeypatch.setattr(Instance, "calls", [], raising=False)
+
+    def rule(instance, k):
+        instance.calls.append(None)
+        return uniform(instance, k)
+
+    assert "keeps state" in verdict(rule).reason
+
+
+def test_a_long_function_with_no_source_is_followed_to_its_last_line():
+    """Its jumps, its constants and its table of handlers all need more than a byte."""
+    steps = "".join(f"        k = k + {n} - max({n}, 0)\n" for n in range(300))
+    source = f"""
+def rule(instance, k):
+    try:
+{steps}        1 / (k - k)
+    except ZeroDivisionError:
+        return [k / instance.size + len(str(k)) * 0 if k == 5 else k / instance.size] * 2
+"""
+    exec(source, space := {})
+    assert "turns a number into text (<string>, line 306)" in verdict(space["rule"]).reason
+
+
 def test_state_that_two_calls_put_back_is_noticed():
     turn = [False]
 

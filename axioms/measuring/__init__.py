@@ -1,6 +1,7 @@
 """How often an axiom breaks, and how badly.
 
 engine         one measurement of a rule, from its options to its results
+sizing         from a count to a measurement: the worst step, confirmed and sized
 widest         without a population: a search for the widest gap
 counting       taking steps, and counting what they show
 steps          which steps to take on one population: all, those that a sweep picks, or a sample

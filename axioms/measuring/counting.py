@@ -15,6 +15,7 @@ from axioms.measuring.losses import Drawdown, note_losses
 from axioms.measuring.steps import Itinerary, Steps
 
 _MOST_SHARES_KEPT = 1_000_000
+_MOST_RECORDS = 3
 
 
 def widest_clash(trial: Trial) -> Q:
@@ -26,9 +27,10 @@ class Count:
     """What the trials of one axiom have shown."""
 
     def __init__(self) -> None:
-        self.steps = self.violating = self.skipped = 0
+        self.steps = self.violating = self.skipped = self.unsuited = 0
+        self.sampled = False
         self.worst, self.tolerance = ZERO, ZERO
-        self.witness: Case | None = None
+        self.records: list[Case] = []  # The last few that were the worst so far.
         self.by_budget: dict[Q, Q] = {}
 
     def add(self, trial: Trial, steps: int = 1) -> Q:
@@ -39,7 +41,9 @@ class Count:
         self.tolerance = max(self.tolerance, trial.tolerance)
         self.by_budget[trial.case.k] = max(gap, self.by_budget.get(trial.case.k, ZERO))
         if gap > self.worst:
-            self.worst, self.witness = gap, trial.case
+            self.worst = gap
+            self.records = [*self.records[-_MOST_RECORDS + 1 :], trial.case]
+        self.sampled |= any(run.draws for run in trial.runs)
         return gap
 
 
@@ -108,6 +112,11 @@ class Walk(Count):
                 if fault.kind == HANG:
                     return
 
+        if (spacing := self.route.spacing) > 1:
+            worst = self.records[-1].k if self.records else None
+            kept = (k for k in self.by_budget if not k % spacing or k == worst)
+            self.by_budget = {k: self.by_budget[k] for k in kept}
+
     def _take(self, first: Case, last: Case | None) -> None:
         fails = self._judge(first, 1)
         if last and self._judge(last, int(last.k - first.k)) is not fails:
@@ -116,9 +125,11 @@ class Walk(Count):
 
     def _judge(self, case: Case, steps: int) -> bool | None:
         """Whether the step breaks the axiom; None if it does not apply."""
-        skipped = self._answers.examiner.skipped
+        examiner = self._answers.examiner
+        skipped, unsuited = examiner.skipped, examiner.unsuited
         if (trial := self._answers.examine(self._axiom, case)) is None:
-            self.skipped += self._answers.examiner.skipped - skipped
+            self.skipped += examiner.skipped - skipped
+            self.unsuited += examiner.unsuited - unsuited
             return None
         gap = self.add(trial, steps)
         if gap and len(trial.runs) > 1:

@@ -17,17 +17,16 @@ from axioms.core.wording import number, people
 from axioms.generation.hints import harvest
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import HANG, SKIPPED, RuleFault
-from axioms.judging.picking.selector import Selector
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.roundoff import find_roundoff
-from axioms.measuring.counting import Answers, Count, Walk, widest_clash
-from axioms.measuring.losses import note_losses, toll
-from axioms.measuring.measurements import Curve, Deepest, Measurement, Method
+from axioms.measuring.counting import Answers, Walk
+from axioms.measuring.measurements import Curve, Measurement
 from axioms.measuring.report import Measurements
+from axioms.measuring.sizing import closer_look, deepest, measurement
 from axioms.measuring.steps import Steps
 from axioms.measuring.widest import Hunt
 from axioms.results.naming import name_rule
 from axioms.running import findings
-from axioms.running.feasible import loosened_feasibility
 from axioms.running.options import EFFORTS, Effort, Options
 from axioms.search import tables
 from axioms.search.audit import audit_domain
@@ -111,16 +110,26 @@ class Measuring:
         return Measurements(self._name, results, seed, self._k, self._run, interrupted, picks)
 
     def _measure(self) -> Measurements:
+        domain = self._examiner.domain
         try:
             found = self._searched() if self._instance is None else self._walked(self._instance)
             for result in found:
                 self._results.append(result)
         except RuleFault as fault:
+            if self._examiner.learns_from(fault):
+                self._results, self._examiner.domain = [], domain
+                return self._measure()
             axiom = self._options.axioms[len(self._results)]
             worth_shrinking = self._instance is None or fault.kind != HANG
             error = findings.error(self._examiner, axiom, fault, shrunk=worth_shrinking)
             return self.report().stopped_by(error)
         return self.report()
+
+    def _survey(self, examiner: PickingExaminer) -> tables.Habits:
+        """If the rule's lots can only be sampled, consistency stays, and says that it cannot."""
+        habits = tables.survey(examiner, self._instance, self._k)
+        self._options = self._options.suited_to(random=habits.random, sampled=False)
+        return habits
 
     def _tick(self, parts: int, done: int, part: float) -> None:
         if self._progress and (now := int((done + part) * _TICKS)) > self._shown:
@@ -128,62 +137,59 @@ class Measuring:
             self._progress(now, parts * _TICKS)
 
     def _searched(self) -> Iterator[Measurement]:
-        examiner, rule = self._examiner, self._options.rule
-        hints = harvest(rule, examiner.domain)
-        if isinstance(rule, Selector):
-            habits = tables.survey(examiner)
-            examiner.domain = habits.domain
-            self._options = self._options.for_random_rule() if habits.random else self._options
+        examiner, most, effort = self._examiner, self._most, self._options.effort
+        hints = harvest(examiner.rule, examiner.domain)
+        if isinstance(examiner, PickingExaminer):
+            examiner.domain = self._survey(examiner).domain
         else:
             examiner.roundoff = find_roundoff(examiner, small_problems(examiner.domain))
-        options, most = self._options, examiner.domain.max_people or self._most
+        options = self._options
         hunt = Hunt(examiner, hints, options.axioms, options.seed)
-        if isinstance(rule, Selector):
-            stages = tables.stages(habits, options.effort, rule)
-        else:
-            stages = hunt.bucket_stages(most, options.effort)
-        hunt.search(stages, partial(self._tick, 1, 0))
+        hunt.search(most, effort, partial(self._tick, 1, 0))
         scope = f"populations of at most {people(most)}"
         scope += f" in {options.domain}" if options.domain.restricts else ""
         for axiom in options.axioms:
-            yield self._result(axiom, hunt.counts[axiom.name], "search", scope)
+            yield measurement(examiner, axiom, hunt.counts[axiom.name], "search", scope)
 
     def _walked(self, instance: Instance) -> Iterator[Measurement]:
         answers = Answers(self._examiner, instance, audit_domain(self._options.domain, instance))
         k, first = self._k, self._first_run(answers)
-        if first.calls > 1:
-            self._options = self._options.for_random_rule()
-        at = "at every whole budget" if k is None else f"at k = {number(k)}"
+        scope = "this population at " + ("every whole budget" if k is None else f"k = {number(k)}")
         for done, axiom in enumerate(axioms := self._options.axioms):
             tick = partial(self._tick, len(axioms), done)
             walk = self._walk(answers, first, axiom, k, self._options.effort, tick)
-            result = self._result(axiom, walk, walk.route.method, f"this population {at}")
+            result = measurement(self._examiner, axiom, walk, walk.route.method, scope)
             result = replace(result, reason=result.reason or walk.route.reason)
             if axiom.compares:
-                hit = zip(instance.buckets, walk.losses, strict=True)
+                losses = walk.losses if result.violating else [ZERO] * len(walk.losses)
+                hit = zip(instance.buckets, losses, strict=True)
                 ever = sum((bucket.size for bucket, loss in hit if loss), ZERO)
-                result = replace(result, ever_losers=ever, losses=tuple(walk.losses))
+                result = replace(result, ever_losers=ever, losses=tuple(losses))
             if k is not None and (walk.drawdown or self._curves):
                 effort = self._options.effort if walk.drawdown else EFFORTS["quick"]
                 at_k, walk = walk.by_budget, self._walk(answers, first, axiom, None, effort, tick)
                 walk.by_budget |= at_k
-            drop = self._deepest(axiom, walk) if walk.drawdown else None
-            yield replace(result, drop=drop, curve=_curve(walk, complete=walk.complete))
+            drop = deepest(self._examiner, axiom, walk) if walk.drawdown else None
+            curve = Curve(tuple(sorted(walk.by_budget.items())), walk.complete)
+            yield replace(result, drop=drop, curve=curve)
 
     def _first_run(self, answers: Answers) -> Run:
         """The answer by which rules are compared, which also shows what a step costs."""
         examiner, instance = self._examiner, answers.instance
         usual = [Q(examiner.domain.budgets.clip(int(instance.size // n))) for n in (3, 2)]
         problems = [Problem(instance, k) for k in (usual if self._k is None else [self._k])]
-        if examiner.domain.columns is None:
+        if isinstance(examiner, PickingExaminer):
+            self._survey(examiner)
+        else:
             examiner.roundoff = find_roundoff(examiner, problems)
         try:
-            self._run = first = answers.run(problems[-1])
+            first = answers.run(problems[-1])
         except RuleFault as fault:
             if fault.kind != SKIPPED:
                 raise
             return Run(instance, problems[-1].k, Allocation._of(instance, ()))
         examiner.repeat(first)
+        self._run = closer_look(examiner, first)
         return first
 
     def _walk(
@@ -200,44 +206,6 @@ class Measuring:
         walk = Walk(answers, axiom, route, detour=k != self._k)
         walk.take(steps, tick)
         return walk
-
-    def _deepest(self, axiom: Axiom, walk: Walk) -> Deepest:
-        case = walk.drawdown.deepest if walk.drawdown else None
-        trial = case and self._examiner.examine(axiom, case)
-        if not (trial and trial.clashes):
-            return Deepest(ZERO, walk.complete, None)
-        witness = findings.violation(self._examiner, axiom, trial.case, scope="this population")
-        return Deepest(widest_clash(trial), walk.complete, witness)
-
-    def _result(self, axiom: Axiom, count: Count, method: Method, scope: str) -> Measurement:
-        examiner, case = self._examiner, count.witness
-        result = Measurement(
-            self._name,
-            axiom.name,
-            method,
-            scope,
-            count.steps,
-            count.violating,
-            count.worst,
-            count.tolerance,
-            case and findings.violation(examiner, axiom, case, scope=scope),
-            curve=_curve(count, complete=False),
-            reason=None if count.steps else findings.why_no_case(axiom, examiner.domain),
-            caveat=loosened_feasibility(examiner, axiom),
-            skipped=count.skipped,
-            statement=axiom.statement,
-        )
-        if not axiom.compares:
-            return result
-        if not (trial := case and examiner.examine(axiom, case)):
-            return replace(result, losers=ZERO, places_lost=ZERO)
-        losers, places = toll(trial)
-        note_losses(losses := [ZERO] * len(trial.case.instance.buckets), trial)
-        return replace(result, losers=losers, places_lost=places, losses=tuple(losses))
-
-
-def _curve(count: Count, *, complete: bool) -> Curve:
-    return Curve(tuple(sorted(count.by_budget.items())), complete)
 
 
 def _most_people(most: object, domain: Domain) -> int:

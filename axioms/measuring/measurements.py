@@ -61,7 +61,9 @@ class Measurement:
     reason: str | None = None
     caveat: str | None = None
     skipped: int = 0
-    """Further steps, which did not meet a precondition."""
+    """Further steps, which did not meet a precondition or needed exact chances."""
+    sampled_chances: bool = False
+    """The rule draws lots that could not all be followed, so small gaps go uncounted."""
     statement: str = field(default="", repr=False)
 
     @property
@@ -70,7 +72,7 @@ class Measurement:
 
     @property
     def exhaustive(self) -> bool:
-        return self.method in ("every step", "sweep")
+        return self.method in ("every step", "sweep") and not self.sampled_chances
 
     @property
     def counterexample(self) -> Counterexample | None:
@@ -98,6 +100,7 @@ class Measurement:
             "scope": self.scope,
             "reason": self.reason,
             "caveat": self.caveat,
+            "sampled_chances": self.sampled_chances,
             "skipped": self.skipped,
             "error": self.error and self.error.reason,
             "counterexample": self.counterexample and self.counterexample.to_dict(),

@@ -7,17 +7,20 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from allocators import Q
 from axioms.catalogue.definition import Axiom
 from axioms.changes import Departure, LargerBudget
+from axioms.core.blocks import block_starts
 from axioms.core.plain import floor
 from axioms.core.runs import Case, Run
 from axioms.core.wording import count
 from axioms.judging.adapters import is_per_person
 from axioms.judging.examiner import Examiner
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.selector import Selector
+from axioms.judging.pooling import pooled
 from axioms.measuring.measurements import Method
 from axioms.running.options import Effort
 
@@ -25,10 +28,11 @@ from axioms.running.options import Effort
 _WORK_PER_EFFORT = 300
 _CALL = 20
 _FRAME = 700
+_LOTTERY = 30
 _PIECE = 2_000
 _FEWEST_SAMPLED = 10
 _MOST_LISTED = 5_000
-_POINTS_TO_PLOT = 200
+_POINTS_TO_PLOT = 80
 
 
 class Stretch(NamedTuple):
@@ -43,13 +47,21 @@ class Itinerary(NamedTuple):
     method: Method
     stretches: Sequence[Stretch]
     reason: str | None = None  # Why it is only a sample.
+    spacing: int = 1  # A budget that was run has had all its steps if it is a multiple of this.
 
 
-def _price(examiner: Examiner, run: Run) -> int:
+def _price(examiner: Examiner, axiom: Axiom, run: Run) -> int:
     """The work of one step, from a run of the rule."""
     buckets, rule = len(run.instance.buckets), examiner.rule
-    if isinstance(rule, Selector):
-        return buckets + run.calls * (buckets // 4 + (_CALL if rule.frame == "records" else _FRAME))
+    if isinstance(examiner, PickingExaminer):
+        # Another table may take more paths, and a sampled suspect gets more draws.
+        calls = max(run.calls + 3 * run.draws, _LOTTERY if examiner.drawing.variation else 1)
+        frame = cast(Selector, rule).frame != "records"
+        return buckets + calls * (buckets // 4 + (_FRAME if frame else _CALL))
+    same_people = not axiom.compares or isinstance(axiom.change, LargerBudget)
+    few_shares = 10 * len(block_starts(run.shares)) < buckets
+    if same_people and few_shares and pooled(axiom, run.instance) is not axiom:
+        return buckets // 5 + 5 * _CALL
     return buckets + _CALL + (floor(run.instance.size) // 20 if is_per_person(rule) else 0)
 
 
@@ -60,12 +72,13 @@ class Steps:
         self, examiner: Examiner, axiom: Axiom, first: Run, k: Q | None, effort: Effort
     ) -> None:
         self._examiner, self._axiom, self._instance, self._k = examiner, axiom, first.instance, k
-        self._effort, self._cost = effort, _price(examiner, first)
+        self._effort, self._cost = effort, _price(examiner, axiom, first)
         self._work = effort.sampled * _WORK_PER_EFFORT
         allowed = examiner.domain.budgets
         self._lowest = allowed.least
         self._budgets = allowed.clip(floor(first.instance.size)) - allowed.least + 1
         self._budgets = self._budgets if k is None else 1
+        self._spacing = self._budgets // _POINTS_TO_PLOT + 1
         self._fixed: Sequence[Any] | None = None
         self._listed: dict[Q, Sequence[Any]] = {}
         tried = {0, self._budgets // 2, self._budgets - 1}
@@ -79,7 +92,7 @@ class Steps:
         if self._k is None and (not affordable or self._budgets > 50 * buckets + 500):
             swept = self._sweep()
             if not isinstance(swept, str):
-                return Itinerary("sweep", swept)
+                return Itinerary("sweep", swept, spacing=self._spacing if self._lanes > 1 else 1)
             reason = f" {swept}".rstrip()
         if affordable:
             every = self._every()
@@ -119,7 +132,8 @@ class Steps:
         uneven = isinstance(change, Departure) and change.with_shares and domain.whole_budgets
         if self._listed or uneven or domain.where or domain.gives("budgets"):
             return "The sweep cannot tell which of these steps apply."
-        if self._lanes * buckets * (buckets + _PIECE) > self._work:
+        # Two populations bend at twice as many budgets as one.
+        if (2 * self._lanes - 1) * buckets * (self._cost + _PIECE) > self._work:
             return "So are the pieces of a sweep."
         found = []
         for lane in range(self._lanes):
@@ -131,8 +145,10 @@ class Steps:
 
     def _parts(self, first: Q, last: Q) -> Iterator[tuple[Q, Q]]:
         """A long stretch in several, so that a plot has points along it."""
-        longest = self._budgets * self._lanes // _POINTS_TO_PLOT + 2
-        edges = [*range(floor(first), floor(last) + 1, longest), last + 1]
+        grid = range(
+            (floor(first) // self._spacing + 1) * self._spacing, floor(last) + 1, self._spacing
+        )
+        edges = [floor(first), *grid, floor(last) + 1]
         return ((Q(start), Q(stop - 1)) for start, stop in pairwise(edges))
 
     def _budget(self, index: int) -> Q:

@@ -4,12 +4,14 @@ The checker's own stages run, but go on past each violation. For a bucket rule i
 the widest cases, by moving one person, one probability or the budget at a time.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from heapq import nlargest
 from itertools import islice
 from operator import itemgetter
 from random import Random
+from typing import cast
 
 from allocators import Bucket, Instance, Q
 from axioms.catalogue.definition import Axiom
@@ -19,9 +21,11 @@ from axioms.generation.generator import Generator
 from axioms.generation.hints import Hints
 from axioms.generation.tables import generator_for
 from axioms.judging.examiner import Examiner
+from axioms.judging.picking.examiner import PickingExaminer
+from axioms.judging.picking.selector import Selector
 from axioms.measuring.counting import Count
 from axioms.running.options import Effort
-from axioms.search import enumeration, plan
+from axioms.search import enumeration, lotteries, plan, tables
 from axioms.search.batch import Batch, Stage
 
 _STARTS = 8
@@ -40,18 +44,24 @@ class Hunt(Batch):
         self.counts = {axiom.name: Count() for axiom in axioms}
         self._leaders: dict[str, list[tuple[Q, Case]]] = {axiom.name: [] for axiom in axioms}
 
-    def bucket_stages(self, people: int, effort: Effort) -> list[Stage]:
+    def search(self, people: int, effort: Effort, progress: Callable[[float], None]) -> None:
+        """Raises RuleFault."""
+        for done, stage in enumerate(stages := self._stages(people, effort)):
+            progress(done / len(stages))
+            stage.work(self)
+            self.calls_left = math.inf
+            if isinstance(self.examiner, PickingExaminer):
+                self.examiner.patience = 0
+
+    def _stages(self, people: int, effort: Effort) -> list[Stage]:
+        if isinstance(self.examiner, PickingExaminer):
+            kind = lotteries if self.examiner.drawing.variation else tables
+            return list(kind.stages(self.domain, effort, cast(Selector, self.examiner.rule)))
         return [
             *enumeration.stages(self.domain, effort.name),
             *plan.short_search(people, effort.guided),
             *(Stage("climb", partial(self._climb, one, effort.guided // 4)) for one in self.open),
         ]
-
-    def search(self, stages: Sequence[Stage], progress: Callable[[float], None]) -> None:
-        """Raises RuleFault."""
-        for done, stage in enumerate(stages):
-            progress(done / len(stages))
-            stage.work(self)
 
     def judge(self, axiom: Axiom, cases: Iterable[Case], scope: str | None = None) -> None:
         leaders = self._leaders[axiom.name]

@@ -32,6 +32,12 @@ def places(value: Q) -> str:
     return f"{decimal(value)} {'place' if value == 1 else 'places'}"
 
 
+def sampling_margin(draws: int, rates: int = 1) -> float:
+    """So many sampled rates are all this close to the truth, 19 times in 20. It is Hoeffding's
+    bound, which holds without replacement too."""
+    return math.sqrt(math.log(2 * rates / 0.05) / (2 * draws))
+
+
 def frequency(result: Measurement) -> str:
     """How many of the steps break the axiom."""
     if result.method == "none":
@@ -41,7 +47,9 @@ def frequency(result: Measurement) -> str:
     if result.method == "search":
         return f"{'found' if result.violating else 'not found'} in {count(result.steps, 'case')}"
     sampled = " sampled" * (result.method == "sample")
-    counted = f"{result.violating:,} of {result.steps:,}{sampled}"
+    counted = (
+        f"{'about ' * result.sampled_chances}{result.violating:,} of {result.steps:,}{sampled}"
+    )
     if not 0 < result.violating < result.steps:
         return counted
     part = decimal(Q(100 * result.violating, result.steps))
@@ -63,10 +71,15 @@ def explain(results: Sequence[Measurement]) -> str:
         searched = measured[0].method == "search"
         heads = ("violation", "widest gap found") if searched else ("steps that fail", "worst gap")
         rows = [["axiom", *heads, "in the worst step" * any(map(toll, results))]]
-        rows += [[r.axiom, frequency(r), size(r.worst) * bool(r.worst), toll(r)] for r in results]
+        rows += [[r.axiom, frequency(r), _worst(r), toll(r)] for r in results]
         title = f"{printable(measured[0].rule)}, on {measured[0].scope}"
         parts.insert(0, f"{title}\n{textwrap.indent(columns(rows), '  ')}")
     return "\n\n".join([*parts, *notes(results)])
+
+
+def _worst(result: Measurement) -> str:
+    bounded = not result.exhaustive and result.method != "search"
+    return "at least " * bounded + size(result.worst) if result.worst else ""
 
 
 def worst_step(result: Measurement) -> Iterator[str]:
@@ -111,8 +124,7 @@ def how(result: Measurement) -> Iterator[str]:
     elif result.method == "search":
         yield "Each gap is a lower bound: a wider one may exist among so many people."
     else:
-        # Hoeffding's bound, which holds for sampling without replacement too.
-        margin = math.ceil(100 * math.sqrt(math.log(2 / 0.05) / (2 * result.steps)))
+        margin = math.ceil(100 * sampling_margin(result.steps))
         yield (
             f"The steps were sampled, so the worst gap is a lower bound, and the part that fails "
             f"is within {margin} points of the truth, 19 times in 20. {result.reason}"
@@ -121,6 +133,11 @@ def how(result: Measurement) -> Iterator[str]:
         yield "Not all of the other budgets could be run, so the deepest fall is a lower bound."
     if result.tolerance:
         yield f"Gaps up to {float(result.tolerance):g} were allowed."
-    if result.skipped:
-        yield f"{count(result.skipped, 'more step')} did not meet a precondition."
+    if result.skipped and result.steps:
+        yield f"{count(result.skipped, 'more step')} could not be judged, and did not count."
+    if result.sampled_chances:
+        yield (
+            "Chances were sampled. A step counts as failing only if its gap is clear of the noise, "
+            "so small gaps are missed. Sizes are lower bounds from fresh draws, 19 times in 20."
+        )
     yield from filter(None, [result.caveat])

@@ -82,7 +82,7 @@ def _task(observer: "Observer | None", progress: Callable[..., None], job: Job) 
 
     options = job.request.options(job.instance, effort=job.effort)
     if job.only:
-        known = options.for_random_rule().axioms
+        known = options.suited_to(random=True, sampled=False).axioms
         options = replace(
             options, axioms=tuple(a for a in known if a.name in job.only), by_default=False
         )

@@ -16,6 +16,7 @@ from axioms.core.runs import Run
 from axioms.judging.tolerance import stated_tolerance
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.report import Measurements
+from axioms.measuring.words import sampling_margin
 from fairaxioms.decisions.held_out import gap
 from fairaxioms.population.loading import Population
 from fairaxioms.tables.arrays import add_up, number_distinct
@@ -37,6 +38,7 @@ class Profile(NamedTuple):
     true_positive_gap: Q | None
     false_positive_gap: Q | None
     mean_share_gap: Q | None
+    draws: int  # How many the figures were sampled from; 0 if they are exact.
 
 
 class Shift(NamedTuple):
@@ -154,13 +156,13 @@ def _has_probabilities(instance: Instance) -> bool:
 def _profile(answer: _Answer) -> Profile:
     instance, kind = answer.run.instance, kind_of(answer.run.instance)
     shares = kind.shares(instance, map_blocks(_middle, answer.run.shares))
-    means = gap(map(shares.mean_share, instance.groups))
+    means, draws = gap(map(shares.mean_share, instance.groups)), answer.run.draws
     if not _has_probabilities(instance):
         total = sum((s * exact(kind.score(instance, i)) for i, s in enumerate(shares)), ZERO)
         mean = total / shares.spent if shares.spent else None
-        return Profile(answer.rule, None, mean, None, None, means)
+        return Profile(answer.rule, None, mean, None, None, means, draws)
     xs, ys = zip(*map(shares.signature, instance.groups), strict=True)
-    return Profile(answer.rule, shares.efficiency, None, gap(xs), gap(ys), means)
+    return Profile(answer.rule, shares.efficiency, None, gap(xs), gap(ys), means, draws)
 
 
 def _shifts(first: _Answer, other: _Answer) -> list[Shift]:
@@ -170,6 +172,8 @@ def _shifts(first: _Answer, other: _Answer) -> list[Shift]:
     pairs, pair_of = number_distinct(keys[counts > 0])
     sizes = add_up(counts[counts > 0], pair_of).tolist()
     noise = stated_tolerance(None, max(first.run.roundoff, other.run.roundoff))
+    for run in (first.run, other.run):
+        noise += Q(sampling_margin(run.draws, len(run.shares))) if run.draws else ZERO
     shifts = []
     for pair, people in zip(pairs.tolist(), sizes, strict=True):
         i, j = divmod(pair, len(news))

@@ -55,6 +55,13 @@ def achievements(comparison: Comparison) -> Section | None:
         for label, (show, values) in figures.items()
         if any(value is not None for value in values)
     ]
+    if rows and any(p.draws for p in profiles):
+        rows.append(
+            [
+                "draws that these are sampled from",
+                *(f"{p.draws:,}" if p.draws else "-" for p in profiles),
+            ]
+        )
     return Section(f"With {count(comparison.k, 'place')}{half}", rows) if rows else None
 
 
@@ -100,6 +107,7 @@ class SwitchStory(NamedTuple):
 
 def switch_story(comparison: Comparison, switch: Switch) -> SwitchStory:
     lead = f"From {comparison.profiles[0].rule} to {switch.rule}"
+    lead += " (as far as the draws show)" * any(p.draws for p in comparison.profiles)
     if not switch.shifts:
         return SwitchStory(f"{lead}, nobody's chance changes.", [], [])
     headline = f"{lead}, {_side(switch.side(1), 'gain')}, and {_side(switch.side(-1), 'lose')}."

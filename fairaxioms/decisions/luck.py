@@ -4,13 +4,13 @@ Without outcomes it draws as many winners from everyone. With them, it draws as 
 as many negatives as really won, which makes it the permutation test of equalized odds.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from allocators import InputError, Instance, Q
+from axioms.measuring.words import sampling_margin
 from fairaxioms.tables.arrays import Integers
 
 _MOST_DRAWS, _FEWEST_DRAWS = 10_000, 100
@@ -26,7 +26,7 @@ class Luck:
     draws: int
     true_positive_gap: Q | None
     false_positive_gap: Q | None
-    margin: float  # Each part is this close to the true chance, 19 times in 20 (Hoeffding).
+    margin: float  # Each part is this close to the true chance, 19 times in 20.
 
 
 def try_lotteries(instance: Instance, winners: Integers, seed: int, *, by_outcome: bool) -> Luck:
@@ -58,4 +58,4 @@ def try_lotteries(instance: Instance, winners: Integers, seed: int, *, by_outcom
         for axis in axes:
             hits[axis] += int(np.count_nonzero(gaps(drawn, axis) >= observed[axis]))
     x, y = (Q(hits[axis], draws) if axis in axes else None for axis in (0, 1))
-    return Luck(draws, x, y, round(math.sqrt(math.log(2 / 0.05) / (2 * draws)), 4))
+    return Luck(draws, x, y, round(sampling_margin(draws), 4))

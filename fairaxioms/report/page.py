@@ -42,7 +42,7 @@ def write_page(
         "page.html",
         path,
         rules=[
-            (report.results[0].rule, verdicts(report, population, own))
+            (report.results[0].rule, verdicts(report, population, own), report.tradeoffs)
             for report, own in zip_longest(reports, sizes)
         ],
         population=population,

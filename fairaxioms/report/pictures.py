@@ -84,7 +84,7 @@ def picture(found: Counterexample) -> Picture:
     ]
     sentences = [_with_decimals(_in_percent(one)) for one in found.breaches[:_MOST_SENTENCES]]
     if len(found.breaches) > _MOST_SENTENCES:
-        sentences.append(f"There are {len(found.breaches) - _MOST_SENTENCES:,} more like these.")
+        sentences.append(f"And {len(found.breaches) - _MOST_SENTENCES:,} more like these.")
     hidden = len(found.rows()) - len(rows)
     change = _short_budget(_with_decimals(found.change), found.problems[-1].k)
     more = [count(hidden, "more line")] * bool(hidden)

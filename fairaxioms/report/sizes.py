@@ -13,7 +13,7 @@ def sizes(result: Measurement) -> Iterator[str]:
     if result.worst:
         if result.method != "search":
             yield f"Steps that fail: {words.frequency(result)}."
-        toll = f", and {words.toll(result)}" * bool(result.losers)
+        toll = f", and {words.toll(result)} in all" * bool(result.losers)
         yield f"At worst the gap is {worst(result)}{toll}."
         if result.ever_losers and result.steps > 1:
             at_least = "at least " * (not result.exhaustive)

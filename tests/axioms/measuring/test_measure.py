@@ -74,6 +74,7 @@ def test_the_sweep_counts_departures_and_single_runs():
     found = measure(eo_ranked, instance=CROWD, axioms=[POPULATION])[POPULATION]
     falls = [departure_fall(eo_ranked, CROWD, k, i) for k in range(800) for i in range(5)]
     assert (found.method, *figures(found)) == ("sweep", *counted(falls))
+    assert all(gap == max(0, *falls[5 * int(k) :][:5]) for k, gap in found.curve.points)
     found = measure(greedy, instance=CROWD, axioms=["equalized_odds"])["equalized_odds"]
     rates = [zip(*map(one.signature, "AB"), strict=True) for one in table(greedy, CROWD)]
     gaps = [max(abs(a - b) for a, b in pairs) for pairs in rates]

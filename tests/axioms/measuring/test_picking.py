@@ -1,5 +1,7 @@
 """Measuring rules that pick people: a step for each row."""
 
+import math
+
 from allocators import Q
 from axioms import Domain, measure, selects
 
@@ -58,3 +60,20 @@ def test_a_search_over_tables():
     options = {"axioms": ["resource_monotonicity"], "effort": "quick"}
     (result,) = measure(selects(quotas), people=7, **options)
     assert result.worst == 1 and result.counterexample.people <= 7
+
+
+def test_sampled_chances_are_sized_from_below_and_accuse_no_fair_lottery():
+    def noisy(bonus):
+        def rule(people, k, rng):
+            luck = [rng.gauss(bonus * (person["id"] == "p1"), 1) for person in people]
+            return sorted(range(len(people)), key=lambda position: -luck[position])[:k]
+
+        return selects(rule, group=None)
+
+    options = {"instance": [{"score": 0.5}] * 2, "k": 1}
+    found = measure(noisy(1), axioms=["equal_treatment", "consistency"], **options)
+    result, truth = found["equal_treatment"], math.erf(1 / 2)
+    assert truth - 0.08 < result.worst < truth and result.violating == 1
+    assert result.sampled_chances and not result.exhaustive and "were sampled" in str(found)
+    assert "exact chances" in found["consistency"].reason
+    assert not any(one.violating for one in measure(noisy(0), **options))

@@ -35,7 +35,10 @@ class Session(ABC):
         return self.report()
 
     def report(self, *, interrupted: bool = False) -> Report:
-        remarks = [f"Left out: {findings.needs_exact_chances(n)}" for n in self.options.left_out]
+        remarks = [
+            f"Left out of the defaults: {findings.needs_exact_chances(n)}"
+            for n in self.options.left_out
+        ]
         results = tuple(
             findings.remarked(self._result(axiom, interrupted), *remarks, self.examiner.remark())
             for axiom in self.options.axioms

@@ -25,7 +25,7 @@ from axioms.search.batch import Batch, Stage
 _SMALL_CROWDS = ((2, 1, True, 1), (3, 1, False, 1), (6, 2, True, 1), (20, 5, False, 4))
 _LARGE_CROWDS = ((400, 40, False, 16), (600, 1, False, 4))  # More than one byte can number.
 _DEEPEST = {"quick": 256, "normal": 1_024, "thorough": 4_096}
-_PROBLEMS_PER_VISIT = 5
+_MOST_TABLES_PER_STAGE = 300
 
 
 def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
@@ -38,11 +38,12 @@ def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
         ]
         for crowds in (_SMALL_CROWDS, _LARGE_CROWDS)
     )
-    kinds = tables.kinds_of_stage(domain, effort, min(calls // 20, 5_000))
-    # A problem of a shape serves several axioms by itself. The others each bring more problems.
+    *kinds, sampling = tables.kinds_of_stage(domain, effort, min(calls // 20, 5_000))
+    kinds.append([stage._replace(work=_sample) for stage in sampling])
+    # A ration is for first problems. A shape's serve several axioms; the others each bring more.
     tiny, shapes, enumerated, sampled = (
         [_rationed(stage, calls * part / len(kind)) for stage in kind]
-        for kind, part in zip(kinds, (0.05, 0.3, 0.03, 0.3 / _PROBLEMS_PER_VISIT), strict=True)
+        for kind, part in zip(kinds, (0.04, 0.25, 0.03, 0.15), strict=True)
     )
     return [*small[:2], *tiny, *small[2:], *shapes, *enumerated, *sampled, *large]
 
@@ -77,6 +78,15 @@ def _with_patience(draws: int | None, stage: Stage, batch: Batch) -> None:
     if isinstance(examiner := batch.examiner, PickingExaminer):
         examiner.patience = draws or examiner.drawing.most_draws
     stage.work(batch)
+
+
+def _sample(batch: Batch) -> None:
+    for _ in range(_MOST_TABLES_PER_STAGE):
+        if not batch.open or batch.calls_left <= 0:
+            return
+        people = batch.generator.instance(batch.rng)
+        if batch.domain.allows(people):
+            batch.explore(people, batch.generator.budget(batch.rng, people), 1, backwards=False)
 
 
 def _look_at(people: Instance, k: Q | None, batch: Batch) -> None:

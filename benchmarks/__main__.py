@@ -12,6 +12,7 @@ TOPICS = (
     "core",
     "frontier",
     "gaps",
+    "lotteries",
     "tables",
     "measuring",
     "admissions",

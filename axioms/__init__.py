@@ -12,6 +12,7 @@ from axioms.core.obligations import all_equal, at_least, equal, never_rising
 from axioms.core.preconditions import assume
 from axioms.core.runs import Run
 from axioms.judging.adapters import per_person
+from axioms.judging.picking.command import command
 from axioms.judging.picking.selector import selects
 from axioms.lotteries import chances
 from axioms.measuring.measurements import Measurement
@@ -63,6 +64,7 @@ __all__ = [
     "axiom",
     "chances",
     "check",
+    "command",
     "equal",
     "exists",
     "interval",

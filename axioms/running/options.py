@@ -101,7 +101,7 @@ class Options:
         return cls(
             rule,
             axioms,
-            _expectations(given.get("expect_violated"), axioms),
+            read_expectations(given.get("expect_violated"), axioms),
             domain,
             EFFORTS[effort],
             int(seed),
@@ -177,7 +177,7 @@ def _require_rule(rule: object) -> None:
         return  # Some callables written in C have no signature to look at.
 
 
-def _expectations(wanted: Any, axioms: tuple[Axiom, ...]) -> dict[str, str]:
+def read_expectations(wanted: Any, axioms: tuple[Axiom, ...]) -> dict[str, str]:
     if not isinstance(wanted, Mapping):
         names = [wanted] if isinstance(wanted, str | Axiom) else wanted or ()
         wanted = dict.fromkeys(names, "")

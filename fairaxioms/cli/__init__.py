@@ -6,13 +6,14 @@ Command modules import heavy libraries inside their functions, so that `--help` 
 import importlib
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from allocators.errors import InputError, MissingExtraError
 from fairaxioms.cli.instances import split_fico
 from fairaxioms.cli.options import spread
-from fairaxioms.cli.output import BAD_INPUT, tell
+from fairaxioms.cli.output import BAD_INPUT, emit, tell
 from fairaxioms.cli.signals import stopping_in_order
 
 _COMMANDS = (
@@ -31,9 +32,16 @@ _COMMANDS = (
 )
 
 
+def _version(asked: bool) -> None:
+    if asked:
+        from axioms import __version__
+
+        emit(f"fairaxioms {__version__}")
+        raise typer.Exit
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -41,7 +49,14 @@ def build_app() -> typer.Typer:
     )
 
     @app.callback()
-    def fairaxioms() -> None:
+    def fairaxioms(
+        version: Annotated[
+            bool,
+            typer.Option(
+                "--version", callback=_version, is_eager=True, help="Show the version and exit."
+            ),
+        ] = False,
+    ) -> None:
         """Exact fair allocators, and a checker that finds paradoxes in any allocation rule."""
 
     for name in _COMMANDS:

@@ -15,7 +15,7 @@ from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
 from fairaxioms.cli.picking import Picking
 
 if TYPE_CHECKING:
-    from axioms import Domain, Report
+    from axioms import Axiom, Domain, Report
     from axioms.results.naming import RuleName
     from axioms.running.options import CheckOptions, Options
     from fairaxioms.user_code.supervisor import Supervisor
@@ -28,6 +28,12 @@ ToleranceOption = Annotated[
         "--tolerance",
         metavar="[AXIOM=]GAP",
         help="The gap to allow in one axiom, or in all; repeatable.  [default: 0; floats 1e-9]",
+    ),
+]
+ExpectOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--expect-violated", metavar="AXIOM", help="Require this axiom to fail; repeatable."
     ),
 ]
 TimeoutOption = Annotated[
@@ -62,12 +68,7 @@ class Request:
             "--all", help="The twelve axioms; for a rule that picks people, all that apply."
         ),
     ] = False
-    expect_violated: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--expect-violated", metavar="AXIOM", help="Require this axiom to fail; repeatable."
-        ),
-    ] = None
+    expect_violated: ExpectOption = None
     labels: Annotated[
         list[str] | None,
         typer.Option("--label", metavar="GROUP", help="Use only these group labels; repeatable."),
@@ -122,21 +123,24 @@ class Request:
 
     def _keywords(self) -> "CheckOptions":
         from axioms import Domain
-        from fairaxioms.user_code.loading import from_home, load_axiom, load_object
+        from fairaxioms.user_code.loading import from_home, load_object
 
         base = Domain() if self.domain is None else load_object(self.domain)
         if not isinstance(base, Domain):
             raise InputError(f"--domain {self.domain} is {base!r}, not a Domain.")
         return {
-            "expect_violated": [
-                load_axiom(a) if ":" in a else a for a in self.expect_violated or ()
-            ],
+            "expect_violated": self.expected(),
             "domain": self.flag_domain().over(base),
             "seed": self.seed,
             "tolerance": self.tolerances(),
             "timeout": self.timeout,
             "saved": self.saved and from_home(self.saved).absolute(),
         }
+
+    def expected(self) -> "list[str | Axiom]":
+        from fairaxioms.user_code.loading import is_users, load_axiom
+
+        return [load_axiom(name) if is_users(name) else name for name in self.expect_violated or ()]
 
     def tolerances(self) -> dict[str, str]:
         """By axiom; a bare gap is for the others. An axiom of one's own may be named as loaded."""

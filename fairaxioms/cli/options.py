@@ -9,6 +9,8 @@ from typing import Annotated, Any, get_origin
 
 import typer
 
+from fairaxioms.cli.completion import COMPLETIONS
+
 
 class Format(StrEnum):
     TEXT = "text"
@@ -53,6 +55,10 @@ def spread(command: Callable[..., None]) -> Callable[..., None]:
             )
             for one in shown
         ]
+
+    for parameter in parameters:
+        for info in getattr(parameter.annotation, "__metadata__", ()):
+            info.autocompletion = info.autocompletion or COMPLETIONS.get(info.metavar)
 
     def gathered(**given: Any) -> None:
         for name, (bundle, names) in bundles.items():

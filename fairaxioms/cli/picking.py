@@ -38,9 +38,10 @@ CommandOption = Annotated[
 @dataclass(frozen=True)
 class Picking:
     frame: FrameOption = None
-    command: str | None = None
+    command: CommandOption = None
     no_groups: Annotated[
-        bool, typer.Option("--no-groups", help="The rule's table has no column of groups.")
+        bool,
+        typer.Option("--no-groups", "--no-group", help="The rule's table has no column of groups."),
     ] = False
     scores: Annotated[
         str | None,

@@ -9,10 +9,10 @@ import typer
 from fairaxioms.cli import checking
 from fairaxioms.cli.options import Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, protect
-from fairaxioms.cli.picking import FrameOption, Picking
+from fairaxioms.cli.picking import CommandOption, FrameOption, Picking
 
 if TYPE_CHECKING:
-    from axioms import Report
+    from axioms import Report, Result
 
 
 def replay(
@@ -27,6 +27,8 @@ def replay(
         list[str] | None,
         typer.Option(metavar="FILE.py:NAME", help="An axiom of your own that the file names."),
     ] = None,
+    expect_violated: checking.ExpectOption = None,
+    command: CommandOption = None,
     frame: FrameOption = None,
     tolerance: checking.ToleranceOption = None,
     timeout: checking.TimeoutOption = None,
@@ -36,9 +38,14 @@ def replay(
     """Run saved counterexamples again: still violated, or fixed. Or check a saved certificate."""
     from fairaxioms.user_code.supervisor import Supervisor
 
-    picking = Picking(frame)
+    picking = Picking(frame, command)
     request = checking.Request(
-        rule or "", axiom, tolerance=tolerance, timeout=timeout, picking=picking
+        rule or "",
+        axiom,
+        expect_violated=expect_violated,
+        tolerance=tolerance,
+        timeout=timeout,
+        picking=picking,
     )
     protect([file, *request.code_files()], [output])
     with Supervisor() as supervisor:
@@ -56,7 +63,13 @@ def _task(
     rule = request.picking.rule(request.rule) if request.title else None
     own = [load_axiom(spec) for spec in request.axioms or ()]
     return replay_observed(
-        from_home(file), rule, own, request.tolerances(), request.timeout, observer
+        from_home(file),
+        rule,
+        own,
+        request.tolerances(),
+        request.timeout,
+        observer,
+        request.expected(),
     )
 
 
@@ -68,6 +81,15 @@ def _describe(report: "Report") -> str:
     if isinstance(report, CheckedCertificates):
         return str(report)
     words = {"violated": "still violated", "not_found": "fixed", "error": "error"}
-    rows = [[r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}")] for r in report]
+    rows = [
+        [r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}") + _expectation(report, r)]
+        for r in report
+    ]
     failing = [explain_result(result, code=False) for result in report if result.counterexample]
     return "\n\n".join([columns(rows), *failing])
+
+
+def _expectation(report: "Report", result: "Result") -> str:
+    if result.axiom not in report.expected:
+        return ""
+    return ", as expected" if report.as_expected(result) else ", BUT a violation was expected"

@@ -220,3 +220,28 @@ def test_a_group_looked_up_by_name_suggests_labels(cli, rule_file):
     status, out, _ = cli("check", rule_file("instance.buckets_of('women')"), *QUICK)
     assert status == 1
     assert "--label" in out
+
+
+def test_replay_can_require_that_a_case_still_fails(cli, tmp_path):
+    saved, expect = tmp_path / "saved.json", ("--expect-violated", "equalized_odds")
+    cli("check", "greedy", *EO, "--saved", saved)
+    assert cli("replay", saved, *expect)[0] == 0
+    status, out, _ = cli("replay", saved, "uniform", *expect)
+    assert (status, "fixed, BUT a violation was expected" in out) == (1, True)
+
+
+def test_the_version(cli):
+    from axioms import __version__
+
+    assert cli("--version")[:2] == (0, f"fairaxioms {__version__}\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("check gre", "greedy"), ("prove x --axiom con", "consistency"), ("draw --rule u", "uniform")],
+)
+def test_the_shell_completes_names(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_FAIRAXIOMS_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"fairaxioms {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli()[1].split() == [offered]

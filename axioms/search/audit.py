@@ -9,10 +9,14 @@ from axioms.changes import LargerBudget
 from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case
+from axioms.judging.picking.command import Command
+from axioms.judging.picking.selector import Selector
 from axioms.running.options import Effort
 from axioms.search.batch import Batch, Stage
+from axioms.search.margins import try_margins
 
 _STAGES = 10
+_ROWS_FOR_A_FRAME, _COST_OF_JSON = 1_000, 10
 _BUCKETS_SWEPT_PER_INSTANCE_OF_EFFORT = 50
 
 
@@ -47,14 +51,42 @@ def stages(instance: Instance, k: Q | None, effort: Effort) -> list[Stage]:
     else:
         sampling = [partial(_at_budget, instance, k, cases, n) for n in turns]
     first, *later = (Stage(f"audit {n}", work) for n, work in enumerate(sampling))
+    if isinstance(instance, People):
+        return [Stage("margins", partial(_margins, instance, k, effort)), first, *later]
     most_buckets = effort.swept * _BUCKETS_SWEPT_PER_INSTANCE_OF_EFFORT
     return [first, Stage("sweep", partial(_sweep, instance, k, most_buckets)), *later]
+
+
+def _affordable(cases: int, instance: Instance, batch: Batch) -> int:
+    """Fewer, where a call costs more than one on a list of dicts does."""
+    rule, rows = batch.examiner.rule, len(instance.buckets) + 20
+    if not isinstance(rule, Selector):
+        return cases
+    cost = rows + _ROWS_FOR_A_FRAME * (rule.frame != "records")
+    cost *= _COST_OF_JSON if isinstance(rule.function, Command) else 1
+    return max(2, cases * rows // cost)
+
+
+def _margins(people: People, k: Q | None, effort: Effort, batch: Batch) -> None:
+    cases = min(effort.sampled // 20, effort.sampled * 60 // (len(people.buckets) + 20))
+    cases = _affordable(max(10, cases), people, batch)
+    parts = (3, 10) if k is None else ()
+    budgets = [Q(batch.domain.budgets.clip(len(people.buckets) // part)) for part in parts]
+    for budget in budgets if k is None else [k]:
+        try_margins(people, budget, cases // max(1, len(parts)), batch)
+    if k is None:
+        # A paradox of rounding shows between neighbours, so go up one place at a time.
+        for budget in map(Q, range(int(budgets[0]), int(budgets[0]) + cases)):
+            rising = [axiom for axiom in batch.open if isinstance(axiom.change, LargerBudget)]
+            for axiom in rising if rising and batch.visit(people, budget) else ():
+                batch.judge(axiom, [Case(people, budget, budget + 1)])
 
 
 def _at_budget(instance: Instance, k: Q, cases: int, turn: int, batch: Batch) -> None:
     """The simplest changes in order, such as each single departure, and as many random ones."""
     if not batch.visit(instance, k):
         return
+    cases = _affordable(cases, instance, batch)
     for axiom in batch.open:
         steps = islice(axiom.change.every(instance, k, batch.domain), turn * cases, None)
         batch.judge(axiom, (Case(instance, k, step) for step in islice(steps, cases)))
@@ -67,6 +99,7 @@ def _at_budget(instance: Instance, k: Q, cases: int, turn: int, batch: Batch) ->
 
 def _across_budgets(instance: Instance, cases: int, turn: int, batch: Batch) -> None:
     """Whole budgets first, since those are what people hand out; then corners; then any."""
+    cases = _affordable(cases, instance, batch)
     rng, people, count = batch.rng, math.floor(instance.size), max(1, cases // 3)
     if turn == 0:
         budgets = [Q(people * (n + 1) // (count + 1)) for n in range(count)] + [Q(people), Q(0)]
@@ -88,7 +121,7 @@ def _sweep(instance: Instance, k: Q | None, most_buckets: int, batch: Batch) -> 
     from axioms.symbolic.sweep import sweep
 
     domain = batch.domain
-    for axiom in () if domain.columns or domain.where or domain.gives("budgets") else batch.open:
+    for axiom in () if domain.where or domain.gives("budgets") else batch.open:
         over_budgets = isinstance(axiom.change, LargerBudget)
         if not over_budgets and (axiom.compares or k is not None):
             continue

@@ -27,6 +27,7 @@ from axioms.search.batch import Outcome, Stage, Tally
 from axioms.search.workers import Orders, Workshop, outcomes
 
 _LEAST_PART_JUDGED = Q(1, 100)
+_BY_HAND = 12  # The most rows that an audit is content to shrink a table to.
 
 
 class _MoreLuckError(Exception):
@@ -185,19 +186,25 @@ class Search(Session):
             case = findings.shrink(examiner, axiom, case, people=False, budget=self.k is None)
             self._record(axiom, case, self._audit_scope())
             small = findings.shrink(examiner, axiom, case)
+            if examiner.domain.columns and small.instance.size > _BY_HAND:
+                small = self._smaller(axiom, small, workshop) or small
             if small.instance.size < case.instance.size:
                 shrunk = findings.violation(examiner, axiom, small).counterexample
                 self._record(axiom, case, self._audit_scope(), shrunk=shrunk)
         elif tally.scope is None:
             case = findings.shrink(examiner, axiom, case)
             self._record(axiom, case, findings.SHRUNK)
-            orders = Orders([axiom.name], examiner.deadline)
-            while smaller := _search_below(workshop, orders, case.instance.size):
-                if not findings.as_feasible(examiner, axiom, smaller, case):
-                    break
-                case = findings.shrink(examiner, axiom, smaller)
+            while smaller := self._smaller(axiom, case, workshop):
+                case = smaller
                 self._record(axiom, case, findings.SHRUNK)
         self._save(axiom)
+
+    def _smaller(self, axiom: Axiom, case: Case, workshop: Workshop) -> Case | None:
+        orders = Orders([axiom.name], self.examiner.deadline)
+        found = _search_below(workshop, orders, case.instance.size)
+        if found is None or not findings.as_feasible(self.examiner, axiom, found, case):
+            return None
+        return findings.shrink(self.examiner, axiom, found)
 
     def _stop(self, axiom: Axiom, fault: RuleFault) -> None:
         if self.examiner.learns_from(fault):

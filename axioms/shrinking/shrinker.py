@@ -31,7 +31,9 @@ class Shrinker:
     ) -> None:
         self._best, self._change, self._domain, self._fails = case, change, domain, fails
         self._kind = TABLES if isinstance(case.instance, People) else BUCKETS
-        self._work_left = max(_WORK, 200 * len(case.instance.buckets))
+        self._work_left = (
+            _WORK if self._kind.thrifty else max(_WORK, 200 * len(case.instance.buckets))
+        )
         self._tried: set[int] = set()
 
     def stop(self) -> None:

@@ -17,6 +17,7 @@ from axioms.shrinking.reshaping import Reshaping, halvings
 Rows: TypeAlias = Sequence[Record | None]
 
 _FEW = 10
+_READ = 200  # The digits of later rows are not worth counting: nobody will check them by hand.
 
 
 def _build(rows: Rows, old: People) -> tuple[People, list[int | None]] | None:
@@ -35,7 +36,7 @@ def _rank(people: People, domain: Domain) -> tuple[object, ...]:
         sum(bool(row[name]) for row in rows for name in columns.privileges),
         sum(len({row[name] for row in rows}) for name in columns.further),
         -len({row[columns.score] for row in rows}),  # A tie that is left is one that matters.
-        sum(_digits(row[name]) for row in rows for name in (columns.score, *columns.further)),
+        sum(_digits(row[n]) for row in rows[:_READ] for n in (columns.score, *columns.further)),
         len(usual.keys() - usual.values()),
         sum(group != label for group, label in usual.items()),
         sum(row[ID] != f"p{number}" for number, row in enumerate(rows, start=1)),

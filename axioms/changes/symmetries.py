@@ -8,7 +8,7 @@ from typing import Any, cast
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
-from axioms.changes.base import Change
+from axioms.changes.base import Change, LazySteps
 from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.kinds import Renaming, kind_of
@@ -44,6 +44,17 @@ class Relabelling(Change):
             if order != instance.groups:
                 yield tuple(zip(order, order, strict=True))
                 yield tuple(zip(instance.groups, order, strict=True))
+
+    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Renaming]:
+        """Two neighbouring groups swap their places, or their names."""
+        groups = instance.groups
+
+        def swap(step: int) -> Renaming:
+            i = step // 2
+            order = (*groups[:i], groups[i + 1], groups[i], *groups[i + 2 :])
+            return tuple(zip(groups if step % 2 else order, order, strict=True))
+
+        return LazySteps(2 * len(groups) - 2, swap)
 
     def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Renaming:
         groups = list(instance.groups)

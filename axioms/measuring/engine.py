@@ -79,8 +79,10 @@ class Measuring:
         else:
             widened = options.domain.over(Domain(groups=(1, None), degenerate=True))
             examiner.domain = audit_domain(widened, instance)
-            if self._k is not None and not examiner.domain.allows_budget(instance, self._k):
-                raise InputError(f"{options.domain} does not allow k = {k}.")
+            lowest = Q(examiner.domain.budgets.least)
+            if not examiner.domain.allows_budget(instance, lowest if self._k is None else self._k):
+                what = "any budget for so few people" if k is None else f"k = {k}"
+                raise InputError(f"{options.domain} does not allow {what}.")
         self._name = name_rule(options.rule).shown
         self._results: list[Measurement] = []
         self._run: Run | None = None

@@ -47,9 +47,10 @@ def frequency(result: Measurement) -> str:
     if result.method == "search":
         return f"{'found' if result.violating else 'not found'} in {count(result.steps, 'case')}"
     sampled = " sampled" * (result.method == "sample")
-    counted = (
-        f"{'about ' * result.sampled_chances}{result.violating:,} of {result.steps:,}{sampled}"
-    )
+    if result.sampled_chances and not result.violating:
+        return f"none seen in {result.steps:,}{sampled}"
+    about = "about " * (result.sampled_chances and result.steps > 1)
+    counted = f"{about}{result.violating:,} of {result.steps:,}{sampled}"
     if not 0 < result.violating < result.steps:
         return counted
     part = decimal(Q(100 * result.violating, result.steps))
@@ -74,7 +75,7 @@ def explain(results: Sequence[Measurement]) -> str:
         rows += [[r.axiom, frequency(r), _worst(r), toll(r)] for r in results]
         title = f"{printable(measured[0].rule)}, on {measured[0].scope}"
         parts.insert(0, f"{title}\n{textwrap.indent(columns(rows), '  ')}")
-    return "\n\n".join([*parts, *notes(results)])
+    return "\n\n".join([*parts, *remarks(results)])
 
 
 def _worst(result: Measurement) -> str:
@@ -104,17 +105,24 @@ def reach(result: Measurement) -> Iterator[str]:
         )
 
 
-def notes(results: Sequence[Measurement]) -> Iterator[str]:
-    """How the figures were reached, said once for all the axioms that it applies to."""
-    grouped: dict[str, dict[str, None]] = {}
+def remarks(results: Sequence[Measurement]) -> list[str]:
+    return [f"{about}\n  {note}" for about, note in notes(results)]
+
+
+def notes(results: Sequence[Measurement]) -> Iterator[tuple[str, str]]:
+    """How the figures were reached: what each note is about, and the note."""
+    grouped: dict[str, list[Measurement]] = {}
     for result in results:
-        for note in how(result):
-            grouped.setdefault(note, {})[result.axiom] = None
-    for note, axioms in grouped.items():
-        yield f"{listing(list(axioms), 12)}\n  {note}"
+        for note in _how(result):
+            grouped.setdefault(note, []).append(result)
+    rules = len({result.rule for result in results})
+    for note, concerned in grouped.items():
+        axioms = listing(list(dict.fromkeys(result.axiom for result in concerned)), 12)
+        names = list(dict.fromkeys(printable(result.rule) for result in concerned))
+        yield axioms + f", for {listing(names)}" * (len(names) < rules), note
 
 
-def how(result: Measurement) -> Iterator[str]:
+def _how(result: Measurement) -> Iterator[str]:
     if not result.steps:
         yield from filter(None, [result.reason])
     elif result.method == "every step":

@@ -6,7 +6,7 @@ from typing import Any
 
 from allocators.labels import columns
 from axioms import Report
-from axioms.measuring.words import notes, worst_step
+from axioms.measuring.words import remarks, worst_step
 from fairaxioms.cli import check_text
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison, Measured
@@ -57,7 +57,7 @@ def _side_by_side(comparison: Comparison) -> Iterator[str]:
         details = "\n".join([columns(table), *extremes]) if table else ""
         yield f"{headline}\n{textwrap.indent(details, '  ')}".rstrip()
     yield from (part for one in comparison.results if one.error for part in worst_step(one))
-    yield from notes(comparison.results)
+    yield from remarks(comparison.results)
     if any(result.violating for result in comparison.results):
         yield "For the worst steps, measure one rule alone, or add --report or --format json."
 

@@ -61,6 +61,7 @@ class Switch(NamedTuple):
 
     rule: str
     shifts: Sequence[Shift]  # From the largest loss to the largest gain.
+    sampled: bool = False  # Then only changes that are clear of the noise are among them.
 
     def side(self, sign: int) -> Side:
         """Those who gain if `sign` is 1, or lose if it is -1."""
@@ -80,7 +81,7 @@ class Switch(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         groups = [{"group": group, **own.sides()} for group, own in self.by_group().items()]
-        return {"rule": self.rule, **self.sides(), "groups": groups}
+        return {"rule": self.rule, "sampled": self.sampled, **self.sides(), "groups": groups}
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,10 @@ def compare(measured: Sequence[Measured]) -> Comparison:
         first.run.k,
         next((greedy(one, first.run.k).efficiency for one in scored), None),
         list(map(_profile, answers)),
-        [Switch(other.rule, _shifts(first, other)) for other in others],
+        [
+            Switch(other.rule, _shifts(first, other), bool(first.run.draws or other.run.draws))
+            for other in others
+        ],
     )
 
 

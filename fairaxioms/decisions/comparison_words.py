@@ -107,7 +107,7 @@ class SwitchStory(NamedTuple):
 
 def switch_story(comparison: Comparison, switch: Switch) -> SwitchStory:
     lead = f"From {comparison.profiles[0].rule} to {switch.rule}"
-    lead += " (as far as the draws show)" * any(p.draws for p in comparison.profiles)
+    lead += " (as far as the draws show)" * switch.sampled
     if not switch.shifts:
         return SwitchStory(f"{lead}, nobody's chance changes.", [], [])
     headline = f"{lead}, {_side(switch.side(1), 'gain')}, and {_side(switch.side(-1), 'lose')}."

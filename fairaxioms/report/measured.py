@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from axioms import Measurement
 from axioms.catalogue import CATALOGUE
-from axioms.measuring.words import how
+from axioms.measuring.words import notes
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison
 from fairaxioms.decisions.decided import Decided
@@ -38,10 +38,6 @@ def write_measured_page(
     seed: int,
 ) -> None:
     results = comparison.results if comparison else []
-    notes: dict[str, dict[str, None]] = {}
-    for result in results:
-        for note in how(result):
-            notes.setdefault(note, {})[result.axiom] = None
     warnings = table_warnings(population) if population else []
     headlines = [warning for warning in warnings if isinstance(warning, Headline)]
     scored = any(not one.picks for one, _ in comparison.measured) if comparison else False
@@ -59,7 +55,7 @@ def write_measured_page(
         comparing=comparison_words,
         questions={result.axiom: _question(result) for result in results},
         findings=_findings(comparison) if comparison else [],
-        notes=notes,
+        notes=notes(results),
         losses=any(gap for r in results for _, gap in r.curve.points)
         and embedded(losses_figure(drawn)),
         decided=decided,

@@ -187,6 +187,7 @@ def test_the_search_reaches_what_enumeration_finds(rule):
         ({"people": 2.5}, "whole number"),
         ({"people": 4, "instance": EXAMPLE}, "no instance"),
         ({"instance": EXAMPLE, "k": 17}, "outside the range"),
+        ({"instance": EXAMPLE, "domain": Domain(budgets=(20, 30))}, "any budget"),
         ({"jobs": 2}, "jobs"),
     ],
 )

@@ -16,6 +16,7 @@ OUR_TRUSTED = (
     "allocators.geometry",
     "allocators.instance",
     "allocators.labels",
+    "allocators.lp.cutting",
     "allocators.numbers",
     "allocators.rules",
     "axioms.catalogue",

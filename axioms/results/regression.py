@@ -33,19 +33,22 @@ def write_test(result: Verdict) -> str:
     assert found is not None
     name, module, borrowed = result.name.shown, result.name.module, result.name.borrowed
     rule = name if _is_name(name) and not borrowed else "my_rule"
+    imported = f", {rule}" if result.name.builtin else ""
+    if within := re.fullmatch(r"eo_within\(([0-9/]+)\)", name):
+        rule, imported, borrowed = f"eo_within({within[1]!r})", ", eo_within", False
     program = result.name.command
     helper = "check_answer" if result.status == "error" else "check_example"
 
     restricted = {k: v for k, v in found.conditions.items() if k not in (*_OPTIONS, "selects")}
     wrapped = "selects" in found.conditions and not result.name.decorated
-    lines = [f"from allocators import Instance{f', {rule}' if result.name.builtin else ''}"]
+    lines = [f"from allocators import Instance{imported}"]
     lines *= "selects" not in found.conditions
     if needed := ["Domain"] * bool(restricted) + ["command" if program else "selects"] * wrapped:
         lines.append(f"from axioms import {', '.join(needed)}")
     lines.append(f"from axioms.testing import {helper}")
     if borrowed:
         lines.append(f"# Define my_rule here as it was checked: it is made from {name!r}.")
-    elif not (result.name.builtin or program):
+    elif not (imported or program):
         lines.append(_import(rule.partition(".")[0], module if rule == name else None))
 
     options = [f", {k}={v!r}" for k, v in found.conditions.get("selects", {}).items()]

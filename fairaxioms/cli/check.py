@@ -124,7 +124,7 @@ def search(
                 workers=plan.jobs != 1,
             )
             in_reach = plan.instance is None and plan.time_limit is None and not request.narrowed
-            reports.append(checking.with_claims(report, required=in_reach))
+            reports.append(checking.with_claims(report, request.rule, required=in_reach))
             if report.interrupted:
                 break
     return reports

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
-from allocators import RULES, InputError, Instance
+from allocators import InputError, Instance
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
 from fairaxioms.cli.picking import Picking
 
@@ -224,18 +224,21 @@ def run(
     )
 
 
-def with_claims(report: "Report", *, required: bool) -> "Report":
+def with_claims(report: "Report", spec: str, *, required: bool) -> "Report":
     """Expect of a built-in rule what it claims.
 
     On one population or one shape a claimed violation need not show, so it is not `required`.
     """
+    from fairaxioms.user_code.loading import built_in_rule
+
     first = report.results[0]
-    if not first.name.builtin:
+    if (rule := built_in_rule(first.rule if first.name.builtin else spec)) is None:
         return report
+    required = required and first.name.builtin  # A wide gap's paradoxes can be out of reach.
     claims = {
-        result.axiom: RULES[first.rule].breaks[result.axiom]
+        result.axiom: rule.breaks[result.axiom]
         for result in report
-        if result.axiom in RULES[first.rule].breaks
+        if result.axiom in rule.breaks
         and not result.own_axiom
         and (required or result.status == "violated")
     }

@@ -53,7 +53,7 @@ def prove(
             time_limit,
             update=partial(update, rule),
         )
-    report = checking.with_claims(report, required=False)
+    report = checking.with_claims(report, request.rule, required=False)
     emit(report.to_dict() if style is Format.JSON else str(report), output)
     raise typer.Exit(checking.exit_status([report]))
 

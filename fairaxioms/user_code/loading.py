@@ -15,6 +15,7 @@ from typing import Any
 
 from allocators import RULES, InputError, Rule, eo_within
 from allocators.errors import unknown_name
+from allocators.rules.claims import BuiltinRule
 from axioms.catalogue import find_axiom
 from axioms.catalogue.definition import Axiom
 from axioms.core.ownership import PACKAGES
@@ -46,15 +47,21 @@ def is_users(spec: str | None) -> bool:
     return ":" in (spec or "")
 
 
+def built_in_rule(spec: str) -> BuiltinRule | None:
+    if within := re.fullmatch(r"eo[-_]within\(([^:]*)\)", spec, re.IGNORECASE):
+        return eo_within(within[1])
+    return RULES.get(spec.lower().replace("-", "_"))
+
+
 def load_rule(spec: str) -> Rule:
     """A built-in name, `eo_within(GAP)`, `file.py:name` or `module:name`."""
     if not is_users(spec):
         if spec.endswith(".py"):
             raise InputError(f"Name the function too, as in {spec}:my_rule.")
-        if within := re.fullmatch(r"eo[-_]within\((.*)\)", spec, re.IGNORECASE):
-            return eo_within(within[1])
-        if (rule := RULES.get(spec.lower().replace("-", "_"))) is None:
-            raise InputError(f"{unknown_name('rule', spec, RULES)} Or give file.py:name.")
+        if (rule := built_in_rule(spec)) is None:
+            raise InputError(
+                f"{unknown_name('rule', spec, [*RULES, 'eo_within(GAP)'])} Or give file.py:name."
+            )
         return rule
     found = load_object(spec)
     if not callable(found):

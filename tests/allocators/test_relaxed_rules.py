@@ -18,6 +18,7 @@ from allocators import (
     greedy,
 )
 from allocators.rules.small_groups import WithMinGroup
+from axioms import check
 from axioms.testing import check_example
 from benchmarks.peers import gap_constraints, gap_lp
 
@@ -173,6 +174,11 @@ def test_each_claimed_paradox_has_an_example(rule, axiom, before, after):
     assert axiom in rule.breaks
     with pytest.raises(AssertionError, match=f"breaks {axiom}"):
         check_example(rule, axiom, *((Instance(people), k) for people, k in (before, after)))
+
+
+def test_a_gap_can_be_followed_through_every_budget():
+    report = check(eo_within("1/10"), instance=EXAMPLE, axioms=["feasibility", "score_order"])
+    assert [result.status for result in report] == ["proved", "proved"]
 
 
 def test_a_small_group_gets_its_part_and_the_rule_divides_the_rest():

@@ -1,12 +1,15 @@
 """--gap, --min-group and equal_opportunity, from the table to the verified record."""
 
 import json
+import re
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
 import fairaxioms
 from allocators import InputError, Q, eo_within
+from axioms import check
 from tests.fairaxioms.tables.test_real_data import COMPAS
 
 pytestmark = pytest.mark.filterwarnings("ignore::fairaxioms.TableWarning")
@@ -153,6 +156,16 @@ def test_the_kept_records_still_verify(name):
     assert (
         fairaxioms.verify(KEPT / "table.csv", KEPT / "2" / f"{name}.json")["selected"].sum() == 20
     )
+
+
+def test_a_gap_is_checked_against_its_claims_and_its_pasted_test_runs(cli):
+    status, out, _ = cli("check", "eo_within(0.1)", "--axiom", "equalized_odds")
+    assert status == 0 and "it uses the gap" in out
+    pasted, out = {}, str(check(eo_within(0.1), axioms=["equalized_odds"], effort="quick"))
+    exec(dedent(re.search(r"    from allocators.*\n        \)", out, re.DOTALL)[0]), pasted)
+    (test,) = (found for name, found in pasted.items() if name.startswith("test_"))
+    with pytest.raises(AssertionError, match="breaks equalized_odds"):
+        test()
 
 
 def test_the_page_of_a_draw_says_what_was_conceded(run, three, tmp_path):

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from allocators.numbers import ONE, ZERO, Q
 
+_GRID = 2**64
+
 
 class Cut(NamedTuple):
     """The constraint weights . point >= least."""
@@ -26,8 +28,8 @@ def least_point(
 ) -> Sequence[Q]:
     """The lexicographically least point >= 0 that meets every constraint. There must be one.
 
-    For a point that meets the `known` constraints, `separate` returns a constraint from a finite
-    set: one that the point fails, if there is any.
+    For a point that meets the `known` constraints, or such a point rounded down, `separate` returns
+    a constraint from a finite set: one that the point fails, if there is any.
     """
     point = [ZERO] * size
     edges = [[ONE if i == j else ZERO for j in range(size)] for i in range(size)]
@@ -35,7 +37,12 @@ def least_point(
     while True:
         cut = next((cut for cut in reversed(cuts) if cut.shortfall(point) > 0), None)
         if cut is None:
-            cuts.append(cut := separate(point))
+            # Long numbers are slow to ask about, and a point close by mostly gives a cut as good.
+            near = list(map(_shortened, point))
+            cut = separate(near)
+            if near != point and cut.shortfall(point) <= 0:
+                cut = separate(point)
+            cuts.append(cut)
         if (shortfall := cut.shortfall(point)) <= 0:
             return point
         gains = [_dot(cut.weights, edge) for edge in edges]
@@ -46,6 +53,13 @@ def least_point(
         edges = [
             step if i == taken else _moved(edges[i], step, -gain) for i, gain in enumerate(gains)
         ]
+
+
+def _shortened(value: Q) -> Q:
+    """Rounded down, if it is a long number and not one of the prover's symbols."""
+    if type(value) is not Q or value.denominator < _GRID**4:
+        return value
+    return Q(value.numerator * _GRID // value.denominator, _GRID)
 
 
 def _dot(first: Sequence[Q], second: Sequence[Q]) -> Q:

@@ -17,6 +17,7 @@ from allocators import (
     equal_opportunity,
     greedy,
 )
+from allocators.lp import cutting
 from allocators.rules.small_groups import WithMinGroup
 from axioms import check
 from axioms.testing import check_example
@@ -76,6 +77,12 @@ def test_the_order_of_rows_and_the_names_of_groups_play_no_part():
         for rule in (eo_within(gap), equal_opportunity):
             shares = dict(zip(instance.buckets, rule(instance, k), strict=True))
             assert list(rule(other, k)) == [shares[-g, p, size] for g, p, size in other.buckets]
+
+
+def test_rounding_the_points_that_are_asked_about_changes_no_share(monkeypatch):
+    exact = [eo_within(gap)(instance, k) for instance, k, gap in problems(200)]
+    monkeypatch.setattr(cutting, "_GRID", 2)
+    assert [eo_within(gap)(instance, k) for instance, k, gap in problems(200)] == exact
 
 
 def test_the_ends_of_the_range_and_a_gap_that_is_not_needed():

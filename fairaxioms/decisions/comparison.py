@@ -18,6 +18,7 @@ from axioms.measuring.measurements import Measurement
 from axioms.measuring.report import Measurements
 from axioms.measuring.words import sampling_margin
 from fairaxioms.decisions.held_out import gap
+from fairaxioms.population.affected import rows_by_bucket
 from fairaxioms.population.loading import Population
 from fairaxioms.tables.arrays import add_up, number_distinct
 
@@ -48,7 +49,7 @@ class Shift(NamedTuple):
     people: int
     first: Q
     other: Q
-    position: int  # Of their bucket, in the first rule's population.
+    position: int  # Of their bucket, in the population of the `Switch`.
 
 
 class Side(NamedTuple):
@@ -60,6 +61,7 @@ class Switch(NamedTuple):
     """Who gains and who loses if `rule` replaces the first rule."""
 
     rule: str
+    population: Population  # Of the two rules' readings of the table, the one with more buckets.
     shifts: Sequence[Shift]  # From the largest loss to the largest gain.
     sampled: bool = False  # Then only changes that are clear of the noise are among them.
 
@@ -74,14 +76,20 @@ class Switch(NamedTuple):
         shifts: dict[Group, list[Shift]] = {}
         for shift in sorted(self.shifts, key=lambda shift: shift.position):
             shifts.setdefault(shift.group, []).append(shift)
-        return {group: Switch(self.rule, own) for group, own in shifts.items()}
+        return {group: self._replace(shifts=own) for group, own in shifts.items()}
 
     def sides(self) -> dict[str, Any]:
         return {"gain": as_text(self.side(1)._asdict()), "lose": as_text(self.side(-1)._asdict())}
 
     def to_dict(self) -> dict[str, Any]:
         groups = [{"group": group, **own.sides()} for group, own in self.by_group().items()]
-        return {"rule": self.rule, "sampled": self.sampled, **self.sides(), "groups": groups}
+        rows = rows_by_bucket(self.population)
+        people = [
+            as_text({"rows": rows[position].tolist(), "share_before": old, "share_after": new})
+            for _, _, old, new, position in self.shifts
+        ]
+        head = {"rule": self.rule, "sampled": self.sampled}
+        return head | self.sides() | {"groups": groups, "people": people}
 
 
 @dataclass(frozen=True)
@@ -137,10 +145,7 @@ def compare(measured: Sequence[Measured]) -> Comparison:
         first.run.k,
         next((greedy(one, first.run.k).efficiency for one in scored), None),
         list(map(_profile, answers)),
-        [
-            Switch(other.rule, _shifts(first, other), bool(first.run.draws or other.run.draws))
-            for other in others
-        ],
+        [_switch(first, other) for other in others],
     )
 
 
@@ -169,7 +174,7 @@ def _profile(answer: _Answer) -> Profile:
     return Profile(answer.rule, shares.efficiency, None, gap(xs), gap(ys), means, draws)
 
 
-def _shifts(first: _Answer, other: _Answer) -> list[Shift]:
+def _switch(first: _Answer, other: _Answer) -> Switch:
     """Row by row, since two rules may sort the rows into different buckets."""
     olds, news, counts = first.run.shares, other.run.shares, first.population.counts
     keys = first.population.bucket_of * len(news) + other.population.bucket_of
@@ -178,10 +183,13 @@ def _shifts(first: _Answer, other: _Answer) -> list[Shift]:
     noise = stated_tolerance(None, max(first.run.roundoff, other.run.roundoff))
     for run in (first.run, other.run):
         noise += Q(sampling_margin(run.draws, len(run.shares))) if run.draws else ZERO
-    shifts = []
+    finer, shifts = other if len(news) > len(olds) else first, []
     for pair, people in zip(pairs.tolist(), sizes, strict=True):
         i, j = divmod(pair, len(news))
         if equal(olds[i], news[j]).clash()[0] > noise:
             group = first.run.instance.buckets[i].group
-            shifts.append(Shift(group, people, _middle(olds[i]), _middle(news[j]), i))
-    return sorted(shifts, key=lambda shift: shift.other - shift.first)
+            shifts.append(
+                Shift(group, people, _middle(olds[i]), _middle(news[j]), i if finer is first else j)
+            )
+    shifts.sort(key=lambda shift: shift.other - shift.first)
+    return Switch(other.rule, finer.population, shifts, bool(first.run.draws or other.run.draws))

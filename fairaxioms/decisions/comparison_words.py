@@ -1,6 +1,6 @@
 """A comparison as the cells and sentences that the terminal and the page both show."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from allocators import Q
@@ -9,7 +9,7 @@ from allocators.numbers import ZERO
 from axioms import Measurement
 from axioms.core.wording import count, listing, people, subject
 from axioms.measuring.words import decimal, frequency, places
-from fairaxioms.decisions.comparison import Comparison, Shift, Side, Switch
+from fairaxioms.decisions.comparison import Comparison, Side, Switch
 from fairaxioms.population.affected import Party, names
 
 _MOST_GROUPS = 12
@@ -120,7 +120,7 @@ def switch_story(comparison: Comparison, switch: Switch) -> SwitchStory:
         table.append([group_name(group), *cells])
     if len(groups) > _MOST_GROUPS:
         table.append([f"and {len(groups) - _MOST_GROUPS:,} more", "", "", ""])
-    return SwitchStory(headline, table, list(_extremes(comparison, switch.shifts)))
+    return SwitchStory(headline, table, list(_extremes(switch)))
 
 
 def _side(side: Side, verb: str) -> str:
@@ -129,9 +129,8 @@ def _side(side: Side, verb: str) -> str:
     return f"{people(side.people)} {verb}{'s' * (side.people == 1)} {places(side.places)}"
 
 
-def _extremes(comparison: Comparison, shifts: Sequence[Shift]) -> Iterator[str]:
-    population = comparison.measured[0].population
-    assert population is not None
+def _extremes(switch: Switch) -> Iterator[str]:
+    population, shifts = switch.population, switch.shifts
     for what, sign, shift in (("loss", -1, shifts[0]), ("gain", 1, shifts[-1])):
         if sign * (shift.other - shift.first) > 0:
             bucket = population.instance.buckets[shift.position]

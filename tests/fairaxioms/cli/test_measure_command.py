@@ -132,14 +132,18 @@ def top(people, k):
 
 
 def test_a_rule_that_picks_people_is_compared_with_one_that_shares(cli, tmp_path):
-    (tmp_path / "rows.csv").write_text("id,group,score\na,A,0.9\nb,B,0.5\nc,A,0.5\nd,B,0.2\n")
+    (tmp_path / "rows.csv").write_text("id,group,score\na,A,0.9\nb,B,0.5\nc,B,0.5\nd,B,0.2\n")
     (tmp_path / "pick.py").write_text(inspect.getsource(top))
     arguments = ("greedy", "pick.py:top", "--selects", "records", "--data", "rows.csv", "-k", 2)
     document = measured(cli, *arguments)
     leaving = [one for one in document["results"] if one["axiom"] == "population_monotonicity"]
-    assert [(one["rule"], one["steps"]) for one in leaving] == [("greedy", 4), ("top", 4)]
+    assert [(one["rule"], one["steps"]) for one in leaving] == [("greedy", 3), ("top", 4)]
     (switch,) = document["comparison"]["switches"]
     assert switch["gain"] == switch["lose"] == {"people": 1, "places": "1/2"}
+    assert [(one["rows"], one["share_after"]) for one in switch["people"]] == [
+        ([4], "0"),
+        ([3], "1"),
+    ]
     in_python = fairaxioms.measure("rows.csv", 2, rule=["greedy", selects(top)])
     assert in_python.to_dict()["comparison"] == document["comparison"]
 

@@ -1,6 +1,7 @@
 """`measure` against a plain loop on FICO, and how it and an audit grow with the scores."""
 
 import json
+import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -38,6 +39,7 @@ def measure() -> Iterator[Row]:
 
 
 def _growth(command: str) -> Row:
+    """In CPU seconds of the whole process."""
     seconds = []
     for scores in (100, 1_000):
         drawn = enumerate(Random(0).sample(range(10**6), scores))
@@ -45,7 +47,9 @@ def _growth(command: str) -> Row:
             table = Path(scratch) / "people.csv"
             rows = [f"{'AB'[index % 2]},0.{score:06}" for index, score in drawn]
             table.write_text("\n".join(["group,score", *rows]))
-            seconds.append(run_command(command, "eo_ranked", "--data", table, repeats=2).seconds)
+            start = os.times()
+            run_command(command, "eo_ranked", "--data", table, repeats=1)
+            seconds.append(sum(os.times()[2:4]) - sum(start[2:4]))
     few, many = seconds
     return Row(
         f"`{command} eo_ranked --data` without k, 1,000 distinct scores against 100",

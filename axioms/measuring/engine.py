@@ -75,7 +75,7 @@ class Measuring:
         examiner.observer = observer
         if instance is None:
             self._most = _most_people(most, options.domain)
-            examiner.domain = Domain(max_people=self._most).over(options.domain)
+            examiner.domain = options.domain.capped(self._most)
         else:
             widened = options.domain.over(Domain(groups=(1, None), degenerate=True))
             examiner.domain = audit_domain(widened, instance)

@@ -98,8 +98,8 @@ def _sized(
 def _why_no_step(examiner: Examiner, axiom: Axiom, count: Count) -> str:
     if count.unsuited:
         return findings.needs_exact_chances(axiom.name)
-    return (
-        "No step met the preconditions."
-        if count.skipped
-        else findings.why_no_case(axiom, examiner.domain)
-    )
+    if count.skipped:
+        return "No step met the preconditions."
+    if axiom.builtin:
+        return "No step leads to a valid problem, as when k would exceed the number of people."
+    return findings.why_no_case(axiom, examiner.domain)

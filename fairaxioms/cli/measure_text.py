@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from allocators.labels import columns
 from axioms import Report
@@ -10,10 +10,12 @@ from axioms.measuring.words import remarks, worst_step
 from fairaxioms.cli import check_text
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison, Measured
-from fairaxioms.decisions.decided import Decided
+
+if TYPE_CHECKING:
+    from fairaxioms.decisions.decided import Decided
 
 
-def describe(comparison: Comparison | None, decided: Decided | None) -> str:
+def describe(comparison: Comparison | None, decided: "Decided | None") -> str:
     parts = [*_decisions(decided)] if decided else []
     if comparison:
         several = len(comparison.measured) > 1 or decided is not None
@@ -21,7 +23,7 @@ def describe(comparison: Comparison | None, decided: Decided | None) -> str:
     return "\n\n".join(parts)
 
 
-def as_json(comparison: Comparison | None, decided: Decided | None) -> dict[str, Any]:
+def as_json(comparison: Comparison | None, decided: "Decided | None") -> dict[str, Any]:
     document = decided.to_dict() if decided else {}
     if comparison:
         rules = comparison.to_dict()
@@ -62,7 +64,7 @@ def _side_by_side(comparison: Comparison) -> Iterator[str]:
         yield "For the worst steps, measure one rule alone, or add --report or --format json."
 
 
-def _decisions(decided: Decided) -> Iterator[str]:
+def _decisions(decided: "Decided") -> Iterator[str]:
     yield decided_words.headline(decided)
     yield columns(decided_words.rates_table(decided))
     yield "\n".join([*decided_words.gaps(decided), decided_words.lottery(decided)])

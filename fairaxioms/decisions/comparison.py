@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from allocators import Instance, Q, exact, greedy
 from allocators.labels import Group
@@ -17,17 +17,18 @@ from axioms.judging.tolerance import stated_tolerance
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.report import Measurements
 from axioms.measuring.words import sampling_margin
-from fairaxioms.decisions.held_out import gap
+from fairaxioms.decisions.rates import gap
 from fairaxioms.population.affected import rows_by_bucket
-from fairaxioms.population.loading import Population
-from fairaxioms.tables.arrays import add_up, number_distinct
+
+if TYPE_CHECKING:
+    from fairaxioms.population.loading import Population
 
 
 class Measured(NamedTuple):
     """One rule's measurements, with the table as that rule saw it, if there was one."""
 
     measurements: Measurements
-    population: Population | None
+    population: "Population | None"
 
 
 class Profile(NamedTuple):
@@ -61,7 +62,7 @@ class Switch(NamedTuple):
     """Who gains and who loses if `rule` replaces the first rule."""
 
     rule: str
-    population: Population  # Of the two rules' readings of the table, the one with more buckets.
+    population: "Population"  # Of the two rules' readings of the table, that with more buckets.
     shifts: Sequence[Shift]  # From the largest loss to the largest gain.
     sampled: bool = False  # Then only changes that are clear of the noise are among them.
 
@@ -130,7 +131,7 @@ class Comparison:
 class _Answer(NamedTuple):
     rule: str
     run: Run
-    population: Population
+    population: "Population"
 
 
 def compare(measured: Sequence[Measured]) -> Comparison:
@@ -176,6 +177,8 @@ def _profile(answer: _Answer) -> Profile:
 
 def _switch(first: _Answer, other: _Answer) -> Switch:
     """Row by row, since two rules may sort the rows into different buckets."""
+    from fairaxioms.tables.arrays import add_up, number_distinct
+
     olds, news, counts = first.run.shares, other.run.shares, first.population.counts
     keys = first.population.bucket_of * len(news) + other.population.bucket_of
     pairs, pair_of = number_distinct(keys[counts > 0])

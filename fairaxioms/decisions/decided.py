@@ -1,6 +1,7 @@
 """Decisions that were already made: their rates, their inversions, and what they cost."""
 
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,9 @@ from allocators import Allocation, Bucket, InputError, Instance, Q, best_signatu
 from allocators.numbers import ONE, ZERO
 from axioms import __version__
 from fairaxioms.decisions.comparison import as_text
-from fairaxioms.decisions.held_out import gap
 from fairaxioms.decisions.inversions import Inversions, find_inversions
 from fairaxioms.decisions.luck import Luck, try_lotteries
-from fairaxioms.decisions.summary import GroupRates, group_rates
+from fairaxioms.decisions.rates import GroupRates, RateGaps, group_rates
 from fairaxioms.population.loading import Population
 from fairaxioms.population.warnings import table_warnings
 from fairaxioms.tables.arrays import Integers, add_up
@@ -21,7 +21,7 @@ from fairaxioms.tables.categories import read_decisions, read_outcomes
 
 
 @dataclass(frozen=True)
-class Decided:
+class Decided(RateGaps):
     """What a column of decisions amounts to."""
 
     column: str
@@ -35,14 +35,6 @@ class Decided:
     inversions: Inversions
     lottery: Luck
     warnings: tuple[str, ...]
-
-    @property
-    def true_positive_gap(self) -> Q | None:
-        return gap(group.true_positive_rate for group in self.groups)
-
-    @property
-    def false_positive_gap(self) -> Q | None:
-        return gap(group.false_positive_rate for group in self.groups)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for JSON, with exact numbers as strings."""
@@ -62,6 +54,8 @@ class Decided:
 
 
 def measure_decisions(population: Population, column: str, seed: int = 0) -> Decided:
+    if not isinstance(column, str) or not isinstance(seed, Integral):
+        raise InputError("decided is the name of a column, and seed is a whole number.")
     table, meaning, scored = population.table, population.columns, population.instance
     if meaning.bands is not None:
         raise InputError("--bands pools scores for a rule. Leave it out for decisions made.")

@@ -1,19 +1,22 @@
 """Decisions already made, as the cells and sentences that the terminal and the page both show."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from allocators import Q
 from allocators.labels import group_name
 from axioms.core.wording import count, people
 from axioms.measuring.words import decimal
 from fairaxioms.decisions.comparison_words import percent, points
-from fairaxioms.decisions.decided import Decided
-from fairaxioms.decisions.inversions import Contender
+
+if TYPE_CHECKING:
+    from fairaxioms.decisions.decided import Decided
+    from fairaxioms.decisions.inversions import Contender
 
 _RARE = Q(1, 20)
 
 
-def headline(decided: Decided) -> str:
+def headline(decided: "Decided") -> str:
     basis = (
         "The rates are from the real outcomes."
         if decided.from_outcomes
@@ -25,7 +28,7 @@ def headline(decided: Decided) -> str:
     )
 
 
-def rates_table(decided: Decided) -> list[list[str]]:
+def rates_table(decided: "Decided") -> list[list[str]]:
     rows = [["group", "people", "places", "chosen", "true-positive rate", "false-positive rate"]]
     for row in decided.groups:
         rates = map(percent, (row.mean_share, row.true_positive_rate, row.false_positive_rate))
@@ -33,7 +36,7 @@ def rates_table(decided: Decided) -> list[list[str]]:
     return rows
 
 
-def gaps(decided: Decided) -> Iterator[str]:
+def gaps(decided: "Decided") -> Iterator[str]:
     luck = decided.lottery
     for name, gap, part in (
         ("true-positive", decided.true_positive_gap, luck.true_positive_gap),
@@ -52,7 +55,7 @@ def gaps(decided: Decided) -> Iterator[str]:
             )
 
 
-def lottery(decided: Decided) -> str:
+def lottery(decided: "Decided") -> str:
     pool = "positives and as many negatives" if decided.from_outcomes else "people"
     return (
         f"The lottery picks as many {pool} as were chosen, blind to their groups. Its figures are "
@@ -60,7 +63,7 @@ def lottery(decided: Decided) -> str:
     )
 
 
-def efficiency(decided: Decided) -> str:
+def efficiency(decided: "Decided") -> str:
     went = "went to" if decided.from_outcomes else "are expected to reach"
     fitted = ", on scores calibrated to the outcomes" * decided.from_outcomes
     return (
@@ -70,7 +73,7 @@ def efficiency(decided: Decided) -> str:
     )
 
 
-def inversions(decided: Decided) -> str:
+def inversions(decided: "Decided") -> str:
     found = decided.inversions
     if not found.pairs:
         return "Nobody won while someone with a better score lost."
@@ -82,8 +85,8 @@ def inversions(decided: Decided) -> str:
     )
 
 
-def inverted_pairs(decided: Decided) -> list[str]:
-    def who(one: Contender) -> str:
+def inverted_pairs(decided: "Decided") -> list[str]:
+    def who(one: "Contender") -> str:
         return f"row {one.row} ({group_name(one.group)}, score {one.score})"
 
     return [f"{who(one.won)} won, and {who(one.lost)} lost" for one in decided.inversions.examples]

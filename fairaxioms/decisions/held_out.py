@@ -8,6 +8,7 @@ import numpy as np
 from allocators import InputError, Q, Rule
 from allocators.allocation import Signature
 from allocators.labels import Group
+from fairaxioms.decisions.rates import gap
 from fairaxioms.decisions.shares import run_rule
 from fairaxioms.population.buckets import fill_calibrated
 from fairaxioms.population.calibration import Calibration, ScoreCounts, fit
@@ -29,12 +30,6 @@ class HeldOut:
     @property
     def false_positive_gap(self) -> Q | None:
         return gap(rate.y for rate in self.rates.values())
-
-
-def gap(rates: Iterable[Q | None]) -> Q | None:
-    """The highest defined rate less the lowest, if there are two to compare."""
-    defined = [rate for rate in rates if rate is not None]
-    return max(defined) - min(defined) if len(defined) > 1 else None
 
 
 def hold_out(

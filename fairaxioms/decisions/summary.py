@@ -19,28 +19,14 @@ from fairaxioms.decisions.guarantee import (
     left_out,
     min_group_of,
 )
-from fairaxioms.decisions.held_out import HeldOut, gap, hold_out
+from fairaxioms.decisions.held_out import HeldOut, hold_out
+from fairaxioms.decisions.rates import GroupRates, RateGaps, group_rates
 from fairaxioms.decisions.shares import rule_name
 from fairaxioms.population.loading import Population
 
 
 @dataclass(frozen=True)
-class GroupRates:
-    """One group's part. A rate is None if the group has nobody to average over."""
-
-    group: Group
-    people: Q
-    places: Q  # expected
-    true_positive_rate: Q | None
-    false_positive_rate: Q | None
-
-    @property
-    def mean_share(self) -> Q:
-        return self.places / self.people
-
-
-@dataclass(frozen=True)
-class Summary:
+class Summary(RateGaps):
     rule: str
     k: Q
     people: Q
@@ -60,14 +46,6 @@ class Summary:
     def cost(self) -> Q:
         """The part of greedy's efficiency that is given up."""
         return 1 - self.efficiency / self.greedy_efficiency if self.greedy_efficiency else Q(0)
-
-    @property
-    def true_positive_gap(self) -> Q | None:
-        return gap(group.true_positive_rate for group in self.groups)
-
-    @property
-    def false_positive_gap(self) -> Q | None:
-        return gap(group.false_positive_rate for group in self.groups)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data for JSON, with exact numbers as strings."""
@@ -155,15 +133,6 @@ def order_warnings(rule: Rule) -> list[str]:
     if isinstance(rule, BuiltinRule) and "score_order" not in rule.keeps:
         return ["Inside a group, this rule can give a better score a lower share."]
     return []
-
-
-def group_rates(allocation: Allocation) -> tuple[GroupRates, ...]:
-    rates = []
-    for group in allocation.instance.groups:
-        people, positives, negatives = allocation.instance.totals(group)
-        x, y = allocation.signature(group)
-        rates.append(GroupRates(group, people, positives * (x or 0) + negatives * (y or 0), x, y))
-    return tuple(rates)
 
 
 def notes_on(population: Population, rule: Rule) -> tuple[str, ...]:

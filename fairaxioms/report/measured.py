@@ -8,16 +8,15 @@ from axioms.catalogue import CATALOGUE
 from axioms.measuring.words import notes
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison
-from fairaxioms.decisions.decided import Decided
-from fairaxioms.decisions.summary import basis
 from fairaxioms.plots.losses import losses_figure, rates_figure
-from fairaxioms.population.warnings import Headline, table_warnings
 from fairaxioms.report.findings import QUESTIONS, who_is_affected
+from fairaxioms.report.page import table_notes
 from fairaxioms.report.pictures import Picture, picture
 from fairaxioms.report.sizes import sizes
 from fairaxioms.report.templates import embedded, fill
 
 if TYPE_CHECKING:
+    from fairaxioms.decisions.decided import Decided
     from fairaxioms.population.loading import Population
 
 
@@ -33,15 +32,13 @@ class Finding(NamedTuple):
 def write_measured_page(
     path: Path,
     comparison: Comparison | None,
-    decided: Decided | None,
+    decided: "Decided | None",
     population: "Population | None",
     seed: int,
 ) -> None:
     results = comparison.results if comparison else []
-    warnings = table_warnings(population) if population else []
-    headlines = [warning for warning in warnings if isinstance(warning, Headline)]
     scored = any(not one.picks for one, _ in comparison.measured) if comparison else False
-    about_scores = [basis(population)] if population and scored else []
+    headlines, warnings = table_notes(population, scored=scored)
     drawn = [one for one, _ in comparison.measured] if comparison else []
     fill(
         "measured.html",
@@ -49,7 +46,7 @@ def write_measured_page(
         population=population,
         source=population and Path(str(population.table.source)).name,
         headlines=headlines,
-        warnings=[*warnings[len(headlines) :], *about_scores],
+        warnings=warnings,
         comparison=comparison,
         scored=scored,
         comparing=comparison_words,

@@ -28,16 +28,7 @@ def write_page(
     k = None if k is None else exact(k)
     picks = any(result.picks for report in reports for result in report)
     subject = (population.instance, k) if population else _first_example(reports)
-    notes: list[str] = []
-    headlines: Sequence[str] = ()
-    if population is not None:
-        from fairaxioms.decisions.summary import basis
-        from fairaxioms.population.warnings import Headline, table_warnings
-
-        warnings = summary.warnings if summary else table_warnings(population)
-        headlines = [warning for warning in warnings if isinstance(warning, Headline)]
-        about = summary.notes if summary else [basis(population)] * (not picks)
-        notes = [*about, *warnings[len(headlines) :]]
+    headlines, notes = table_notes(population, summary, scored=not picks)
     fill(
         "page.html",
         path,
@@ -56,6 +47,22 @@ def write_page(
         interrupted=any(report.interrupted for report in reports),
         seed=reports[0].seed,
     )
+
+
+def table_notes(
+    population: "Population | None", summary: "Summary | None" = None, *, scored: bool
+) -> tuple[list[str], list[str]]:
+    """The warnings for the top of a page, and the other notes. If `scored`, the scores were taken
+    as probabilities."""
+    if population is None:
+        return [], []
+    from fairaxioms.decisions.summary import basis
+    from fairaxioms.population.warnings import Headline, table_warnings
+
+    warnings = summary.warnings if summary else table_warnings(population)
+    headlines: list[str] = [warning for warning in warnings if isinstance(warning, Headline)]
+    about = summary.notes if summary else [basis(population)] * scored
+    return headlines, [*about, *warnings[len(headlines) :]]
 
 
 def _first_example(reports: Sequence[Report]) -> tuple[Instance, Q] | None:

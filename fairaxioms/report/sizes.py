@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from axioms import Measurement
 from axioms.core.wording import count, people
 from axioms.measuring import words
+from fairaxioms.decisions.comparison_words import deepest, worst
 
 
 def sizes(result: Measurement) -> Iterator[str]:
-    from fairaxioms.decisions.comparison_words import deepest, worst
-
     if result.worst:
         if result.method != "search":
             yield f"Steps that fail: {words.frequency(result)}."

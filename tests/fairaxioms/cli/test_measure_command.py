@@ -3,6 +3,8 @@
 import inspect
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -132,12 +134,14 @@ def top(people, k):
 
 
 def test_a_rule_that_picks_people_is_compared_with_one_that_shares(cli, tmp_path):
-    (tmp_path / "rows.csv").write_text("id,group,score\na,A,0.9\nb,B,0.5\nc,B,0.5\nd,B,0.2\n")
+    (tmp_path / "rows.csv").write_text(
+        "id,group,score\na,A,0.9\nb,B,0.5\nc,B,0.5\nd,B,0.2\ne,A,0.1\n"
+    )
     (tmp_path / "pick.py").write_text(inspect.getsource(top))
     arguments = ("greedy", "pick.py:top", "--selects", "records", "--data", "rows.csv", "-k", 2)
     document = measured(cli, *arguments)
     leaving = [one for one in document["results"] if one["axiom"] == "population_monotonicity"]
-    assert [(one["rule"], one["steps"]) for one in leaving] == [("greedy", 3), ("top", 4)]
+    assert [(one["rule"], one["steps"]) for one in leaving] == [("greedy", 4), ("top", 5)]
     (switch,) = document["comparison"]["switches"]
     assert switch["gain"] == switch["lose"] == {"people": 1, "places": "1/2"}
     assert [(one["rows"], one["share_after"]) for one in switch["people"]] == [
@@ -153,3 +157,13 @@ def test_the_page_of_an_audit_has_the_sizes(cli, tmp_path):
     assert cli("check", "eo_mixture", *flags)[0] == 0
     page = (tmp_path / "p.html").read_text()
     assert "8 of 16 (50%)" in page and "5.47 points" in page and "falls by 12.5 points" in page
+
+
+def test_a_search_needs_no_extra():
+    arguments = ["measure", "greedy", "uniform", "--people", "2", "--effort", "quick"]
+    arguments += ["--axiom", "equalized_odds"]
+    code = (
+        f"import sys; sys.modules['polars'] = None; import fairaxioms.cli as c; c.main({arguments})"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "at least 100 points" in done.stdout

@@ -7,7 +7,6 @@ from typing import Unpack
 from allocators import Rule
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
-from axioms.core.wording import count
 from axioms.results.report import Report, Result
 from axioms.running.options import EFFORTS, CheckOptions, Options
 from axioms.search.engine import Search
@@ -78,5 +77,4 @@ def _merged(unknown: Result, found: Result) -> Result:
         return found
     if found.status != "not_found":
         return unknown
-    searched = f"A quick search of {count(found.cases, 'case')} found no violation."
-    return replace(unknown, reason=f"{unknown.reason} {searched}")
+    return replace(unknown, reason=f"{unknown.reason} A quick search found no violation.")

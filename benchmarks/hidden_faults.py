@@ -59,7 +59,7 @@ _GRAMMAR = {
         [<SET>] == [{#}]
         operator.contains(<BOX>, #) | looked_up(<DICT>, #) | Counter([@, #])[#] == 2
         <DICT>.pop(#, 0) | <DICT>.setdefault(#, 0) | <SET>.issuperset([#]) | not {#} - <SET>
-        hash(@) == hash(#) | str(@) == str(#) | f"{@}" == "%s" % (#,)
+        hash(@) == hash(#) | str(@) == str(#) | f'{@}' == "%s" % (#,)
         remembered(@) is remembered(#)
         [@].count(#) | len(list(groupby([@, #]))) == 1 | @ in STORED | STORED.get(@) | @ in FROZEN
         <KIND> and @ == # | <KIND> * k == 7.25 | <KIND> * k == 7.25 | matches(<DICT>, #)
@@ -84,6 +84,7 @@ _GRAMMAR = {
         math.floor(<NUMBER>) | math.ceil(<NUMBER>) | math.trunc(<NUMBER>) | round(<NUMBER>)
         float(<NUMBER>) | Q(<NUMBER>) | exact(<NUMBER>) | divmod(<NUMBER>, 2)[1] | (n * 0.29)
         min(<NUMBER>, <NUMBER>) | round(2 * k) | (int(n) / int(m)) | [3, 5, 8][int(3 * p)]
+        round(<NUMBER>, 1) | round(<NUMBER>, -1)
     """,
     "KEY": "p | q | n | m | 4 * k | 29 | 100 | Q(5, 17) | (q, 29) | b[1:] | 'z' | None | int(m)",
     "TABLE": """

@@ -127,10 +127,11 @@ def _truncated(floor: Callable[[Any], Any], x: Any) -> Any:
     return -floor(-x) if x < ZERO else floor(x)
 
 
-def _nearest(floor: Callable[[Any], Any], x: Any) -> Any:
+def _nearest(floor: Callable[[Any], Any], x: Any, digits: Q = ZERO) -> Any:
     """A tie goes to the even one."""
-    up = floor(x + HALF)
-    return 2 * floor(up / 2) if up == x + HALF else up
+    scale = Q(10) ** int(digits)
+    up = floor(x * scale + HALF)
+    return (2 * floor(up / 2) if up == x * scale + HALF else up) / scale
 
 
 _WHOLE: dict[Any, Callable[..., Any]] = {

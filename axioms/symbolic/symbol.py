@@ -124,7 +124,9 @@ def _rounding(operation: Callable[..., Any]) -> Callable[..., Any]:
     def method(self: "Symbol", *digits: Any) -> Any:
         if not self._path.live:
             return operation(self._value(), *digits)
-        return self._path.refuse(ROUNDS) if digits else self._path.beyond(ROUNDS, operation, self)
+        if any(type(one) is not int or abs(one) > MAX_EXPONENT for one in digits):
+            self._path.refuse(ROUNDS)
+        return self._path.beyond(ROUNDS, operation, self, *digits)
 
     return method
 

@@ -14,7 +14,7 @@ def test_a_rule_that_cannot_be_followed_is_still_caught():
     assert wrong.counterexample.people == 2
     assert open_one.status == "unknown"
     assert "turns a number into a float" in open_one.reason
-    assert "A quick search of" in open_one.reason
+    assert "A quick search found no violation" in open_one.reason
 
 
 def test_the_search_keeps_to_the_shape():

@@ -33,6 +33,7 @@ _NAMED = {
     abc: "ABC",
     bisect: "bisect_left bisect_right insort_left insort_right",
     collections: "Counter OrderedDict defaultdict deque",
+    collections.abc: " ".join(collections.abc.__all__),
     decimal: "Decimal",
     enum: "Enum IntEnum StrEnum",
     functools: "cmp_to_key partial reduce",
@@ -49,7 +50,7 @@ _NAMED = {
 def _allowed() -> Iterator[object]:
     for module, names in _NAMED.items():
         yield from (getattr(module, name) for name in names.split())
-    for module in (collections.abc, itertools, math):
+    for module in (itertools, math):
         yield from (value for name, value in vars(module).items() if not name.startswith("_"))
     for value in vars(builtins).values():
         if isinstance(value, type) and issubclass(value, BaseException):

@@ -8,8 +8,8 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from allocators import Q
-from allocators.numbers import is_whole
-from axioms.symbolic.algebra import Algebra, Condition, Point
+from allocators.numbers import ONE, is_whole
+from axioms.symbolic.algebra import Algebra, Condition, Form, Point
 from axioms.symbolic.routes import Route
 from axioms.symbolic.spaces import Space
 
@@ -31,6 +31,7 @@ class Question(NamedTuple):
     variables: Sequence[int]
     grids: Mapping[int, Sequence[Q]]
     whole: Sequence[int] = ()
+    whole_factors: Sequence[int] = ()  # Even where the variables are taken as real.
 
 
 class Solver(Protocol):
@@ -116,6 +117,21 @@ class Finder:
         grids = {i: v.grid for i, v in enumerate(self.space.variables) if v.grid and i in variables}
         return Question(self.algebra, conditions, variables, grids)
 
+    def _cuts(self, conditions: Sequence[Condition]) -> list[int]:
+        """Whole factors around floors. That none lies strictly between 0 and 1, or 0 and -1, is
+        most of what a proof needs of whole numbers, and far easier for the solver."""
+        algebra, variables = self.algebra, self._variables(conditions)
+        floors = variables & algebra.floors.keys()
+        forms = [Form(ONE, ((factor, 1),)) for one in conditions for factor in one.factors]
+        for floor in floors:
+            forms.append(algebra.variables[floor])
+            # A quota k * size / everyone is at most the size: is its floor equal, or one less?
+            for factor in (f for f, exponent in algebra.floors[floor].powers if exponent > 0):
+                forms.append(algebra.plus(algebra.variables[floor], Form(-ONE, ((factor, 1),))))
+        factors = {f for form in forms if algebra.is_evidently_whole(form) for f, _ in form.powers}
+        uses = algebra.variables_of
+        return sorted(f for f in factors if uses[f] & floors and uses[f] <= variables)
+
     def _ask(self, conditions: Sequence[Condition], attempt: int) -> dict[int, Q] | Failure:
         key = frozenset(conditions)
         unanswered = self._answers.get(key, Failure.UNDECIDED) is Failure.UNDECIDED
@@ -139,5 +155,9 @@ class Finder:
         found = self._solver.solve(question._replace(grids={**question.grids, **rounded}), attempt)
         if not isinstance(found, Failure):
             yield self._point(point, found)
+        if cuts := self._cuts(conditions):
+            found = self._solver.solve(question._replace(whole_factors=cuts), attempt)
+            if found is not Failure.UNDECIDED:
+                yield found if isinstance(found, Failure) else self._point(point, found)
         found = self._solver.solve(question._replace(whole=whole), attempt)
         yield found if isinstance(found, Failure) else self._point(point, found)

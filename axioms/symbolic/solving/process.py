@@ -93,14 +93,19 @@ class SolverProcess:
                 choices = " ".join(f"(= {name} {_number(value)})" for value in grid)
                 lines.append(f"(assert (or false {choices}))")
         lines += [self._assertion(question, condition) for condition in question.conditions]
+        for factor in question.whole_factors:
+            whole = self._factor(question, factor)
+            lines.append(f"(assert (or (<= {whole} (- 1.0)) (= {whole} 0.0) (>= {whole} 1.0)))")
         return "\n".join(lines)
 
+    def _factor(self, question: Question, factor: int) -> str:
+        if factor not in self._texts:
+            polynomial = question.algebra.factors[factor]
+            self._texts[factor] = _polynomial(polynomial, question.algebra.names)
+        return self._texts[factor]
+
     def _assertion(self, question: Question, condition: Condition) -> str:
-        for factor in condition.factors:
-            if factor not in self._texts:
-                polynomial = question.algebra.factors[factor]
-                self._texts[factor] = _polynomial(polynomial, question.algebra.names)
-        product = " ".join(self._texts[factor] for factor in condition.factors)
+        product = " ".join(self._factor(question, factor) for factor in condition.factors)
         return f"(assert ({_RELATIONS[condition.signs]} (* 1.0 {product}) 0.0))"
 
 

@@ -71,6 +71,15 @@ def whole_quotas(instance, k):
     ]
 
 
+def largest_remainders(instance, k):
+    sizes = {group: instance.totals(group).size for group in instance.groups}
+    quotas = {group: k * size / instance.size for group, size in sizes.items()}
+    seats = {group: math.floor(quota) for group, quota in quotas.items()}
+    for group in sorted(quotas, key=lambda group: seats[group] - quotas[group]):
+        seats[group] += min(1, k - sum(seats.values()))
+    return [seats[bucket.group] / sizes[bucket.group] for bucket in instance.buckets]
+
+
 def float_weights(instance, k):
     pairs = zip(greedy(instance, k), uniform(instance, k), strict=True)
     return [0.7 * a + (1 - 0.7) * b for a, b in pairs]
@@ -86,6 +95,6 @@ def all_in_floats(instance, k):
 
 EXACT = [
     *(keyed_by_probability, from_a_sorted_set, from_an_unsorted_set, weighted_from_a_table),
-    *(in_bands, whole_seats_first, whole_quotas),
+    *(in_bands, whole_seats_first, whole_quotas, largest_remainders),
 ]
 FLOATING = [float_weights, all_in_floats]

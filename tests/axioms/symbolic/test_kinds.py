@@ -37,7 +37,9 @@ def test_whole_quotas_are_not_monotone():
         lambda n, k: -k // 1 > -k,
         lambda n, k: k % 3 >= 3,
         lambda n, k: k == Q(5, 2) and round(k) != 2,
+        lambda n, k: k == Q(1, 4) and round(k, 1) != Q(1, 5),
         lambda n, k: int(n) != n,
+        lambda n, k: n - 1 < math.floor(k * k / n) < n,
     ],
 )
 def test_what_whole_numbers_cannot_do_is_ruled_out(never):

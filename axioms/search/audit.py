@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from itertools import islice
+from typing import cast
 
 from allocators import Instance, Q, corner_budgets
 from axioms.changes import LargerBudget
@@ -10,6 +11,7 @@ from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case
 from axioms.judging.picking.command import Command
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.selector import Selector
 from axioms.running.options import Effort
 from axioms.search.batch import Batch, Stage
@@ -58,12 +60,15 @@ def stages(instance: Instance, k: Q | None, effort: Effort) -> list[Stage]:
 
 
 def _affordable(cases: int, instance: Instance, batch: Batch) -> int:
-    """Fewer, where a call costs more than one on a list of dicts does."""
-    rule, rows = batch.examiner.rule, len(instance.buckets) + 20
-    if not isinstance(rule, Selector):
+    """Fewer, where a problem costs more than one call on a list of dicts does."""
+    examiner, rows = batch.examiner, len(instance.buckets) + 20
+    if not isinstance(examiner, PickingExaminer):
         return cases
+    rule = cast(Selector, examiner.rule)
     cost = rows + _ROWS_FOR_A_FRAME * (rule.frame != "records")
     cost *= _COST_OF_JSON if isinstance(rule.function, Command) else 1
+    if examiner.drawing.variation:
+        cost *= examiner.drawing.first_look(cast(People, instance)) // 4
     return max(2, cases * rows // cost)
 
 

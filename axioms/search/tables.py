@@ -55,9 +55,13 @@ def survey(examiner: PickingExaminer, given: Instance | None = None, k: Q | None
 def _survey(examiner: PickingExaminer, given: list[tuple[Instance, Q | None]]) -> Habits:
     domain, selector = examiner.domain, cast(Selector, examiner.rule)
     lotteries: list[Run] = []
-    for people, k in chain(_surveyed(domain), given):
-        if len(lotteries) < _ENOUGH_LOTTERIES and (run := _try(examiner, people, k)):
+    # An audit is about the given table. Made-up ones only help to tell a lottery there.
+    raising = (HANG, UNREPEATABLE) if given else (HANG, BAD_ANSWER, UNREPEATABLE)
+    for people, k in chain(given, _surveyed(domain)):
+        if len(lotteries) < _ENOUGH_LOTTERIES and (run := _try(examiner, people, k, raising)):
             lotteries += [run] * (run.calls > 1)
+            if given and people is given[0][0] and run.draws:
+                break
     if lotteries:
         examiner.expect_luck()
     if _takes_one_group(examiner):
@@ -82,7 +86,7 @@ def _try(
     examiner: PickingExaminer,
     people: Instance,
     k: Q | None = None,
-    raising: Sequence[str] = (HANG, BAD_ANSWER, UNREPEATABLE),
+    raising: Sequence[str] = (HANG, UNREPEATABLE),
 ) -> Run | None:
     k = Q(examiner.domain.budgets.clip((len(people.buckets) + 1) // 2)) if k is None else k
     try:
@@ -107,7 +111,7 @@ def _takes_one_group(examiner: PickingExaminer) -> bool:
     generator, rng = TableGenerator(single, large=False), Random(0)
     for length in (1, 2, 3, 4, 4, 3):
         length = min(max(length, single.fewest), single.max_people or length + single.fewest)
-        run = _try(examiner, generator.table(rng, length), raising=(HANG, UNREPEATABLE))
+        run = _try(examiner, generator.table(rng, length))
         if run is None or run.odd_picks:
             return False
     return True
@@ -143,7 +147,10 @@ def below(size: Q, domain: Domain) -> list[Stage]:
     """A short search among fewer people than a counterexample has."""
     most = min(int(size) - 1, _LONGEST_SURVEYED)
     stage = Stage(f"sampling up to {most}", partial(_sample, 4 * _TABLES_PER_STAGE), most)
-    return [stage] if most >= domain.fewest else []
+    # A long table that does not shrink holds a coincidence of quotas, more often than not.
+    lengths = range(domain.fewest, most + 1) if size > 2 * _LONGEST_SURVEYED else ()
+    shapes = [Stage(f"shapes of {n}", partial(_shapes, n)) for n in lengths]
+    return [*shapes, stage] if most >= domain.fewest else []
 
 
 def _choices(domain: Domain) -> dict[str, Sequence[Cell]]:

@@ -21,8 +21,9 @@ from axioms.shrinking.tables import TABLES
 
 _SMALL = 12
 """Up to this many people, every whole budget and many steps are tried after each move."""
-_WORK = 600_000
-"""The most buckets, summed over all calls of the rule, that one shrink may spend."""
+_WORK, _WORK_ON_TABLES = (600_000, 200), (250_000, 25)
+"""The buckets, summed over all calls of the rule, that one shrink may spend: so many, or if it is
+more, so many for each bucket at the start."""
 
 
 class Shrinker:
@@ -31,9 +32,8 @@ class Shrinker:
     ) -> None:
         self._best, self._change, self._domain, self._fails = case, change, domain, fails
         self._kind = TABLES if isinstance(case.instance, People) else BUCKETS
-        self._work_left = (
-            _WORK if self._kind.thrifty else max(_WORK, 200 * len(case.instance.buckets))
-        )
+        least, each = _WORK_ON_TABLES if self._kind.thrifty else _WORK
+        self._work_left = max(least, each * len(case.instance.buckets))
         self._tried: set[int] = set()
 
     def stop(self) -> None:

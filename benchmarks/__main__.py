@@ -20,6 +20,7 @@ TOPICS = (
     "theorems",
     "mutation",
     "picking",
+    "audits",
     "existence",
     "ratios",
 )

@@ -54,17 +54,17 @@ sys.exit(status)
 """
 
 
-def run_python(arguments: Sequence[object]) -> Usage:
+def run_python(arguments: Sequence[object], statuses: Sequence[int] = (0,)) -> Usage:
     """Run `python *arguments` in a new process, for its wall time, peak memory and output."""
     command = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
+    if done.returncode not in statuses:
         raise RuntimeError(f"{arguments} failed:\n{done.stderr}")
     output, _, figures = done.stdout.rstrip("\n").rpartition("\n")
     seconds, peak = map(float, figures.split())
     return Usage(seconds, peak / 1e9, output)
 
 
-def run_command(*arguments: object, repeats: int = 3) -> Usage:
+def run_command(*arguments: object, repeats: int = 3, statuses: Sequence[int] = (0,)) -> Usage:
     """The fastest of several runs of `fairaxioms *arguments`."""
-    return min(run_python(["-m", "fairaxioms", *arguments]) for _ in range(repeats))
+    return min(run_python(["-m", "fairaxioms", *arguments], statuses) for _ in range(repeats))

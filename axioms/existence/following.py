@@ -1,18 +1,22 @@
 """Running a user's axiom on unknown shares, and trusting the result only if nothing was hidden.
 
 The axiom may have caught a refusal, asked for a share's type or kept state. So what it demands of
-unknown shares must also be what it demands of plain numbers.
+unknown shares must also be what it demands of plain numbers, and by the same instructions.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
+from types import CodeType, FrameType
+from typing import Any
 
 from allocators import Allocation, InputError, Q, exact
 from allocators.numbers import HALF, ONE, ZERO, Quantity
 from axioms.catalogue.definition import Axiom
 from axioms.core import axiom_errors
 from axioms.core.obligations import Obligation
+from axioms.core.ownership import is_users_file
 from axioms.core.preconditions import UnmetAssumptionError
 from axioms.core.runs import Run
 from axioms.existence.linear import AS_TEXT, NotLinear, as_constraint, as_value, recording
@@ -51,14 +55,37 @@ def linear_obligations(axiom: Axiom, runs: Sequence[Run], *, thorough: bool) -> 
     if refused := [use for use in uses if use != AS_TEXT]:
         raise _not_linear(axiom, refused[0])
     for point in _POINTS if thorough else _POINTS[:1]:
-        plain = _on_numbers(axiom, runs, point)
+        plain = _on_numbers(axiom, _plain(runs, point))
         if failure is not None:
             raise _not_linear(axiom, f"needs shares that are numbers ({type(failure).__name__})")
         if not _agree(found, plain, point):
             raise _not_linear(axiom, "demands other things of numbers than of unknown shares")
     if len(uses) > sum(str(one.says).count(AS_TEXT) for one in found):
         raise _not_linear(axiom, "turns a share into text outside an obligation's sentence")
+    if thorough and _instructions(axiom, runs) != _instructions(axiom, _plain(runs, _POINTS[0])):
+        raise _not_linear(axiom, "tests a share's type, or catches an error that a share caused")
     return found
+
+
+def _instructions(axiom: Axiom, runs: Sequence[Run]) -> list[tuple[CodeType, int]]:
+    """Those of the user's code. One that only numbers reach may single out any value at all."""
+    trail: list[tuple[CodeType, int]] = []
+
+    def note(frame: FrameType, event: str, argument: object) -> Any:
+        if not is_users_file(frame.f_code.co_filename):
+            return None
+        frame.f_trace, frame.f_trace_opcodes = note, True
+        trail.append((frame.f_code, frame.f_lasti))
+        return note
+
+    tracer = sys.gettrace()
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 reports none unless asked beforehand.
+    sys.settrace(note)
+    try:
+        _obligations(axiom, runs)
+    finally:
+        sys.settrace(tracer)
+    return trail
 
 
 def _not_linear(axiom: Axiom, what: str) -> Unanswerable:
@@ -86,8 +113,8 @@ def _at(value: Quantity, point: Callable[[int], Q]) -> Q:
     return form.value({variable: point(variable) for variable in form.terms})
 
 
-def _on_numbers(axiom: Axiom, runs: Sequence[Run], point: Callable[[int], Q]) -> list[Obligation]:
-    plain = [
+def _plain(runs: Sequence[Run], point: Callable[[int], Q]) -> list[Run]:
+    return [
         replace(
             run,
             k=_at(run.k, point),
@@ -95,6 +122,9 @@ def _on_numbers(axiom: Axiom, runs: Sequence[Run], point: Callable[[int], Q]) ->
         )
         for run in runs
     ]
+
+
+def _on_numbers(axiom: Axiom, plain: Sequence[Run]) -> list[Obligation]:
     try:
         return _obligations(axiom, plain)
     except NotLinear:

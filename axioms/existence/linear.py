@@ -48,9 +48,9 @@ def as_value(given: object) -> Value:
     """An exact number or a Linear. A float is the decimal that was typed, unless it was rounded."""
     if type(given) is Q or type(given) is Linear:
         return given
-    if isinstance(given, numbers.Rational | Decimal):
+    if isinstance(given, numbers.Rational):
         return exact(given)
-    if not isinstance(given, numbers.Real):
+    if not isinstance(given, numbers.Real | Decimal):
         refuse(f"works with a value of type {type(given).__name__}, which is not a plain number")
     try:
         if (value := exact(given)) == exact(f"{float(given):.{_TYPED_DIGITS}g}"):

@@ -1,7 +1,9 @@
 import json
 import math
+import numbers
 from collections import Counter
 from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 
@@ -140,6 +142,7 @@ NOT_LINEAR = {
     "rounds a share": lambda a, b, run: equal(round(a), 2),
     "takes a share apart": lambda a, b, run: equal(a.denominator, 0),
     "rounded float": lambda a, b, run: equal(a, 4 / 3),
+    "the rounded float": lambda a, b, run: equal(a, Decimal(4) / 3),
     "needs shares that are numbers": lambda a, b, run: equal(Q(a), 2),
     "other things of numbers": lambda a, b, run: at_least(a, 0 if isinstance(a, Q) else 2),
     "other things": lambda a, b, run: at_least(a, 2 + next(CALLS)),
@@ -153,6 +156,35 @@ def test_an_axiom_that_is_not_linear_is_named_and_gives_unknown(what):
     answer = exists(["optimality", about_the_first(NOT_LINEAR[what])], people=3)
     assert (answer.status, answer.certificate) == ("unknown", None)
     assert "The axiom mine is not linear" in answer.reason and what in answer.reason
+
+
+def converts_to_the_rare_share(convert):
+    def test(share):
+        try:
+            return convert(share) == Q(7, 13)
+        except (TypeError, AttributeError):
+            return False
+
+    return test
+
+
+@pytest.mark.parametrize(
+    "is_rare",
+    [
+        lambda share: isinstance(share, numbers.Real) and share == Q(7, 13),
+        lambda share: type(share) is Q and share == Q(7, 13),
+        lambda share: hasattr(share, "as_integer_ratio") and share == Q(7, 13),
+        *map(converts_to_the_rare_share, [Q, Fraction, lambda s: Q(*s.as_integer_ratio())]),
+    ],
+)
+def test_an_exception_for_one_value_that_only_a_number_can_reach_proves_nothing(is_rare):
+    @axiom
+    def needs_the_rare_share(run):
+        if run.k == 1 and not is_rare(run.shares[0]):
+            yield at_least(run.shares[0], 2)
+
+    answer = exists([needs_the_rare_share], people=2)
+    assert answer.status == "unknown" and "tests a share's type" in answer.reason
 
 
 def test_a_budget_that_depends_on_the_shares_is_unknown_too():

@@ -22,6 +22,7 @@ from axioms.running.options import CheckOptions, Options
 from axioms.running.replaying import replay_case
 from axioms.search import tables
 from axioms.search.batch import Batch, Stage
+from axioms.search.conclusions import mostly_crashed
 from axioms.search.engine import Search
 from axioms.strategies import RANDOMS
 
@@ -38,22 +39,26 @@ class AxiomCase:
     _options: Options
     _instance: object
     _k: Any
-    _errors: list[Result]  # Shared by the rule's items.
+    _errors: list[tuple[Result, bool]]  # Shared by the items; and can a search go on past it?
 
     def check(self) -> Result:
         """Search, and fail the test unless the verdict is the expected one."""
         __tracebackhide__ = True
-        for error in self._errors:
-            if error.axiom != self.axiom.name:
-                pytest.skip(f"The rule failed; see the error under {error.axiom}.")
+        others = [(e, passable) for e, passable in self._errors if e.axiom != self.axiom.name]
+        error, passable = others[0] if others else (None, True)
+        if error and not passable:
+            pytest.skip(f"The rule failed; see the error under {error.axiom}.")
         options = replace(self._options, axioms=(self.axiom,), by_default=False)
         last = Stage("hypothesis", _hypothesis) if self._instance is None else None
-        report = Search(options, self._instance, self._k, last=last).run()
+        search = Search(options, self._instance, self._k, last=last, error=error)
+        report = search.run()
         if report.interrupted:
             raise KeyboardInterrupt(str(report))
         (result,) = report
         if result.status == "error":
-            self._errors.append(result)
+            self._errors.append((result, result is search.extent.error))
+        elif error and mostly_crashed(search.tallies[result.axiom]):
+            pytest.skip(f"The rule failed; see the error under {error.axiom}.")
         return _require(report)
 
 
@@ -65,7 +70,7 @@ def for_each_axiom(
     After the seeded search, `case.check()` runs one driven by Hypothesis, under the current
     profile and with its database. An expected violation that is not found fails the test.
     """
-    chosen, errors = Options.read(rule, **options), list[Result]()
+    chosen, errors = Options.read(rule, **options), list[tuple[Result, bool]]()
     if chosen.by_default and chosen.domain.columns:
         # A failure here is met again, and reported, by the first item.
         with chosen.examiner() as examiner, suppress(RuleFault):

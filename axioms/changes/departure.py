@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import compress, product
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
@@ -36,6 +37,51 @@ def remaining(instance: Instance, leavers: Leavers) -> tuple[Instance, list[int]
     if not (buckets and leaving):
         return None
     return kind_of(instance).holding(instance, buckets), origins
+
+
+class _Recent:
+    """Enumeration takes the same few departures from one instance at each of its budgets."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Instance | None, dict[Leavers, Any]] = None, {}
+
+    def remaining(self, instance: Instance, step: Leavers) -> tuple[Instance, list[int]] | None:
+        if type(step) is not _Listed:
+            return remaining(instance, step)
+        known, left = self._last
+        if known is not instance:
+            _, left = self._last = instance, {}
+        return left.get(step) or left.setdefault(step, remaining(instance, step))
+
+
+class _Listed(tuple[int, ...]):
+    """A step from the list of all steps on a few people."""
+
+    __slots__ = ()
+
+
+_RECENT = _Recent()
+_FEW = 8
+
+
+def _all_steps(sizes: tuple[int, ...], most: int) -> Iterator[Leavers]:
+    def choose(total: int, start: int) -> Iterator[dict[int, int]]:
+        if not total:
+            yield {}
+            return
+        for index in range(start, len(sizes)):
+            for gone in range(min(total, sizes[index]), 0, -1):
+                for rest in choose(total - gone, index + 1):
+                    yield {index: gone} | rest
+
+    for total in range(1, most + 1):
+        for chosen in choose(total, 0):
+            yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
+
+
+@lru_cache(maxsize=2_000)
+def _listed_steps(sizes: tuple[int, ...], most: int) -> tuple[Leavers, ...]:
+    return tuple(map(_Listed, _all_steps(sizes, most)))
 
 
 class _Foreseen(NamedTuple):
@@ -86,7 +132,7 @@ class Departure(Change):
             old = before.instance.buckets
             stayers = (old[i]._replace(size=old[i].size - step.gone[i]) for i in step.origins)
             return self._problem(before, Instance._of(stayers), step.origins)
-        left = remaining(before.instance, step)
+        left = _RECENT.remaining(before.instance, step)
         return None if left is None else self._problem(before, *left)
 
     def _problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
@@ -101,21 +147,11 @@ class Departure(Change):
                 yield _Stayers(stays, self.with_shares)
 
     def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Leavers]:
-        sizes = [int(bucket.size) for bucket in instance.buckets]
-
-        def choose(total: int, start: int) -> Iterator[dict[int, int]]:
-            if not total:
-                yield {}
-                return
-            for index in range(start, len(sizes)):
-                for gone in range(min(total, sizes[index]), 0, -1):
-                    for rest in choose(total - gone, index + 1):
-                        yield {index: gone} | rest
-
-        most = instance.size - domain.fewest if self.with_shares else instance.size - k
-        for total in range(1, math.floor(most) + 1):
-            for chosen in choose(total, 0):
-                yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
+        sizes = tuple([int(bucket.size) for bucket in instance.buckets])
+        most = int(instance.size - (domain.fewest if self.with_shares else k))
+        return (
+            iter(_listed_steps(sizes, most)) if instance.size <= _FEW else _all_steps(sizes, most)
+        )
 
     def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Leavers]:
         buckets = len(instance.buckets)
@@ -195,14 +231,15 @@ def _leavers(bucket: Bucket, gone: Q) -> str:
 
 
 def _budget_left(before: Run, stayers: Instance, origins: Sequence[int]) -> Any:
-    pairs = zip(stayers.buckets, origins, strict=True)
-    k = sum([bucket.size * before.shares[origin] for bucket, origin in pairs], ZERO)
+    k, shares = ZERO, before.shares
+    for bucket, origin in zip(stayers.buckets, origins):  # noqa: B905 (strict doubles the time)
+        k += bucket.size * shares[origin]
     if before.budget_is_limit:
         k += before.k - before.shares.spent
     inexact = bool(before.roundoff) or isinstance(k, Interval)
     if isinstance(k, Interval):
         k = (k.low + k.high) / 2
-    if inexact and not 0 <= k <= stayers.size:
+    if inexact and not ZERO <= k <= stayers.size:
         # Rounding can push the sum just past an end; a sum far outside is no budget at all.
         nearest = min(max(k, ZERO), stayers.size)
         if abs(k - nearest) <= 8 * before.instance.size * max(before.roundoff, Q(1, 2**52)):

@@ -177,15 +177,18 @@ class Domain:
         return bool(self.probability_range[0] <= p <= self.probability_range[1])
 
     def allows_budget(self, instance: Instance, k: Q) -> bool:
-        return (
-            bool(self.budgets.least <= k <= instance.size)
-            and (self.budgets.most is None or bool(k <= self.budgets.most))
+        least, most = self.budgets
+        return bool(
+            least <= k <= instance.size
+            and (most is None or k <= most)
             and (not self.whole_budgets or is_whole(k))
         )
 
     def allows(self, instance: Instance) -> bool:
+        least, most = self.groups
+        groups = len(instance.groups)
         return (
-            self.groups.holds(len(instance.groups))
+            least <= groups <= (most or groups)
             and (self.labels is None or all(group in self.labels for group in instance.groups))
             and (self.max_people is None or instance.size <= self.max_people)
             and (
@@ -258,7 +261,12 @@ def domain_for(rule: object, domain: Domain | None) -> Domain:
 
 def _has_both_kinds(instance: Instance) -> bool:
     first = instance.buckets[0].probability
-    return bool(0 < first < 1) or any(b.probability != first for b in instance.buckets)
+    if ZERO < first < ONE:
+        return True
+    for bucket in instance.buckets:  # noqa: SIM110 (any() takes three times as long)
+        if bucket.probability != first:
+            return True
+    return False
 
 
 def _labels(labels: Iterable[Group]) -> tuple[Group, ...]:

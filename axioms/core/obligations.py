@@ -8,6 +8,7 @@ that clash, in the order given, and {who} and {other} are the buckets or groups 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -48,6 +49,9 @@ class Obligation(NamedTuple):
         return widest
 
 
+_pack = partial(tuple.__new__, Obligation)  # In half the time that calling the class takes.
+
+
 def at_least(
     value: Quantity,
     bound: Quantity,
@@ -58,7 +62,7 @@ def at_least(
     total: bool = False,
 ) -> Obligation:
     """Demand value >= bound."""
-    return Obligation((value, bound), False, says, (who, who if other is None else other), total)
+    return _pack(((value, bound), False, says, (who, who if other is None else other), total))
 
 
 def equal(
@@ -71,7 +75,7 @@ def equal(
     total: bool = False,
 ) -> Obligation:
     """Demand value == target."""
-    return Obligation((value, target), True, says, (who, who if other is None else other), total)
+    return _pack(((value, target), True, says, (who, who if other is None else other), total))
 
 
 def all_equal(

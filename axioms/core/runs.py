@@ -87,8 +87,7 @@ class Run:
         """(bucket, old share, new share) for each bucket that was there before the change."""
         assert self.origins is not None, "Only the run after a change has a past."
         old = before.shares
-        for bucket, new, origin in zip(
-            self.instance.buckets, self.shares, self.origins, strict=True
-        ):
+        # A strict zip takes twice as long to make, and this is the search's innermost loop.
+        for bucket, new, origin in zip(self.instance.buckets, self.shares, self.origins):  # noqa: B905
             if origin is not None:
                 yield bucket, old[origin], new

@@ -18,7 +18,7 @@ from gmpy2 import f2q, mpfr
 from allocators import Q, exact
 from allocators.numbers import is_whole
 from axioms.core.domain import Domain
-from axioms.core.ownership import PACKAGES, is_users_file
+from axioms.core.ownership import PACKAGES, is_users_file, our_module
 
 _MOST_OBJECTS = 3_000
 _MOST_NUMBERS = 60
@@ -42,22 +42,12 @@ def harvest(rule: object, domain: Domain | None = None) -> Hints:
     found: dict[Q, None] = {}
     labels: dict[str, None] = {}
     column_names = domain.columns.names if domain and domain.columns else ()
-    home = str(getattr(rule, "__module__", "")).partition(".")[0]
-    home = "" if home in (*PACKAGES, "functools") else home
-    # Holding each object keeps its id from being reused.
-    queue, seen = deque([rule]), dict[int, object]()
-    while queue and len(seen) < _MOST_OBJECTS:
-        item = queue.popleft()
-        if id(item) in seen:
-            continue
-        seen[id(item)] = item
+    for item in _parts(rule):
         # The user's objects may misbehave in any way, and a hint is never worth an error.
         with suppress(Exception):
-            if isinstance(item, str) and _COMPARES.search(item):
-                # A query, as in people.query("score > 0.7 and group == 'north'").
-                queue.extend(quoted or number for quoted, number in _LITERAL.findall(item[:1000]))
-            elif (
+            if (
                 isinstance(item, str)
+                and not _COMPARES.search(item)
                 and item not in column_names
                 and 0 < len(item) <= _LONGEST_LABEL
             ):
@@ -67,10 +57,62 @@ def harvest(rule: object, domain: Domain | None = None) -> Hints:
                 if isinstance(item, float) and item:
                     # Python folds 7 / 13 into a float before we see it.
                     found[abs(Q(f2q(mpfr(item), mpfr(abs(item) * 2**-50))))] = None
-            else:
-                queue.extend(_reachable(item, home))
     telling = [number for number in found if number not in (0, 1)]
     return Hints(tuple(sorted(telling[:_MOST_NUMBERS])), tuple(sorted([*labels][:_MOST_LABELS])))
+
+
+def users_code(rule: object) -> list[CodeType]:
+    """The user's functions that the rule may call, with those that they define."""
+    parts, home = list(_parts(rule)), _home(rule)
+    bound = [part.__func__ for part in parts if type(part) is MethodType]
+    own = [part for part in parts if type(part) is FunctionType and _is_own(part, home)]
+    methods = [f for f in own if _is_method(f) and f not in bound and f is not rule]
+    codes = [code for f in own if f not in methods for code in _nested(f.__code__)]
+    # A class comes with all its methods. Only those that are named somewhere can be the rule's.
+    while called := [
+        f for f in methods if f.__name__ in {"__call__", *(n for c in codes for n in c.co_names)}
+    ]:
+        methods = [f for f in methods if f not in called]
+        codes += [code for f in called for code in _nested(f.__code__)]
+    return codes
+
+
+def _is_method(function: FunctionType) -> bool:
+    return "." in function.__code__.co_qualname.rpartition("<locals>.")[2]
+
+
+def _nested(code: CodeType) -> list[CodeType]:
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [code, *(one for constant in inner for one in _nested(constant))]
+
+
+def _home(rule: object) -> str:
+    """The package of a rule that was installed, which is the user's all the same."""
+    home = str(getattr(rule, "__module__", "")).partition(".")[0]
+    return "" if home in (*PACKAGES, "functools") else home
+
+
+def _is_own(function: FunctionType, home: str) -> bool:
+    file = function.__code__.co_filename
+    at_home = str(function.__module__).partition(".")[0] == home and not our_module(file)
+    return at_home or is_users_file(file)
+
+
+def _parts(rule: object) -> Iterator[Any]:
+    # Holding each object keeps its id from being reused.
+    queue, seen, home = deque([rule]), dict[int, object](), _home(rule)
+    while queue and len(seen) < _MOST_OBJECTS:
+        item = queue.popleft()
+        if id(item) in seen:
+            continue
+        seen[id(item)] = item
+        yield item
+        with suppress(Exception):
+            if isinstance(item, str) and _COMPARES.search(item):
+                # A query, as in people.query("score > 0.7 and group == 'north'").
+                queue.extend(quoted or number for quoted, number in _LITERAL.findall(item[:1000]))
+            elif not isinstance(item, numbers.Real | Decimal | str):
+                queue.extend(_reachable(item, home))
 
 
 def _reachable(item: Any, home: str) -> Iterator[Any]:
@@ -78,8 +120,7 @@ def _reachable(item: Any, home: str) -> Iterator[Any]:
         for cell in item.__closure__ or ():
             with suppress(ValueError):
                 yield cell.cell_contents
-        at_home = str(item.__module__).partition(".")[0] == home
-        if at_home or is_users_file(item.__code__.co_filename):
+        if _is_own(item, home):
             yield from (item.__defaults__, item.__kwdefaults__)
             yield from _in_code(item.__code__, item.__globals__)
     elif isinstance(item, MethodType):
@@ -96,6 +137,8 @@ def _reachable(item: Any, home: str) -> Iterator[Any]:
         yield from (item.start, item.stop)
     elif type(item).__module__ == "numpy" and getattr(item, "size", 101) <= 100:
         yield item.tolist()
+    elif isinstance(item, property):
+        yield item.fget
     elif hasattr(item, "__wrapped__") and not _is_users(item, home):
         yield item.__wrapped__
     elif _is_users(item, home):

@@ -37,6 +37,8 @@ class Populations:
         large: bool = True,
     ) -> None:
         self.domain, self.floats, self.large = domain, floats, large
+        self.odd_labels = False
+        """Whether labels may be empty, or other than text."""
         self.hints = hints or Hints()
         self.wholes = [whole for whole in self.hints.wholes if whole <= LARGEST_HINTED_BUCKET]
         self.parts = [number for number in self.hints.numbers if number < 1]

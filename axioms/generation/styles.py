@@ -5,21 +5,40 @@ Everywhere in the generators, small random numbers give plain values: Hypothesis
 """
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
 
 T = TypeVar("T")
 
+_WEIGHT = itemgetter(0)
 _TIDY = (2, 4, 3, 5, 10, 10, 12, 20, 100, 100, 1000)
 _FINE = (10**4, 10**6, 999_983, 10**9, 2**32, 10**12, 2**61 - 1, 10**30)
 _ROUND = (10, 16, 64, 100, 128, 256, 500, 1000, 1024, 4096, 10**4, 2**15, 2**16, 10**5, 10**6)
 
 
+class Dice(Random):
+    """The search's random numbers: `Random`, at a third of the cost for small whole ones.
+
+    While it is `bold`, rare choices are about as likely as common ones, so that they meet.
+    """
+
+    bold = False
+    getrandbits = Random.getrandbits
+
+    def randint(self, a: int, b: int) -> int:
+        width = b - a + 1
+        return a + int(self.random() * width) if 0 < width < 2**32 else super().randint(a, b)
+
+    def choice(self, seq: Any) -> Any:
+        return seq[int(self.random() * len(seq))]
+
+
 def weighted(rng: Random, options: Sequence[tuple[float, T]]) -> T:
-    mark = rng.random() * sum(weight for weight, _ in options)
+    mark = rng.random() * sum(map(_WEIGHT, options))
     for weight, option in options:
         mark -= weight
         if mark < 0:

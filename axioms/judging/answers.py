@@ -28,7 +28,8 @@ def read_answer(answer: Any, instance: Instance) -> tuple[Allocation, Q]:
     roundoff = ZERO
     for index, share in enumerate(shares):
         if type(share) is float and math.isfinite(share):
-            shares[index], roundoff = Q(share), roundoff or DOUBLE
+            # Through its ratio, a float converts in a third of the time.
+            shares[index], roundoff = Q(*share.as_integer_ratio()), roundoff or DOUBLE
         elif type(share) is not Q:
             try:
                 shares[index], precision = read_share(share)

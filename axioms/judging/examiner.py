@@ -2,7 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
@@ -17,8 +19,10 @@ from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.answers import read_answer
 from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
+from axioms.judging.memory import Memory
 from axioms.judging.picking.selector import Selector
 from axioms.judging.tolerance import Tolerances, allowance, own_rounding, stated_tolerance
+from axioms.judging.tracing import Tracer
 from axioms.judging.watchdog import Watchdog
 
 T = TypeVar("T")
@@ -26,8 +30,6 @@ T = TypeVar("T")
 DEFAULT_TIMEOUT = 6.0
 REPEATS = 3
 """How often a rule must give the same answer again before anything is said of it."""
-
-_TINY, _SHORT_TABLE, _MOST_KNOWN = 5, 40, 30_000
 
 
 class Breach(NamedTuple):
@@ -105,7 +107,8 @@ class Examiner:
     observer: Observer | None = None
     deadline: float = math.inf
     """The `time.time()` after which a call raises OutOfTime."""
-    known: dict[tuple[Instance, Q], Run | RuleFault] = field(default_factory=dict, repr=False)
+    known: Memory = field(default_factory=Memory, repr=False)
+    tracer: Tracer | None = field(default=None, repr=False)
     skipped: int = field(default=0, init=False)
     """How many cases have failed a precondition."""
     unsuited: int = field(default=0, init=False)
@@ -133,10 +136,20 @@ class Examiner:
             conditions["whole_budgets"] = True
         return conditions
 
+    @contextmanager
+    def traced_by(self, tracer: Tracer | None) -> Iterator[None]:
+        usual, self.tracer = self.tracer, tracer
+        try:
+            yield
+        finally:
+            self.tracer = usual
+
     def guarded(self, problem: Problem, function: Callable[..., T], *arguments: Any) -> T:
         """Call something that runs the rule on `problem`, and turn any failure into a RuleFault."""
         self._starting(problem)
         try:
+            if self.tracer is not None and self.tracer.is_needed():
+                return self.tracer.call(self.watchdog.call, function, *arguments)
             return self.watchdog.call(function, *arguments)
         except (KeyboardInterrupt, OutOfTime):
             raise
@@ -163,28 +176,25 @@ class Examiner:
 
     def _shares(self, problem: Problem) -> Run:
         instance, k, _ = problem
-        assume(self.domain.budgets.holds(k))
-        assume(self.domain.where is None or self.domain.where(instance, k))
+        domain = self.domain
+        assume(domain.budgets.holds(k) and (domain.where is None or domain.where(instance, k)))
         shares, roundoff = read_answer(self.rule(instance, k), instance)
-        return Run(instance, k, shares, roundoff=roundoff)
+        return Run(instance, k, shares, False, None, roundoff)
 
     def recall(self, problem: Problem) -> Run:
-        """As `run`, but a small problem that was put before is not put again."""
+        """As `run`, but a problem that was put before is not put again."""
         instance, k, origins = problem
-        if instance.size > (_TINY if self.domain.columns is None else _SHORT_TABLE):
-            return self.run(problem)
-        if (run := self.known.get((instance, k))) is None:
-            if len(self.known) > _MOST_KNOWN:
-                self.known.clear()
+        shelf, key = self.known.place(instance, k)
+        if (run := shelf.get(key)) is None:
             try:
-                run = self.run(problem)
+                run = shelf[key] = self.run(problem)
             except RuleFault as fault:
-                if fault.kind != SKIPPED:
-                    raise
-                run = RuleFault(problem, SKIPPED, fault.reason)
-            self.known[instance, k] = run
+                if fault.is_local:
+                    shelf[key] = copy(fault)  # Without the frames that its traceback holds.
+                raise
+            return run
         if isinstance(run, RuleFault):
-            raise run.with_traceback(None)
+            raise copy(run)
         return run.after(origins)
 
     def repeat(self, run: Run) -> None:
@@ -280,14 +290,21 @@ class Examiner:
             raise axiom_errors.failure(subject, error, case.instance, case.k) from error
 
     def _judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
-        roundoff = max(self.roundoff, runs[0].roundoff, runs[-1].roundoff)
+        roundoff = self.roundoff
+        for run in runs:
+            if run.roundoff > roundoff:
+                roundoff = run.roundoff
         asked = self.tolerances.of(axiom)
         stated = tolerance = stated_tolerance(asked, roundoff)
         clashes, widest, applies = [], ZERO, False
         for obligation in axiom_errors.require_obligations(axiom.obligations(*runs)):
             if type(obligation) is not Obligation:
                 raise axiom_errors.not_an_obligation(obligation)
-            applies = True
+            applies, values = True, obligation.values
+            if len(values) == 2:  # Nearly all the search's time would go to `clash` otherwise.
+                a, b = values
+                if type(a) is Q is type(b) and (a == b if obligation.equal else a >= b):
+                    continue
             gap, i, j = obligation.clash()
             if not gap:
                 continue

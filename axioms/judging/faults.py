@@ -34,6 +34,11 @@ class RuleFault(Exception):
         self.problem, self.kind, self.reason, self.trace = problem, kind, reason, trace
         self.conditions: dict[str, Any] = {}  # The examiner's, if it has died with the rule.
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the rule merely failed on this problem, and can still be judged on others."""
+        return self.kind not in (HANG, CRASH, UNREPEATABLE)
+
     def __str__(self) -> str:
         return self.reason
 

@@ -45,5 +45,7 @@ def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
     try:
         examiner.run(problem)
     finally:
-        sys.setprofile(outer)
+        sys.setprofile(outer if callable(outer) else None)
+        if hasattr(outer, "enable"):  # cProfile's is no function, and installs itself.
+            outer.enable()
     return any(module.startswith(_SOLVERS) for module in modules)

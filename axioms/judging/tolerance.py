@@ -11,6 +11,8 @@ from axioms.core.obligations import Obligation
 from axioms.core.runs import Run
 from axioms.judging.answers import DOUBLE, read_share
 
+_FOR_DOUBLES = Q(1, 10**9)
+
 
 @dataclass(frozen=True)
 class Tolerances:
@@ -29,7 +31,7 @@ def stated_tolerance(asked: Q | None, roundoff: Q) -> Q:
         return asked
     if not roundoff:
         return ZERO
-    return Q(1, 10**9) if roundoff <= DOUBLE else Q(1, 10**5) if roundoff < 1e-6 else Q(1, 100)
+    return _FOR_DOUBLES if roundoff <= DOUBLE else Q(1, 10**5) if roundoff < 1e-6 else Q(1, 100)
 
 
 def allowance(

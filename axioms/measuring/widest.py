@@ -36,6 +36,8 @@ _NUDGES = (Q(1, 4), Q(1, 12), Q(1, 100))
 class Hunt(Batch):
     """A batch in which no axiom is ever settled. `counts` has what each has shown."""
 
+    skips_crashes = False
+
     def __init__(
         self, examiner: Examiner, hints: Hints, axioms: Sequence[Axiom], seed: int
     ) -> None:

@@ -2,6 +2,8 @@
 
 import textwrap
 from collections.abc import Iterator
+from itertools import groupby
+from pathlib import PurePath
 
 from allocators import Allocation
 from allocators.labels import columns, printable
@@ -46,7 +48,8 @@ def explain_result(result: Verdict, *, code: bool = True) -> str:
     rule, found = printable(result.rule), result.counterexample
     if found is None:
         summary = f"{rule}, {result.axiom}: {result.status}."
-        return " ".join(filter(None, (summary, _tried(result), result.caveat, result.reason)))
+        notes = _tried(result), _unreached(result), result.caveat, result.reason
+        return " ".join(filter(None, (summary, *notes)))
     if result.status == "error":
         title = f"{rule} gave an error. {result.reason}"
         body = [f"On this input, with k = {number(found.problems[0].k)}:", "", tables(found)]
@@ -137,6 +140,16 @@ def _tried(result: Verdict) -> str:
     return f"Tried {count(result.cases, 'case')}: {result.scope}.{_tolerance(result)}{gap}"
 
 
+def _unreached(result: Verdict) -> str:
+    places = []
+    for file, lines in result.unreached:
+        runs = [[n for _, n in run] for _, run in groupby(enumerate(lines), lambda x: x[1] - x[0])]
+        shown = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
+        noun = "lines" if len(lines) > 1 else "line"
+        places.append(f"{noun} {listing(shown, 20)} of {printable(PurePath(file).name)}")
+    return f"No case reached {', or '.join(places)}." if places else ""
+
+
 def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
     """What was tried and what stood in the way, said once for all the axioms that it applies to."""
     notes: dict[str, dict[str, None]] = {}
@@ -144,7 +157,12 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
         lead = {"proved": "Proved for", "not_found": "Tried:"}.get(result.status)
         lead = "Holds in its only case:" if result.only_case else lead
         tried = lead and f"{lead} {result.scope}.{_tolerance(result)}"
-        for note in (tried, result.caveat, result.reason if result.status != "error" else None):
+        for note in (
+            tried,
+            _unreached(result),
+            result.caveat,
+            result.reason if result.status != "error" else None,
+        ):
             if note:
                 notes.setdefault(note, {})[result.axiom] = None
     for note, axioms in notes.items():

@@ -189,8 +189,8 @@ def _fitted(stored: Stored, columns: Columns | None) -> Sequence[Problem]:
     return ()
 
 
-def add_to(path: Path, result: Result, seed: int) -> None:
-    """Add a counterexample unless it is there. All else in the file stays as it is."""
+def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None) -> None:
+    """Add a counterexample unless it is there, in place of `bettered`. All else stays as it is."""
     assert result.counterexample is not None
     fresh = Report((result,), seed).to_dict()
     problems = [problem[:2] for problem in result.counterexample.problems]
@@ -201,9 +201,12 @@ def add_to(path: Path, result: Result, seed: int) -> None:
                 if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
                     return
             content = file.content
+            old_entry = bettered and json.loads(json.dumps(Report((bettered,), seed).to_dict()))
+            gone = old_entry["results"] if old_entry else []
             fresh = content | {
                 "format": max(content["format"], fresh["format"]),
-                "results": content["results"] + fresh["results"],
+                "results": [one for one in content["results"] if one not in gone]
+                + fresh["results"],
             }
         write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
 

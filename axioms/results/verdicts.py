@@ -45,6 +45,8 @@ class Verdict:
     """Whether a `not_found` judged the one case that its scope holds, and so leaves no doubt."""
     sampling: Sampling | None = None
     """Set if the verdict rests on sampled chances."""
+    unreached: tuple[tuple[str, tuple[int, ...]], ...] = field(default=(), compare=False)
+    """For a `not_found`, each file with the lines of the rule that no case of the check reached."""
 
     @property
     def rule(self) -> str:
@@ -70,6 +72,7 @@ class Verdict:
             "traceback": self.traceback,
             "builtin_rule": self.name.builtin,
             "own_axiom": self.own_axiom,
+            "unreached": [{"file": file, "lines": list(lines)} for file, lines in self.unreached],
         } | ({"sampling": self.sampling and self.sampling.to_dict()} if self.picks else {})
 
 

@@ -68,9 +68,9 @@ class Session(ABC):
         found = findings.violation(self.examiner, axiom, case, scope=scope, **fields)
         self._results[axiom.name] = found
 
-    def _save(self, axiom: Axiom) -> None:
-        if self.options.saved is not None:
-            storage.add_to(self.options.saved, self._results[axiom.name], self.options.seed)
+    def _save(self, axiom: Axiom, bettered: Result | None = None) -> None:
+        if (path := self.options.saved) is not None:
+            storage.add_to(path, self._results[axiom.name], self.options.seed, bettered)
 
     def _fail(self, axiom: Axiom, fault: RuleFault, *, shrunk: bool = True) -> None:
         """Report the rule's failure once, and leave the other open axioms unknown."""

@@ -4,30 +4,29 @@ from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import cast
 
-from allocators import InputError, Instance, Q
+from allocators import InputError, Q
 from allocators.allocation import budget
 from axioms.catalogue.definition import Axiom
-from axioms.core.runs import Case, Problem
-from axioms.core.wording import count, number, people
-from axioms.generation.hints import harvest
+from axioms.core.runs import Case
+from axioms.core.wording import count
+from axioms.generation.hints import harvest, users_code
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import HANG, RuleFault
-from axioms.judging.picking.examiner import PickingExaminer
-from axioms.judging.picking.selector import Selector
-from axioms.judging.roundoff import find_roundoff
+from axioms.judging.tracing import Tracer
 from axioms.results.report import Result
 from axioms.running import findings
 from axioms.running.clock import Clock
 from axioms.running.options import Options
 from axioms.running.session import Session
-from axioms.search import audit, lotteries, plan, survey, tables
-from axioms.search.batch import Outcome, Stage, Tally
-from axioms.search.workers import Orders, Workshop, outcomes
+from axioms.search import audit, lotteries, plan, tables
+from axioms.search.batch import Stage, Tally, Yield
+from axioms.search.conclusions import Extent, mostly_crashed
+from axioms.search.preparation import prepare
+from axioms.search.workers import Orders, Workshop, yields
 
-_LEAST_PART_JUDGED = Q(1, 100)
 _BY_HAND = 12  # The most rows that an audit is content to shrink a table to.
+_HOPELESS = 300  # So many crashes, with next to no answers, end the search.
 
 
 class _MoreLuckError(Exception):
@@ -35,7 +34,10 @@ class _MoreLuckError(Exception):
 
 
 class Search(Session):
-    """`last` is one more stage, run in this process for the axioms that are still open."""
+    """`last` is one more stage, run in this process for the axioms that are still open.
+
+    `error` is a crash that another search has reported. This one then only skips crashes.
+    """
 
     def __init__(
         self,
@@ -44,6 +46,7 @@ class Search(Session):
         k: object = None,
         observer: Observer | None = None,
         last: Stage | None = None,
+        error: Result | None = None,
     ) -> None:
         self.instance = population = None if instance is None else options.population(instance)
         if population is None and k is not None:
@@ -56,25 +59,34 @@ class Search(Session):
             if self.k is not None and not domain.allows_budget(population, self.k):
                 kind = "whole budgets" if domain.budgets.holds(self.k) else "other budgets"
                 raise InputError(f"The domain has only {kind}, and k is {k}.")
-        self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
-        self._last, self._limit, self._cut_short = last, "", ""
-        self._clock = Clock(options.time_limit)
+        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self._last, self._clock = last, Clock(options.time_limit)
+        self.extent = Extent(population, self.k, error=error)
+        self._unsettled: dict[str, Q] = {}
+        """The people in each counterexample that enumeration may yet better."""
 
-    def _open(self) -> list[str]:
-        return [axiom.name for axiom in self.options.axioms if axiom.name not in self._results]
+    def _open(self, stage: Stage | None = None) -> list[str]:
+        """The axioms without a verdict, and those whose counterexample the stage could better."""
+        level = stage and stage.enumerates
+        return [
+            name
+            for name in (axiom.name for axiom in self.options.axioms)
+            if name not in self._results or (level and level <= self._unsettled.get(name, 0))
+        ]
 
     def _cases(self, axiom: Axiom) -> int:
-        return self._tallies[axiom.name].cases
+        return self.tallies[axiom.name].cases
 
     def _steps(self) -> Generator[tuple[int, int], None, None]:
-        domain = self.examiner.domain
+        domain, error = self.examiner.domain, self.extent.error
         while True:
             try:
                 return (yield from self._search())
             except _MoreLuckError:
                 self._results.clear()
-                self._tallies.clear()
-                self.examiner.domain, self._limit = domain, ""
+                self.tallies.clear()
+                self._unsettled.clear()
+                self.examiner.domain, self.extent.error = domain, error
 
     def _search(self) -> Generator[tuple[int, int], None, None]:
         try:
@@ -83,121 +95,117 @@ class Search(Session):
         except RuleFault as fault:
             self._stop(self.options.axioms[0], fault)
             return
-
-        def orders() -> Orders:
-            self.examiner.deadline = self._clock.deadline(len(self._open()))
-            return Orders(self._open(), self.examiner.deadline)
-
-        with closing(outcomes(workshop, stages, orders, self.options.jobs)) as arriving:
-            for done, (stage, outcome) in enumerate(zip(stages, arriving, strict=False), start=1):
-                if outcome.fault is not None and outcome.blamed in self._results:
-                    # A worker tripped over an axiom that is settled by now; one job would not have.
-                    outcome = workshop.perform(stage, orders())
-                if outcome.late:
-                    self._cut_short = (
+        last_level = max((n for n, one in enumerate(stages, start=1) if one.enumerates), default=0)
+        with closing(yields(workshop, stages, self._orders, self.options.jobs)) as arriving:
+            for done, (stage, found) in enumerate(zip(stages, arriving, strict=False), start=1):
+                if self._needs_redoing(stage, found):
+                    found = workshop.perform(stage, self._orders(stage))
+                if found.late:
+                    self.extent.cut_short = (
                         f", until the time limit of {self.options.time_limit:g} s ended it "
                         f"after {done - 1:,} of {count(len(stages), 'stage')}"
                     )
-                self._absorb(outcome, workshop)
+                self._absorb(stage, found, workshop)
                 yield done, len(stages)
-                if outcome.late or not self._open():
+                if found.late or not (self._open() or (self._unsettled and done < last_level)):
                     return
         if self._last is not None:
-            self._absorb(workshop.perform(lotteries.short(self._last), orders()), workshop)
+            last = lotteries.short(self._last)
+            self._absorb(last, workshop.perform(last, self._orders(last)), workshop)
 
     def _prepare(self) -> tuple[Workshop, list[Stage]]:
-        examiner, instance = self.examiner, self.instance
-        hints = harvest(
-            self.options.rule, examiner.domain
-        )  # Before a call fills the rule's caches.
-        if isinstance(examiner, PickingExaminer):
-            stages = self._plan_tables(examiner)
-        elif instance is None:
-            problems = survey.small_problems(examiner.domain)
-            examiner.roundoff = find_roundoff(examiner, problems)
-            stages = self._plan(problems[-1].instance)
-        else:
-            budgets = [instance.size // 3, instance.size // 2] if self.k is None else [self.k]
-            examiner.roundoff = find_roundoff(examiner, [Problem(instance, Q(k)) for k in budgets])
-            stages = audit.stages(instance, self.k, self.options.effort)
-        if instance is None and self._saved:
+        examiner, rule = self.examiner, self.options.rule
+        hints = harvest(rule, examiner.domain)  # Before a call fills the rule's caches.
+        if self.instance is None and examiner.tracer is None and (codes := users_code(rule)):
+            examiner.tracer = Tracer(codes)
+        stages, options, self.extent.limit = prepare(examiner, self.options, self.instance, self.k)
+        if options is not self.options:
+            self.options = options
+            self._saved = self._saved_cases()
+        if self.instance is None and self._saved:
             stages.insert(0, lotteries.patient(plan.saved_stage(self._saved)))
-        return Workshop(replace(examiner), hints, self.options.axioms, self.options.seed), stages
+        odd_labels = self.instance is None and examiner.domain.labels is None
+        return Workshop(replace(examiner), hints, options.axioms, options.seed, odd_labels), stages
 
-    def _plan_tables(self, examiner: PickingExaminer) -> list[Stage]:
-        instance, effort = self.instance, self.options.effort
-        habits = tables.survey(examiner, instance, self.k)
-        self.options = self.options.suited_to(random=habits.random, sampled=habits.only_sampled)
-        self._saved = self._saved_cases()
-        if instance is not None:
-            first = [lotteries.first_of_audit(instance, self.k, effort)] * self._draws_lots()
-            return first + audit.stages(instance, self.k, effort)
-        domain = examiner.domain = habits.domain
-        if domain.groups.least > 1 and not domain.gives("groups"):
-            self._limit += ", with two or more groups"
-        kind = lotteries if self._draws_lots() else tables
-        return list(kind.stages(domain, effort, cast(Selector, examiner.rule)))
+    def _orders(self, stage: Stage) -> Orders:
+        self.examiner.deadline = self._clock.deadline(len(self._open()) + len(self._unsettled))
+        return Orders(self._open(stage), self.examiner.deadline)
 
-    def _draws_lots(self) -> bool:
-        return isinstance(self.examiner, PickingExaminer) and bool(self.examiner.drawing.variation)
+    def _needs_redoing(self, stage: Stage, found: Yield) -> bool:
+        """Whether a worker, with orders that are out of date, came back unlike one job would."""
+        tried, wanted = set(found.tallies), set(self._open(stage))
+        if not tried > wanted:
+            return tried != wanted
+        tracer = self.examiner.tracer
+        return found.fault is not None or bool(tracer and tracer.is_news(found.unreached))
 
-    def _plan(self, sample: Instance) -> list[Stage]:
-        domain, effort = self.examiner.domain, self.options.effort
-        stages = plan.stages(domain, effort)
-        unbounded = domain.max_people is None and domain.sizes.most is None
-        if unbounded and (caps := survey.affordable_people(self.examiner, sample)):
-            usually, at_most = (max(cap, 10 * domain.fewest) for cap in caps)
-            self.examiner.domain = domain.capped(at_most)
-            self._limit = f", up to {people(at_most)} since the rule works person by person"
-            stages = [stage._replace(max_people=usually) for stage in stages]
-            stages += plan.short_search(at_most, effort.sampled // 100)
-        return stages
+    def _absorb(self, stage: Stage, found: Yield, workshop: Workshop) -> None:
+        if self.examiner.tracer is not None:
+            self.examiner.tracer.merge(found.unreached)
+        names = self._open(stage)
+        tried = [axiom for axiom in self.options.axioms if axiom.name in names]
+        for axiom in tried:
+            self.tallies[axiom.name].add(found.tallies[axiom.name])
+        self._report_first_crash(tried)
+        for axiom in tried:
+            if axiom.name in self._open(stage):
+                self._settle(axiom, self.tallies[axiom.name], workshop)
+        if found.fault is not None:
+            self._unsettled.clear()
+            if names := self._open():
+                blamed = found.blamed if found.blamed in names else names[0]
+                self._stop(next(a for a in self.options.axioms if a.name == blamed), found.fault)
 
-    def _absorb(self, outcome: Outcome, workshop: Workshop) -> None:
-        for axiom in self.options.axioms:
+    def _report_first_crash(self, tried: list[Axiom]) -> None:
+        """One axiom carries the error, if possible one that has no counterexample to lose."""
+        crashes = [
+            (axiom, crash)
+            for axiom in tried
+            if (crash := self.tallies[axiom.name].crash) and axiom.name not in self._results
+        ]
+        if crashes and self.extent.error is None:
+            axiom, crash = min(crashes, key=lambda pair: self.tallies[pair[0].name].settled)
+            error = findings.error(self.examiner, axiom, crash, cases=self._cases(axiom))
+            self._results[axiom.name] = self.extent.error = error
+
+    def _settle(self, axiom: Axiom, tally: Tally, workshop: Workshop) -> None:
+        if tally.proved:
+            self._results[axiom.name] = self.extent.proved(self.examiner, axiom, tally)
+        elif tally.witness is not None:
+            bettered = self._results[axiom.name] if self._unsettled.pop(axiom.name, 0) else None
+            try:
+                self._record_violation(axiom, tally.witness, tally, workshop)
+            except findings.UnconfirmedError:
+                # Either chance made it suspect, or only a larger case stood its test.
+                tally.witness = None
+            except RuleFault as fault:
+                self._results.pop(axiom.name, None)
+                self._stop(axiom, fault)
+                return
             if axiom.name in self._results:
-                continue
-            tally = self._tallies[axiom.name]
-            tally.add(outcome.tallies[axiom.name])
-            if tally.proved:
-                fields = {"cases": tally.cases, "scope": self._proved_scope()}
-                self._results[axiom.name] = findings.verdict(
-                    self.examiner, axiom, "proved", **fields
-                )
-            elif tally.witness is not None:
-                try:
-                    self._record_violation(axiom, tally.witness, tally, workshop)
-                except findings.UnconfirmedError:
-                    # Either chance made it suspect, or only a larger case stood its test.
-                    tally.witness = None
-                    if axiom.name in self._results:
-                        self._save(axiom)
-                except RuleFault as fault:
-                    self._results.pop(axiom.name, None)
-                    self._stop(axiom, fault)
-        if outcome.fault is not None and (names := self._open()):
-            blamed = outcome.blamed if outcome.blamed in names else names[0]
-            self._stop(next(a for a in self.options.axioms if a.name == blamed), outcome.fault)
+                self._save(axiom, bettered)
+        elif tally.crashed > _HOPELESS and mostly_crashed(tally):
+            self._results.setdefault(axiom.name, self._result(axiom, False))
 
     def _record_violation(self, axiom: Axiom, case: Case, tally: Tally, workshop: Workshop) -> None:
         examiner = self.examiner
         self._record(axiom, case, tally.scope or "not shrunk")
         if self.instance is not None:
             case = findings.shrink(examiner, axiom, case, people=False, budget=self.k is None)
-            self._record(axiom, case, self._audit_scope())
+            self._record(axiom, case, self.extent.audit_scope())
             small = findings.shrink(examiner, axiom, case)
             if examiner.domain.columns and small.instance.size > _BY_HAND:
                 small = self._smaller(axiom, small, workshop) or small
             if small.instance.size < case.instance.size:
                 shrunk = findings.violation(examiner, axiom, small).counterexample
-                self._record(axiom, case, self._audit_scope(), shrunk=shrunk)
+                self._record(axiom, case, self.extent.audit_scope(), shrunk=shrunk)
         elif tally.scope is None:
             case = findings.shrink(examiner, axiom, case)
             self._record(axiom, case, findings.SHRUNK)
             while smaller := self._smaller(axiom, case, workshop):
                 case = smaller
                 self._record(axiom, case, findings.SHRUNK)
-        self._save(axiom)
+            self._unsettled[axiom.name] = case.instance.size
 
     def _smaller(self, axiom: Axiom, case: Case, workshop: Workshop) -> Case | None:
         orders = Orders([axiom.name], self.examiner.deadline)
@@ -209,71 +217,22 @@ class Search(Session):
     def _stop(self, axiom: Axiom, fault: RuleFault) -> None:
         if self.examiner.learns_from(fault):
             raise _MoreLuckError
+        self._unsettled.clear()
         # A rule that is too slow for the user's population need not hang on any part of it.
         self._fail(axiom, fault, shrunk=self.instance is None or fault.kind != HANG)
-
-    def _audit_scope(self) -> str:
-        return "this population" + ("" if self.k is None else f" at k = {number(self.k)}")
-
-    def _proved_scope(self) -> str:
-        whole = "whole " if self.examiner.domain.whole_budgets else ""
-        return f"this population at every {whole}budget, if the rule is a pure function"
-
-    def _why_unknown(self, axiom: Axiom, tally: Tally, interrupted: bool) -> str | None:
-        if interrupted:
-            return f"Interrupted after {count(tally.cases, 'case')}, with none found so far."
-        if tally.skipped and tally.cases < _LEAST_PART_JUDGED * tally.skipped:
-            return (
-                f"Only {tally.cases:,} of {count(tally.cases + tally.skipped, 'case')} met the "
-                "preconditions, and the rest were skipped. Narrow the Domain to suit the rule."
-            )
-        if tally.cases:
-            return None
-        if tally.unsuited:
-            return findings.needs_exact_chances(axiom.name)
-        if self._cut_short:
-            return f"No case was judged within the time limit of {self.options.time_limit:g} s."
-        return findings.why_no_case(axiom, self.examiner.domain)
 
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
         if axiom.name in self._results:
             return self._results[axiom.name]
-        tally, examiner = self._tallies[axiom.name], self.examiner
-        if reason := self._why_unknown(axiom, tally, interrupted):
-            return findings.verdict(examiner, axiom, "unknown", cases=tally.cases, reason=reason)
-        if self.instance is not None:
-            scope = self._audit_scope()
-        else:
-            swept = f"; every budget on {count(tally.swept, 'instance')}" if tally.swept else ""
-            kinds = (
-                "enumerated and random tables"
-                if examiner.domain.columns
-                else "enumerated, random and guided cases"
-            )
-            scope = (
-                f"{kinds} in {self.options.domain}{self._limit}, "
-                f"at {self.options.effort.name} effort{swept}"
-            )
-        scope += self._cut_short
-        if tally.unsuited:
-            scope += "; only where the first chances were exact"
-        if tally.skipped:
-            scope += f"; {count(tally.skipped, 'more case')} skipped by a precondition"
-        fields = {"cases": tally.cases, "scope": scope, "gap": tally.gap}
-        fields["only_case"] = self.k is not None and not axiom.compares and not tally.missed
-        fields["missed"] = tally.missed
-        if tally.tolerance:
-            fields["tolerance"] = tally.tolerance
-        if tally.unswept and not tally.swept:
-            fields["reason"] = f"Budgets were sampled, not swept. {tally.unswept}"
-        return findings.verdict(examiner, axiom, "not_found", **fields)
+        tally = self.tallies[axiom.name]
+        return self.extent.conclude(self.examiner, self.options, axiom, tally, interrupted)
 
 
 def _search_below(workshop: Workshop, orders: Orders, size: Q) -> Case | None:
     """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
     domain = workshop.examiner.domain
     for stage in (plan if domain.columns is None else tables).below(size, domain):
-        outcome = workshop.perform(lotteries.short(stage), orders)
-        if (witness := outcome.tallies[orders.axioms[0]].witness) or outcome.fault:
+        found = workshop.perform(lotteries.short(stage), orders)
+        if (witness := found.tallies[orders.axioms[0]].witness) or found.fault:
             return witness
     return None

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
-from itertools import combinations_with_replacement, islice
+from functools import lru_cache, partial
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import group_name
-from axioms.core.domain import Domain
+from axioms.core.domain import Domain, Span
 from axioms.core.runs import Case
 from axioms.search.batch import Batch, Stage
 
@@ -31,14 +31,22 @@ def stages(domain: Domain, effort: str) -> Iterator[Stage]:
         for fine, reach in enumerate(_REACH[effort]):
             if people <= reach:
                 level = _Level(people, bool(fine), people < reach)
-                count = sum(1 for _ in _populations(domain, level))
+                count = len(_populations(domain, level))
                 for start in range(0, count, _INSTANCES_PER_STAGE):
-                    yield Stage(f"enumeration {level} {start}", partial(_enumerate, level, start))
+                    work = partial(_enumerate, level, start)
+                    yield Stage(f"enumeration {level} {start}", work, enumerates=people)
 
 
-def _populations(domain: Domain, level: _Level) -> Iterator[list[tuple[Q, ...]]]:
+def _populations(domain: Domain, level: _Level) -> list[list[tuple[Q, ...]]]:
     """Lists of groups, each a tuple with one probability per person."""
-    grid, coarse = domain.grid(fine=level.fine)[::-1], set(domain.grid(fine=False))
+    grids = (tuple(domain.grid(fine=fine)[::-1]) for fine in (level.fine, False))
+    return _on_grid(level, domain.groups, *grids)
+
+
+@lru_cache(maxsize=10)
+def _on_grid(
+    level: _Level, span: Span, grid: tuple[Q, ...], coarse: tuple[Q, ...]
+) -> list[list[tuple[Q, ...]]]:
     groups = [
         group
         for size in range(level.people, 0, -1)
@@ -49,15 +57,14 @@ def _populations(domain: Domain, level: _Level) -> Iterator[list[tuple[Q, ...]]]
     def extend(chosen: list[tuple[Q, ...]], left: int, start: int) -> Iterator[list[tuple[Q, ...]]]:
         if not left:
             yield chosen
-        elif domain.groups.most is None or len(chosen) < domain.groups.most:
+        elif span.most is None or len(chosen) < span.most:
             for index in range(max(start, first_of_size[left]), len(groups)):
                 rest = left - len(groups[index])
                 yield from extend([*chosen, groups[index]], rest, 0 if level.every_order else index)
 
-    for population in extend([], level.people, 0):
-        seen_before = level.fine and all(coarse.issuperset(group) for group in population)
-        if len(population) >= domain.groups.least and not seen_before:
-            yield population
+    seen_before = {group for group in groups if level.fine and set(coarse).issuperset(group)}
+    everything = extend([], level.people, 0)
+    return [one for one in everything if len(one) >= span.least and not seen_before.issuperset(one)]
 
 
 def _enumerate(level: _Level, start: int, batch: Batch) -> None:
@@ -68,21 +75,22 @@ def _enumerate(level: _Level, start: int, batch: Batch) -> None:
         f"smallest with probabilities in {{{grid}}}, whole budgets "
         f"and groups {', '.join(labels[:6])} in that order"
     )
-    for population in islice(_populations(domain, level), start, start + _INSTANCES_PER_STAGE):
+    # Budgets that leave a choice come first: their counterexamples say more.
+    wholes = [Q(n) for n in range(level.people + 1)]
+    scopes = {a.name: f"{scope}; {a.change.grid}" if a.change.grid else scope for a in batch.open}
+    for population in _populations(domain, level)[start : start + _INSTANCES_PER_STAGE]:
         instance = Instance._of(
-            Bucket(domain.label(position), p, Q(size))
+            Bucket(domain.label(position), p, wholes[size])
             for position, group in enumerate(population)
             for p, size in Counter(group).items()
         )
         if not domain.allows(instance):
             continue
-        # Budgets that leave a choice come first: their counterexamples say more.
-        for k in map(Q, (*range(1, level.people + 1), 0)):
+        for k in (*wholes[1:], wholes[0]):
             if not batch.open:
                 return
             if not batch.visit(instance, k):
                 continue
             for axiom in batch.open:
                 steps = axiom.change.every(instance, k, domain)
-                narrower = f"; {axiom.change.grid}" if axiom.change.grid else ""
-                batch.judge(axiom, (Case(instance, k, step) for step in steps), scope + narrower)
+                batch.judge(axiom, map(partial(Case, instance, k), steps), scopes[axiom.name])

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import islice
+from operator import itemgetter
 
 from allocators import Q
 from axioms.changes import Departure, LargerBudget
@@ -10,12 +11,14 @@ from axioms.core.domain import Domain
 from axioms.core.runs import Case
 from axioms.generation.constructions import newcomer_case, theorem3_cases, theorem4_case
 from axioms.generation.generator import Generator
+from axioms.judging.faults import RuleFault
 from axioms.running.options import Effort
 from axioms.search import enumeration, guided
 from axioms.search.batch import Batch, Stage
 
 SAVED = "a saved counterexample"
 
+_TINY = 3
 _SAMPLED_PER_STAGE = 250
 _GUIDED_PER_STAGE = 200
 _SWEPT_PER_STAGE = 4
@@ -23,19 +26,23 @@ _MOST_BUCKETS_SWEPT = 12
 
 
 def stages(domain: Domain, effort: Effort) -> list[Stage]:
-    """Enumeration first. The other kinds take turns, so that a short hunt has had some of each."""
-    kinds = (
-        _numbered(
-            "sampling", partial(_sample, _SAMPLED_PER_STAGE), effort.sampled // _SAMPLED_PER_STAGE
-        ),
-        _numbered("constructions", _construct, 1 + effort.sampled // 10_000),
-        _numbered(
-            "guided", partial(guided.walk, _GUIDED_PER_STAGE), effort.guided // _GUIDED_PER_STAGE
-        ),
-        _numbered("sweep", _sweep, effort.swept // _SWEPT_PER_STAGE),
+    """The tiniest cases, and then all kinds in turn, those that find most for their cost first."""
+    enumerated = list(enumeration.stages(domain, effort.name))
+    tiny = [stage for stage in enumerated if stage.enumerates <= _TINY]
+    sampling, walk = partial(_sample, _SAMPLED_PER_STAGE), partial(guided.walk, _GUIDED_PER_STAGE)
+    kinds = (  # Each is spread evenly over a part of the search.
+        (0, 0.9, _numbered("sampling", sampling, effort.sampled // _SAMPLED_PER_STAGE)),
+        (0.01, 0.5, _numbered("guided", walk, effort.guided // _GUIDED_PER_STAGE)),
+        (0.05, 1, _numbered("constructions", _construct, 1 + effort.sampled // 10_000)),
+        (0.15, 1, _numbered("sweep", _sweep, effort.swept // _SWEPT_PER_STAGE)),
+        (0.3, 1, enumerated[len(tiny) :]),
     )
-    in_turn = filter(None, chain.from_iterable(zip_longest(*kinds)))
-    return [*enumeration.stages(domain, effort.name), *in_turn]
+    timed = [
+        (start + (end - start) * number / len(kind), stage)
+        for start, end, kind in kinds
+        for number, stage in enumerate(kind)
+    ]
+    return tiny + [stage for _, stage in sorted(timed, key=itemgetter(0))]
 
 
 def short_search(max_people: int, problems: int) -> list[Stage]:
@@ -117,7 +124,11 @@ def _sweep(batch: Batch) -> None:
                     continue
             if tally.unswept and not tally.swept:
                 continue  # The rule itself is probably in the way, not that one instance.
-            decision = sweep(batch.examiner, axiom, instance, step)
+            try:
+                decision = sweep(batch.examiner, axiom, instance, step)
+            except RuleFault as fault:
+                batch.skip(fault, [axiom])
+                continue
             tally.swept += decision.proved
             if decision.witness is not None:
                 batch.judge(axiom, [decision.witness])

@@ -1,4 +1,4 @@
-"""Running stages, here or spread over joblib's workers. Outcomes always come back in order."""
+"""Running stages, here or spread over joblib's workers. Their yields always come back in order."""
 
 import math
 import pickle
@@ -14,7 +14,7 @@ from axioms.core.ownership import is_users_file
 from axioms.generation.hints import Hints
 from axioms.generation.tables import generator_for
 from axioms.judging.examiner import Examiner
-from axioms.search.batch import Batch, Outcome, Stage
+from axioms.search.batch import Batch, Stage, Yield
 
 
 class Orders(NamedTuple):
@@ -31,29 +31,31 @@ class Workshop(NamedTuple):
     hints: Hints
     axioms: Sequence[Axiom]
     seed: int
+    odd_labels: bool = False
 
-    def perform(self, stage: Stage, orders: Orders) -> Outcome:
+    def perform(self, stage: Stage, orders: Orders) -> Yield:
         axioms = [axiom for axiom in self.axioms if axiom.name in orders.axioms]
         domain = self.examiner.domain
         if stage.max_people is not None:
             domain = domain.capped(stage.max_people)
         with replace(self.examiner, domain=domain, deadline=orders.deadline) as examiner:
             generator = generator_for(domain, self.hints, floats=bool(examiner.roundoff))
+            generator.odd_labels = self.odd_labels
             batch = Batch(examiner, generator, axioms, f"{self.seed}/{stage.name}")
             return batch.perform(stage)
 
 
-def outcomes(
-    workshop: Workshop, stages: Sequence[Stage], orders: Callable[[], Orders], jobs: int
-) -> Generator[Outcome, None, None]:
-    """One outcome per stage, for the axioms that were open when it was handed out."""
+def yields(
+    workshop: Workshop, stages: Sequence[Stage], orders: Callable[[Stage], Orders], jobs: int
+) -> Generator[Yield, None, None]:
+    """One yield per stage, for the axioms that were open when it was handed out."""
     if jobs == 1:
-        yield from (workshop.perform(stage, orders()) for stage in stages)
+        yield from (workshop.perform(stage, orders(stage)) for stage in stages)
         return
     from joblib import Parallel, delayed
 
     packed = _pack(workshop)
-    tasks = (delayed(_unpack_and_perform)(packed, stage, orders()) for stage in stages)
+    tasks = (delayed(_unpack_and_perform)(packed, stage, orders(stage)) for stage in stages)
     results = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(tasks)
     try:
         for outcome in results:  # noqa: UP028 (yield from would close `results` with a warning)
@@ -64,7 +66,7 @@ def outcomes(
             results.close()
 
 
-def _unpack_and_perform(packed: bytes, stage: Stage, orders: Orders) -> Outcome:
+def _unpack_and_perform(packed: bytes, stage: Stage, orders: Orders) -> Yield:
     workshop: Workshop = pickle.loads(packed)
     return workshop.perform(stage, orders)
 
@@ -87,7 +89,7 @@ def _pack(workshop: Workshop) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return dumps(workshop._replace(examiner=replace(workshop.examiner, known={})))
+        return dumps(workshop._replace(examiner=replace(workshop.examiner)))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The rule cannot be sent to workers ({error}). Use jobs=1.") from None
     finally:

@@ -29,7 +29,10 @@ def test_a_raise_is_reported_once_with_a_small_input_and_its_own_traceback():
             raise LookupError("too many")
         return uniform(instance, k)
 
-    error = only_error(fragile, axioms=["feasibility", "equalized_odds"])
+    error, other = report = check(fragile, axioms=["feasibility", "equalized_odds"], effort="quick")
+    assert (error.status, other.status, report.ok) == ("error", "not_found", False)
+    assert str(report).count("gave an error") == 1
+    assert "skipped because the rule failed (see the error under feasibility)" in other.scope
     assert error.counterexample.people == 41
     assert "LookupError: too many" in error.reason
     assert 'raise LookupError("too many")' in error.traceback

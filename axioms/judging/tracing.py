@@ -1,0 +1,75 @@
+"""Which lines of the user's rule have run.
+
+Tracing ends once all have. Another tracer, such as a coverage tool's, is set aside for each traced
+call and then put back.
+"""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from types import CodeType, FrameType
+from typing import Any, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+Lines: TypeAlias = Mapping[str, frozenset[int]]
+"""Line numbers, by file."""
+
+MOST_STEPS = 200_000
+"""A longer call is traced no further, so that tracing cannot make it seem to hang."""
+
+
+class Tracer:
+    def __init__(self, codes: Iterable[CodeType]) -> None:
+        self.spans: dict[tuple[str, int], set[int]] = {}
+        """The lines of each function, by its file and first line."""
+        self.left: dict[str, set[int]] = {}
+        self.steps = 0
+        for code in codes:
+            lines = {line for _, _, line in code.co_lines() if line} - {code.co_firstlineno}
+            self.spans.setdefault((code.co_filename, code.co_firstlineno), set()).update(lines)
+            self.left.setdefault(code.co_filename, set()).update(lines)
+
+    @property
+    def unreached(self) -> Lines:
+        return {file: frozenset(lines) for file, lines in sorted(self.left.items()) if lines}
+
+    def is_news(self, unreached: Lines) -> bool:
+        """Whether a copy that is left with these lines has reached any that this one has not."""
+        return any(lines.difference(unreached.get(file, ())) for file, lines in self.left.items())
+
+    def merge(self, unreached: Lines) -> None:
+        for file, lines in self.left.items():
+            lines.intersection_update(unreached.get(file, ()))
+
+    def is_needed(self) -> bool:
+        return any(self.left.values())
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        outer, self.steps = sys.gettrace(), 0
+        sys.settrace(self._entering())
+        try:
+            return function(*arguments)
+        finally:
+            sys.settrace(outer)
+
+    def _entering(self) -> Callable[[FrameType, str, Any], Any]:
+        spans, left = self.spans, self.left
+
+        def entering(frame: FrameType, event: str, argument: Any) -> Any:
+            code = frame.f_code
+            if (lines := left.get(code.co_filename)) is None:
+                return None
+            span = spans.get((code.co_filename, code.co_firstlineno))
+            return None if span is None else self._follower(frame, lines, span)
+
+        return entering
+
+    def _follower(self, frame: FrameType, left: set[int], span: set[int]) -> Any:
+        def follow(frame: FrameType, event: str, argument: Any) -> Any:
+            left.discard(frame.f_lineno)
+            self.steps += 1
+            if self.steps > MOST_STEPS:
+                sys.settrace(None)
+            return follow
+
+        return None if left.isdisjoint(span) else follow

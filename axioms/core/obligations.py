@@ -81,12 +81,12 @@ def equal(
 def all_equal(
     values: Sequence[Quantity], says: str = "{0} differs from {1}.", *, who: Sequence[object] = ()
 ) -> Obligation:
-    """Demand that all values agree."""
-    return Obligation(values, True, says, who or [None] * len(values))
+    """Demand that all values agree. They are copied, as an axiom may reuse its list."""
+    return Obligation(tuple(values), True, says, tuple(who) or [None] * len(values))
 
 
 def never_rising(
     values: Sequence[Quantity], says: str = "{0} is less than {1}.", *, who: Sequence[object] = ()
 ) -> Obligation:
     """Demand that no value is larger than an earlier one."""
-    return Obligation(values, False, says, who or [None] * len(values))
+    return Obligation(tuple(values), False, says, tuple(who) or [None] * len(values))

@@ -2,8 +2,8 @@
 
 import pytest
 
-from allocators import InputError, Instance, greedy, uniform
-from axioms import Variants, at_least, axiom, check, equal, prove
+from allocators import InputError, Instance, Q, greedy, uniform
+from axioms import Variants, all_equal, at_least, axiom, check, equal, exists, never_rising, prove
 
 PEOPLE = Instance({"A": {1: 1, 0: 1}, "B": {"1/2": 1}})
 
@@ -101,3 +101,24 @@ def test_a_sentence_can_name_both_sides():
     trailing, leading = result.counterexample.breaches[0].says.split(" trails ")
     assert "in B" in trailing
     assert "in A" in leading
+
+
+@pytest.mark.parametrize("demand", [all_equal, never_rising])
+def test_an_obligation_keeps_the_values_of_a_list_that_is_then_reused(demand):
+    @axiom
+    def reuses(run):
+        row = list(run.shares)
+        yield demand(row)
+        row[:] = [0, 1] if run.k == 0 else [0, 0]
+
+    def rare(instance, k):
+        first = 0 if k == Q(7, 13) else k / instance.size
+        return [first] + [k / instance.size] * (len(instance.buckets) - 1)
+
+    assert prove(uniform, shape=(2, 1), axioms=[reuses]).results[0].status == "proved"
+    for report in (
+        prove(rare, shape=(2, 1), axioms=[reuses]),
+        check(rare, instance=PEOPLE, axioms=[reuses], effort="quick"),
+    ):
+        assert report.results[0].status == "violated"
+    assert exists([reuses], people=2).status == "open"

@@ -38,14 +38,27 @@ def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
         ]
         for crowds in (_SMALL_CROWDS, _LARGE_CROWDS)
     )
-    *kinds, sampling = tables.kinds_of_stage(domain, effort, min(calls // 20, 5_000))
-    kinds.append([stage._replace(work=_sample) for stage in sampling])
-    # A ration is for first problems. A shape's serve several axioms; the others each bring more.
-    tiny, shapes, enumerated, sampled = (
-        [_rationed(stage, calls * part / len(kind)) for stage in kind]
-        for kind, part in zip(kinds, (0.04, 0.25, 0.03, 0.15), strict=True)
+    tiny, shapes, small_tables, sampling = tables.kinds_of_stage(
+        domain, effort, min(calls // 20, 5_000)
     )
-    return [*small[:2], *tiny, *small[2:], *shapes, *enumerated, *sampled, *large]
+    # A ration is for first problems. A shape's serve several axioms; the others each bring more.
+    # Quotas first break at about seven people, so the shapes up to there get most.
+    sizes = range(domain.fewest, domain.fewest + len(shapes))
+    return [
+        *small[:2],
+        *_sharing(0.04 * calls, tiny),
+        *small[2:],
+        *_sharing(0.25 * calls, shapes, [size**2 if size <= 7 else 16 for size in sizes]),
+        *_sharing(0.03 * calls, small_tables),
+        *_sharing(0.12 * calls, [stage._replace(work=_sample) for stage in sampling]),
+        *large,
+    ]
+
+
+def _sharing(calls: float, stages: list[Stage], weights: Sequence[int] = ()) -> list[Stage]:
+    weights = weights or [1] * len(stages)
+    pairs = zip(stages, weights, strict=True)
+    return [_rationed(stage, calls * weight / sum(weights)) for stage, weight in pairs]
 
 
 def first_of_audit(people: Instance, k: Q | None, effort: Effort) -> Stage:

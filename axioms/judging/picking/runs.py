@@ -10,7 +10,7 @@ from typing import Self, TypeAlias, cast
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO
-from axioms.chance.estimates import certain_limits
+from axioms.chance.estimates import MANY, certain_limits
 from axioms.chance.luck import SEEDS, Draw, Luck, seeded
 from axioms.chance.paths import exact_outcomes
 from axioms.core.intervals import Interval
@@ -76,7 +76,9 @@ class Drawing:
             if not used_luck or not self.variation:
                 return _run(people, k, {winners: ONE}, {})
         more = self._draws(draw, "first")
-        drawn = [(self.seed % SEEDS, winners), *islice(more, _AGREEING_DRAWS - 1)]
+        # So many that agree rule out the gaps that a whole first look would find.
+        halved = self.first_draws <= FEWEST_DRAWS and len(people.buckets) <= MANY
+        drawn = [(self.seed % SEEDS, winners), *islice(more, _AGREEING_DRAWS // (1 + halved) - 1)]
         if any(others != winners for _, others in drawn):
             drawn += islice(more, self.first_look(people) - len(drawn))
         return _sampled(people, k, drawn)

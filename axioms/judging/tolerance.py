@@ -43,7 +43,8 @@ def allowance(
     Likewise, a budget worked out from intervals is known only to within their total width.
     """
     noise = 8 * max(run.instance.size for run in runs) * roundoff if tolerance else ZERO
-    if len(runs) > 1 and runs[0].k != runs[1].k:
+    # No budget is ever worked out from sampled shares.
+    if len(runs) > 1 and runs[0].k != runs[1].k and not runs[0].draws:
         spent = runs[0].shares.spent
         noise += 2 * (spent.high - spent.low) if isinstance(spent, Interval) else ZERO
     if obligation.total:

@@ -22,7 +22,7 @@ from axioms.search import tables
 from axioms.search.batch import Batch, Stage
 
 # (people, winners, whether their numbers are the lowest above 0, part of the deepest look)
-_SMALL_CROWDS = ((2, 1, True, 1), (3, 1, False, 1), (6, 2, True, 1), (20, 5, False, 4))
+_SMALL_CROWDS = ((2, 1, True, 4), (3, 1, False, 1), (6, 2, True, 1), (20, 5, False, 4))
 _LARGE_CROWDS = ((400, 40, False, 16), (600, 1, False, 4))  # More than one byte can number.
 _DEEPEST = {"quick": 256, "normal": 1_024, "thorough": 4_096}
 _MOST_TABLES_PER_STAGE = 300
@@ -48,9 +48,9 @@ def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
         *small[:2],
         *_sharing(0.04 * calls, tiny),
         *small[2:],
-        *_sharing(0.25 * calls, shapes, [size**2 if size <= 7 else 16 for size in sizes]),
+        *_sharing(0.2 * calls, shapes, [size**2 if size <= 7 else 16 for size in sizes]),
         *_sharing(0.03 * calls, small_tables),
-        *_sharing(0.12 * calls, [stage._replace(work=_sample) for stage in sampling]),
+        *_sharing(0.1 * calls, [stage._replace(work=_sample) for stage in sampling]),
         *large,
     ]
 

@@ -136,14 +136,44 @@ def test_they_are_found_by_sampling_too(rule, luck):
     assert ("will not repeat" in str(result.reason)) == (luck == "system")
 
 
-def test_a_byte_is_too_small_for_one_winner_in_a_crowd():
-    @selects(group=None)
-    def raffle(people, k, seed):
-        return [seed % 256 % len(people)]
+def by_shuffled_order(people, k, seed):
+    order = random.Random(seed).sample(people, len(people))
+    return people[:1] * (k == 1) or order[:k]
 
-    crowd, one = scored(*[1] * 400), Domain(budgets=(1, 1))
-    with pytest.raises(AssertionError, match=r"gets \[0, 0\.00"):
-        check_example(raffle, "equal_treatment", (crowd, 1), domain=one)
+
+def favouring_the_low(people, k, seed):
+    noise = random.Random(seed)
+    return sorted(people, key=lambda person: noise.gauss(person["score"], 1))[:k]
+
+
+def by_parity(people, k, seed):
+    noise = random.Random(seed)
+    return sorted(people, key=lambda p: noise.gauss(people.index(p) * (-1) ** len(people), 1))[:k]
+
+
+@pytest.mark.parametrize(
+    ("function", "axiom"),
+    [
+        (by_shuffled_order, "resource_monotonicity"),
+        (favouring_the_low, "score_monotonicity"),
+        (favouring_the_low, "score_order"),
+        (by_parity, "population_monotonicity"),
+        (by_parity, "row_order"),
+    ],
+)
+def test_each_kind_of_change_is_judged_on_sampled_chances(function, axiom):
+    rule = selects(function, group=None, scores=(1, 9))
+    (result,) = check(rule, axioms=[axiom], domain=SMALL, **QUICK)
+    assert result.status == "violated"
+    assert result.sampling.draws
+
+
+def test_many_small_gaps_are_followed_up_though_none_stands_out():
+    options = Options.read(selects(lambda people, k, seed: [seed % 50], group=None))
+    with options.examiner() as examiner:
+        examiner.expect_luck()
+        case = Case(options.population(scored(*[1] * 100)), Q(1))
+        assert examiner.examine(CATALOGUE["equal_treatment"], case).clashes
 
 
 def test_a_sampled_finding_is_stored_replayed_and_pasted(tmp_path):

@@ -85,9 +85,12 @@ def _detail(report: Report, result: Result) -> str:
     tolerance += f" {result.caveat}" if result.caveat else ""
     reason = report.expected.get(result.axiom)
     if result.status == "violated":
-        return "" if reason is None else f"This is expected{': ' if reason else ''}{reason}."
+        known = "" if reason is None else f"This is expected{': ' if reason else ''}{reason}."
+        sampled = f"{result.sampling}." if result.sampling else ""
+        return " ".join(filter(None, (known, sampled, result.reason)))
     if result.status == "not_found":
         missing = " A violation was expected." if reason is not None else ""
+        missing += f" {result.reason}" if result.picks and result.reason else ""
         return f"{count(result.cases, 'case')} tried: {result.scope}.{tolerance}{missing}"
     return f"For {result.scope}.{tolerance}" if result.status == "proved" else result.reason or ""
 

@@ -192,6 +192,14 @@ def test_a_sampled_finding_is_stored_replayed_and_pasted(tmp_path):
         pasted["test_miscounted_equal_treatment"]()
 
 
+def test_the_command_line_and_its_page_give_the_error_bound(cli, tmp_path):
+    rule, page = f"{__file__}:miscounted", tmp_path / "page.html"
+    status, out, _ = cli("check", rule, "--axiom", "equal_treatment", "--report", page)
+    assert status == 1
+    assert "one report in a million" in out
+    assert "one report in a million" in page.read_text()
+
+
 def test_a_fair_sampled_lottery_passes_and_says_what_it_could_miss():
     report = check(fair, domain=SMALL, **QUICK)
     assert report.ok

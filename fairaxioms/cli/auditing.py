@@ -1,5 +1,6 @@
 """--data: the user's table, read as the rules will want it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,16 +17,20 @@ if TYPE_CHECKING:
     from fairaxioms.user_code.supervisor import Supervisor
 
 _FOR_MADE_UP_TABLES_TOO = ("--group", "--score", "--lower-is-better")
+_MAY_PICK = " If the rule picks people, add --selects, and it gets the table as it is."
 
 
 def audited(
     supervisor: "Supervisor", requests: Sequence[Request], data: Path | None, k: str | None
 ) -> "Population | None":
     """Buckets, or a `People` if the rules pick people. None without `data`."""
+    from fairaxioms.user_code.loading import is_users
+
     readings = _readings(supervisor, requests, data)
     if any(_reading(other) != _reading(readings[0]) for other in readings):
         raise InputError("These rules read the table differently, so check them one at a time.")
-    return read_as(readings[0], requests[0].picking.table, data, k)
+    hint = _MAY_PICK * any(is_users(request.rule) for request in requests)
+    return read_as(readings[0], requests[0].picking.table, data, k, hint)
 
 
 def each_audited(
@@ -41,9 +46,10 @@ def each_audited(
 
 
 def read_as(
-    columns: "Columns | None", table: TableOptions, data: Path | None, k: str | None
+    columns: "Columns | None", table: TableOptions, data: Path | None, k: str | None, hint: str = ""
 ) -> "Population | None":
-    """With these columns for a rule that picks people, or without as buckets."""
+    """With these columns for a rule that picks people, or without as buckets, in which case `hint`
+    follows an error in the table."""
     if data is None:
         flags = [f for f in table.given() if not (columns and f in _FOR_MADE_UP_TABLES_TOO)]
         if flags := ["-k"] * (k is not None) + flags:
@@ -53,7 +59,10 @@ def read_as(
             )
         return None
     if columns is None:
-        population = table.load(data)
+        try:
+            population = table.load(data)
+        except InputError as error:
+            raise InputError(f"{error}{hint * os.path.isfile(data)}") from None
     else:
         from fairaxioms.population.people import load_people
 

@@ -15,6 +15,7 @@ from allocators.rules.small_groups import WithMinGroup, inner_rule
 from allocators.rules.within import WithinGap
 from axioms.core.wording import subject
 from axioms.judging.answers import BadAnswerError, read_answer
+from axioms.judging.picking.selector import as_selector
 from fairaxioms.user_code.loading import is_users, load_rule
 from fairaxioms.user_code.supervisor import Supervisor
 from fairaxioms.user_code.watch import Limits, LostChildError
@@ -62,6 +63,11 @@ def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:
         return rule.divide(instance, k, partial(run_rule, rule.rule))
     if isinstance(rule, BuiltinRule | _SupervisedRule):
         return rule(instance, k)
+    if as_selector(rule):
+        raise InputError(
+            f"{rule_name(rule)} picks people itself, and this needs a rule that gives shares to "
+            "buckets. To audit it on a table, use: fairaxioms check RULE --data FILE"
+        )
     try:
         allocation, roundoff = read_answer(rule(instance, k), instance)
     except BadAnswerError as error:

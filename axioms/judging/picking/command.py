@@ -86,7 +86,9 @@ class Command:
         return winners
 
 
-_one_for_each_worker = cache(Command)
+@cache
+def _one_for_each_worker(words: tuple[str, ...], folder: Path) -> Command:
+    return Command(words, folder)
 
 
 class _Program:

@@ -93,7 +93,9 @@ class PickingExaminer(Examiner):
             random = calls > 1 or selector.takes or self.drawing.variation
             if fault.kind != SKIPPED and random and seed is not None:
                 fault.seed = seed
-                fault.reason = f"{fault.reason.removesuffix('.')}. The draw's seed was {seed}."
+                said, *quoted = fault.reason.split("\n", 1)
+                said = f"{said.rstrip().removesuffix('.')}. The draw's seed was {seed}."
+                fault.reason = "\n".join([said, *quoted])
             raise
 
     def sample(self, run: Run, draws: int, purpose: object) -> Run:

@@ -1,5 +1,6 @@
 """A rule that is a program of its own."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -62,6 +63,12 @@ def test_one_process_serves_a_whole_check_and_no_file_starts_one(program):
     exec(result.pytest_code, scope := {})
     with pytest.raises(AssertionError, match="score_order"):
         scope["test_my_rule_score_order"]()
+
+
+def test_a_worker_starts_one_process_for_all_its_stages(program):
+    sent = pickle.dumps(command(program("print(*ids[:k])")).function)
+    assert [pickle.loads(sent)([{"id": "p1"}], 1) for _ in range(3)] == [["p1"]] * 3
+    assert Path("starts").read_text() == "."
 
 
 def test_the_seed_makes_a_lottery(program):

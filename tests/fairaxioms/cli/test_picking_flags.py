@@ -88,9 +88,12 @@ def test_bad_flags_are_named(flags, words):
         ("check greedy --budgets few", "as in 1..5"),
         ("check greedy --time-limit 0", "positive number of seconds"),
         ("prove flagged_policy.py:worst --selects records", "use check"),
+        ("check flagged_policy.py:worst --data t.csv", "add --selects"),
+        ("allocate t.csv -k 1 --score p --rule flagged_policy.py:decorated", "picks people itself"),
     ],
 )
 def test_bad_input_says_what_to_do(cli, arguments, words):
+    Path("t.csv").write_text("group,score,p\nA,70,0.5\nB,9,0.25\n")
     status, out, err = cli(*arguments.split())
     assert (status, out) == (2, "")
     assert words in err

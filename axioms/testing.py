@@ -18,6 +18,7 @@ from axioms.generation.tables import generator_for
 from axioms.judging.faults import RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.results.report import Report, Result
+from axioms.running.findings import needs_exact_chances
 from axioms.running.options import CheckOptions, Options
 from axioms.running.replaying import replay_case
 from axioms.search import tables
@@ -54,6 +55,8 @@ class AxiomCase:
         report = search.run()
         if report.interrupted:
             raise KeyboardInterrupt(str(report))
+        if self._options.by_default and search.no_whole_budget():
+            pytest.skip(needs_exact_chances(self.axiom.name))
         (result,) = report
         if result.status == "error":
             self._errors.append((result, result is search.extent.error))

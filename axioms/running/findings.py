@@ -61,9 +61,7 @@ def why_no_case(axiom: Axiom, domain: Domain) -> str:
 
 
 def needs_exact_chances(name: str) -> str:
-    return (
-        f"{name} works out a new budget from exact chances, and this rule's could only be sampled."
-    )
+    return f"{name} needs exact chances that add up to a whole new budget, and this rule gave none."
 
 
 def remarked(result: Result, *remarks: str | None) -> Result:

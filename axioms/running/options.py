@@ -73,8 +73,8 @@ class Options:
     time_limit: float | None = None
     by_default: bool = False
     """Whether the axioms are the defaults, which depend on what the rule turns out to do."""
-    left_out: tuple[str, ...] = ()
-    """The defaults that sampled chances cannot decide."""
+    dropped: tuple[str, ...] = ()
+    """The defaults that the chances of a lottery cannot decide."""
 
     @classmethod
     def read(cls, rule: Rule, **given: Unpack[CheckOptions]) -> Self:
@@ -118,9 +118,12 @@ class Options:
         if not self.by_default:
             return self
         defaults = default_axioms(self.domain.columns, random=random)
-        left_out = [one for one in defaults if sampled and one is consistency]
-        kept = tuple(one for one in defaults if one not in left_out)
-        return replace(self, axioms=kept, left_out=tuple(one.name for one in left_out))
+        suited = replace(self, axioms=defaults, dropped=())
+        return suited.without_consistency() if sampled else suited
+
+    def without_consistency(self) -> Self:
+        kept = tuple(one for one in self.axioms if one is not consistency)
+        return replace(self, axioms=kept, dropped=(consistency.name,))
 
     def population(self, given: object) -> Instance:
         """What the caller gave as an instance: buckets, or a table for a rule that picks people."""

@@ -37,7 +37,7 @@ class Session(ABC):
     def report(self, *, interrupted: bool = False) -> Report:
         remarks = [
             f"Left out of the defaults: {findings.needs_exact_chances(n)}"
-            for n in self.options.left_out
+            for n in self.options.dropped
         ]
         results = tuple(
             findings.remarked(self._result(axiom, interrupted), *remarks, self.examiner.remark())

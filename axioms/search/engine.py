@@ -8,11 +8,13 @@ from dataclasses import replace
 from allocators import InputError, Q
 from allocators.allocation import budget
 from axioms.catalogue.definition import Axiom
+from axioms.catalogue.paradoxes import consistency
 from axioms.core.runs import Case
 from axioms.core.wording import count
 from axioms.generation.hints import harvest, users_code
 from axioms.judging.examiner import Observer
 from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.tracing import Tracer
 from axioms.results.report import Result
 from axioms.running import findings
@@ -81,12 +83,22 @@ class Search(Session):
         domain, error = self.examiner.domain, self.extent.error
         while True:
             try:
-                return (yield from self._search())
+                yield from self._search()
+                if self.options.by_default and self.no_whole_budget():
+                    self.options = self.options.without_consistency()
+                return
             except _MoreLuckError:
                 self._results.clear()
                 self.tallies.clear()
                 self._unsettled.clear()
                 self.examiner.domain, self.extent.error = domain, error
+
+    def no_whole_budget(self) -> bool:
+        """Whether a lottery's chances never let consistency be tried. That is no fault of its."""
+        lottery = isinstance(self.examiner, PickingExaminer) and self.examiner.drawing.variation
+        asked = consistency in self.options.axioms and consistency.name not in self._results
+        untried = asked and not self.tallies[consistency.name].cases
+        return bool(lottery and untried and not (self.extent.cut_short or self.extent.error))
 
     def _search(self) -> Generator[tuple[int, int], None, None]:
         try:

@@ -16,7 +16,7 @@ from axioms.chance import estimates
 from axioms.core.runs import Case
 from axioms.judging.picking import examiner as picking
 from axioms.running.options import Options
-from axioms.testing import check_example
+from axioms.testing import check_example, for_each_axiom
 
 QUICK = {"effort": "quick"}
 EQUAL = {"effort": "quick", "axioms": ["equal_treatment"]}
@@ -214,6 +214,16 @@ def test_consistency_is_not_judged_on_estimates():
     (result,) = check(fair, axioms=["consistency"], domain=SMALL, **QUICK)
     assert result.status == "unknown"
     assert "exact chances" in result.reason
+
+
+def test_consistency_leaves_the_defaults_if_no_chances_add_up_to_a_whole_budget():
+    uniformly, audit = selects(lambda people, k, rng: rng.sample(people, k)), scored(*[0.5] * 5)
+    report = check(uniformly, instance=audit, k=2, **QUICK)
+    assert report.ok
+    assert "Left out of the defaults: consistency" in str(report)
+    marked = for_each_axiom(uniformly, instance=audit, k=2, **QUICK)
+    with pytest.raises(pytest.skip.Exception, match="whole new budget"):
+        marked.args[1][marked.kwargs["ids"].index("consistency")].check()
 
 
 def test_suspects_that_fail_their_tests_accuse_nobody_and_share_one_budget(monkeypatch):

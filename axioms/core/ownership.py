@@ -69,6 +69,7 @@ def is_checkers_file(filename: str) -> bool:
     return our_module(filename).partition(".")[0] in ("axioms", "fairaxioms")
 
 
+@cache
 def is_users_file(filename: str) -> bool:
     return not (filename.startswith(_LIBRARIES) or our_module(filename))
 

@@ -3,13 +3,16 @@
 Each function edits two groups, given as probability -> people, or leaves them if it cannot.
 """
 
+import math
 from collections.abc import Callable
+from itertools import pairwise
 from random import Random
 from typing import TypeAlias
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO
 from axioms.core.plain import ceil
+from axioms.generation.styles import sometimes, tiny
 
 Draft: TypeAlias = dict[Q, int]
 
@@ -109,6 +112,46 @@ def _same_mean_probability(rng: Random, model: Draft, group: Draft) -> None:
     _become(group, dict(zip(unweighted, group.values(), strict=True)))
 
 
+def _same_moments(rng: Random, model: Draft, group: Draft) -> None:
+    """The same scores, size and mean, and perhaps variance and skew, but other bucket sizes.
+
+    Binomial coefficients of alternating sign, on evenly spaced points, cancel in each low moment.
+    """
+    order, unit, scale = rng.choice((2, 2, 3, 4)), rng.choice((1, 1, 2, 10)), rng.choice((10, 20))
+    first = rng.randint(0, scale - order)
+    points = [Q(first + n, scale) for n in range(order + 1)]
+    for p in points if sometimes(rng, 0.7) else ():
+        model.setdefault(p, rng.randint(1, 3))
+    _become(group, dict(model))
+    for n, p in enumerate(points):
+        one = group if n % 2 else model
+        one[p] = one.get(p, 0) + unit * math.comb(order, n)
+
+
+def _same_sizes_and_rate(rng: Random, model: Draft, group: Draft) -> None:
+    """Only two scores differ, and where there are enough not the best or the worst."""
+    while len(model) < rng.choice((2, 4, 4)):
+        model.setdefault(Q(rng.randint(0, 20), 20), rng.randint(1, 5))
+    scores = sorted(model)
+    _become(group, dict(model))
+    low, high = sorted(rng.sample(scores[1:-1] if len(scores) > 3 else scores, 2))
+    room = min(b - a for a, b in pairwise(scores)) / (model[low] + model[high])
+    step = Q(1, 10 ** len(str(ceil(1 / room))))  # A power of ten survives rounding for floats.
+    group[low + step * model[high]] = group.pop(low)
+    group[high - step * model[low]] = group.pop(high)
+
+
+def _shuffled_sizes(rng: Random, model: Draft, group: Draft) -> None:
+    _become(group, dict(zip(model, rng.sample(list(model.values()), len(model)), strict=True)))
+
+
+def _one_score_differs(rng: Random, model: Draft, group: Draft) -> None:
+    _become(group, dict(model))
+    p = rng.choice(list(group))
+    size = group.pop(p)
+    group.setdefault(abs(p - rng.choice((tiny(rng), Q(1, 100), Q(1, 1000), p / 2))), size)
+
+
 def _as_many_positives_as_negatives(rng: Random, model: Draft, group: Draft) -> None:
     set_positives(rng, group, Q(people_in(model) + people_in(group), 2) - positives_in(model))
 
@@ -142,6 +185,12 @@ COINCIDENCES: tuple[Callable[[Random, Draft, Draft], None], ...] = (
     _same_negatives,
     _same_total_and_rate,
     _same_mean_probability,
+    _same_moments,
+    _same_moments,
+    _same_sizes_and_rate,
+    _same_sizes_and_rate,
+    _shuffled_sizes,
+    _one_score_differs,
     _as_many_positives_as_negatives,
     _certain,
     _certain,

@@ -1,5 +1,6 @@
 """Random budgets, departures and arrivals for a population."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 from random import Random
@@ -11,6 +12,8 @@ from allocators.rules.baselines import score_levels
 from axioms.core.plain import ceil, floor
 from axioms.generation.populations import Populations
 from axioms.generation.styles import fraction, sometimes, tiny, up_to, weighted
+
+_PAGES = (8, 10, 16, 20, 32, 50, 64, 100)
 
 
 class Generator(Populations):
@@ -26,6 +29,7 @@ class Generator(Populations):
             (2, lambda: rng.choice((ZERO, size))),
             (20, lambda: self._boundary(rng, instance)),
             (9, lambda: self._boundary(rng, instance) + rng.choice((1, -1)) * self._nudge(rng)),
+            (6 + len(instance.buckets), lambda: self._inside_a_level(rng, instance)),
             (25 if self.hints.numbers else 0, lambda: self._hinted_budget(rng, instance)),
         ]
         k = Q(weighted(rng, styles)())
@@ -55,6 +59,23 @@ class Generator(Populations):
 
     def _nudge(self, rng: Random) -> Q:
         return rng.choice((ONE, tiny(rng), tiny(rng), fraction(rng)))
+
+    def _inside_a_level(self, rng: Random, instance: Instance) -> Q:
+        """A budget that runs out among people of one score, if possible of several groups.
+
+        Every rank is as likely, however few people it has; the rule's own counts are likelier.
+        """
+        levels = score_levels(instance)
+        tied = [rank for rank, (_, members) in enumerate(levels) if len(members) > 1]
+        rank = rng.choice(tied if tied and sometimes(rng, 0.8) else range(len(levels)))
+        if len(levels) > 8 and sometimes(rng, 0.4):
+            count = rng.choice(self._counts or _PAGES) - rng.choice((0, 1, 1))
+            ends = list(accumulate(len(members) for _, members in levels))
+            rank = min(rng.choice((count, bisect_right(ends, count))), len(levels) - 1)
+        people = levels[rank][0]
+        whole = people >= 2 and sometimes(rng, 0.6)
+        part = rng.randint(1, int(people) - 1) if whole else people * fraction(rng)
+        return sum([size for size, _ in levels[:rank]], ZERO) + part
 
     def _boundary(self, rng: Random, instance: Instance) -> Q:
         """A budget at which some natural rule changes its behaviour."""
@@ -151,7 +172,11 @@ class Generator(Populations):
             if sometimes(rng, 0.3) and self.domain.groups.holds(len(instance.groups) + 1):
                 labels = map(self.domain.label, range(len(instance.groups) + 1))
                 group = next(label for label in labels if label not in instance.groups)
-        larger = Instance.from_rows([*instance.buckets, Bucket(group, p, Q(people))])
+        buckets = list(instance.buckets)
+        span = instance.span(group) if group in instance.groups else slice(len(buckets), None)
+        joined = Instance.from_rows([*buckets[span], Bucket(group, p, Q(people))])
+        buckets[span] = joined.buckets
+        larger = Instance._of(buckets)
         return larger if self.domain.allows(larger) else None
 
     def higher_score(self, rng: Random, instance: Instance, index: int) -> Any:

@@ -9,6 +9,8 @@ from axioms.core.domain import Domain
 from axioms.core.plain import ceil, floor
 from axioms.generation.coincidences import COINCIDENCES, Draft, people_in, resize, set_positives
 from axioms.generation.hints import Hints
+from axioms.generation.labels import OTHER_LABELS, awkward_labels
+from axioms.generation.patterns import ladder, tied_ranks
 from axioms.generation.styles import probability_style, size_style, sometimes, tiny, up_to, weighted
 
 LARGEST_BUCKET = 10**7
@@ -18,7 +20,6 @@ _MOST_HINTED_COUNT = 1_100
 _GROUPS = ((46, (2, 2)), (25, (3, 3)), (16, (4, 5)), (10, (6, 12)), (1.5, (13, 40)))
 _BUCKETS = ((30, (1, 2)), (36, (1, 3)), (24, (2, 5)), (8, (4, 10)), (1.5, (11, 30)))
 _FEW = ((3, (2, 2)), (2, (3, 3)), (1, (1, 4)))
-_OTHER_LABELS = ("a", "b", "x", "Z", "group 2", "group 10", "0", "1", "other", "\u00e9")
 
 
 class Populations:
@@ -48,23 +49,34 @@ class Populations:
         )
 
     def instance(self, rng: Random) -> Instance:
-        drafts = self._drafts(rng)
+        drafts = (self.large and sometimes(rng, 0.05) and self._pattern(rng)) or self._drafts(rng)
         labels = self.labels(rng, len(drafts))
         if len(drafts) > 1 and sometimes(rng, 0.45):
             edited = [dict(draft) for draft in drafts]
-            self._add_coincidences(rng, edited)
-            instance = self._build(labels, edited)
+            self.add_coincidences(rng, edited)
+            instance = self.build(labels, edited)
             if self.domain.allows(instance):
                 return instance
-        return self._build(labels, drafts)
+        return self.build(labels, drafts)
+
+    def _pattern(self, rng: Random) -> list[Draft] | None:
+        groups = self.domain.groups.clip(rng.choice((2, 2, 3, 4)))
+        drafts = rng.choice((ladder, tied_ranks))(rng, groups, max(10, self._largest))
+        if not self.domain.groups.holds(len(drafts)):
+            return None
+        labels = [self.domain.label(position) for position in range(len(drafts))]
+        return drafts if self.domain.allows(self.build(labels, drafts)) else None
 
     def labels(self, rng: Random, count: int, *, unusual: bool = False) -> list[Group]:
         domain = self.domain
         labels = [domain.label(position) for position in range(count)]
         if domain.labels is not None:
             return rng.sample(domain.labels, count) if unusual or sometimes(rng, 0.6) else labels
+        if self.large and sometimes(rng, 0.4 if unusual else 0.07):
+            in_table = domain.columns is not None
+            return awkward_labels(rng, labels, odd=self.odd_labels, in_table=in_table)
         if unusual or sometimes(rng, 0.25 if self.hints.labels else 0.05):
-            pool = self.hints.labels if self.hints.labels and sometimes(rng, 0.8) else _OTHER_LABELS
+            pool = self.hints.labels if self.hints.labels and sometimes(rng, 0.8) else OTHER_LABELS
             for _ in range(rng.randint(1, count)):
                 if (label := rng.choice(pool)) not in labels:
                     labels[rng.randrange(count)] = label
@@ -90,12 +102,13 @@ class Populations:
     def probability(self, p: Q) -> Q:
         """The nearest thing to p that may be used."""
         grid, (low, high) = self.domain.probabilities, self.domain.probability_range
-        p = min(max(p, ZERO), ONE)
+        if not ZERO <= p <= ONE:
+            p = ZERO if p < ZERO else ONE
         if grid is not None:
             return p if p in grid else grid[min(len(grid) - 1, floor(p * len(grid)))]
         if not low <= p <= high:
             p = low + p * (high - low)
-        if self.floats and p.denominator > 1000:
+        if self.floats and p.denominator > 1000 and 10**6 % p.denominator:
             p = min(max(Q(floor(p * 10**6 + HALF), 10**6), low), high)
         return p
 
@@ -175,7 +188,7 @@ class Populations:
                         total - reserved
                     )
 
-    def _add_coincidences(self, rng: Random, drafts: list[Draft]) -> None:
+    def add_coincidences(self, rng: Random, drafts: list[Draft]) -> None:
         for _ in range(rng.choice((1, 1, 1, 2, 3))):
             model, *others = rng.sample(drafts, len(drafts))
             if self.hints.numbers and sometimes(rng, 0.35):
@@ -204,9 +217,9 @@ class Populations:
                     resize(rng, other, rng.randint(1, max(1, total // (len(others) + 1))))
             resize(rng, group, max(1, total - sum(map(people_in, others))))
 
-    def _build(self, labels: list[Group], drafts: list[Draft]) -> Instance:
+    def build(self, labels: list[Group], drafts: list[Draft]) -> Instance:
         buckets = []
         for label, draft in zip(labels, drafts, strict=True):
             usable = {self.probability(p): size for p, size in draft.items()}
-            buckets += [Bucket(label, p, Q(usable[p])) for p in sorted(usable, reverse=True)]
+            buckets += [Bucket(label, p, Q(n)) for p, n in sorted(usable.items(), reverse=True)]
         return Instance._of(buckets)

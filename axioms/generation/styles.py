@@ -4,7 +4,8 @@ its extremes meet each other and are not averaged away.
 Everywhere in the generators, small random numbers give plain values: Hypothesis shrinks by them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import itemgetter
 from random import Random
 from typing import Any, TypeVar
@@ -29,6 +30,14 @@ class Dice(Random):
     bold = False
     getrandbits = Random.getrandbits
 
+    @contextmanager
+    def boldly(self, chance: float) -> Iterator[None]:
+        self.bold = self.random() < chance
+        try:
+            yield
+        finally:
+            self.bold = False
+
     def randint(self, a: int, b: int) -> int:
         width = b - a + 1
         return a + int(self.random() * width) if 0 < width < 2**32 else super().randint(a, b)
@@ -38,6 +47,8 @@ class Dice(Random):
 
 
 def weighted(rng: Random, options: Sequence[tuple[float, T]]) -> T:
+    if type(rng) is Dice and rng.bold and rng.random() < 0.5:
+        return rng.choice([option for weight, option in options if weight])
     mark = rng.random() * sum(map(_WEIGHT, options))
     for weight, option in options:
         mark -= weight
@@ -48,6 +59,8 @@ def weighted(rng: Random, options: Sequence[tuple[float, T]]) -> T:
 
 
 def sometimes(rng: Random, chance: float) -> bool:
+    if type(rng) is Dice and rng.bold:
+        chance = max(chance, min(4 * chance, 0.5))
     return rng.random() > 1 - chance
 
 
@@ -92,6 +105,10 @@ def probability_style(rng: Random, count: int) -> Callable[[], Q]:
     def near_ties() -> Callable[[], Q]:
         return mixed(cluster(fraction(rng)), any_denominator())
 
+    def powers() -> Callable[[], Q]:
+        ratio = Q(1, rng.choice((2, 2, 3, 10)))
+        return lambda: ratio ** rng.randint(0, count + 4)
+
     def shared() -> Callable[[], Q]:
         source = any_denominator()
         pool = [source() for _ in range(count + 1)]
@@ -108,6 +125,7 @@ def probability_style(rng: Random, count: int) -> Callable[[], Q]:
         (7, lambda: mixed(cluster(ZERO), cluster(ONE), any_denominator())),
         (8, lambda: mixed(lambda: Q(rng.randint(0, 1)), grid(rng.choice(_TIDY)))),
         (8, band),
+        (3, powers),
     ]
     return weighted(rng, styles)()
 
@@ -144,6 +162,7 @@ def size_style(rng: Random, largest: int) -> Callable[[], int]:
         (5, all_equal),
         (11, lopsided),
         (4, multiples),
+        (3, lambda: lambda: 1 << rng.randint(0, largest.bit_length() - 1)),
         (5, lambda: round_number),
     ]
     return weighted(rng, styles)()

@@ -29,6 +29,15 @@ def numbered(rows: Sequence[Record], columns: Columns) -> People:
     return People.of([{ID: "", **row} | {ID: f"p{n}"} for n, row in enumerate(rows, 1)], columns)
 
 
+def _pair_groups(rng: Random, rows: list[Record], group: str, score: str) -> None:
+    """Make two groups agree in size and in scores: a tie between them at every rank."""
+    labels = list(dict.fromkeys(row[group] for row in rows))
+    if len(labels) == 2:
+        for first, second in zip(rows[::2], rows[1::2], strict=False):
+            first[group], second[group] = rng.sample(labels, 2)
+            second[score] = first[score]
+
+
 class TableGenerator(Generator):
     @property
     def _columns(self) -> Columns:
@@ -44,6 +53,8 @@ class TableGenerator(Generator):
             source = self._source(rng, values, length, is_score=name == columns.score)
             cells[name] = [source() for _ in range(length)]
         rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        if columns.group and self.large and sometimes(rng, 0.06):
+            _pair_groups(rng, rows, columns.group, columns.score)
         if sometimes(rng, 0.15):
             rows[rng.randrange(length)] = rng.choice(rows)
         if sometimes(rng, 0.25):
@@ -103,6 +114,15 @@ class TableGenerator(Generator):
             centre, gap = rng.randint(0, 20) / 20, rng.choice((0.01, 0.001))
             return lambda: values.at(min(1, max(0, centre + gap * rng.randint(-5, 5))))
 
+        def tied_ranks() -> Callable[[], Cell]:
+            pool = [grid(100)() for _ in range(1 + length // rng.randint(2, 4))]
+            return lambda: rng.choice(pool)
+
+        def ladder() -> Callable[[], Cell]:
+            ratio = rng.choice((0.5, 0.7, 0.1))
+            rungs = iter(rng.sample(range(length), length))
+            return lambda: values.at(ratio ** next(rungs))
+
         def mostly(part: float) -> Callable[[], Cell]:
             return lambda: grid(20)() if sometimes(rng, 0.5) else values.at(part)
 
@@ -114,6 +134,8 @@ class TableGenerator(Generator):
             (4 if is_score else 25, lambda: few(1)),
             (8, lambda: grid(rng.choice((1, 2, 4)))),
             (8, close),
+            (4 + length // 3, tied_ranks),
+            (4, ladder),
             (10, lambda: mostly(rng.randint(0, 1))),
         ]
         source = weighted(rng, styles)()
@@ -165,6 +187,8 @@ class TableGenerator(Generator):
         newcomer = self.table(rng, self.domain.fewest).buckets[0].row
         if people.columns.group and sometimes(rng, 0.8):
             newcomer[people.columns.group] = rng.choice(people.buckets).row[people.columns.group]
+        if (group := people.columns.group) and type(newcomer[group]) is not type(people.groups[0]):
+            return None
         name = next(
             f"p{n}" for n in range(1, 2 * int(people.size) + 2) if f"p{n}" not in people.positions
         )

@@ -1,151 +1,216 @@
-"""Walking towards the comparisons that the rule makes but that chance does not satisfy.
+"""Letting the rule steer the search.
 
-Run the rule on probes, pick an outcome of some comparison (less, equal or greater) that has been
-rare so far, and move one input to get it. Walking on from there stacks rare conditions.
+A problem is kept if it takes a new branch of the user's code, turns a loop a new number of times,
+or brings a comparison or an obligation nearer to going the other way. Kept problems are varied, or
+moved towards such a comparison. Each stage has its own corpus, so any worker can run it.
 """
 
-import math
-from collections import Counter
-from collections.abc import Callable
-from random import Random
-from typing import Any, TypeAlias
+from collections.abc import Hashable
+from functools import partial
+from itertools import pairwise
+from typing import cast
 
-from allocators import Bucket, Instance, Q
-from allocators.numbers import ONE
-from axioms.core.ownership import is_users_file
-from axioms.core.runs import Problem
-from axioms.generation.generator import Generator
-from axioms.generation.populations import LARGEST_HINTED_BUCKET
-from axioms.generation.styles import fraction, sometimes, tiny
-from axioms.judging.answers import in_bucket_order
-from axioms.judging.faults import HANG, RuleFault
-from axioms.search.batch import Batch
-from axioms.search.probes import Comparison, ConvertibleProbe, Probe, Tape
+from allocators import Q
+from axioms.catalogue.definition import Axiom
+from axioms.core.runs import Case, Problem, Run
+from axioms.generation.styles import sometimes
+from axioms.generation.variations import vary
+from axioms.judging.examiner import Trial
+from axioms.judging.faults import RuleFault
+from axioms.search.aiming import Walker, inputs, just_past, with_input
+from axioms.search.batch import Batch, Stage
+from axioms.search.corpus import Corpus
+from axioms.search.paths import PathTracer, Site
 
-_Target: TypeAlias = tuple[tuple[str, int, int], int]
-
-_WALK = 8
-_MOST_BUCKETS = 24
-_LONGEST_DENOMINATOR = 10**60
+_RARE = 3
+_BUCKETS_PER_STEP = 40  # A longer problem counts as more than one step.
 
 
-def walk(problems: int, batch: Batch) -> None:
-    rng, generator = batch.rng, batch.generator
-    seen, tried = Counter[_Target](), Counter[_Target]()
-    problem: Problem | None = None
-    aim: _Target | None = None
-    for _ in range(problems):
-        if not batch.open:
-            return
-        if problem is None or sometimes(rng, 1 / _WALK):
-            instance = generator.instance(rng)
-            problem, aim = Problem(instance, generator.budget(rng, instance)), None
-        batch.visit(problem.instance, problem.k)
-        if (tape := _trace(batch, problem)) is None:
-            return
-        outcomes = {(one.site, _sign(one.difference)) for one in tape.comparisons}
-        rare = any(seen[outcome] < 3 and is_users_file(outcome[0][0]) for outcome in outcomes)
-        batch.explore(problem.instance, problem.k, 4 if rare else 1)
-        seen.update(outcomes)
-
-        chances: dict[_Target, list[Comparison]] = {}
-        for one in tape.comparisons:
-            for sign in (-1, 0, 1):
-                if sign != _sign(one.difference):
-                    chances.setdefault((one.site, sign), []).append(one)
-        if not chances:
-            problem = None
-            continue
-        # One move may not be enough, so a missed aim is usually kept.
-        if aim is None or aim in outcomes or aim not in chances or sometimes(rng, 0.3):
-            weights = [
-                (20 if is_users_file(target[0][0]) else 1) / (1 + seen[target] + tried[target] / 3)
-                for target in chances
-            ]
-            aim = rng.choices(list(chances), weights)[0]
-        tried[aim] += 1
-        problem = _move(rng, generator, problem, tape, rng.choice(chances[aim]), aim[1])
+def stages(steps: int) -> list[Stage]:
+    """A short stage first, and then longer ones, which can stack more conditions."""
+    lengths: list[int] = []
+    while (left := steps - sum(lengths)) > 0:
+        lengths.append(min(left, 200 * 3 ** min(len(lengths), 3)))
+    return [Stage(f"guided {n}", partial(steer, length)) for n, length in enumerate(lengths)]
 
 
-def _sign(value: Q) -> int:
-    return int(value > 0) - int(value < 0)
+def steer(steps: int, batch: Batch) -> None:
+    _Campaign(batch).run(steps)
 
 
-def _trace(batch: Batch, problem: Problem) -> Tape | None:
-    """The inputs come first on the tape: k, then each bucket's probability and size.
+class _Campaign:
+    def __init__(self, batch: Batch) -> None:
+        tracer = batch.examiner.tracer
+        self._batch, self._rng, self._generator = batch, batch.rng, batch.generator
+        self._path = tracer and PathTracer(tracer)
+        self._corpus, self._walker = Corpus[Problem](), Walker(batch)
+        self._loops: list[Hashable] = []
+        self._sites: dict[Site, None] = {}
+        self._spent = 0
 
-    None if the rule hangs on probes.
-    """
+    def run(self, steps: int) -> None:
+        rng = self._rng
+        while self._spent < steps and self._batch.open:
+            self._spent += 1
+            if sometimes(rng, self._walker.worth):
+                self._walk()
+            elif not self._corpus or sometimes(rng, 0.5 if self._spent < 100 else 0.15):
+                self._try(self._fresh())
+            elif sometimes(rng, 0.25) and (missed := self._missed_outcomes()):
+                self._close_in(*self._corpus.pick(rng, missed))
+            else:
+                _, parent = self._corpus.pick(rng, self._loops if sometimes(rng, 0.35) else None)
+                self._try(vary(rng, self._generator, parent))
 
-    def call(instance: Instance, k: Any) -> None:
-        in_bucket_order(batch.examiner.rule(instance, k), instance)
+    def _fresh(self) -> Problem:
+        with self._rng.boldly(0.5):
+            instance = self._generator.instance(self._rng)
+        return Problem(instance, self._generator.budget(self._rng, instance))
 
-    tape = Tape()
-    if len(problem.instance.buckets) > _MOST_BUCKETS:
-        return tape
-    kinds: list[Callable[[Q, Tape], Any]] = [Probe, ConvertibleProbe]  # They pass for a Q.
-    for kind in kinds:
-        tape = Tape()
-        k = kind(problem.k, tape)
-        buckets = [Bucket(g, kind(p, tape), kind(n, tape)) for g, p, n in problem.instance.buckets]
+    def _walk(self) -> None:
+        """A few steps with probes, which see into calls and libraries but not past a float."""
+        kept = self._corpus and sometimes(self._rng, 0.4)
+        problem: Problem | None = self._corpus.pick(self._rng)[1] if kept else self._fresh()
+        while problem is not None and self._batch.open:
+            outcomes, following = self._walker.step(problem)
+            self._try(problem, outcomes)
+            problem = None if sometimes(self._rng, 1 / 8) else following
+            self._spent += problem is not None
+
+    def _missed_outcomes(self) -> list[Hashable]:
+        """The near misses of comparisons that have never come out less, equal or greater."""
+        corpus = self._corpus
+        return [
+            ("near", site)
+            for site in self._sites
+            if ("near", site) in corpus and any((site, s) not in corpus for s in (-1, 0, 1))
+        ]
+
+    def _close_in(self, goal: Hashable, problem: Problem) -> None:
+        """The secant method on one input. It needs only plain runs, so it serves any rule."""
+        rng, site = self._rng, cast(tuple[str, Site], goal)[1]
+        sign = rng.choice([sign for sign in (-1, 0, 1) if (site, sign) not in self._corpus])
+        index, x, whole = rng.choice(inputs(problem, self._generator.domain))
+        before = self._nearest(problem, site)
+        step = rng.choice((1, -1)) * (Q(1 + int(x) // 16) if whole else Q(1, 100))
+        for _ in range(4):
+            moved = with_input(rng, self._generator, problem, index, x + step)
+            self._spent += 1
+            after = moved and self._nearest(moved, site)
+            if before is None or after is None or after == before or (site, sign) in self._corpus:
+                return
+            x, slope = x + step, (after - before) / step
+            target = just_past(rng, x - after / slope, sign if slope > 0 else -sign, whole)
+            if not (step := target - x):
+                return
+            before = after
+
+    def _nearest(self, problem: Problem, site: Site) -> Q | None:
+        scores = self._try(problem)
+        if self._path is None or ("near", site) not in scores:
+            return None
+        return Q(min(filter(None, self._path.differences[site]), key=abs))
+
+    def _try(
+        self, problem: Problem | None, outcomes: list[Hashable] | None = None
+    ) -> dict[Hashable, float]:
+        """Run a problem, judge it, and offer it to the corpus. Returns its scores."""
+        batch = self._batch
+        if problem is None or not batch.domain.allows(instance := problem.instance):
+            return {}
+        if not batch.domain.allows_budget(instance, k := problem.k):
+            return {}
+        self._spent += len(instance.buckets) // _BUCKETS_PER_STEP
+        batch.found.blamed = None
         try:
-            batch.examiner.guarded(problem, call, Instance._of(buckets), k)
+            run, scores = self._steady_scores(problem)
         except RuleFault as fault:
-            # The plain run succeeded, so this says nothing against the rule.
-            if fault.kind == HANG:
-                return None
-        else:
-            break
-    return tape
+            batch.skip(fault, batch.open)
+            return {}
+        scores |= dict.fromkeys(outcomes or (), 0)
+        self._loops += [g for g in scores if g[0] == "most" and g not in self._corpus]  # type: ignore[index]
+        new = self._corpus.is_bettered_by(scores)
+        rare = bool(scores) and self._corpus.offer(problem, scores) <= _RARE
+        # Calls on tables are dear, so those that show nothing new get no second run.
+        changes = 2 if rare else int(new or batch.domain.columns is None)
+        if batch.visit(instance, k, run):
+            for axiom in batch.open:
+                batch.judge(axiom, batch.cases_at(axiom, instance, k, changes, backwards=rare))
+        return scores
+
+    def _steady_scores(self, problem: Problem) -> tuple[Run | None, dict[Hashable, float]]:
+        """News is traced again: a rule's cache or clock must not make one worker differ."""
+        if self._path is None:
+            return None, {}
+        run, scores = self._traced(problem, self._path)
+        if self._corpus.is_bettered_by(scores):
+            _, again = self._traced(problem, self._path)
+            if again != scores:
+                _, scores = self._traced(problem, self._path)
+                scores = {goal: score for goal, score in scores.items() if again.get(goal) == score}
+        self._sites.update(
+            {site: None for site in self._path.differences if ("near", site) in scores}
+        )
+        return run, scores
+
+    def _traced(self, problem: Problem, path: PathTracer) -> tuple[Run, dict[Hashable, float]]:
+        path.start()
+        with self._batch.examiner.traced_by(path):
+            run = self._batch.examiner.run(problem)
+        length = len(problem.instance.buckets).bit_length()
+        scores: dict[Hashable, float] = {}
+        for jump, turns in path.jumps.items():
+            scores["branch", jump] = length
+            if 0 < jump[2] <= jump[1]:
+                scores["turns", jump, turns if turns < 4 else 2 + turns.bit_length()] = length
+                scores["most", jump] = -turns
+        for site, gaps in path.differences.items():
+            for gap in gaps:
+                scores[site, (gap > 0) - (gap < 0)] = length
+            if any(gaps):
+                scores["near", site] = min(map(abs, filter(None, gaps)))
+        return run, scores
 
 
-def _move(
-    rng: Random, generator: Generator, problem: Problem, tape: Tape, one: Comparison, sign: int
-) -> Problem | None:
-    """One step of Newton's method on one input; exact if the comparison is linear in it."""
-    buckets = list(problem.instance.buckets)
-    slopes = tape.slopes(one, 1 + 2 * len(buckets))
-    inputs = [index for index, slope in enumerate(slopes) if slope]
-    rng.shuffle(inputs)
-    if slopes[0] and sometimes(rng, 0.5):
-        inputs.insert(0, 0)
-    for index in inputs[:4]:
-        root = tape.probes[index].value - one.difference / slopes[index]
-        whole = index % 2 == 0 and (index > 0 or generator.domain.whole_budgets)
-        value = _just_past(rng, root, sign * _sign(slopes[index]), whole)
-        if (moved := _with_input(rng, generator, problem, index, value)) is not None:
-            return moved
-    return None
+def narrow_margins(steps: int, batch: Batch) -> None:
+    """For each axiom apart, vary the cases that come nearest to breaking it."""
+    for axiom in batch.open:
+        corpus, rng = Corpus[Case](), batch.rngs[axiom.name]
+        for step in range(steps):
+            parent = corpus.pick(rng)[1] if corpus and step > steps // 5 else None
+            for case in _cases_near(batch, axiom, parent):
+                if trial := batch.judge(axiom, [case]):
+                    corpus.offer(case, _margins(axiom, trial))
 
 
-def _just_past(rng: Random, root: Q, direction: int, whole: bool) -> Q:
-    if whole:
-        above, below = math.floor(root) + 1, math.ceil(root) - 1
-        return Q(above if direction > 0 else below if direction < 0 else round(root))
-    if root.denominator > _LONGEST_DENOMINATOR:
-        root = Q(round(root * 10**30), 10**30)
-    scale = min(ONE, abs(root) or ONE)
-    return root + direction * scale * (fraction(rng) / 10 if sometimes(rng, 0.15) else tiny(rng))
-
-
-def _with_input(
-    rng: Random, generator: Generator, problem: Problem, index: int, value: Q
-) -> Problem | None:
+def _cases_near(batch: Batch, axiom: Axiom, parent: Case | None) -> list[Case]:
+    rng, generator, domain = batch.rngs[axiom.name], batch.generator, batch.domain
+    if parent is None:
+        instance = generator.instance(rng)
+        problem: Problem | None = Problem(instance, generator.budget(rng, instance))
+    else:
+        problem = vary(rng, generator, Problem(parent.instance, parent.k))
+    if problem is None or axiom not in batch.open:
+        return []
     instance, k, _ = problem
-    rows, domain = list(instance.buckets), generator.domain
-    position, is_size = divmod(index - 1, 2)
-    if index == 0:
-        k = value
-        if k > instance.size:
-            factor = math.ceil(k / instance.size) * rng.randint(1, 3)
-            rows = [bucket._replace(size=bucket.size * factor) for bucket in rows]
-    elif is_size:
-        rows[position] = rows[position]._replace(size=Q(domain.sizes.clip(int(value))))
-    elif 0 <= value <= 1:
-        rows[position] = rows[position]._replace(probability=generator.probability(value))
-    moved = Instance.from_rows(rows)
-    if k > moved.size:
-        k = Q(math.floor(k * moved.size / instance.size))
-    unchanged = moved == instance and k == problem.k
-    fits = moved.size <= LARGEST_HINTED_BUCKET and domain.allows(moved)
-    return Problem(moved, k) if fits and domain.allows_budget(moved, k) and not unchanged else None
+    fits = domain.allows(instance) and domain.allows_budget(instance, k)
+    affordable = len(instance.buckets) <= _BUCKETS_PER_STEP
+    return batch.cases_at(axiom, instance, k, 1) if fits and affordable else []
+
+
+def _margins(axiom: Axiom, trial: Trial) -> dict[Hashable, float]:
+    """The widest gap that the tolerance let pass, and the least slack as a part of the most: a
+    smaller change alone would shrink every slack, and come no nearer to a fault."""
+    slacks = [
+        a - b
+        for obligation in axiom.obligations(*trial.runs)
+        for a, b in pairwise(obligation.values)
+        if not obligation.equal and type(a) is Q is type(b) and a > b
+    ]
+    shape = len(trial.case.instance.groups).bit_length()
+    scores: dict[Hashable, float] = {}
+    if trial.gap and trial.tolerance:
+        scores["gap", shape] = -float(min(trial.gap, Q(1)))
+    if len(slacks) > 1:
+        scores["slack", shape] = float(min(slacks) / max(slacks))
+    return scores

@@ -19,8 +19,8 @@ from axioms.search.batch import Batch, Stage
 SAVED = "a saved counterexample"
 
 _TINY = 3
+_BOLD = 0.25
 _SAMPLED_PER_STAGE = 250
-_GUIDED_PER_STAGE = 200
 _SWEPT_PER_STAGE = 4
 _MOST_BUCKETS_SWEPT = 12
 
@@ -29,10 +29,11 @@ def stages(domain: Domain, effort: Effort) -> list[Stage]:
     """The tiniest cases, and then all kinds in turn, those that find most for their cost first."""
     enumerated = list(enumeration.stages(domain, effort.name))
     tiny = [stage for stage in enumerated if stage.enumerates <= _TINY]
-    sampling, walk = partial(_sample, _SAMPLED_PER_STAGE), partial(guided.walk, _GUIDED_PER_STAGE)
+    sampling, margins = partial(_sample, _SAMPLED_PER_STAGE), partial(guided.narrow_margins, 100)
     kinds = (  # Each is spread evenly over a part of the search.
         (0, 0.9, _numbered("sampling", sampling, effort.sampled // _SAMPLED_PER_STAGE)),
-        (0.01, 0.5, _numbered("guided", walk, effort.guided // _GUIDED_PER_STAGE)),
+        (0.03, 0.6, guided.stages(effort.guided)),
+        (0.2, 1, _numbered("margins", margins, 1 + effort.guided // 2_000)),
         (0.05, 1, _numbered("constructions", _construct, 1 + effort.sampled // 10_000)),
         (0.15, 1, _numbered("sweep", _sweep, effort.swept // _SWEPT_PER_STAGE)),
         (0.3, 1, enumerated[len(tiny) :]),
@@ -48,7 +49,7 @@ def stages(domain: Domain, effort: Effort) -> list[Stage]:
 def short_search(max_people: int, problems: int) -> list[Stage]:
     return [
         Stage(f"sampling up to {max_people}", partial(_sample, problems), max_people),
-        Stage(f"guided up to {max_people}", partial(guided.walk, problems // 2), max_people),
+        Stage(f"guided up to {max_people}", partial(guided.steer, problems // 2), max_people),
     ]
 
 
@@ -76,11 +77,15 @@ def _try_saved(cases: Mapping[str, Sequence[Case]], batch: Batch) -> None:
 
 
 def _sample(problems: int, batch: Batch) -> None:
+    generator, rng = batch.generator, batch.rng
     while problems > 0 and batch.open:
-        instance = batch.generator.instance(batch.rng)
-        for _ in range(1 if len(instance.buckets) > 30 else 2):
-            batch.explore(instance, batch.generator.budget(batch.rng, instance), 1)
-            problems -= 1
+        with rng.boldly(_BOLD):
+            instance = generator.instance(rng)
+        # A long instance has more boundaries for the budget to meet, but each call costs more.
+        long = len(instance.buckets) > 30
+        for _ in range(3):
+            batch.explore(instance, generator.budget(rng, instance), 1, backwards=not long)
+            problems -= 1 + len(instance.buckets) // 30
 
 
 def _construct(batch: Batch) -> None:

@@ -6,7 +6,7 @@ A call may cost a thousand times what a bucket rule's does, so the stages are si
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, product
+from itertools import chain, islice, product, zip_longest
 from random import Random
 from typing import NamedTuple, cast
 
@@ -23,6 +23,7 @@ from axioms.judging.faults import BAD_ANSWER, HANG, UNREPEATABLE, OutOfTime, Rul
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.selector import Selector
 from axioms.running.options import Effort
+from axioms.search import guided
 from axioms.search.batch import Batch, Stage
 
 _TABLES_PER_STAGE = 50
@@ -119,7 +120,12 @@ def _takes_one_group(examiner: PickingExaminer) -> bool:
 
 def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
     calls = effort.sampled * (10 if selector.frame == "records" else 3) // 2
-    return list(chain(*kinds_of_stage(domain, effort, calls)))
+    *listed, sampled = kinds_of_stage(domain, effort, calls)
+    steered = [
+        *guided.stages(calls // 25),
+        Stage("margins", partial(guided.narrow_margins, calls // 400)),
+    ]
+    return [*chain(*listed), *filter(None, chain(*zip_longest(sampled, steered)))]
 
 
 def kinds_of_stage(domain: Domain, effort: Effort, problems: int) -> list[list[Stage]]:
@@ -222,7 +228,8 @@ def _sample(tables: int, batch: Batch) -> None:
     for number in range(tables):
         if not batch.open:
             return
-        people = cast(People, batch.generator.instance(batch.rng))
+        with batch.rng.boldly(0.1):
+            people = cast(People, batch.generator.instance(batch.rng))
         k = batch.generator.budget(batch.rng, people)
         if batch.domain.allows(people):
             batch.explore(people, k, 1 + number % 2, backwards=False)

@@ -1,0 +1,52 @@
+"""The path of one call through the user's code: its branches, loops and comparisons."""
+
+import sys
+from collections import Counter
+from types import FrameType
+from typing import Any, TypeAlias
+
+from axioms.judging.tracing import MOST_STEPS, Tracer
+from axioms.search.operands import comparisons_in, difference
+
+Site: TypeAlias = tuple[object, ...]
+
+_LOOKS_AT_A_LINE = 12
+
+
+class PathTracer(Tracer):
+    """Follows every line, and crosses those off for the check's own tracer."""
+
+    def __init__(self, tracer: Tracer) -> None:
+        self.spans, self.left = tracer.spans, tracer.left
+        self._comparisons = {file: comparisons_in(file) for file in self.left}
+        self.start()
+
+    def start(self) -> None:
+        self.jumps = Counter[tuple[str, int, int]]()
+        """How often the call went from one line of a file to another."""
+        self.differences: dict[Site, list[float]] = {}
+        """Left minus right, at the first few turns of each comparison that could be read."""
+
+    def is_needed(self) -> bool:
+        return True
+
+    def _follower(self, frame: FrameType, left: set[int], span: set[int]) -> Any:
+        file, jumps, last = frame.f_code.co_filename, self.jumps, -frame.f_lineno
+        comparisons = self._comparisons[file]
+
+        def follow(frame: FrameType, event: str, argument: Any) -> Any:
+            nonlocal last
+            line = frame.f_lineno if event == "line" else 0
+            jump, last = (file, last, line), line
+            jumps[jump] = turns = jumps.get(jump, 0) + 1
+            left.discard(line)
+            if line in comparisons and turns <= _LOOKS_AT_A_LINE:
+                for number, sides in enumerate(comparisons[line]):
+                    if (gap := difference(sides, frame)) is not None:
+                        self.differences.setdefault((file, line, number), []).append(gap)
+            self.steps += 1
+            if self.steps > MOST_STEPS:
+                sys.settrace(None)
+            return follow
+
+        return follow

@@ -1,50 +1,54 @@
-"""Planted faults and correct rules, under `check` and under a plain Hypothesis test."""
+"""Planted faults and correct rules: under `check`, release 0.1 and a plain Hypothesis test.
 
+`python -m benchmarks.mutation` is the quick form: every fifth fault, under `check` alone.
+"""
+
+import argparse
 import json
-import sys
+import shutil
+import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
-from axioms.running.options import Options
-from axioms.search.engine import Search
 from benchmarks.harness import Row, run_python
-from benchmarks.mutants import correct, fresh, tuned
-from benchmarks.mutants.planting import Subject
+from benchmarks.hunting import FAULTS, SUBJECTS, WHOLE, Hunt
+from benchmarks.mutants.correct import CORRECT
 from benchmarks.peers import plain_hypothesis
 
 PLAIN_EXAMPLES = 500
-SETS = {"tuned": tuned.FAULTS, "fresh": fresh.FAULTS, "correct": correct.CORRECT}
+RELEASE = "bdae34f"
+SEEDS = 5
+
+_ROOT = Path(__file__).parents[1]
+# The first folder comes before this checkout, so its packages are the ones imported.
+_START = (
+    "import runpy, sys; sys.path[:0] = sys.argv.pop(1), sys.argv.pop(1); "
+    "runpy.run_module('benchmarks.hunting', run_name='__main__')"
+)
 
 
-class Hunt(NamedTuple):
-    name: str
-    seconds: float
-    cases: int
-    people: int | None  # In the counterexample, if there is one.
-    errors: int = 0
+def _hunt(names: Sequence[str], seed: int = 0, packages: Path = _ROOT) -> tuple[list[Hunt], float]:
+    """The hunts, in a process of their own, and its peak memory."""
+    usage = run_python(["-c", _START, packages, _ROOT, seed, *names])
+    return [Hunt(*json.loads(line)) for line in usage.output.splitlines()], usage.gigabytes
 
 
-def with_check(subject: Subject) -> Hunt:
-    """The default `check`, stopped as by Ctrl-C once it has a shrunk counterexample."""
-    search = Search(Options.read(subject.rule, axioms=subject.axioms))
-
-    def stop_at_a_find(done: int, total: int) -> None:
-        if any(result.counterexample for result in search.report()):
-            raise KeyboardInterrupt
-
-    start = time.perf_counter()
-    report = search.run(stop_at_a_find)
-    sizes = [int(r.counterexample.people) for r in report if r.status == "violated"]
-    cases, errors = sum(r.cases for r in report), sum(r.status == "error" for r in report)
-    return Hunt(subject.name, time.perf_counter() - start, cases, min(sizes, default=None), errors)
+def _under_the_release(names: Sequence[str]) -> list[Hunt]:
+    with TemporaryDirectory() as folder:
+        archive = Path(folder) / "release.zip"
+        command = ["git", "archive", "-o", archive, RELEASE, "allocators", "axioms"]
+        subprocess.run(command, cwd=_ROOT, check=True)
+        shutil.unpack_archive(archive, folder)
+        return _hunt(names, packages=Path(folder))[0]
 
 
-def with_hypothesis(subject: Subject) -> Hunt:
-    start = time.perf_counter()
-    cases, people = plain_hypothesis(subject.rule, subject.axioms, PLAIN_EXAMPLES)
-    return Hunt(subject.name, time.perf_counter() - start, cases, people)
+def _with_hypothesis(name: str) -> Hunt:
+    start = time.process_time()
+    cases, people = plain_hypothesis(SUBJECTS[name].rule, SUBJECTS[name].axioms, PLAIN_EXAMPLES)
+    return Hunt(name, time.process_time() - start, cases, people)
 
 
 def _finds(hunts: list[Hunt]) -> str:
@@ -58,34 +62,71 @@ def _finds(hunts: list[Hunt]) -> str:
     )
 
 
-def measure() -> Iterator[Row]:
-    usage = run_python(["-m", "benchmarks.mutation"])
-    ours = {name: [Hunt(*one) for one in hunts] for name, hunts in json.loads(usage.output).items()}
-    plain = {name: list(map(with_hypothesis, subjects)) for name, subjects in SETS.items()}
-    for name in ("tuned", "fresh"):
-        missed = [hunt.name for hunt in ours[name] if hunt.people is None]
-        misses = f"; missed {', '.join(missed)}" if missed else ""
-        yield Row(f"{name} faults found by check", _finds(ours[name]) + misses, "all", not missed)
-        yield Row(f"{name} faults found by plain Hypothesis", _finds(plain[name]))
-
-    alarms, plain_alarms = (
-        sum(hunt.people is not None or hunt.errors > 0 for hunt in side["correct"])
-        for side in (ours, plain)
+def _all_found(work: str, hunts: list[Hunt]) -> Row:
+    missed = [hunt.name for hunt in hunts if hunt.people is None]
+    return Row(
+        work, _finds(hunts) + f"; missed {', '.join(missed)}" * bool(missed), "all", not missed
     )
-    total = len(SETS["correct"])
-    yield Row("false alarms by check", f"{alarms} of {total}", "none", not alarms)
-    yield Row("false alarms by plain Hypothesis", f"{plain_alarms} of {total}")
+
+
+def _faults(every: int) -> list[str]:
+    return [subject.name for kind in FAULTS.values() for subject in kind][::every]
+
+
+def _beside_the_release(ours: list[Hunt]) -> Iterator[Row]:
+    theirs = _under_the_release([hunt.name for hunt in ours])
+    yield Row("faults found by the release", _finds(theirs))
+    both = [pair for pair in zip(ours, theirs, strict=True) if all(hunt.people for hunt in pair)]
+    now, then = (median(hunt.seconds for hunt in side) for side in zip(*both, strict=True))
+    work = f"median time to a shrunk counterexample, over the {len(both)} that both find"
+    yield Row(work, f"{now:.1f} s against {then:.1f} s: {now / then:.2f}", "0.25", now <= then / 4)
+    now, then = (median(hunt.people for hunt in side) for side in zip(*both, strict=True))
+    yield Row("median people in those", f"{now:g} against {then:g}", "no more", now <= then)
+    for name in ("greedy", "greedy_in_numpy"):
+        ((new,), _), (old,) = _hunt([WHOLE + name]), _under_the_release([WHOLE + name])
+        ratio = new.seconds / old.seconds
+        measured = f"{new.seconds:.1f} s against {old.seconds:.1f} s: {ratio:.2f}"
+        yield Row(f"a whole default check of {name}", measured, "0.4", ratio <= 0.4)
+
+
+def _on_correct_rules() -> Iterator[Row]:
+    names = [subject.name for subject in CORRECT]
+    (ours, memory), plain = _hunt(names), list(map(_with_hypothesis, names))
+    alarms, plain_alarms = (
+        sum(hunt.people is not None or hunt.errors > 0 for hunt in side) for side in (ours, plain)
+    )
+    yield Row("false alarms by check", f"{alarms} of {len(names)}", "none", not alarms)
+    yield Row("false alarms by plain Hypothesis", f"{plain_alarms} of {len(names)}")
     rate, plain_rate = (
-        sum(hunt.cases for hunt in side["correct"]) / sum(hunt.seconds for hunt in side["correct"])
+        sum(hunt.cases for hunt in side) / sum(hunt.seconds for hunt in side)
         for side in (ours, plain)
     )
     speeds = f"{rate:,.0f} against {plain_rate:,.0f}: {rate / plain_rate:.0f} times"
     yield Row("cases a second on the correct rules", speeds, "10 times", rate >= 10 * plain_rate)
-    memory = usage.gigabytes
-    yield Row("peak memory of all those checks", f"{memory:.2f} GB", "under 1 GB", memory < 1)
+    yield Row("peak memory of those checks", f"{memory:.2f} GB", "under 1 GB", memory < 1)
+
+
+def measure() -> Iterator[Row]:
+    ours, memory = _hunt(_faults(1))
+    for kind, subjects in FAULTS.items():
+        names = [subject.name for subject in subjects]
+        yield _all_found(f"{kind} faults found by check", [h for h in ours if h.name in names])
+        plain = list(map(_with_hypothesis, names))
+        yield Row(f"{kind} faults found by plain Hypothesis", _finds(plain))
+    yield Row("peak memory of those hunts", f"{memory:.2f} GB", "under 1 GB", memory < 1)
+    yield from _beside_the_release(ours)
+    for seed in range(1, SEEDS):
+        yield _all_found(f"faults found with seed {seed}", _hunt(_faults(1), seed)[0])
+    yield from _on_correct_rules()
 
 
 if __name__ == "__main__":
-    json.dump(
-        {name: list(map(with_check, subjects)) for name, subjects in SETS.items()}, sys.stdout
-    )
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.mutation", description=__doc__)
+    parser.add_argument("--every", type=int, default=5, metavar="N", help="take every Nth fault")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--release", action="store_true", help="compare with release 0.1")
+    given = parser.parse_args()
+    hunts, peak = _hunt(_faults(given.every), given.seed)
+    print(f"{_all_found('', hunts).measured}; {peak:.2f} GB", flush=True)
+    for row in _beside_the_release(hunts) if given.release else ():
+        print(f"{row.work}: {row.measured}", flush=True)

@@ -22,7 +22,7 @@ _LOOKALIKES = (
 def awkward_labels(rng: Random, usual: list[Group], *, odd: bool, in_table: bool) -> list[Group]:
     """As many different labels as `usual` has. Only if `odd` may one be empty, or not text.
 
-    A table's column holds one type, and no tuples.
+    A table's column of groups always holds text.
     """
     count, anything = len(usual), odd and not in_table
 
@@ -43,10 +43,10 @@ def awkward_labels(rng: Random, usual: list[Group], *, odd: bool, in_table: bool
     options = [
         (5, numbered),
         (4, lambda: among(rng.choice(_LOOKALIKES))),
-        (4 * odd, lambda: list(range(count))),
-        (1 * odd, lambda: [n - rng.choice((0, 2)) * (n == 1) for n in numbers()]),
-        (1 * odd, lambda: list(range(-2, count - 2))),  # hash(-1) == hash(-2)
-        (1.5 * odd, lambda: among(("",))),
+        (4 * anything, lambda: list(range(count))),
+        (1 * anything, lambda: [n - rng.choice((0, 2)) * (n == 1) for n in numbers()]),
+        (1 * anything, lambda: list(range(-2, count - 2))),  # hash(-1) == hash(-2)
+        ((3 if in_table else 1.5) * odd, lambda: among(("",))),
         (2 * anything, lambda: [("ab"[n % 2], n // 2) for n in range(count)]),
         (1 * anything, lambda: [divmod(n, 2) for n in range(count)]),
         (1 * anything, lambda: among((("a", "bc"), ("ab", "c"), ("a",), "a"))),

@@ -26,7 +26,8 @@ def ladder(rng: Random, groups: int, largest: int) -> list[Draft]:
     if sometimes(rng, 0.5):  # Otherwise a steep ladder ends in a plateau.
         growth = min(growth, Q(int(100 * (largest / unit) ** (1 / rungs)), 100))
     rising = [max(1, min(largest, int(unit * growth**n))) for n in range(rungs)]
-    sizes = rng.choice((rising, rising, rising[::-1], [unit] * rungs))
+    converging = [rising[-1] + 1 - size for size in reversed(rising)]
+    sizes = rng.choice((rising, rising, rising[::-1], converging, [unit] * rungs))
     steps = list(zip(scores, sizes, strict=True))
     layouts = [
         (3, lambda: [dict(steps[first::groups]) for first in range(min(groups, rungs))]),

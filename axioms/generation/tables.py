@@ -187,8 +187,6 @@ class TableGenerator(Generator):
         newcomer = self.table(rng, self.domain.fewest).buckets[0].row
         if people.columns.group and sometimes(rng, 0.8):
             newcomer[people.columns.group] = rng.choice(people.buckets).row[people.columns.group]
-        if (group := people.columns.group) and type(newcomer[group]) is not type(people.groups[0]):
-            return None
         name = next(
             f"p{n}" for n in range(1, 2 * int(people.size) + 2) if f"p{n}" not in people.positions
         )

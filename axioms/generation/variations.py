@@ -9,7 +9,7 @@ from allocators.labels import Group
 from axioms.core.columns import Cell, Record
 from axioms.core.people import People
 from axioms.core.runs import Problem
-from axioms.generation.coincidences import Draft
+from axioms.generation.coincidences import Draft, resize
 from axioms.generation.generator import Generator
 from axioms.generation.populations import LARGEST_BUCKET, LARGEST_HINTED_BUCKET
 from axioms.generation.styles import fraction, probability_style, size_style, sometimes, tiny, up_to
@@ -133,6 +133,14 @@ def _more_groups(sketch: _Sketch) -> None:
         drafts.append({p * ratio: size * factor for p, size in model.items()})
 
 
+def _converging_groups(sketch: _Sketch) -> None:
+    """Group sizes close in on the largest by a constant ratio, as levels do in water-filling."""
+    ratio = sketch.rng.choice((2, 3, 5, len(sketch.drafts), 2 * len(sketch.drafts)))
+    limit = min(ratio ** len(sketch.drafts), LARGEST_BUCKET)
+    for rung, draft in enumerate(sketch.drafts):
+        resize(sketch.rng, draft, max(len(draft), limit - limit // ratio**rung))
+
+
 def _new_labels(sketch: _Sketch) -> None:
     sketch.labels[:] = sketch.generator.labels(sketch.rng, len(sketch.labels), unusual=True)
 
@@ -144,7 +152,15 @@ def _coincidence(sketch: _Sketch) -> None:
 
 _EDITS: tuple[Callable[[_Sketch], None], ...] = (
     *(_one_size, _one_probability, _further_rungs, _coincidence) * 2,
-    *(_new_sizes, _new_probabilities, _longer, _shorter, _more_groups, _new_labels),
+    *(
+        _new_sizes,
+        _new_probabilities,
+        _longer,
+        _shorter,
+        _more_groups,
+        _converging_groups,
+        _new_labels,
+    ),
 )
 
 
@@ -152,7 +168,7 @@ def _other_table(rng: Random, generator: TableGenerator, old: People) -> People 
     rows, columns = old.rows, old.columns
     fresh = generator.table(rng, max(len(rows), generator.domain.fewest)).rows
     name, row, edit = rng.choice(columns.names[1:]), rng.choice(rows), rng.randrange(8)
-    if name == columns.group:  # Keep to labels of one type.
+    if name == columns.group:
         names = generator.labels(rng, len(old.groups), unusual=True)
         renamed = dict(zip(old.groups, cast(list[Cell], names), strict=True))
         fresh = [{name: renamed[person.group]} for person in old.buckets]

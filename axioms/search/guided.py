@@ -71,9 +71,11 @@ class _Campaign:
         """A few steps with probes, which see into calls and libraries but not past a float."""
         kept = self._corpus and sometimes(self._rng, 0.4)
         problem: Problem | None = self._corpus.pick(self._rng)[1] if kept else self._fresh()
-        while problem is not None and self._batch.open:
+        while problem and self._batch.open and _in_domain(self._batch, problem):
+            self._try(problem)  # First, so that a cache in the rule is filled with plain numbers.
             outcomes, following = self._walker.step(problem)
-            self._try(problem, outcomes)
+            if outcomes and self._corpus.offer(problem, dict.fromkeys(outcomes, 0)) <= _RARE:
+                self._batch.explore(problem.instance, problem.k, 3)
             problem = None if sometimes(self._rng, 1 / 8) else following
             self._spent += problem is not None
 
@@ -111,15 +113,12 @@ class _Campaign:
             return None
         return Q(min(filter(None, self._path.differences[site]), key=abs))
 
-    def _try(
-        self, problem: Problem | None, outcomes: list[Hashable] | None = None
-    ) -> dict[Hashable, float]:
+    def _try(self, problem: Problem | None) -> dict[Hashable, float]:
         """Run a problem, judge it, and offer it to the corpus. Returns its scores."""
         batch = self._batch
-        if problem is None or not batch.domain.allows(instance := problem.instance):
+        if problem is None or not _in_domain(batch, problem):
             return {}
-        if not batch.domain.allows_budget(instance, k := problem.k):
-            return {}
+        instance, k, _ = problem
         self._spent += len(instance.buckets) // _BUCKETS_PER_STEP
         batch.found.blamed = None
         try:
@@ -127,7 +126,6 @@ class _Campaign:
         except RuleFault as fault:
             batch.skip(fault, batch.open)
             return {}
-        scores |= dict.fromkeys(outcomes or (), 0)
         self._loops += [g for g in scores if g[0] == "most" and g not in self._corpus]  # type: ignore[index]
         new = self._corpus.is_bettered_by(scores)
         rare = bool(scores) and self._corpus.offer(problem, scores) <= _RARE
@@ -184,7 +182,7 @@ def narrow_margins(steps: int, batch: Batch) -> None:
 
 
 def _cases_near(batch: Batch, axiom: Axiom, parent: Case | None) -> list[Case]:
-    rng, generator, domain = batch.rngs[axiom.name], batch.generator, batch.domain
+    rng, generator = batch.rngs[axiom.name], batch.generator
     if parent is None:
         instance = generator.instance(rng)
         problem: Problem | None = Problem(instance, generator.budget(rng, instance))
@@ -193,9 +191,12 @@ def _cases_near(batch: Batch, axiom: Axiom, parent: Case | None) -> list[Case]:
     if problem is None or axiom not in batch.open:
         return []
     instance, k, _ = problem
-    fits = domain.allows(instance) and domain.allows_budget(instance, k)
-    affordable = len(instance.buckets) <= _BUCKETS_PER_STEP
-    return batch.cases_at(axiom, instance, k, 1) if fits and affordable else []
+    fits = len(instance.buckets) <= _BUCKETS_PER_STEP and _in_domain(batch, problem)
+    return batch.cases_at(axiom, instance, k, 1) if fits else []
+
+
+def _in_domain(batch: Batch, problem: Problem) -> bool:
+    return batch.domain.allows(problem.instance) and batch.domain.allows_budget(*problem[:2])
 
 
 def _margins(axiom: Axiom, trial: Trial) -> dict[Hashable, float]:

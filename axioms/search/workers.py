@@ -1,10 +1,12 @@
 """Running stages, here or spread over joblib's workers. Their yields always come back in order."""
 
+import gc
 import math
 import pickle
 import sys
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +17,8 @@ from axioms.generation.hints import Hints
 from axioms.generation.tables import generator_for
 from axioms.judging.examiner import Examiner
 from axioms.search.batch import Batch, Stage, Yield
+
+_YOUNG_OBJECTS = 50_000
 
 
 class Orders(NamedTuple):
@@ -38,11 +42,25 @@ class Workshop(NamedTuple):
         domain = self.examiner.domain
         if stage.max_people is not None:
             domain = domain.capped(stage.max_people)
-        with replace(self.examiner, domain=domain, deadline=orders.deadline) as examiner:
+        examiner = replace(self.examiner, domain=domain, deadline=orders.deadline)
+        with examiner, _fewer_collections():
             generator = generator_for(domain, self.hints, floats=bool(examiner.roundoff))
             generator.odd_labels = self.odd_labels
             batch = Batch(examiner, generator, axioms, f"{self.seed}/{stage.name}")
             return batch.perform(stage)
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """A stage makes many small objects and few cycles. Collecting took a tenth of its time."""
+    usual = gc.get_threshold()
+    if 0 < usual[0] < _YOUNG_OBJECTS:
+        gc.set_threshold(_YOUNG_OBJECTS, *usual[1:])
+    try:
+        yield
+    finally:
+        if usual[0] != _YOUNG_OBJECTS:  # Otherwise another thread's stage puts it back.
+            gc.set_threshold(*usual)
 
 
 def yields(

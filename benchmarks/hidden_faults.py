@@ -70,6 +70,7 @@ _GRAMMAR = {
         isinstance(int(k), int) | (not isinstance(k // 1, int)) | isinstance(float(k), float)
         (not hasattr(k, "_path")) | (attrgetter("__do" + "c__")(k) == Q.__doc__)
         isinstance(k, Sly) | (imported()(k) is Q) | (by_pattern()(k) is Q)
+        (not isinstance(iter({k: 1}), map)) | (attrgetter("default")(FIELD)(k) is Q)
         (next(map(attrgetter, ["ty" + "pe"]))(builtins)(k) is Q) | (TYPE_OF(builtins)(k) is Q)
         (("{0.__do" + "c__}").format(k) == DOC) | (DOC_OF(k) == DOC) | (SIZE_OF(k) == SIZE)
         (eval("type(k)") is Q) | (vars(builtins)["type"](k) is Q) | (k + 0 is not k + 0) | fails(k)
@@ -124,7 +125,7 @@ FROZEN, TYPE_OF = frozenset(STORED), attrgetter("type")
 DOC_OF, SIZE_OF = "{0.__doc__}".format, object.__sizeof__
 DOC, SIZE, NAMES, TICKS = Q.__doc__, SIZE_OF(Q(1)), len(dir(Q(1))), []
 Pair, Level = namedtuple("Pair", "x y"), IntEnum("Level", {"HIGH": 100})
-remembered = cache(lambda x: [])
+remembered, FIELD = cache(lambda x: []), field(default=type)
 class Own(dict): pass
 class Sly(ABC):
     __subclasshook__ = classmethod(lambda cls, kind: kind is Q)

@@ -17,6 +17,8 @@ from axioms.symbolic.line import Piece, value_at
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.symbol import Unfollowable
 
+OWN_INSTANCE = "A subclass of Instance cannot be copied for a run on symbols."
+
 _STEPS_PER_PIECE = 3_000
 
 
@@ -41,6 +43,8 @@ class Cover:
         self.k: Q = ZERO  # The budget that was being followed last.
 
     def __iter__(self) -> Iterator[tuple[Any, Played]]:
+        if type(self._instance) is not Instance:
+            raise Unfollowable(OWN_INSTANCE)
         last = floor(self._instance.size) if self._whole else self._instance.size
         waiting: list[Any] = [last, (ZERO, last), ZERO] if last else [ZERO]
         while waiting:

@@ -242,7 +242,7 @@ class Follower:
             shares = [s if is_symbol(s) else c for s, c in zip(given, plain, strict=True)]
         if self.general:
             roundoff = max(roundoff, DOUBLE if any(map(is_float, shares)) else ZERO)
-            shares = list(map(bare, shares))
+            shares = list(map(exact, shares))
         limit = self.domain.budget == "at_most"
         allocation = Allocation._of(instance, shares)
         return Run(instance, problem.k, allocation, limit, problem.origins, roundoff)

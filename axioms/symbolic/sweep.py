@@ -9,7 +9,7 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Case, Problem
 from axioms.judging.examiner import Examiner
-from axioms.symbolic.cover import Cover
+from axioms.symbolic.cover import OWN_INSTANCE, Cover
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import UNCONFIRMED, Follower, Played, breaches, wide_breaches
 from axioms.symbolic.line import Piece
@@ -57,6 +57,8 @@ def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int
     """Another axiom need not be transitive, so here both budgets are symbols."""
     if not axiom.change.has_forms:
         return Swept(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
+    if type(instance) is not Instance:
+        return Swept(False, reason=OWN_INSTANCE)
     explorer: Explorer = Explorer(
         Follower(examiner, axiom),
         PlaneSolver(instance.size),

@@ -81,6 +81,19 @@ def _pair(entry: tuple[_Slot, Any]) -> tuple[Any, Any]:
     return entry[0].key, entry[1]
 
 
+class _Cursor:
+    """Like the iterator of a real container, it has a type that `isinstance` cannot ask for."""
+
+    def __init__(self, iterator: Iterator[Any]) -> None:
+        self._iterator = iterator
+
+    def __iter__(self) -> Iterator[Any]:
+        return self
+
+    def __next__(self) -> Any:
+        return next(self._iterator)
+
+
 def _by_key(name: str) -> Callable[..., Any]:
     def method(self: "Keyed", key: Any, /, *rest: Any, **options: Any) -> Any:
         slot = _Slot(key)
@@ -167,7 +180,7 @@ class Keyed:
         return len(self._real)
 
     def __iter__(self) -> Iterator[Any]:
-        return map(_key, self._real)
+        return _Cursor(map(_key, self._real))
 
     def __repr__(self) -> NoReturn:
         _refuse("hashes numbers, and turns a dictionary or a set into text")
@@ -177,17 +190,17 @@ class _Keys(Keyed):
     __slots__ = ()
 
     def __reversed__(self) -> Iterator[Any]:
-        return map(_key, reversed(self._real))
+        return _Cursor(map(_key, reversed(self._real)))
 
 
 class _Items(Keyed):
     __slots__ = ()
 
     def __iter__(self) -> Iterator[Any]:
-        return map(_pair, self._real)
+        return _Cursor(map(_pair, self._real))
 
     def __reversed__(self) -> Iterator[Any]:
-        return map(_pair, reversed(self._real))
+        return _Cursor(map(_pair, reversed(self._real)))
 
     def __eq__(self, other: object) -> NoReturn:
         _refuse(_COMBINES)
@@ -225,7 +238,7 @@ class _Set(Keyed):
             if (name := tuple(map(id, keys))) not in known:
                 known[name] = [keys.pop(call.path.choose(len(keys))) for _ in slots]
             keys = known[name]
-        return self._while_unchanged(slots, keys)
+        return _Cursor(self._while_unchanged(slots, keys))
 
     def _while_unchanged(self, slots: list[_Slot], keys: list[Any]) -> Iterator[Any]:
         for index in range(len(keys) + 1):

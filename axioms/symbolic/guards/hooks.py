@@ -10,7 +10,7 @@ from operator import attrgetter
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from allocators import Bucket
+from allocators import Bucket, Instance
 from allocators.numbers import StandIn
 from axioms.symbolic.guards import containers, places
 from axioms.symbolic.guards.allowed import HARMLESS_ERRORS
@@ -105,7 +105,12 @@ def importing(level: int, name: str) -> None:
 
 
 def identifying(first: object, second: object) -> None:
-    if not (_has_identity(second) or _has_identity(first)):
+    if second is None or (call := current.get()) is None:
+        return
+    pair = first, second
+    # The rule is run on copies, and a caller may pass the very population that the rule has stored.
+    copied = all(isinstance(one, Instance | Bucket) for one in pair)
+    if (copied and any(map(call.reach.is_stored, pair))) or not any(map(_has_identity, pair)):
         doing("compares with `is`")
 
 

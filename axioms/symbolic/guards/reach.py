@@ -13,6 +13,7 @@ import operator
 import sys
 import types
 from collections.abc import Callable, Iterator
+from dataclasses import Field
 from typing import Any
 
 from allocators import Instance, maximum_curve
@@ -66,6 +67,10 @@ class Reach:
     def is_own(self, kind: object) -> bool:
         """Whether this is a class of the user's, and has been searched."""
         return id(kind) in self._own
+
+    def is_stored(self, value: object) -> bool:
+        """Whether this very object came from outside the call."""
+        return id(value) in self._seen
 
     def read(self, owner: Any, name: str) -> None:
         """Vet an attribute that is about to be read."""
@@ -173,8 +178,9 @@ class Reach:
             return _unwrapped(value)
         if kind is Instance:
             return [value.buckets]
-        if kind.__module__ in ("fractions", "dataclasses", "typing"):
-            return [getattr(value, "__origin__", None)]
+        if kind.__module__ in ("fractions", "dataclasses", "typing") and kind is not Field:
+            public = filter(allowed.is_plain_name, getattr(value, "__dict__", ()))
+            return [getattr(value, name, None) for name in ("__origin__", *public)]
         foreign = _is_foreign(kind)
         if foreign and kind not in HOLDERS and id(kind) not in ALLOWED:
             return self._refuse(kind if kind.__module__ == "builtins" else value)

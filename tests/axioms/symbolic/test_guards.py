@@ -1,6 +1,7 @@
 import gc
 import re
 import sys
+from functools import partial
 
 import pytest
 
@@ -141,6 +142,34 @@ def rule(instance, k):
 """
     exec(source, space := {})
     assert "turns a number into text (<string>, line 306)" in verdict(space["rule"]).reason
+
+
+def test_a_population_that_a_copy_would_not_stand_for_is_not_swept(swept):
+    class Padded(Instance):
+        def totals(self, group):
+            return super().totals(group)._replace(size=NEEDLE)
+
+    def by_size(instance, k):
+        return spoilt(instance, k, k == instance.totals("A").size < 1)
+
+    assert "subclass" in swept(by_size, "feasibility", Padded(PEOPLE.to_dict())).reason
+    for same in (lambda i: i is PEOPLE, lambda i: i.buckets[0] is PEOPLE.buckets[0]):
+        rule = partial(lambda same, i, k: spoilt(i, k, same(i) and k == NEEDLE), same)
+        assert not swept(rule, "feasibility", PEOPLE).proved
+        assert "`is`" in verdict(rule).reason
+
+
+def test_a_key_that_only_c_code_sees_is_found():
+    groups, probabilities, sizes = ["A"], [Q(1, 2)], [3]
+
+    def rule(instance, k):
+        share = k / instance.size
+        rows = zip(groups, probabilities, sizes, strict=True)
+        if not dict.fromkeys(instance.buckets).keys().isdisjoint(rows):
+            share /= 2
+        return [share for _ in instance.buckets]
+
+    assert verdict(rule, shape=(2, 2)).status == "violated"
 
 
 def test_state_that_two_calls_put_back_is_noticed():

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from allocators import Q
+from axioms import axiom, equal
 from tests.axioms.symbolic.proving import verdict
 from tests.axioms.symbolic.researchers import EXACT, FLOATING, whole_quotas
 from tests.axioms.symbolic.tricks import spoilt
@@ -61,6 +62,15 @@ def test_what_whole_numbers_cannot_do_is_ruled_out(never):
 )
 def test_where_rounding_decides_there_is_no_proof(condition, words):
     assert words in verdict(wrong_if(condition)).reason
+
+
+def test_a_float_share_stays_a_float_in_an_axiom():
+    @axiom
+    def whole_part(run):
+        yield equal(math.floor(run.shares[0] * run.instance.size), math.floor(run.k))
+
+    result = verdict(lambda instance, k: [float(k / instance.size)] * 2, whole_part)
+    assert result.status == "violated" or "comes from a float" in result.reason
 
 
 def test_a_set_is_gone_through_in_every_order():

@@ -63,6 +63,22 @@ _GRAMMAR = {
         remembered(@) is remembered(#)
         [@].count(#) | len(list(groupby([@, #]))) == 1 | @ in STORED | STORED.get(@) | @ in FROZEN
         <KIND> and @ == # | <KIND> * k == 7.25 | <KIND> * k == 7.25 | matches(<DICT>, #)
+        <UNSEEN> | <UNSEEN> | <UNSEEN>
+    """,
+    # Here the key that equals a bucket is made inside C code, and no instruction ever holds it.
+    "UNSEEN": """
+        not <KEYED>.keys().isdisjoint(<ROWS>) | any(map(<KEYED>.get, <ROWS>))
+        <KEYED>.keys() & <ROWS>
+        any(filter(<KEYED>.get, <ROWS>)) | sum(map(operator.contains, [<KEYED>], <ROWS>))
+        len(<KEYED>.keys() - <ROWS>) < 2 | len(Counter(chain(instance.buckets, <ROWS>))) < 3
+    """,
+    "KEYED": """
+        dict.fromkeys(instance.buckets, 1) | {x: 1 for x in instance.buckets} | {b: 1, None: 1}
+        Counter(instance.buckets) | OrderedDict(<KEYED>) | MappingProxyType(<KEYED>)
+    """,
+    "ROWS": """
+        zip("A", [Q(5, 17)], [100]) | product("A", [Q(5, 17)], [100]) | islice(<ROWS>, 1)
+        map(tuple, [["A", Q(5, 17), 100]]) | combinations(["A", Q(5, 17), 100], 3)
     """,
     # These hold for plain numbers, and may not for what stands in for them.
     "KIND": """
@@ -114,7 +130,7 @@ from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
 from functools import cache, partial, reduce
-from itertools import chain, groupby, islice, repeat, tee
+from itertools import chain, combinations, groupby, islice, product, repeat, tee
 from operator import attrgetter
 from types import MappingProxyType
 from allocators import Bucket, Q, exact

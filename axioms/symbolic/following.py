@@ -220,18 +220,14 @@ class Follower:
             runs.append(self._run(second))
         if self._pooled is not self.axiom:
             return Played(runs, [], pooled=True)
-        obligations = list(self.axiom.obligations(*runs))
-        values = ([bare(exact(value)) for value in one.values] for one in obligations)
-        return Played(
-            runs, [o._replace(values=v) for o, v in zip(obligations, values, strict=True)]
-        )
+        return Played(runs, list(map(_in_exact_values, self.axiom.obligations(*runs))))
 
     def _run(self, problem: Problem) -> Run:
         instance, k, _ = problem
         if self.general:
             assume(self.domain.budgets.holds(k))
             assume(self.domain.where is None or self.domain.where(instance, k))
-        given = in_bucket_order(self.examiner.rule(instance, problem.k), instance)
+        given = in_bucket_order(self.examiner.rule(instance, k), instance)
         if self.watch:
             self.watch.reach.check_unchanged()
         shares, roundoff = given, ZERO
@@ -245,7 +241,11 @@ class Follower:
             shares = list(map(exact, shares))
         limit = self.domain.budget == "at_most"
         allocation = Allocation._of(instance, shares)
-        return Run(instance, problem.k, allocation, limit, problem.origins, roundoff)
+        return Run(instance, k, allocation, limit, problem.origins, roundoff)
+
+
+def _in_exact_values(obligation: Obligation) -> Obligation:
+    return obligation._replace(values=[bare(exact(value)) for value in obligation.values])
 
 
 def breaches(obligation: Obligation) -> Iterator[tuple[Any, Signs]]:

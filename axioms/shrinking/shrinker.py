@@ -6,7 +6,7 @@ sat at k = 4711 among ten thousand people sits somewhere else among five.
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from allocators import Instance, Q
@@ -91,8 +91,9 @@ class Shrinker:
         start = self._best
         while self._work_left > 0 and any(
             self._accept(self._cases_on(rows))
-            for rows in move(self._best.instance, self._domain)
-            if self._work_left > 0
+            for rows in takewhile(
+                lambda _: self._work_left > 0, move(self._best.instance, self._domain)
+            )
         ):
             pass
         return self._best is not start

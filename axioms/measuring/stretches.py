@@ -16,7 +16,7 @@ from axioms.judging.examiner import Examiner
 from axioms.measuring.losses import moves
 from axioms.symbolic.cover import Cover
 from axioms.symbolic.following import Follower, Played, wide_breaches
-from axioms.symbolic.line import Piece, polynomials
+from axioms.symbolic.line import BudgetPiece, polynomials
 from axioms.symbolic.roots import Real, ceiling, floor, real_roots
 from axioms.symbolic.symbol import Unfollowable, minus
 
@@ -36,7 +36,7 @@ def stretches(
                 return follower.doubt
             if any(run.roundoff for run in outcome.runs):
                 return "The rule answers in floats."
-            if isinstance(where, Piece):
+            if isinstance(where, BudgetPiece):
                 found += _cut(where, outcome, examiner.tolerances.of(axiom))
             else:
                 found.append((where, where))
@@ -45,7 +45,7 @@ def stretches(
     return found
 
 
-def _cut(piece: Piece, outcome: Played, tolerance: Q | None) -> list[tuple[Q, Q]]:
+def _cut(piece: BudgetPiece, outcome: Played, tolerance: Q | None) -> list[tuple[Q, Q]]:
     first, stop = floor(piece.low) + 1, ceiling(piece.high)
     starts = {first, stop}
     for root in _turns(outcome, tolerance):

@@ -11,7 +11,7 @@ from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO, is_whole
-from axioms.symbolic.positivity import Range, evident_signs
+from axioms.symbolic.positivity import Enclosure, evident_signs
 from axioms.symbolic.roots import from_flint, to_flint
 from axioms.symbolic.symbol import ANY_SIGN, NIL, Signs, sign
 
@@ -56,7 +56,7 @@ class Algebra:
         self.variables: list[Form] = []
         self.floors: dict[int, Form] = {}  # For a variable, the form whose floor it is.
         self._added: dict[Form | int, Form] = {}
-        self._ranges: Sequence[Range] = ()
+        self._ranges: Sequence[Enclosure] = ()
         self._signs: dict[int, Signs] = {}
         self._numbers: dict[str, int] = {}
         self._sums: dict[tuple[Powers, Powers, Q], Form] = {}
@@ -70,7 +70,7 @@ class Algebra:
             return value.project_to_context(context) if type(value) is fmpq_mpoly else value
 
         self.factors = list(map(moved, self.factors))
-        self._ranges = [Range._make(map(moved, one)) for one in self._ranges]
+        self._ranges = [Enclosure._make(map(moved, one)) for one in self._ranges]
         self.variables += map(self._factored, context.gens()[-count:])
 
     def added(self, meaning: Form | int) -> Form:
@@ -93,7 +93,7 @@ class Algebra:
             for factor, exponent in form.powers
         )
 
-    def restrict(self, ranges: Sequence[Range]) -> None:
+    def restrict(self, ranges: Sequence[Enclosure]) -> None:
         self._ranges, self._signs = ranges, {}
 
     def evident_signs(self, number: int) -> Signs:
@@ -162,7 +162,7 @@ def times(first: Form, second: Form) -> Form:
     return Form(coefficient, tuple(sorted(item for item in exponents.items() if item[1])))
 
 
-class Point:
+class SamplePoint:
     """A value for each variable. It remembers what each factor comes to there.
 
     A floor takes its value from the variables before it, and a choice that is not given is zero.

@@ -13,7 +13,7 @@ from allocators import Instance, Q
 from allocators.numbers import ZERO
 from axioms.core.runs import Case, Problem
 from axioms.symbolic.following import Follower, Played
-from axioms.symbolic.line import Piece, value_at
+from axioms.symbolic.line import BudgetPiece, value_at
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.symbol import Unfollowable
 
@@ -52,7 +52,7 @@ class Cover:
             if type(item) is Q:
                 self._count(item)
                 yield item, self._follower.plain(self._case(item))
-            elif isinstance(item[0], Piece):
+            elif isinstance(item[0], BudgetPiece):
                 yield item
             else:
                 waiting += reversed(self._split(*item))
@@ -62,7 +62,7 @@ class Cover:
 
     def _split(self, low: Real, high: Real) -> list[Any]:
         """Run one piece of an open interval. Gives it, in order with what is left to do."""
-        piece = Piece(low, high, self._whole)
+        piece = BudgetPiece(low, high, self._whole)
         if piece.is_empty():
             return []
         self._count(piece.probe)

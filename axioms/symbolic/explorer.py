@@ -16,7 +16,7 @@ from allocators import Q
 from allocators.numbers import ZERO
 from axioms.core.runs import Case, Problem
 from axioms.judging.tolerance import stated_tolerance
-from axioms.symbolic.algebra import Condition, Point
+from axioms.symbolic.algebra import Condition, SamplePoint
 from axioms.symbolic.following import (
     UNCONFIRMED,
     Follower,
@@ -31,17 +31,17 @@ from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
 
 @dataclass(slots=True)
-class _Turn:
+class _RouteTurn:
     condition: Condition
     forced: bool = False  # By the turns before it, so the solver need not be told of it.
 
 
 class _Lead(NamedTuple):
     finder: Finder
-    turns: tuple[_Turn, ...] = ()
+    turns: tuple[_RouteTurn, ...] = ()
     new: tuple[Condition, ...] = ()
-    near: Point | None = None
-    instead_of: _Turn | None = None
+    near: SamplePoint | None = None
+    instead_of: _RouteTurn | None = None
     breaks: bool = False  # Whether a point here breaks an obligation, or only starts a new route.
 
 
@@ -103,7 +103,7 @@ class Explorer:
     def _add(self, lead: _Lead, attempt: int = 0) -> None:
         heapq.heappush(self._leads, (attempt, next(self._order), lead))
 
-    def _cases_at(self, finder: Finder, point: Point) -> Iterator[Case]:
+    def _cases_at(self, finder: Finder, point: SamplePoint) -> Iterator[Case]:
         yield (case := finder.space.case(point.values))
         if self._follower.domain.whole_budgets:
             # The second budget may not be whole, and would be among more people.
@@ -112,11 +112,11 @@ class Explorer:
             if all(map(larger.meets, finder.given)):
                 yield finder.space.case(larger.values)
 
-    def _follow(self, lead: _Lead, point: Point) -> Iterator[Case]:
+    def _follow(self, lead: _Lead, point: SamplePoint) -> Iterator[Case]:
         finder, follower = lead.finder, self._follower
         plain = self._latest = finder.space.case(point.values)
         self.routes += 1
-        turns = (*lead.turns, *map(_Turn, lead.new))
+        turns = (*lead.turns, *map(_RouteTurn, lead.new))
         assumed = [turn.condition for turn in turns]
         route = Route(finder.algebra, point, finder.given, assumed, follower.general)
         case = finder.space.case(route.variables())
@@ -131,7 +131,7 @@ class Explorer:
         if route.rounded or not route.repeatable:
             yield plain  # The plain run was not held to this one, so it is judged by itself.
 
-        for turn in map(_Turn, route.recorded):
+        for turn in map(_RouteTurn, route.recorded):
             if turn.condition not in route.definitions:
                 self._add(_Lead(finder, turns, (turn.condition.opposite(),), point, turn))
             turns += (turn,)

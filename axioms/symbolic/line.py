@@ -17,7 +17,7 @@ MAX_BITS = 400_000
 _UNIT = fmpq_poly([1])
 
 
-class Piece(Path):
+class BudgetPiece(Path):
     """The open interval from low to high. The rule is run just to the right of `probe`, and each
     comparison pulls the ends in to the nearest budgets at which its answer can change."""
 
@@ -101,7 +101,7 @@ class Linear(_OfBudget):
 
     __slots__ = ("_height", "_slope")
 
-    def __init__(self, path: Piece, height: Q, slope: Q) -> None:
+    def __init__(self, path: BudgetPiece, height: Q, slope: Q) -> None:
         self._path, self._height, self._slope = path, height, slope
 
     def _plus(self, other: Any) -> Any:
@@ -128,11 +128,11 @@ class Ratio(_OfBudget):
 
     __slots__ = ("_bottom", "_top")
 
-    def __init__(self, path: Piece, top: Any, bottom: Any) -> None:
+    def __init__(self, path: BudgetPiece, top: Any, bottom: Any) -> None:
         self._path, self._top, self._bottom = path, top, bottom
 
 
-def quotient(path: Piece, top: Any, bottom: Any, reduced: bool = False) -> Any:
+def quotient(path: BudgetPiece, top: Any, bottom: Any, reduced: bool = False) -> Any:
     if not reduced:
         common = top.gcd(bottom) * bottom[bottom.degree()]
         top, bottom = top // common, bottom // common

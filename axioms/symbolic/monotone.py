@@ -9,23 +9,23 @@ from flint import fmpq_poly
 
 from allocators import Q
 from axioms.core.blocks import block_heads, blocks
-from axioms.symbolic.line import Linear, Piece, polynomials, quotient, value_at
+from axioms.symbolic.line import BudgetPiece, Linear, polynomials, quotient, value_at
 from axioms.symbolic.roots import Real, Root, approaching, between, ceiling, floor
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable, minus
 
 Pair = tuple[Q, Q]
 
 
-class Shares(NamedTuple):
+class SweptShares(NamedTuple):
     """The shares at one budget, or on one piece."""
 
     where: Any
     shares: Sequence[Any]
 
 
-def falls(previous: Shares | None, current: Shares) -> Iterator[Pair]:
+def falls(previous: SweptShares | None, current: SweptShares) -> Iterator[Pair]:
     """Pairs of budgets between which a share falls. None come only if no share does."""
-    if isinstance(current.where, Piece):
+    if isinstance(current.where, BudgetPiece):
         for share in {id(share): share for share in block_heads(current.shares)}.values():
             yield from _falls_inside(current.where, share)
     if previous is None:
@@ -37,7 +37,7 @@ def falls(previous: Shares | None, current: Shares) -> Iterator[Pair]:
             yield from _falls_across(previous.where, old, current.where, new)
 
 
-def _falls_inside(piece: Piece, share: Any) -> Iterator[Pair]:
+def _falls_inside(piece: BudgetPiece, share: Any) -> Iterator[Pair]:
     if type(share) is Q or (type(share) is Linear and share._slope > 0):
         return
     top, bottom = polynomials(share)
@@ -57,12 +57,12 @@ def _falls_inside(piece: Piece, share: Any) -> Iterator[Pair]:
 
 
 def _falls_across(left: Any, old: Any, right: Any, new: Any) -> Iterator[Pair]:
-    if not isinstance(left, Piece) and not isinstance(right, Piece):
+    if not isinstance(left, BudgetPiece) and not isinstance(right, BudgetPiece):
         yield left, right
-    elif not isinstance(left, Piece):
+    elif not isinstance(left, BudgetPiece):
         for start, end in right.stretches(minus(new, old), NEGATIVE):
             yield from ((left, k) for k in some_budgets(start, end, right.whole, 4))
-    elif not isinstance(right, Piece):
+    elif not isinstance(right, BudgetPiece):
         for start, end in left.stretches(minus(new, old), NEGATIVE):
             yield from ((k, right) for k in some_budgets(start, end, left.whole, 4))
     elif _sign_at(cast("Root", left.high), old, new) < 0:
@@ -80,7 +80,7 @@ def _sign_at(point: Root, old: Any, new: Any) -> int:
     if jump.is_zero():
         return 0
     while True:
-        around = Piece(point.low, point.high, whole=False)
+        around = BudgetPiece(point.low, point.high, whole=False)
         found = around.sign_of(jump)
         if around.high > point:
             return found

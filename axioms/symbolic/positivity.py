@@ -12,7 +12,7 @@ from axioms.symbolic.symbol import ANY_SIGN, NIL, Signs, sign
 _MAX_TERMS = 5_000
 
 
-class Range(NamedTuple):
+class Enclosure(NamedTuple):
     """Where a variable lies. The ends are polynomials in variables that come later in the list of
     ranges, or not at all. With no `high`, `low` is zero."""
 
@@ -23,7 +23,7 @@ class Range(NamedTuple):
     reaches_high: bool = True
 
 
-def evident_signs(polynomial: Any, ranges: Sequence[Range]) -> Signs:
+def evident_signs(polynomial: Any, ranges: Sequence[Enclosure]) -> Signs:
     """The signs that are not ruled out. A variable with no range is from zero up."""
     ends = {index: [0] for index in range(polynomial.context().nvars())}
     for index, low, high, reaches_low, reaches_high in ranges:

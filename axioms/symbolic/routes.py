@@ -8,7 +8,7 @@ from typing import Any
 from allocators import Q
 from allocators.numbers import ONE
 from axioms.symbolic import kinds
-from axioms.symbolic.algebra import Algebra, Condition, Form, Point, TooLargeError, times
+from axioms.symbolic.algebra import Algebra, Condition, Form, SamplePoint, TooLargeError, times
 from axioms.symbolic.symbol import NIL, NOT_NEGATIVE, POSITIVE, Path, Signs, Symbol, sign
 
 MAX_CONDITIONS = 400
@@ -22,7 +22,7 @@ class Route(Path):
     def __init__(
         self,
         algebra: Algebra,
-        point: Point,
+        point: SamplePoint,
         given: Iterable[Condition] = (),
         assumed: Iterable[Condition] = (),
         general: bool = False,

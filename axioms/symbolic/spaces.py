@@ -14,7 +14,7 @@ from axioms.changes import Change
 from axioms.changes.forms import StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
-from axioms.symbolic.positivity import Range
+from axioms.symbolic.positivity import Enclosure
 from axioms.symbolic.roots import to_flint
 from axioms.symbolic.symbol import NOT_NEGATIVE, POSITIVE, Signs
 
@@ -24,7 +24,7 @@ Layout = tuple[tuple[Group, int], ...]
 OWN_CHANGE = "The steps of the change {} cannot be written in symbols. Those of Variants can."
 
 
-class Variable(NamedTuple):
+class Coordinate(NamedTuple):
     """A number that is never negative."""
 
     draw: Callable[[Random], Q]
@@ -35,7 +35,7 @@ class Variable(NamedTuple):
 
 @dataclass
 class Space:
-    variables: list[Variable] = field(default_factory=list)
+    variables: list[Coordinate] = field(default_factory=list)
 
     def case(self, numbers: Sequence[Any]) -> Case:
         """The case at these values of the variables, which may be symbols."""
@@ -45,7 +45,7 @@ class Space:
         """Numbers and their signs, which together say that the first problem is in the domain."""
         raise NotImplementedError
 
-    def ranges(self, variables: Sequence[Any]) -> Iterator[Range]:
+    def ranges(self, variables: Sequence[Any]) -> Iterator[Enclosure]:
         """Bounds that follow from the demands, given the variables as FLINT polynomials."""
         return iter(())
 
@@ -72,20 +72,20 @@ class ShapeSpace(Space):
         def part(rng: Random) -> Q:
             return Q(rng.randrange(rng.choice((3, 20, 200))), 1 if whole else rng.choice((1, 7)))
 
-        probability = Variable(self._draw_probability, grid=domain.probabilities)
-        budget = Variable(part, whole, True)
+        probability = Coordinate(self._draw_probability, grid=domain.probabilities)
+        budget = Coordinate(part, whole, True)
         unknown = {
-            Unknown.PEOPLE: Variable(lambda rng: people(rng) - least, True, True),
-            Unknown.FACTOR: Variable(lambda rng: Q(rng.randint(2, 9)), True),
+            Unknown.PEOPLE: Coordinate(lambda rng: people(rng) - least, True, True),
+            Unknown.FACTOR: Coordinate(lambda rng: Q(rng.randint(2, 9)), True),
             Unknown.PROBABILITY: probability,
             Unknown.RISE: budget,
         }
         self._probabilities = self._add([probability] * len(self._groups))
-        self._sizes = self._add([Variable(people, True, True)] * len(self._groups))
+        self._sizes = self._add([Coordinate(people, True, True)] * len(self._groups))
         self._budget = self._add([budget]).start
         self._step = self._add([unknown[one] for one in form.unknowns])
 
-    def _add(self, variables: list[Variable]) -> slice:
+    def _add(self, variables: list[Coordinate]) -> slice:
         self.variables += variables
         return slice(len(self.variables) - len(variables), len(self.variables))
 
@@ -136,19 +136,19 @@ class ShapeSpace(Space):
             yield from ((numbers[index], POSITIVE), (left - numbers[index], NOT_NEGATIVE))
         yield left, NOT_NEGATIVE
 
-    def ranges(self, variables: Sequence[Any]) -> Iterator[Range]:
+    def ranges(self, variables: Sequence[Any]) -> Iterator[Enclosure]:
         room = self._form.room(variables[self._sizes], variables[self._step])
         for index in (rises := self._indices(Unknown.RISE)):
-            yield Range(index, 0, room - variables[self._budget], reaches_low=False)
-        yield Range(self._budget, 0, room, reaches_high=not rises)
+            yield Enclosure(index, 0, room - variables[self._budget], reaches_low=False)
+        yield Enclosure(self._budget, 0, room, reaches_high=not rises)
         low, high = map(to_flint, self._domain.probability_range)
-        yield from (Range(index, low, high) for index in self._indices(Unknown.PROBABILITY))
+        yield from (Enclosure(index, low, high) for index in self._indices(Unknown.PROBABILITY))
         for index, group in enumerate(self._groups):
             top = index == 0 or self._groups[index - 1] != group
             bottom = self._groups[index + 1 : index + 2] != [group]
-            yield Range(index, low if bottom else variables[index + 1], high, bottom, top)
+            yield Enclosure(index, low if bottom else variables[index + 1], high, bottom, top)
         for index in range(self._sizes.start, self._sizes.stop):
-            yield Range(index, 0, None, reaches_low=False)
+            yield Enclosure(index, 0, None, reaches_low=False)
 
     def successor(self) -> Space | None:
         form, self._continued = None if self._continued else self._form.successor(), True
@@ -198,7 +198,7 @@ class BudgetPairs(Space):
             value = instance.size * Q(rng.randint(0, 60), 60)
             return Q(value // 1) if whole else value
 
-        super().__init__([Variable(part, whole)] * 2)
+        super().__init__([Coordinate(part, whole)] * 2)
         self._instance = Instance._of(instance.buckets)
 
     def case(self, numbers: Sequence[Any]) -> Case:

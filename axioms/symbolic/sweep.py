@@ -12,8 +12,8 @@ from axioms.judging.examiner import Examiner
 from axioms.symbolic.cover import OWN_INSTANCE, Cover
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import UNCONFIRMED, Follower, Played, breaches, wide_breaches
-from axioms.symbolic.line import Piece
-from axioms.symbolic.monotone import Shares, falls, some_budgets
+from axioms.symbolic.line import BudgetPiece
+from axioms.symbolic.monotone import SweptShares, falls, some_budgets
 from axioms.symbolic.roots import Real, ceiling, floor
 from axioms.symbolic.solving.plane import PlaneSolver
 from axioms.symbolic.spaces import OWN_CHANGE, BudgetPairs
@@ -114,19 +114,19 @@ class _Sweep:
         for where, outcome in self._cover:
             self._applied |= bool(outcome.obligations)
             if self._monotone:
-                current = Shares(where, outcome.runs[0].shares)
+                current = SweptShares(where, outcome.runs[0].shares)
                 for k, larger in falls(previous, current):
                     yield Case(self._instance, k, larger)
                     self._reason = UNCONFIRMED
                 previous = current
-            elif isinstance(where, Piece):
+            elif isinstance(where, BudgetPiece):
                 for obligation in outcome.obligations or ():
                     for k in self._breaking(where, obligation, outcome):
                         yield Case(self._instance, k, self._step)
             elif any(obligation.clash()[0] for obligation in outcome.obligations or ()):
                 yield Case(self._instance, where, self._step)
 
-    def _breaking(self, piece: Piece, obligation: Obligation, outcome: Played) -> Iterator[Q]:
+    def _breaking(self, piece: BudgetPiece, obligation: Obligation, outcome: Played) -> Iterator[Q]:
         stretches = [s for n, signs in breaches(obligation) for s in piece.stretches(n, signs)]
         if stretches and (tolerance := self._examiner.tolerances.of(self._follower.axiom)):
             wide = wide_breaches(obligation, outcome.runs, tolerance)
@@ -139,7 +139,7 @@ class _Sweep:
                 return
 
 
-def _all_negative(piece: Piece, numbers: list[Any]) -> list[tuple[Real, Real]]:
+def _all_negative(piece: BudgetPiece, numbers: list[Any]) -> list[tuple[Real, Real]]:
     found = [(piece.low, piece.high)]
     for number in numbers:
         others = list(piece.stretches(number, NEGATIVE))

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from allocators import Q
 from allocators.numbers import ONE, is_whole
-from axioms.symbolic.algebra import Algebra, Condition, Form, Point
+from axioms.symbolic.algebra import Algebra, Condition, Form, SamplePoint
 from axioms.symbolic.routes import Route
 from axioms.symbolic.spaces import Space
 
@@ -46,7 +46,7 @@ class Finder:
         self._whole = self.algebra.whole  # It grows with the algebra.
         self._answers: dict[frozenset[Condition], dict[int, Q] | Failure] = {}
         self._attempted: dict[frozenset[Condition], int] = {}
-        self._pool: list[Point] = []
+        self._pool: list[SamplePoint] = []
         self._rng = Random(0)
 
         route = Route(self.algebra, self._point(None, {}))
@@ -57,8 +57,12 @@ class Finder:
         self.algebra.restrict(list(space.ranges(self.algebra.context.gens())))
 
     def find(
-        self, old: Sequence[Condition], new: Sequence[Condition], near: Point | None, attempt: int
-    ) -> Point | Failure:
+        self,
+        old: Sequence[Condition],
+        new: Sequence[Condition],
+        near: SamplePoint | None,
+        attempt: int,
+    ) -> SamplePoint | Failure:
         """A point with whole people that meets all the conditions. `near` meets `old`."""
         if near is not None and all(map(near.meets, new)):
             return near
@@ -83,15 +87,15 @@ class Finder:
                 return candidate
         return Failure.UNDECIDED
 
-    def scaled(self, point: Point, factor: int) -> Point:
+    def scaled(self, point: SamplePoint, factor: int) -> SamplePoint:
         amounts = {i for i, variable in enumerate(self.space.variables) if variable.amount}
         values = [v * factor if i in amounts else v for i, v in enumerate(point.values)]
-        return Point(self.algebra, values)
+        return SamplePoint(self.algebra, values)
 
-    def _sampled(self, conditions: Sequence[Condition], attempt: int) -> Point | None:
+    def _sampled(self, conditions: Sequence[Condition], attempt: int) -> SamplePoint | None:
         """A random point that fits. More are drawn after a question that proved hard."""
         wanted = _DRAWS_IF_HARD if attempt else _DRAWS if len(self._pool) < _POOL else 0
-        points = (Point(self.algebra, self.space.draw(self._rng)) for _ in range(wanted))
+        points = (SamplePoint(self.algebra, self.space.draw(self._rng)) for _ in range(wanted))
         fresh = (point for point in points if all(map(point.meets, self.given)))
         for position, point in enumerate(chain(self._pool.copy(), fresh)):
             if position == len(self._pool) < _POOL:
@@ -140,13 +144,15 @@ class Finder:
             self._answers[key] = self._solver.solve(self._question(conditions), attempt)
         return self._answers[key]
 
-    def _point(self, near: Point | None, changes: Mapping[int, Q]) -> Point:
-        old = (near or Point(self.algebra, self.space.draw(Random(0)))).values
-        return Point(self.algebra, [changes.get(index, value) for index, value in enumerate(old)])
+    def _point(self, near: SamplePoint | None, changes: Mapping[int, Q]) -> SamplePoint:
+        old = (near or SamplePoint(self.algebra, self.space.draw(Random(0)))).values
+        return SamplePoint(
+            self.algebra, [changes.get(index, value) for index, value in enumerate(old)]
+        )
 
     def _made_whole(
-        self, point: Point, conditions: Sequence[Condition], attempt: int
-    ) -> Iterator[Point | Failure]:
+        self, point: SamplePoint, conditions: Sequence[Condition], attempt: int
+    ) -> Iterator[SamplePoint | Failure]:
         values = point.values
         yield self.scaled(point, math.lcm(*(int(values[i].denominator) for i in self._whole)))
         question = self._question(conditions)

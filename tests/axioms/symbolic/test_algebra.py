@@ -6,7 +6,7 @@ from flint import fmpq_poly
 
 from allocators import Q
 from axioms import Departure, Domain, LargerBudget
-from axioms.symbolic.algebra import Condition, Form, Point
+from axioms.symbolic.algebra import Condition, Form, SamplePoint
 from axioms.symbolic.roots import between, real_roots
 from axioms.symbolic.routes import Route
 from axioms.symbolic.solving.finder import Failure, Finder, Question
@@ -39,7 +39,9 @@ def test_an_evident_sign_holds_at_every_corner_of_its_space():
         finder = Finder(space, None)
         grids = [(1, 2) if v.whole else (0, 1, 2, 3, 4) if v.amount else (0, Q(1, 2), 1)
                  for v in space.variables]  # fmt: skip
-        points = [Point(finder.algebra, [Q(rng.choice(g)) for g in grids]) for _ in range(3000)]
+        points = [
+            SamplePoint(finder.algebra, [Q(rng.choice(g)) for g in grids]) for _ in range(3000)
+        ]
         points = [point for point in points if all(map(point.meets, finder.given))]
         instance, k, _ = space.case(Route(finder.algebra, points[0]).variables())
         atoms = [k, instance.size - k, instance.positives, instance.negatives]

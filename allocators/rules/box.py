@@ -19,13 +19,13 @@ from typing import NamedTuple
 from allocators.instance import Instance, per_instance
 from allocators.lp.cutting import Cut, least_point
 from allocators.numbers import ONE, ZERO, Q
-from allocators.rules.queues import Queue, Stop, queues
+from allocators.rules.queues import GroupQueue, Stop, queues
 
 
 class _Passage(NamedTuple):
     """Where a group's queue reaches each side of the box."""
 
-    queue: Queue
+    queue: GroupQueue
     left: Stop
     bottom: Stop
     right: Stop
@@ -157,7 +157,7 @@ def _cutoffs(instance: Instance) -> list[Q]:
     return [ONE, *sorted([bucket.probability for bucket in instance.buckets], reverse=True), ZERO]
 
 
-def _blended(queue: Queue, x: Q, y: Q) -> list[Q]:
+def _blended(queue: GroupQueue, x: Q, y: Q) -> list[Q]:
     """Reach a signature above the border: mix a threshold with a lottery of as many places."""
     positives = x * queue.positives[-1]
     people = positives + y * queue.negatives[-1]

@@ -17,7 +17,7 @@ class Stop(NamedTuple):
     probability: Q
 
 
-class Queue:
+class GroupQueue:
     """`people`, `positives` and `negatives` are the totals before each bucket, and at the end."""
 
     def __init__(self, buckets: Sequence[Bucket]) -> None:
@@ -67,5 +67,5 @@ class Queue:
 
 
 @per_instance
-def queues(instance: Instance) -> list[Queue]:
-    return [Queue(instance.buckets_of(group)) for group in instance.groups]
+def queues(instance: Instance) -> list[GroupQueue]:
+    return [GroupQueue(instance.buckets_of(group)) for group in instance.groups]

@@ -9,7 +9,7 @@ from allocators import Q
 from allocators.labels import columns, printable
 from axioms.core.wording import listing, people
 from axioms.existence.argument import Paragraph
-from axioms.existence.certificate import Certificate
+from axioms.existence.certificate import RowCertificate
 from axioms.existence.steps import plain
 from axioms.existence.table import TableRule
 from axioms.existence.universe import Universe
@@ -32,7 +32,7 @@ class Answer(Displayed):
     reason: str | None = None
     kept_by: str | None = None
     """A built-in rule that keeps them all, by its claims."""
-    certificate: Certificate | None = None
+    certificate: RowCertificate | None = None
     """Of the impossibility, or else of the ratio as an upper bound."""
     argument: tuple[Paragraph, ...] = ()
     """The certificate in words."""

@@ -11,8 +11,8 @@ from allocators.numbers import Quantity
 from axioms.core.wording import listing, people, probability
 from axioms.existence.certificate import Sum
 from axioms.existence.linear import as_constraint
-from axioms.existence.rows import RATIO, Row, RowWriter
-from axioms.existence.steps import Step
+from axioms.existence.rows import RATIO, ProgramRow, RowWriter
+from axioms.existence.steps import WeightedRow
 
 _LETTERS = ascii_lowercase.replace("k", "").replace("t", "")
 _RATES = {"tpr": "true-positive rates", "fpr": "false-positive rates", "parity": "mean shares"}
@@ -31,7 +31,7 @@ class Paragraph(NamedTuple):
         return f"{self.words}\n{textwrap.indent(columns(self.table), '  ')}".rstrip()
 
 
-def argue(total: Sum, steps: tuple[Step, ...]) -> tuple[Paragraph, ...]:
+def argue(total: Sum, steps: tuple[WeightedRow, ...]) -> tuple[Paragraph, ...]:
     names = _Names(total.writer)
     table = [["weight", "row", "where", "because"]]
     for (weight, row), step in zip(total.rows, steps, strict=True):
@@ -67,7 +67,7 @@ class _Names:
         parts += [str(constant)] if constant or not parts else []
         return " + ".join(parts).replace("+ -", "- ")
 
-    def place(self, row: Row) -> str:
+    def place(self, row: ProgramRow) -> str:
         run, to, stay, _ = row.place
         if stay is not None:
             return f"run {run + 1}{self._primes(run, stay.buckets)}"
@@ -113,7 +113,7 @@ def _term(coefficient: Q, name: str) -> str:
     return f"{above[:-1] if above in ('1', '-1') else above}{name}{bar}{below}"
 
 
-def _why(step: Step, row: Row, *, consistent: bool) -> str:
+def _why(step: WeightedRow, row: ProgramRow, *, consistent: bool) -> str:
     if step.witness is not None:
         shares = ", ".join(map(str, step.witness))
         return f"{step.row}: the fair shares {shares} give the positives {_witnessed(row)}"
@@ -126,6 +126,6 @@ def _why(step: Step, row: Row, *, consistent: bool) -> str:
     return f"consistency keeps the shares, and {why}" if consistent and step.stay else why
 
 
-def _witnessed(row: Row) -> Q:
+def _witnessed(row: ProgramRow) -> Q:
     terms, constant, _ = as_constraint(row.sides[1])
     return terms.get(RATIO, constant)

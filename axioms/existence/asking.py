@@ -8,7 +8,7 @@ from allocators.labels import Group
 from axioms.catalogue import choose_axioms, obstacle
 from axioms.catalogue.definition import Axiom
 from axioms.existence.answers import Answer, AxiomMap
-from axioms.existence.deciding import Question
+from axioms.existence.deciding import Inquiry
 from axioms.existence.mapping import draw_map
 from axioms.existence.program import Progress, silently
 from axioms.existence.universe import Universe
@@ -60,7 +60,7 @@ def exists(
         if ratio:
             raise InputError("A ratio needs axioms, such as equalized_odds and consistency.")
         return draw_map(universe, progress)
-    return Question(about_buckets(choose_axioms(axioms)), universe, progress, ratio).answer()
+    return Inquiry(about_buckets(choose_axioms(axioms)), universe, progress, ratio).answer()
 
 
 def about_buckets(axioms: tuple[Axiom, ...]) -> tuple[Axiom, ...]:

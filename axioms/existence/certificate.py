@@ -11,8 +11,8 @@ from axioms.catalogue.feasibility import feasibility
 from axioms.catalogue.groups import equalized_odds, optimality
 from axioms.core.runs import Problem, Run
 from axioms.existence.linear import as_constraint
-from axioms.existence.rows import RATIO, Place, Row, RowWriter, against
-from axioms.existence.steps import Step, name_row, plain
+from axioms.existence.rows import RATIO, Place, ProgramRow, RowWriter, against
+from axioms.existence.steps import WeightedRow, name_row, plain
 from axioms.existence.universe import Universe
 
 
@@ -21,11 +21,11 @@ class Flaw(Exception):
 
 
 @dataclass(frozen=True)
-class Certificate:
+class RowCertificate:
     """`steps` refer to `runs` by position."""
 
     runs: tuple[Problem, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[WeightedRow, ...]
 
     @property
     def people(self) -> int:
@@ -49,7 +49,7 @@ class Sum(NamedTuple):
     """A certificate's rows, worked out, and what they add up to: constant >= slope * RATIO."""
 
     writer: RowWriter
-    rows: list[tuple[Q, Row]]
+    rows: list[tuple[Q, ProgramRow]]
     constant: Q
     slope: Q
 
@@ -59,7 +59,7 @@ class Sum(NamedTuple):
         return self.constant / self.slope if self.slope else None
 
 
-def add_up(certificate: Certificate, axioms: Sequence[Axiom], universe: Universe) -> Sum:
+def add_up(certificate: RowCertificate, axioms: Sequence[Axiom], universe: Universe) -> Sum:
     """Check a certificate in exact arithmetic, with no solver. Raises a Flaw if it fails."""
     writer = RowWriter(axioms, universe, among=certificate.runs)
     if len(writer.runs) != len(certificate.runs):
@@ -84,11 +84,11 @@ def add_up(certificate: Certificate, axioms: Sequence[Axiom], universe: Universe
 
 
 def _weighted_row(
-    step: Step, known: dict[Step, Row], writer: RowWriter, optimal: bool
-) -> tuple[Q, Row]:
+    step: WeightedRow, known: dict[WeightedRow, ProgramRow], writer: RowWriter, optimal: bool
+) -> tuple[Q, ProgramRow]:
     row = known.get(step._replace(weight=None))
     is_witnessed = step.row == "ratio" or (step.row == optimality.name and optimal)
-    if is_witnessed and step.witness and step == Step(*step[:3], witness=step.witness):
+    if is_witnessed and step.witness and step == WeightedRow(*step[:3], witness=step.witness):
         row = _witnessed(step, step.witness, writer)
     if row is None:
         raise Flaw("is not a row that these axioms give on these runs")
@@ -97,7 +97,7 @@ def _weighted_row(
     return step.weight, row
 
 
-def _witnessed(step: Step, witness: Sequence[Q], writer: RowWriter) -> Row | None:
+def _witnessed(step: WeightedRow, witness: Sequence[Q], writer: RowWriter) -> ProgramRow | None:
     """Any fair allocation will do, since the fair optimum is at least as efficient."""
     if not 0 <= step.run < len(writer.runs):
         return None

@@ -10,8 +10,8 @@ from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE
 from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Problem
-from axioms.existence.certificate import Certificate, Flaw
-from axioms.existence.rows import RATIO, Row, RowWriter
+from axioms.existence.certificate import Flaw, RowCertificate
+from axioms.existence.rows import RATIO, ProgramRow, RowWriter
 from axioms.existence.steps import name_row
 from axioms.existence.universe import Universe
 
@@ -24,7 +24,7 @@ class Claim:
     universe: Universe
     ratio: Q | None = None
 
-    def certificate(self, runs: Sequence[Problem]) -> Certificate:
+    def certificate(self, runs: Sequence[Problem]) -> RowCertificate:
         """From runs that are known to prove the claim."""
         # In the order in which changes lead: people leave, the budget grows, a score rises.
         runs = sorted(runs, key=lambda run: (-run.instance.size, run.k, run.instance.positives))
@@ -42,11 +42,11 @@ class Claim:
             name_row(rows[index], writer)._replace(weight=scale * weights[index])
             for index in sorted(weights, key=lambda index: _reading_order(rows[index]))
         ]
-        return Certificate(tuple(runs), tuple(steps))
+        return RowCertificate(tuple(runs), tuple(steps))
 
-    def _rows(self, runs: Sequence[Problem]) -> tuple[RowWriter, list[Row]]:
+    def _rows(self, runs: Sequence[Problem]) -> tuple[RowWriter, list[ProgramRow]]:
         writer = RowWriter(self.axioms, self.universe, ratio=self.ratio is not None, among=runs)
-        distinct: dict[object, Row] = {}
+        distinct: dict[object, ProgramRow] = {}
         for row in writer.every_row():
             terms, constant, equal = row.constraint
             mirrored = frozenset((key, -c) for key, c in terms.items()), -constant, True
@@ -54,7 +54,7 @@ class Claim:
                 distinct.setdefault((frozenset(terms.items()), constant, equal), row)
         return writer, list(distinct.values())
 
-    def _weights(self, rows: Sequence[Row]) -> Vector | None:
+    def _weights(self, rows: Sequence[ProgramRow]) -> Vector | None:
         """Of rows that prove the claim and are all needed, or None if these rows do not."""
         constraints = [row.constraint for row in rows]
         if self.ratio is None:
@@ -64,7 +64,7 @@ class Claim:
         best = maximise({RATIO: ONE}, [*constraints, cap])
         return best.weights if isinstance(best, Optimum) and best.value == self.ratio else None
 
-    def _fewest(self, rows: Sequence[Row]) -> Vector:
+    def _fewest(self, rows: Sequence[ProgramRow]) -> Vector:
         """Do without one row at a time, for as long as that leads to a shorter proof."""
         best = self._weights(rows)
         if best is None:
@@ -80,6 +80,6 @@ class Claim:
         return best
 
 
-def _reading_order(row: Row) -> tuple[int, bool, bool]:
+def _reading_order(row: ProgramRow) -> tuple[int, bool, bool]:
     """Run by run, with the rows that lead to another run after those about the run itself."""
     return row.place.run, row.place.to is not None, row.place.stay is not None

@@ -11,7 +11,7 @@ from allocators.lp.constraints import Undecided
 from axioms.catalogue.definition import Axiom
 from axioms.existence.answers import Answer, all_of
 from axioms.existence.argument import argue
-from axioms.existence.certificate import Certificate, Flaw, add_up
+from axioms.existence.certificate import Flaw, RowCertificate, add_up
 from axioms.existence.following import Unanswerable
 from axioms.existence.program import Progress
 from axioms.existence.rows import is_relaxed
@@ -44,7 +44,7 @@ def _rarer_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-class Question:
+class Inquiry:
     """Whether any rule keeps the axioms and, with `ratio`, how efficient one can be."""
 
     def __init__(
@@ -107,7 +107,7 @@ class Question:
         found = replace(answer, scope=scope, ratio=value, by_budget=by_budget, rule=rule)
         return self._proved(found, certificate)
 
-    def _proved(self, answer: Answer, certificate: Certificate) -> Answer:
+    def _proved(self, answer: Answer, certificate: RowCertificate) -> Answer:
         """No certificate leaves here without the check that `replay` makes."""
         total = add_up(certificate, self._axioms, self._universe)
         assert total.ratio == answer.ratio

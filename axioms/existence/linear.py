@@ -11,10 +11,10 @@ from allocators import InputError, Q, exact
 from allocators.lp.constraints import Constraint, Vector
 from allocators.numbers import ONE, ZERO, Quantity, StandIn
 
-Value: TypeAlias = "Linear | Q"
+Value: TypeAlias = "LinearForm | Q"
 
 AS_TEXT = "\N{OBJECT REPLACEMENT CHARACTER}"
-"""How a Linear looks in an f-string."""
+"""How a LinearForm looks in an f-string."""
 
 _TYPED_DIGITS = 12
 
@@ -45,8 +45,8 @@ def _refusing(what: str) -> Callable[..., NoReturn]:
 
 
 def as_value(given: object) -> Value:
-    """An exact number or a Linear. A float is the decimal that was typed, unless it was rounded."""
-    if type(given) is Q or type(given) is Linear:
+    """An exact number or a form. A float is the decimal that was typed, unless it was rounded."""
+    if type(given) is Q or type(given) is LinearForm:
         return given
     if isinstance(given, numbers.Rational):
         return exact(given)
@@ -60,7 +60,7 @@ def as_value(given: object) -> Value:
     refuse(f"uses the rounded float {float(given)}, where a fraction such as Q(1, 3) is exact")
 
 
-class Linear(StandIn):
+class LinearForm(StandIn):
     """constant + sum of coefficient * variable, with at least one variable. Immutable."""
 
     __slots__ = ("_constant", "_terms")
@@ -69,9 +69,9 @@ class Linear(StandIn):
         self._terms, self._constant = terms, constant
 
     def __add__(self, other: object) -> Value:
-        if type(other) is not Linear:
+        if type(other) is not LinearForm:
             number = as_value(other)
-            return Linear(self._terms, self._constant + number) if number else self
+            return LinearForm(self._terms, self._constant + number) if number else self
         terms = dict(self._terms)
         for variable, coefficient in other._terms.items():
             if variable not in terms:
@@ -79,7 +79,7 @@ class Linear(StandIn):
             elif total := terms.pop(variable) + coefficient:
                 terms[variable] = total
         constant = self._constant + other._constant
-        return Linear(terms, constant) if terms else constant
+        return LinearForm(terms, constant) if terms else constant
 
     def __sub__(self, other: object) -> Value:
         return self + -as_value(other)
@@ -87,22 +87,22 @@ class Linear(StandIn):
     def __rsub__(self, other: object) -> Value:
         return -self + other
 
-    def __neg__(self) -> "Linear":
-        return Linear({variable: -c for variable, c in self._terms.items()}, -self._constant)
+    def __neg__(self) -> "LinearForm":
+        return LinearForm({variable: -c for variable, c in self._terms.items()}, -self._constant)
 
-    def __pos__(self) -> "Linear":
+    def __pos__(self) -> "LinearForm":
         return self
 
     def __mul__(self, other: object) -> Value:
         factor = as_value(other)
-        if isinstance(factor, Linear):
+        if isinstance(factor, LinearForm):
             refuse("multiplies shares")
         if factor == 1:
             return self
         if not factor:
             return ZERO
         terms = {variable: factor * c for variable, c in self._terms.items()}
-        return Linear(terms, factor * self._constant)
+        return LinearForm(terms, factor * self._constant)
 
     def __truediv__(self, other: object) -> Value:
         return self * (ONE / as_value(other))
@@ -128,6 +128,6 @@ class Linear(StandIn):
 
 def as_constraint(value: Quantity, equal: bool = False) -> Constraint:
     """The demand that a value is zero, or not negative."""
-    if isinstance(value, Linear):
+    if isinstance(value, LinearForm):
         return Constraint(value._terms, value._constant, equal)
     return Constraint({}, exact(value), equal)

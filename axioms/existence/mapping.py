@@ -7,7 +7,7 @@ from allocators import RULES
 from axioms.catalogue import CATALOGUE, obstacle
 from axioms.catalogue.feasibility import feasibility
 from axioms.existence.answers import Answer, AxiomMap, subsets
-from axioms.existence.deciding import Question
+from axioms.existence.deciding import Inquiry
 from axioms.existence.program import Progress
 from axioms.existence.universe import Universe
 
@@ -70,7 +70,7 @@ class _Survey:
         def report(what: str, done: int, total: int) -> None:
             self._progress(f"{', '.join(subset)}: {what}", done, total)
 
-        answer = Question([CATALOGUE[name] for name in subset], self._universe, report).answer()
+        answer = Inquiry([CATALOGUE[name] for name in subset], self._universe, report).answer()
         if answer.status == "unknown":
             raise _Stuck(answer)
         if answer.status == "open":

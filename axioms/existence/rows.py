@@ -17,7 +17,7 @@ from axioms.core.domain import Domain
 from axioms.core.obligations import Obligation, at_least
 from axioms.core.runs import Problem, Run
 from axioms.existence.following import Unanswerable, linear_obligations
-from axioms.existence.linear import Linear, as_constraint
+from axioms.existence.linear import LinearForm, as_constraint
 from axioms.existence.universe import Universe
 
 RATIO = 0
@@ -43,7 +43,7 @@ class Place(NamedTuple):
         return (self.run,) if self.to is None else (self.run, self.to)
 
 
-class Row(NamedTuple):
+class ProgramRow(NamedTuple):
     """One value of an obligation against another. Without an axiom, it is the ratio's row."""
 
     place: Place
@@ -112,11 +112,11 @@ class RowWriter:
             self._numbers[key] = number
         return number
 
-    def every_row(self) -> Iterator[Row]:
+    def every_row(self) -> Iterator[ProgramRow]:
         for number in range(len(self.runs)):
             yield from self.rows(number)
 
-    def rows(self, number: int) -> Iterator[Row]:
+    def rows(self, number: int) -> Iterator[ProgramRow]:
         run, place = self.runs[number], Place(number)
         for axiom in self._single:
             yield from self._rows_of(axiom, place, run)
@@ -140,7 +140,7 @@ class RowWriter:
     def _unknown(self, run: int, stay: Instance | None, instance: Instance) -> Allocation:
         new = dict(enumerate((Share(run, stay, b) for b in instance.buckets), len(self.shares) + 1))
         self.shares |= new
-        return Allocation._of(instance, [Linear({variable: ONE}) for variable in new])
+        return Allocation._of(instance, [LinearForm({variable: ONE}) for variable in new])
 
     def _changes(self, axiom: Axiom, run: Run) -> Iterator[tuple[int, Problem]]:
         change = axiom.change
@@ -162,7 +162,7 @@ class RowWriter:
         kept = [old for _, old, _ in run.since(self.runs[number])]
         return replace(run, shares=Allocation._of(instance, kept))
 
-    def _rows_of_stayers(self, number: int, run: Run) -> Iterator[Row]:
+    def _rows_of_stayers(self, number: int, run: Run) -> Iterator[ProgramRow]:
         place = Place(number, stay=run.instance)
         for axiom in self._single:
             if axiom is feasibility and self.consistent:
@@ -175,7 +175,7 @@ class RowWriter:
             except Unanswerable:
                 continue  # Nor need an own axiom be. Fewer rows prove less, and nothing false.
 
-    def _rows_of(self, axiom: Axiom, place: Place, *runs: Run) -> Iterator[Row]:
+    def _rows_of(self, axiom: Axiom, place: Place, *runs: Run) -> Iterator[ProgramRow]:
         obligations = (
             axiom.obligations(*runs)
             if axiom.builtin
@@ -185,10 +185,10 @@ class RowWriter:
             if obligation.total and axiom is optimality:
                 yield against(place, axiom, runs[0], obligation.values[1])
             elif obligation.total and axiom is feasibility:
-                yield Row(place, axiom, position, obligation, (1, 0))
+                yield ProgramRow(place, axiom, position, obligation, (1, 0))
             else:
                 for pair in self._pairs(obligation, axiom):
-                    yield Row(place, axiom, position, obligation, pair)
+                    yield ProgramRow(place, axiom, position, obligation, pair)
 
     def _pairs(self, obligation: Obligation, axiom: Axiom) -> Iterable[tuple[int, int]]:
         positions = range(len(obligation.values))
@@ -198,7 +198,7 @@ class RowWriter:
         return permutations(positions, 2) if either_way else combinations(positions, 2)
 
 
-def against(place: Place, axiom: Axiom | None, run: Run, efficiency: Quantity) -> Row:
+def against(place: Place, axiom: Axiom | None, run: Run, efficiency: Quantity) -> ProgramRow:
     """The run is as efficient as some fair allocation, or, without an axiom, RATIO times that."""
-    target = efficiency if axiom else Linear({RATIO: ONE}) * efficiency
-    return Row(place, axiom, 0, at_least(run.shares.efficiency, target, total=True))
+    target = efficiency if axiom else LinearForm({RATIO: ONE}) * efficiency
+    return ProgramRow(place, axiom, 0, at_least(run.shares.efficiency, target, total=True))

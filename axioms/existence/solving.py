@@ -9,7 +9,7 @@ from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE, ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Problem
-from axioms.existence.certificate import Certificate
+from axioms.existence.certificate import RowCertificate
 from axioms.existence.cores import Claim
 from axioms.existence.linear import as_constraint
 from axioms.existence.program import Part, Program, Progress
@@ -30,7 +30,7 @@ class ClashSearch:
         self.program = Program(axioms, universe, all_orders=all_orders)
         self._claim = Claim(axioms, universe)
 
-    def run(self, progress: Progress) -> Certificate | None:
+    def run(self, progress: Progress) -> RowCertificate | None:
         while self.cleared < self._claim.universe.people:
             self.program.grow(progress)
             parts, starts = self.program.parts(), []
@@ -59,7 +59,7 @@ class ClashSearch:
 class BestRatio(NamedTuple):
     value: Q
     by_budget: tuple[Q, ...] | None
-    certificate: Certificate
+    certificate: RowCertificate
     table: TableRule
 
 

@@ -13,14 +13,14 @@ from axioms.catalogue.groups import (
     equalized_odds,
     optimality,
 )
-from axioms.existence.linear import Linear, as_constraint
-from axioms.existence.rows import Row, RowWriter
+from axioms.existence.linear import LinearForm, as_constraint
+from axioms.existence.rows import ProgramRow, RowWriter
 
 Kind: TypeAlias = tuple[Group, Q]
 """A bucket, by its group and probability."""
 
 
-class Step(NamedTuple):
+class WeightedRow(NamedTuple):
     """A row's name and arguments, as docs/impossibility.md lists them, and its weight."""
 
     weight: Q | None
@@ -47,11 +47,11 @@ def plain(value: Any) -> Any:
     return str(value) if isinstance(value, Q) else value
 
 
-def name_row(row: Row, writer: RowWriter) -> Step:
+def name_row(row: ProgramRow, writer: RowWriter) -> WeightedRow:
     """The step that names this row, without a weight."""
     (run, to, stay, change), axiom, position, obligation, (first, second) = row
     name = axiom.name if axiom else "ratio"
-    step = Step(None, name, run, stay=stay.buckets if stay else None)
+    step = WeightedRow(None, name, run, stay=stay.buckets if stay else None)
     if axiom and not axiom.builtin:
         return step._replace(to=to, change=change, obligation=(position, first, second))
     if axiom is None or (axiom is optimality and obligation.total):
@@ -66,7 +66,7 @@ def name_row(row: Row, writer: RowWriter) -> Step:
         return step._replace(row="budget")
     if axiom is feasibility:
         left, right = row.sides
-        name, share = ("lower", left) if isinstance(left, Linear) else ("upper", right)
+        name, share = ("lower", left) if isinstance(left, LinearForm) else ("upper", right)
         return step._replace(row=name, bucket=_kind(share, writer))
     other, bucket = (_kind(side, writer) for side in row.sides)
     return step._replace(to=run if to is None else to, bucket=bucket, other=other)

@@ -14,9 +14,9 @@ from axioms.core.runs import Problem
 from axioms.existence.answers import Possibility, all_of
 from axioms.existence.argument import argue
 from axioms.existence.asking import about_buckets
-from axioms.existence.certificate import Certificate, Flaw, add_up
+from axioms.existence.certificate import Flaw, RowCertificate, add_up
 from axioms.existence.following import Unanswerable
-from axioms.existence.steps import Kind, Step
+from axioms.existence.steps import Kind, WeightedRow
 from axioms.existence.universe import Universe
 from axioms.results import storage
 from axioms.results.naming import RuleName
@@ -28,7 +28,7 @@ _Number: TypeAlias = str | int | float
 _EVERY_RULE = RuleName("every rule")
 
 
-class _Step(msgspec.Struct, forbid_unknown_fields=True):
+class _WeightedRow(msgspec.Struct, forbid_unknown_fields=True):
     weight: _Number
     row: str
     run: int
@@ -44,7 +44,7 @@ class _Step(msgspec.Struct, forbid_unknown_fields=True):
 
 class _Certificate(msgspec.Struct):
     runs: list[storage.StoredRun]
-    steps: list[_Step]
+    steps: list[_WeightedRow]
 
 
 class _Universe(msgspec.Struct):
@@ -53,7 +53,7 @@ class _Universe(msgspec.Struct):
     labels: list[Any]
 
 
-class _Answer(msgspec.Struct):
+class _SavedAnswer(msgspec.Struct):
     format: int
     axioms: list[str]
     universe: _Universe
@@ -61,7 +61,7 @@ class _Answer(msgspec.Struct):
     status: Possibility | None = None
     ratio: _Number | None = None
     certificate: _Certificate | None = None
-    impossible: "list[_Answer]" = []  # In a map.
+    impossible: "list[_SavedAnswer]" = []  # In a map.
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,7 +78,7 @@ class CheckedCertificates(Report):
 
 
 def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> CheckedCertificates:
-    path, saved = file.path, file.convert(_Answer, "an answer of exists")
+    path, saved = file.path, file.convert(_SavedAnswer, "an answer of exists")
     places = {f"{path}, impossible[{i}]": one for i, one in enumerate(saved.impossible)}
     if saved.certificate is None and not places:
         raise InputError(f"{path} holds no certificate.")
@@ -89,7 +89,7 @@ def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> Ch
     return CheckedCertificates(tuple(results))
 
 
-def _check(answer: _Answer, supplied: Mapping[str, Axiom]) -> Result:
+def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Result:
     if answer.certificate is None:
         raise InputError("There is no certificate.")
     axioms = about_buckets(tuple(_axiom(name, answer, supplied) for name in answer.axioms))
@@ -115,7 +115,7 @@ def _check(answer: _Answer, supplied: Mapping[str, Axiom]) -> Result:
     return Result(_EVERY_RULE, names, "proved", scope=scope, reason=argument, statement=claim)
 
 
-def _axiom(name: str, answer: _Answer, supplied: Mapping[str, Axiom]) -> Axiom:
+def _axiom(name: str, answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Axiom:
     if found := (supplied if name in answer.own_axioms else CATALOGUE).get(name):
         return found
     raise InputError(
@@ -123,7 +123,7 @@ def _axiom(name: str, answer: _Answer, supplied: Mapping[str, Axiom]) -> Axiom:
     )
 
 
-def _certificate(stored: _Certificate) -> Certificate:
+def _certificate(stored: _Certificate) -> RowCertificate:
     if len(stored.runs) > MAX_RUNS:
         raise InputError(f"It has {len(stored.runs):,} runs, and the limit is {MAX_RUNS:,}.")
     runs = []
@@ -132,12 +132,12 @@ def _certificate(stored: _Certificate) -> Certificate:
         if list(instance.buckets) != buckets:
             raise Flaw(f"runs[{index}] does not list its buckets by group and falling probability")
         runs.append(Problem(instance, exact(run.k)))
-    return Certificate(tuple(runs), tuple(map(_step, stored.steps)))
+    return RowCertificate(tuple(runs), tuple(map(_step, stored.steps)))
 
 
-def _step(step: _Step) -> Step:
+def _step(step: _WeightedRow) -> WeightedRow:
     label = storage.read_label
-    return Step(
+    return WeightedRow(
         exact(step.weight),
         step.row,
         step.run,

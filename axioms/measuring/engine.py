@@ -20,7 +20,7 @@ from axioms.judging.faults import HANG, SKIPPED, RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.roundoff import find_roundoff
 from axioms.measuring.counting import Answers, Walk
-from axioms.measuring.measurements import Curve, Measurement
+from axioms.measuring.measurements import GapCurve, Measurement
 from axioms.measuring.report import Measurements
 from axioms.measuring.sizing import closer_look, deepest, measurement
 from axioms.measuring.steps import Steps
@@ -172,7 +172,7 @@ class Measuring:
                 at_k, walk = walk.by_budget, self._walk(answers, first, axiom, None, effort, tick)
                 walk.by_budget |= at_k
             drop = deepest(self._examiner, axiom, walk) if walk.drawdown else None
-            curve = Curve(tuple(sorted(walk.by_budget.items())), walk.complete)
+            curve = GapCurve(tuple(sorted(walk.by_budget.items())), walk.complete)
             yield replace(result, drop=drop, curve=curve)
 
     def _first_run(self, answers: Answers) -> Run:

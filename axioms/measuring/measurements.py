@@ -11,7 +11,7 @@ from axioms.results.report import Result
 Method: TypeAlias = Literal["every step", "sweep", "sample", "search", "none"]
 
 
-class Curve(NamedTuple):
+class GapCurve(NamedTuple):
     """(k, the widest gap of a step from k), for the budgets that were run."""
 
     points: tuple[tuple[Q, Q], ...] = ()
@@ -56,7 +56,7 @@ class Measurement:
     """The people whose share falls in at least one violating step."""
     losses: tuple[Q, ...] = field(default=(), repr=False)
     """For each bucket, its largest fall in one violating step. After a search, in the worst."""
-    curve: Curve = field(default=Curve(), repr=False)
+    curve: GapCurve = field(default=GapCurve(), repr=False)
     drop: Deepest | None = field(default=None, repr=False)
     reason: str | None = None
     caveat: str | None = None

@@ -17,7 +17,7 @@ from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.runs import with_limits
 from axioms.measuring.counting import Count, Walk, widest_clash
 from axioms.measuring.losses import note_losses, toll
-from axioms.measuring.measurements import Curve, Deepest, Measurement, Method
+from axioms.measuring.measurements import Deepest, GapCurve, Measurement, Method
 from axioms.results.naming import name_rule
 from axioms.results.report import Result
 from axioms.running import findings
@@ -37,7 +37,7 @@ def measurement(
         scope,
         count.steps,
         tolerance=count.tolerance,
-        curve=Curve(tuple(sorted(count.by_budget.items()))),
+        curve=GapCurve(tuple(sorted(count.by_budget.items()))),
         reason=None if count.steps else _why_no_step(examiner, axiom, count),
         caveat=" ".join(filter(None, caveats)) or None,
         skipped=count.skipped + count.unsuited,

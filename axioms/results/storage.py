@@ -69,7 +69,7 @@ class _Counterexample(msgspec.Struct):
     conditions: Conditions = msgspec.field(default_factory=Conditions)
 
 
-class _Result(msgspec.Struct):
+class _SavedResult(msgspec.Struct):
     rule: str
     axiom: str
     status: Literal["violated", "not_found", "proved", "unknown", "error"]
@@ -80,10 +80,10 @@ class _Result(msgspec.Struct):
 
 class _File(msgspec.Struct):
     format: int
-    results: list[_Result]
+    results: list[_SavedResult]
 
 
-class Stored(NamedTuple):
+class SavedCase(NamedTuple):
     """One counterexample from a file: only names and numbers, never code."""
 
     place: str
@@ -135,7 +135,7 @@ def case_from(axiom: Axiom, problems: Sequence[Problem]) -> Case:
     return Case(problems[0].instance, problems[0].k, step)
 
 
-def load(file: SavedFile) -> list[Stored]:
+def load(file: SavedFile) -> list[SavedCase]:
     """Every counterexample in a saved file or a report."""
     stored = []
     for index, result in enumerate(file.convert(_File, "counterexamples").results):
@@ -145,7 +145,9 @@ def load(file: SavedFile) -> list[Stored]:
         with at(place):
             problems = _problems(found)
         names = result.rule, result.builtin_rule, result.axiom, result.own_axiom
-        stored.append(Stored(place, *names, result.status == "error", problems, found.conditions))
+        stored.append(
+            SavedCase(place, *names, result.status == "error", problems, found.conditions)
+        )
     return stored
 
 
@@ -179,7 +181,7 @@ def with_columns(problems: Sequence[Problem], columns: Columns) -> list[Problem]
     return [one._replace(instance=People.read(one.instance, columns)) for one in problems]
 
 
-def _fitted(stored: Stored, columns: Columns | None) -> Sequence[Problem]:
+def _fitted(stored: SavedCase, columns: Columns | None) -> Sequence[Problem]:
     if columns is None or stored.conditions.selects is None:
         return stored.problems if columns is None and stored.conditions.selects is None else ()
     with suppress(InputError):

@@ -81,7 +81,7 @@ def _write_page(
 ) -> None:
     """The summary, with a quick audit of the rule on the people whom it covers, at their budget."""
     from axioms import DEFAULT_AXIOMS
-    from fairaxioms.cli.check import Plan, search
+    from fairaxioms.cli.check import SearchSettings, search
     from fairaxioms.cli.checking import Request
     from fairaxioms.cli.measure_run import Job, sizes_of
     from fairaxioms.report import require_libraries, write_page
@@ -93,7 +93,7 @@ def _write_page(
     request = Request(rule, [*DEFAULT_AXIOMS, "score_order"], timeout=timeout)
     k = summary.k * instance.size / summary.people
     with Supervisor() as supervisor:
-        (audit,) = search(supervisor, [request], Plan("quick", instance, str(k)))
+        (audit,) = search(supervisor, [request], SearchSettings("quick", instance, str(k)))
         sizes = sizes_of(supervisor, Job(request, "quick", instance, str(k)), audit)
     if audit.interrupted:
         raise KeyboardInterrupt

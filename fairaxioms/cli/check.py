@@ -12,7 +12,7 @@ from allocators import RULES, InputError, Instance
 from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.auditing import audited
-from fairaxioms.cli.checking import Effort
+from fairaxioms.cli.checking import EffortName
 from fairaxioms.cli.measure_run import Job, sizes_of
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
 from fairaxioms.cli.output import emit, progress_bar, protect
@@ -39,7 +39,7 @@ def check(
         str | None, typer.Option("-k", metavar="K", help="With --data: this budget, not every one.")
     ] = None,
     effort: Annotated[
-        Effort | None,
+        EffortName | None,
         typer.Option(case_sensitive=False, help="[default: normal, or quick with no RULE]"),
     ] = None,
     jobs: Annotated[int, typer.Option(metavar="N", help="Workers; -1 for all cores.")] = 1,
@@ -75,11 +75,11 @@ def check(
 
         pages.require_libraries()
 
-    level = (effort or (Effort.QUICK if overview else Effort.NORMAL)).value
+    level = (effort or (EffortName.QUICK if overview else EffortName.NORMAL)).value
     with Supervisor() as supervisor:
         population = audited(supervisor, requests, data, k)
         instance = population.instance if population else None
-        reports = search(supervisor, requests, Plan(level, instance, k, jobs, time_limit))
+        reports = search(supervisor, requests, SearchSettings(level, instance, k, jobs, time_limit))
         sizes = [
             sizes_of(supervisor, Job(request, level, instance, k), report)
             for request, report in zip(requests, reports, strict=False)
@@ -94,7 +94,7 @@ def check(
     raise typer.Exit(checking.exit_status(reports))
 
 
-class Plan(NamedTuple):
+class SearchSettings(NamedTuple):
     """What a search needs beyond the request."""
 
     effort: str
@@ -105,7 +105,7 @@ class Plan(NamedTuple):
 
 
 def search(
-    supervisor: "Supervisor", requests: Sequence[checking.Request], plan: Plan
+    supervisor: "Supervisor", requests: Sequence[checking.Request], settings: SearchSettings
 ) -> list["Report"]:
     """Each rule's report, in which a built-in rule is expected to do as it claims."""
     from axioms.running.options import default_timeout
@@ -117,13 +117,15 @@ def search(
                 supervisor,
                 _task,
                 request,
-                plan,
+                settings,
                 update=partial(update, request.title),
-                timeout=default_timeout(plan.instance),
-                shrink=plan.instance is None,
-                workers=plan.jobs != 1,
+                timeout=default_timeout(settings.instance),
+                shrink=settings.instance is None,
+                workers=settings.jobs != 1,
             )
-            in_reach = plan.instance is None and plan.time_limit is None and not request.narrowed
+            in_reach = (
+                settings.instance is None and settings.time_limit is None and not request.narrowed
+            )
             reports.append(checking.with_claims(report, request.rule, required=in_reach))
             if report.interrupted:
                 break
@@ -131,11 +133,14 @@ def search(
 
 
 def _task(
-    observer: Any, progress: Callable[..., None], request: checking.Request, plan: Plan
+    observer: Any,
+    progress: Callable[..., None],
+    request: checking.Request,
+    settings: SearchSettings,
 ) -> "Report":
     from axioms.search.engine import Search
 
-    effort, instance, k, jobs, time_limit = plan
+    effort, instance, k, jobs, time_limit = settings
     options = request.options(instance, effort=effort, jobs=jobs, time_limit=time_limit)
     hunt = Search(options, instance, k, observer)
     progress(0, 1, hunt.report(interrupted=True))

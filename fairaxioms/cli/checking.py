@@ -42,7 +42,7 @@ TimeoutOption = Annotated[
 ]
 
 
-class Effort(StrEnum):
+class EffortName(StrEnum):
     QUICK = "quick"
     NORMAL = "normal"
     THOROUGH = "thorough"

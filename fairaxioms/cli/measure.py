@@ -10,7 +10,7 @@ from allocators import InputError, Instance
 from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.auditing import each_audited, read_as
-from fairaxioms.cli.checking import Effort
+from fairaxioms.cli.checking import EffortName
 from fairaxioms.cli.measure_run import Job, measure_all
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption, ReportOption
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit, protect
@@ -60,8 +60,9 @@ def measure(
     picking: Picking,
     options: MeasureRequest,
     effort: Annotated[
-        Effort, typer.Option(case_sensitive=False, help="How many steps to take before sampling.")
-    ] = Effort.NORMAL,
+        EffortName,
+        typer.Option(case_sensitive=False, help="How many steps to take before sampling."),
+    ] = EffortName.NORMAL,
     table_options: table.TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,

@@ -27,9 +27,9 @@ def prove(
         str, typer.Option(metavar="GxB", help="The most groups, and the most buckets in each.")
     ] = "2x2",
     effort: Annotated[
-        checking.Effort,
+        checking.EffortName,
         typer.Option(case_sensitive=False, help="10, 60 or 600 seconds for each axiom."),
-    ] = checking.Effort.NORMAL,
+    ] = checking.EffortName.NORMAL,
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="For each axiom, in place of --effort.")
     ] = None,

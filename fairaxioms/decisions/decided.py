@@ -12,7 +12,7 @@ from allocators.numbers import ONE, ZERO
 from axioms import __version__
 from fairaxioms.decisions.comparison import as_text
 from fairaxioms.decisions.inversions import Inversions, find_inversions
-from fairaxioms.decisions.luck import Luck, try_lotteries
+from fairaxioms.decisions.luck import LotteryGaps, try_lotteries
 from fairaxioms.decisions.rates import GroupRates, RateGaps, group_rates
 from fairaxioms.population.loading import Population
 from fairaxioms.population.warnings import table_warnings
@@ -33,7 +33,7 @@ class Decided(RateGaps):
     fair_efficiency: Q  # The most that equalized odds allows with as many places.
     uniform_efficiency: Q
     inversions: Inversions
-    lottery: Luck
+    lottery: LotteryGaps
     warnings: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:

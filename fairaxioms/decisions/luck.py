@@ -20,7 +20,7 @@ _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class Luck:
+class LotteryGaps:
     """The part of the draws with a gap at least as large. None where there is no gap to compare."""
 
     draws: int
@@ -29,7 +29,9 @@ class Luck:
     margin: float  # Each part is this close to the true chance, 19 times in 20.
 
 
-def try_lotteries(instance: Instance, winners: Integers, seed: int, *, by_outcome: bool) -> Luck:
+def try_lotteries(
+    instance: Instance, winners: Integers, seed: int, *, by_outcome: bool
+) -> LotteryGaps:
     if instance.size > _MOST_PEOPLE:
         raise InputError(f"Decisions can be measured for up to {_MOST_PEOPLE:,} people.")
     probabilities, sizes = instance.to_numpy()
@@ -58,4 +60,4 @@ def try_lotteries(instance: Instance, winners: Integers, seed: int, *, by_outcom
         for axis in axes:
             hits[axis] += int(np.count_nonzero(gaps(drawn, axis) >= observed[axis]))
     x, y = (Q(hits[axis], draws) if axis in axes else None for axis in (0, 1))
-    return Luck(draws, x, y, round(sampling_margin(draws), 4))
+    return LotteryGaps(draws, x, y, round(sampling_margin(draws), 4))

@@ -42,7 +42,7 @@ _ANSWERS = {
 }
 
 
-class Verdict(NamedTuple):
+class PageItem(NamedTuple):
     result: Result
     question: str
     answer: str
@@ -55,10 +55,10 @@ class Verdict(NamedTuple):
 
 def verdicts(
     report: Report, population: "Population | None", measured: Sequence[Measurement] | None
-) -> list[Verdict]:
+) -> list[PageItem]:
     by_axiom = {one.axiom: " ".join(sizes(one)) for one in measured or ()}
     return [
-        Verdict(
+        PageItem(
             result,
             result.statement if result.own_axiom else QUESTIONS[result.axiom],
             _answer(result),

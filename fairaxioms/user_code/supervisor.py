@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from axioms.core.processes.child import PythonChild
 from fairaxioms.user_code.call_log import CallLog
 from fairaxioms.user_code.loading import is_users, load_place
-from fairaxioms.user_code.watch import Limits, Watch
+from fairaxioms.user_code.watch import Limits, TaskWatch
 
 T = TypeVar("T")
 
@@ -108,7 +108,7 @@ class Supervisor:
         subject: str,
     ) -> Any:
         assert self._child is not None
-        watch = Watch(self._child, self._log, self._files, limits, on_progress, subject)
+        watch = TaskWatch(self._child, self._log, self._files, limits, on_progress, subject)
         try:
             try:
                 self._child.request((task, self._log, arguments))

@@ -45,7 +45,7 @@ class Limits(NamedTuple):
 
 
 @dataclass
-class Watch:
+class TaskWatch:
     """One task in progress. `files` are the user's, and `subject` starts a sentence about them."""
 
     child: Child

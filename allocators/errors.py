@@ -2,7 +2,8 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -16,6 +17,15 @@ class UnknownGroupError(InputError):
 
 class MissingExtraError(ImportError):
     """An optional library is not installed. The message says how to install it."""
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put the place in front of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def require(module: str, extra: str) -> ModuleType:

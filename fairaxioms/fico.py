@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from allocators import InputError, Instance, Q, exact
-from allocators.errors import require
+from allocators.errors import at, require
 
 __all__ = ["download_fico", "load_fico"]
 
@@ -91,10 +91,8 @@ def load_fico(folder: str | Path) -> Instance:
             below = up_to
         if below != total:
             raise InputError(f"{CUMULATIVE} in {folder} does not end at 100% for {group}.")
-    try:
+    with at(folder):
         return Instance.from_rows(rows)
-    except InputError as error:
-        raise InputError(f"{folder}: {error}") from None
 
 
 def _read(path: Path) -> dict[str, dict[str, Q]]:

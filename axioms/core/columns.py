@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Self, TypeAlias, cast
 
 from allocators import InputError, Q, exact
+from allocators.errors import at
 from allocators.numbers import ONE
 
 ID = "id"
@@ -54,10 +55,8 @@ class Values:
             raise InputError(f"{name} is a range (low, high) or a list of values, not {given!r}.")
         if hasattr(given, "__len__") and len(cast(Sequence[object], given)) > MAX_VALUES:
             raise InputError(f"{name} has more than {MAX_VALUES:,} values. Give a range.")
-        try:
+        with at(name):
             cells = [cell(value) for value in given]
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
         if all(map(is_number, cells)) and float in map(type, cells):
             cells = [float(cast(float, value)) for value in cells]
         if isinstance(given, tuple) and len(cells) == 2 and all(map(is_number, cells)):

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from allocators import InputError, Instance, exact
+from allocators.errors import at
 from allocators.labels import printable
 from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
@@ -84,7 +85,7 @@ def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> Ch
         raise InputError(f"{path} holds no certificate.")
     results = []
     for place, answer in (places or {str(path): saved}).items():
-        with storage.at(place):
+        with at(place):
             results.append(_check(answer, own))
     return CheckedCertificates(tuple(results))
 
@@ -92,7 +93,12 @@ def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> Ch
 def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Result:
     if answer.certificate is None:
         raise InputError("There is no certificate.")
-    axioms = about_buckets(tuple(_axiom(name, answer, supplied) for name in answer.axioms))
+    axioms = about_buckets(
+        tuple(
+            storage.axiom_named(name, supplied if name in answer.own_axioms else CATALOGUE)
+            for name in answer.axioms
+        )
+    )
     people, probabilities, labels = msgspec.structs.astuple(answer.universe)
     universe = Universe.read(people, probabilities, map(storage.read_label, labels))
     universe.refuse_if_large()
@@ -113,14 +119,6 @@ def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Result:
     argument = "\n\n".join(map(str, argue(total, certificate.steps)))
     scope = "every rule that answers the runs"
     return Result(_EVERY_RULE, names, "proved", scope=scope, reason=argument, statement=claim)
-
-
-def _axiom(name: str, answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Axiom:
-    if found := (supplied if name in answer.own_axioms else CATALOGUE).get(name):
-        return found
-    raise InputError(
-        f"{name!r} is not a built-in axiom. Supply it, as in --axiom my_axioms.py:my_axiom"
-    )
 
 
 def _certificate(stored: _Certificate) -> RowCertificate:

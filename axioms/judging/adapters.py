@@ -6,7 +6,7 @@ from typing import Any
 
 from allocators import Instance, Q, Rule
 from allocators.numbers import is_whole
-from axioms.core.wording import count, subject
+from axioms.core.wording import people, subject
 from axioms.judging.answers import BadAnswerError
 
 MAX_PEOPLE = 10**8
@@ -35,7 +35,7 @@ def per_person(function: Callable[[Any, Any, Any], Any]) -> Rule:
         if answer.shape != (instance.size,) or answer.dtype.kind not in "biufO":
             raise BadAnswerError(
                 f"The rule returned an array of {answer.dtype} with shape {answer.shape} "
-                f"for {count(instance.size, 'person', 'people')}."
+                f"for {people(instance.size)}."
             )
         answer = answer if answer.dtype.kind == "f" else answer.astype(float)
         starts = np.cumsum(sizes) - sizes

@@ -1,26 +1,24 @@
-"""Counterexamples on disk. A saved file and a JSON report have the same format."""
+"""Reading counterexamples from disk. A saved file and a JSON report have the same format."""
 
 import json
-import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from allocators import Bucket, InputError, Instance, Q, exact
 from allocators.allocation import budget
+from allocators.errors import at
 from allocators.labels import Group, group_label
 from axioms.catalogue.definition import Axiom
 from axioms.core.columns import Columns, Record
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem
-from axioms.results.files import read_limited, write_whole
-from axioms.results.report import Report, Result
-from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
+from axioms.results.files import read_limited
+from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT, Status
 
 MAX_BYTES = 2**28
 
@@ -72,7 +70,7 @@ class _Counterexample(msgspec.Struct):
 class _SavedResult(msgspec.Struct):
     rule: str
     axiom: str
-    status: Literal["violated", "not_found", "proved", "unknown", "error"]
+    status: Status
     counterexample: _Counterexample | None = None
     builtin_rule: bool = True
     own_axiom: bool = False
@@ -124,6 +122,14 @@ class SavedFile:
             raise InputError(f"Cannot read {self.path} as {what}: {error}.") from None
 
 
+def axiom_named(name: str, known: Mapping[str, Axiom]) -> Axiom:
+    if name not in known:
+        raise InputError(
+            f"{name!r} is not a built-in axiom. Supply it, as in --axiom my_axioms.py:my_axiom"
+        )
+    return known[name]
+
+
 def case_from(axiom: Axiom, problems: Sequence[Problem]) -> Case:
     """The case whose runs these are."""
     if len(problems) != 1 + axiom.compares:
@@ -151,82 +157,8 @@ def load(file: SavedFile) -> list[SavedCase]:
     return stored
 
 
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Put the place in front of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def saved_cases(
-    path: Path, axioms: Sequence[Axiom], columns: Columns | None = None
-) -> dict[str, list[Case]]:
-    """The cases in a file that need not exist yet, by axiom: those of buckets or, given
-    `columns`, the tables that fit them."""
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    cases: dict[str, list[Case]] = {}
-    for stored in load(SavedFile(path)) if path.exists() else ():
-        problems = () if stored.is_error else _fitted(stored, columns)
-        for axiom in axioms if problems else ():
-            if axiom.name == stored.axiom:
-                with at(stored.place):
-                    cases.setdefault(axiom.name, []).append(case_from(axiom, problems))
-    return cases
-
-
 def with_columns(problems: Sequence[Problem], columns: Columns) -> list[Problem]:
     return [one._replace(instance=People.read(one.instance, columns)) for one in problems]
-
-
-def _fitted(stored: SavedCase, columns: Columns | None) -> Sequence[Problem]:
-    if columns is None or stored.conditions.selects is None:
-        return stored.problems if columns is None and stored.conditions.selects is None else ()
-    with suppress(InputError):
-        problems = with_columns(stored.problems, columns)
-        if all(cast(People, one.instance).columns == columns for one in problems):
-            return problems
-    return ()
-
-
-def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None) -> None:
-    """Add a counterexample unless it is there, in place of `bettered`. All else stays as it is."""
-    assert result.counterexample is not None
-    fresh = Report((result,), seed).to_dict()
-    problems = [problem[:2] for problem in result.counterexample.problems]
-    with _locked(path.parent):
-        if path.exists():
-            for old in load(file := SavedFile(path)):
-                same_case = [problem[:2] for problem in old.problems] == problems
-                if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
-                    return
-            content = file.content
-            old_entry = bettered and json.loads(json.dumps(Report((bettered,), seed).to_dict()))
-            gone = old_entry["results"] if old_entry else []
-            fresh = content | {
-                "format": max(content["format"], fresh["format"]),
-                "results": [one for one in content["results"] if one not in gone]
-                + fresh["results"],
-            }
-        write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep parallel test workers from overwriting each other's additions."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
 
 
 def read_label(stored: Any, depth: int = 0) -> Group:
@@ -255,9 +187,7 @@ def _problems(found: _Counterexample) -> tuple[Problem, ...]:
     if not problems:
         raise InputError("The counterexample has no runs.")
     if found.origins is not None and len(problems) == 2:
-        valid = (None, *range(len(problems[0].instance.buckets)))
-        if len(found.origins) == len(problems[1].instance.buckets) and set(found.origins) <= set(
-            valid
-        ):
+        valid = {None, *range(len(problems[0].instance.buckets))}
+        if len(found.origins) == len(problems[1].instance.buckets) and set(found.origins) <= valid:
             problems[1] = problems[1]._replace(origins=found.origins)
     return tuple(problems)

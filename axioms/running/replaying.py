@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from allocators import RULES, InputError, Rule
+from allocators.errors import at
 from allocators.numbers import ZERO, is_whole
 from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
@@ -36,22 +37,15 @@ def replay_counterexamples(
     tolerances, cases = read_tolerances(tolerance, own.values()), storage.load(file)
     if not cases:
         raise InputError(f"{file.path} holds no counterexamples.")
-    results = []
+    known, results = {**CATALOGUE, **own}, []
     for stored in cases:
-        with storage.at(stored.place):
+        with at(stored.place):
             if rule is None and not (stored.builtin_rule and stored.rule in RULES):
                 raise InputError(
                     f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
                     "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
                 )
-            axiom = own.get(stored.axiom) or (
-                None if stored.own_axiom else CATALOGUE.get(stored.axiom)
-            )
-            if axiom is None:
-                raise InputError(
-                    f"{stored.axiom!r} is not a built-in axiom. Supply it, as in "
-                    "--axiom my_axioms.py:my_axiom"
-                )
+            axiom = storage.axiom_named(stored.axiom, own if stored.own_axiom else known)
             conditions, asked = stored.conditions, tolerances.of(axiom)
             options = Options.read(
                 _as_stored(RULES[stored.rule] if rule is None else rule, conditions.selects),

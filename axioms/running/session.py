@@ -9,7 +9,7 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Case
 from axioms.judging.examiner import Examiner
 from axioms.judging.faults import RuleFault
-from axioms.results import storage
+from axioms.results import saving
 from axioms.results.report import Report, Result
 from axioms.results.tradeoffs import tradeoffs
 from axioms.running import findings
@@ -60,7 +60,7 @@ class Session(ABC):
 
     def _saved_cases(self) -> dict[str, list[Case]]:
         path, axioms = self.options.saved, self.options.axioms
-        return storage.saved_cases(path, axioms, self.options.domain.columns) if path else {}
+        return saving.saved_cases(path, axioms, self.options.domain.columns) if path else {}
 
     def _record(self, axiom: Axiom, case: Case, scope: str, **fields: Any) -> None:
         """Note a violation. Do so before shrinking too, so that Ctrl-C does not lose it."""
@@ -70,7 +70,7 @@ class Session(ABC):
 
     def _save(self, axiom: Axiom, bettered: Result | None = None) -> None:
         if (path := self.options.saved) is not None:
-            storage.add_to(path, self._results[axiom.name], self.options.seed, bettered)
+            saving.add_to(path, self._results[axiom.name], self.options.seed, bettered)
 
     def _fail(self, axiom: Axiom, fault: RuleFault, *, shrunk: bool = True) -> None:
         """Report the rule's failure once, and leave the other open axioms unknown."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from allocators import InputError, Q, exact
+from allocators.errors import at
 from axioms.catalogue import find_axiom
 from axioms.catalogue.definition import Axiom
 from axioms.judging.tolerance import Tolerances
@@ -16,10 +17,8 @@ def read_tolerances(given: object, own: Iterable[Axiom]) -> Tolerances:
         return Tolerances(None if given is None else _gap("tolerance", given))
     known, gaps = list(own), dict[str, Q]()
     for axiom, value in given.items():
-        try:
+        with at("tolerance"):
             name = OTHERS if axiom == OTHERS else find_axiom(axiom, known).name
-        except InputError as error:
-            raise InputError(f"tolerance: {error}") from None
         gap = _gap("tolerance" if name == OTHERS else f"The tolerance of {name}", value)
         if gaps.setdefault(name, gap) != gap:
             raise InputError(f"{name} is given two tolerances.")
@@ -27,10 +26,8 @@ def read_tolerances(given: object, own: Iterable[Axiom]) -> Tolerances:
 
 
 def _gap(what: str, value: object) -> Q:
-    try:
+    with at(what):
         gap = exact(value)
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None
     if gap < 0:
         raise InputError(f"{what} must not be negative, and is {value}.")
     return gap

@@ -15,7 +15,7 @@ from allocators import InputError
 from allocators.admissions import Estimates, Problem, clopper_pearson, fields
 from allocators.admissions.applicants import TYPE_FIELDS, read_type
 from allocators.admissions.problem import MAX_TYPES, read_classes
-from allocators.errors import unknown_name
+from allocators.errors import at, unknown_name
 from fairaxioms.admissions.document import read_document
 from fairaxioms.admissions.records import Entry, Record, history_table, types_table
 from fairaxioms.population.lookalikes import lookalike_warnings
@@ -70,10 +70,8 @@ class ProblemFile(NamedTuple):
 
     def build(self, type_columns: Sequence[str], failed_column: str, notes: list[str]) -> Problem:
         """The problem. What the reader of a table should know is added to `notes`."""
-        try:
+        with at(self.path):
             return _build(self.given, type_columns, failed_column, notes)
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
 
 
 def _build(

@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from allocators import InputError, Q, exact
+from allocators.errors import at
 from allocators.frontier import CURVES, ONE_LEAVER, Frontier, Worst
 from allocators.gaps import GapPrices
 from allocators.numbers import is_whole, readable
@@ -79,10 +80,8 @@ def frontier(
 
 def _grid(people: Q, step: str | None) -> list[Q]:
     """step, 2 * step, ... and last of all everyone."""
-    try:
+    with at("--step"):
         gap = exact(1 if step is None else step)
-    except InputError as error:
-        raise InputError(f"--step: {error}") from None
     if gap <= 0:
         raise InputError(f"--step must be above 0, not {step}.")
     while step is None and people > gap * USUAL_ROWS:

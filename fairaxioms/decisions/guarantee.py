@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from allocators import Allocation, InputError, Instance, Q, Rule, eo_ranked, eo_within, exact
+from allocators.errors import at
 from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
 from allocators.rules.small_groups import WithMinGroup, inner_rule
@@ -34,10 +35,8 @@ def with_min_group(rule: Rule, min_group: object) -> Rule:
     if min_group is None:
         return rule
     problem = "--min-group (in Python, min_group=) is a whole number of people, 1 or more"
-    try:
+    with at(problem):
         least = exact(min_group)
-    except InputError as error:
-        raise InputError(f"{problem}: {error}") from None
     if isinstance(min_group, bool) or least < 1 or not is_whole(least):
         raise InputError(f"{problem}, not {min_group}.")
     return WithMinGroup(rule, int(least))

@@ -1,4 +1,4 @@
-"""The script at the far end of `python_child`: pickled requests in, pickled messages out.
+"""The script at the far end of a `PythonChild`: pickled requests in, pickled messages out.
 
 It imports only the standard library, so that a child starts with no more than its own job needs.
 """

@@ -22,9 +22,10 @@ from axioms.core.wording import listing, number, people, probability, sentence, 
 from axioms.generation.generator import Generator
 
 Leavers: TypeAlias = tuple[Any, ...]
+_Left: TypeAlias = tuple[Instance, list[int]] | None
 
 
-def remaining(instance: Instance, leavers: Leavers) -> tuple[Instance, list[int]] | None:
+def remaining(instance: Instance, leavers: Leavers) -> _Left:
     """Who stays, and where each bucket was. None unless someone leaves and someone stays."""
     buckets, origins = list(instance.buckets), list(range(len(instance.buckets)))
     leaving = list(compress(origins, leavers))
@@ -43,9 +44,9 @@ class _Recent:
     """Enumeration takes the same few departures from one instance at each of its budgets."""
 
     def __init__(self) -> None:
-        self._last: tuple[Instance | None, dict[Leavers, Any]] = None, {}
+        self._last: tuple[Instance | None, dict[Leavers, _Left]] = None, {}
 
-    def remaining(self, instance: Instance, step: Leavers) -> tuple[Instance, list[int]] | None:
+    def remaining(self, instance: Instance, step: Leavers) -> _Left:
         if type(step) is not _Listed:
             return remaining(instance, step)
         known, left = self._last

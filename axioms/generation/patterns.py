@@ -1,5 +1,6 @@
 """Whole populations with a structure that independent draws never give."""
 
+from collections.abc import Callable
 from random import Random
 
 from allocators import Q
@@ -29,7 +30,7 @@ def ladder(rng: Random, groups: int, largest: int) -> list[Draft]:
     converging = [rising[-1] + 1 - size for size in reversed(rising)]
     sizes = rng.choice((rising, rising, rising[::-1], converging, [unit] * rungs))
     steps = list(zip(scores, sizes, strict=True))
-    layouts = [
+    layouts: list[tuple[float, Callable[[], list[Draft]]]] = [
         (3, lambda: [dict(steps[first::groups]) for first in range(min(groups, rungs))]),
         (2, lambda: [dict([step]) for step in steps]),
         (1, lambda: [{ONE: size, rng.choice((ZERO, HALF)): size} for size in sizes]),

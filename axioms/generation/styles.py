@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from random import Random
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
@@ -42,7 +42,7 @@ class Dice(Random):
         width = b - a + 1
         return a + int(self.random() * width) if 0 < width < 2**32 else super().randint(a, b)
 
-    def choice(self, seq: Any) -> Any:
+    def choice(self, seq: Sequence[T]) -> T:  # type: ignore[override]
         return seq[int(self.random() * len(seq))]
 
 

@@ -149,7 +149,7 @@ class Examiner:
         self._starting(problem)
         try:
             if self.tracer is not None and self.tracer.is_needed():
-                return self.tracer.call(self.watchdog.call, function, *arguments)
+                return self.tracer.call(lambda: self.watchdog.call(function, *arguments))
             return self.watchdog.call(function, *arguments)
         except (KeyboardInterrupt, OutOfTime):
             raise

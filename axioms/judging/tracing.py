@@ -44,11 +44,11 @@ class Tracer:
     def is_needed(self) -> bool:
         return any(self.left.values())
 
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    def call(self, function: Callable[[], T]) -> T:
         outer, self.steps = sys.gettrace(), 0
         sys.settrace(self._entering())
         try:
-            return function(*arguments)
+            return function()
         finally:
             sys.settrace(outer)
 

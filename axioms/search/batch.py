@@ -90,7 +90,7 @@ class Batch:
         self.calls_left = math.inf
         """For first problems, which cost the same whichever axioms are open."""
         self._instance: Instance | None = None
-        self._runs: dict[tuple[int, int], Run] = {}
+        self._runs: dict[object, Run] = {}
         self._visited: tuple[Q, Run] | None = None
         self._first_run: Run | None = None
         self._repeated: Instance | None = None

@@ -46,8 +46,9 @@ class Extent:
             fields["unreached"] = tuple(
                 (file, tuple(sorted(lines))) for file, lines in examiner.tracer.unreached.items()
             )
-        unswept = tally.unswept and not tally.swept
-        notes = unswept and f"Budgets were sampled, not swept. {tally.unswept}", tally.odd_labels
+        notes = [tally.odd_labels]
+        if tally.unswept and not tally.swept:
+            notes.insert(0, f"Budgets were sampled, not swept. {tally.unswept}")
         fields["reason"] = " ".join(filter(None, notes)) or None
         return findings.verdict(examiner, axiom, "not_found", **fields)
 

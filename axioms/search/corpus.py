@@ -1,5 +1,6 @@
 """The best problem so far for each goal: a branch, a number of turns, a near miss."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from random import Random
@@ -47,7 +48,7 @@ class Corpus(Generic[T]):
 
         def cost(goal: Hashable) -> float:
             length = len(self._best[goal][1].instance.buckets)
-            return (1 + self._tries[goal]) * (self._met[goal] ** 0.5) * (20 + length)
+            return (1 + self._tries[goal]) * math.sqrt(self._met[goal]) * (20 + length)
 
         goal = min((rng.choice(among or self._goals) for _ in range(_CONTESTANTS)), key=cost)
         self._tries[goal] += 1

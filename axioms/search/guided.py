@@ -42,7 +42,7 @@ class _Campaign:
     def __init__(self, batch: Batch) -> None:
         tracer = batch.examiner.tracer
         self._batch, self._rng, self._generator = batch, batch.rng, batch.generator
-        self._path = tracer and PathTracer(tracer)
+        self._path = None if tracer is None else PathTracer(tracer)
         self._corpus, self._walker = Corpus[Problem](), Walker(batch)
         self._loops: list[Hashable] = []
         self._sites: dict[Site, None] = {}

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import TypeAlias, overload
 
@@ -35,7 +36,7 @@ class Axiom:
     change: Change = field(default=NO_CHANGE, repr=False)
     needs: tuple[Need, ...] = field(default=(), repr=False)
 
-    @property
+    @cached_property
     def compares(self) -> bool:
         return self.change is not NO_CHANGE
 

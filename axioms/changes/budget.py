@@ -11,7 +11,7 @@ from axioms.changes.base import Change
 from axioms.changes.forms import StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.plain import complexity, plainer
-from axioms.core.runs import Case, Problem, Run
+from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.core.wording import number
 from axioms.generation.generator import Generator
 
@@ -31,7 +31,7 @@ class LargerBudget(Change):
     def apply(self, before: Run, step: Q) -> Problem | None:
         if not step > before.k:
             return None
-        return Problem(before.instance, step, range(len(before.instance.buckets)))
+        return problem_of((before.instance, step, range(len(before.instance.buckets))))
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
         return [_Rise()]

@@ -17,7 +17,7 @@ from axioms.core.domain import Domain
 from axioms.core.intervals import Interval
 from axioms.core.kinds import kind_of
 from axioms.core.people import Person
-from axioms.core.runs import Case, Problem, Run
+from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.core.wording import listing, number, people, probability, sentence, subject
 from axioms.generation.generator import Generator
 
@@ -47,8 +47,6 @@ class _Recent:
         self._last: tuple[Instance | None, dict[Leavers, _Left]] = None, {}
 
     def remaining(self, instance: Instance, step: Leavers) -> _Left:
-        if type(step) is not _Listed:
-            return remaining(instance, step)
         known, left = self._last
         if known is not instance:
             _, left = self._last = instance, {}
@@ -133,13 +131,13 @@ class Departure(Change):
             old = before.instance.buckets
             stayers = (old[i]._replace(size=old[i].size - step.gone[i]) for i in step.origins)
             return self._problem(before, Instance._of(stayers), step.origins)
-        left = _RECENT.remaining(before.instance, step)
-        return None if left is None else self._problem(before, *left)
+        left = (_RECENT.remaining if type(step) is _Listed else remaining)(before.instance, step)
+        return None if left is None else self._problem(before, left[0], left[1])
 
     def _problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
         """The second problem, given who stays."""
         k = _budget_left(before, instance, origins) if self.with_shares else before.k
-        return Problem(instance, k, origins)
+        return problem_of((instance, k, origins))
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
         for stays in product((True, False), repeat=len(groups)):

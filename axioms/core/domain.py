@@ -179,7 +179,7 @@ class Domain:
     def allows_budget(self, instance: Instance, k: Q) -> bool:
         least, most = self.budgets
         return bool(
-            least <= k <= instance.size
+            (least or ZERO) <= k <= instance.size  # An int takes twice as long to compare.
             and (most is None or k <= most)
             and (not self.whole_budgets or is_whole(k))
         )
@@ -208,6 +208,8 @@ class Domain:
 
     def _allows_buckets(self, instance: Instance) -> bool:
         given, buckets = self._given, instance.buckets
+        if not given:
+            return type(instance) is not People and _has_both_kinds(instance)
         return (
             type(instance) is not People
             and ("sizes" not in given or all(self.sizes.holds(b.size) for b in buckets))

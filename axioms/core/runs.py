@@ -1,7 +1,8 @@
 """The records that pass between axioms, changes and the search."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from allocators import Allocation, Bucket, Instance, Q
@@ -32,6 +33,13 @@ class Case(NamedTuple):
     instance: Instance
     k: Q
     step: Any = None
+
+
+# The search makes millions of these, and calling the class takes twice as long.
+problem_of: Callable[[tuple[Instance, Q, Origins | None]], Problem] = partial(
+    tuple.__new__, Problem
+)
+case_of: Callable[[tuple[Instance, Q, Any]], Case] = partial(tuple.__new__, Case)
 
 
 class Pick(NamedTuple):

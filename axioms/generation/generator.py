@@ -7,6 +7,7 @@ from random import Random
 from typing import Any
 
 from allocators import Bucket, Instance, Q, corner_budgets
+from allocators.instance import per_instance
 from allocators.numbers import ONE, ZERO, is_whole
 from allocators.rules.baselines import score_levels
 from axioms.core.plain import ceil, floor
@@ -14,6 +15,11 @@ from axioms.generation.populations import Populations
 from axioms.generation.styles import fraction, sometimes, tiny, up_to, weighted
 
 _PAGES = (8, 10, 16, 20, 32, 50, 64, 100)
+
+
+@per_instance
+def _whole_sizes(instance: Instance) -> list[int]:
+    return [int(bucket.size) for bucket in instance.buckets]
 
 
 class Generator(Populations):
@@ -116,7 +122,7 @@ class Generator(Populations):
         """How many leave each bucket: at least one, and at most `room`, in all."""
         if room is not None and room < 1:
             return None
-        sizes = [int(bucket.size) for bucket in instance.buckets]
+        sizes = _whole_sizes(instance)
         everyone = range(len(sizes))
         places: list[tuple[float, Callable[[], Iterable[int]]]] = [
             (5, lambda: [rng.randrange(len(sizes))]),
@@ -152,13 +158,15 @@ class Generator(Populations):
 
     def _keep_enough(self, rng: Random, instance: Instance, leavers: list[int]) -> None:
         """Call people back until the domain's fewest groups, and smallest buckets, remain."""
-        least, buckets = self.domain.sizes.least, instance.buckets
-        for index, bucket in enumerate(buckets):
+        least, fewest, buckets = self.domain.sizes.least, self.domain.groups.least, instance.buckets
+        for index, bucket in enumerate(buckets if least > 1 else ()):
             if 0 < bucket.size - leavers[index] < least:
                 leavers[index] = max(0, int(bucket.size) - least)
+        if all(0 in leavers[instance.span(group)] for group in instance.groups[:fewest]):
+            return
         present = {b.group for b, gone in zip(buckets, leavers, strict=True) if gone < b.size}
         for group in instance.groups:
-            if len(present) < self.domain.groups.least and group not in present:
+            if len(present) < fewest and group not in present:
                 index = rng.choice(range(len(buckets))[instance.span(group)])
                 leavers[index] = max(0, leavers[index] - least)
                 present.add(group)

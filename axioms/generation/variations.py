@@ -11,11 +11,12 @@ from axioms.core.people import People
 from axioms.core.runs import Problem
 from axioms.generation.coincidences import Draft, resize
 from axioms.generation.generator import Generator
-from axioms.generation.populations import LARGEST_BUCKET, LARGEST_HINTED_BUCKET
+from axioms.generation.populations import LARGEST_BUCKET
 from axioms.generation.styles import fraction, probability_style, size_style, sometimes, tiny, up_to
 from axioms.generation.tables import TableGenerator, numbered
 
 _MOST_BUCKETS, _MOST_ROWS = 400, 200
+_LARGEST_EXACT_BUCKET = 10**12
 
 
 def vary(rng: Random, generator: Generator, problem: Problem) -> Problem | None:
@@ -51,8 +52,7 @@ def _other_buckets(rng: Random, generator: Generator, old: Instance) -> Instance
     sketch = _Sketch(rng, generator, list(old.groups), drafts)
     for _ in range(rng.choice((1, 1, 1, 2, 3))):
         rng.choice(_EDITS)(sketch)
-    # Floats cannot count much further, and only a rule's own constants call for more.
-    most = LARGEST_BUCKET * (1 if generator.floats else LARGEST_HINTED_BUCKET // 10**10)
+    most = LARGEST_BUCKET if generator.floats else _LARGEST_EXACT_BUCKET
     most = max(most, *(int(bucket.size) for bucket in old.buckets))
     for draft in drafts:
         draft.update({p: max(1, min(size, most)) for p, size in draft.items()})

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
+from types import GeneratorType
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from allocators import Bucket, InputError, Instance, Q, Rule
@@ -16,7 +17,7 @@ from axioms.core import axiom_errors, wording
 from axioms.core.domain import Domain
 from axioms.core.obligations import Obligation, equal
 from axioms.core.preconditions import UnmetAssumptionError, assume
-from axioms.core.runs import Case, Problem, Run
+from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.judging.answers import read_answer
 from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
 from axioms.judging.memory import Memory
@@ -265,17 +266,19 @@ class Examiner:
     def _runs(
         self, axiom: Axiom, case: Case, run: Callable[[Problem], Run]
     ) -> tuple[Run] | tuple[Run, Run] | None:
-        before = run(Problem(case.instance, case.k))
+        instance, k, _ = case
+        before = run(problem_of((instance, k, None)))
         if not axiom.compares:
             return (before,)
-        second = self._second_problem(axiom, before, case)
-        if (
-            second is None
-            or not self.domain.allows_budget(second.instance, second.k)
-            or not (second.instance is before.instance or self.domain.allows(second.instance))
-        ):
+        if (second := self._second_problem(axiom, before, case)) is None:
             return None
-        return before, run(second)
+        changed, k, _ = second
+        domain = self.domain
+        if domain.allows_budget(changed, k) and (
+            changed is before.instance or domain.allows(changed)
+        ):
+            return before, run(second)
+        return None
 
     def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | None:
         return axiom.change.apply(before, case.step)
@@ -297,7 +300,10 @@ class Examiner:
         asked = self.tolerances.of(axiom)
         stated = tolerance = stated_tolerance(asked, roundoff)
         clashes, widest, applies = [], ZERO, False
-        for obligation in axiom_errors.require_obligations(axiom.obligations(*runs)):
+        obligations = axiom.obligations(*runs)
+        if type(obligations) is not GeneratorType:
+            obligations = axiom_errors.require_obligations(obligations)
+        for obligation in obligations:
             if type(obligation) is not Obligation:
                 raise axiom_errors.not_an_obligation(obligation)
             applies, values = True, obligation.values
@@ -315,4 +321,4 @@ class Examiner:
                 if gap > own + allowance(obligation, (i, j), runs, tolerance, roundoff):
                     axiom_errors.require_sentence(obligation.says)
                     clashes.append((obligation, gap, i, j))
-        return Trial(case, runs, clashes, widest, stated, applies)
+        return tuple.__new__(Trial, (case, runs, clashes, widest, stated, applies, 0))

@@ -46,6 +46,8 @@ def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
         examiner.run(problem)
     finally:
         sys.setprofile(outer if callable(outer) else None)
-        if enable := getattr(outer, "enable", None):  # cProfile's is no function, and installs itself.
+        if enable := getattr(
+            outer, "enable", None
+        ):  # cProfile's is no function, and installs itself.
             enable()
     return any(module.startswith(_SOLVERS) for module in modules)

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, repeat
 from typing import NamedTuple
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import group_name
 from axioms.core.domain import Domain, Span
-from axioms.core.runs import Case
+from axioms.core.runs import case_of
 from axioms.search.batch import Batch, Stage
 
 _INSTANCES_PER_STAGE = 400
@@ -93,4 +93,5 @@ def _enumerate(level: _Level, start: int, batch: Batch) -> None:
                 continue
             for axiom in batch.open:
                 steps = axiom.change.every(instance, k, domain)
-                batch.judge(axiom, map(partial(Case, instance, k), steps), scopes[axiom.name])
+                cases = map(case_of, zip(repeat(instance), repeat(k), steps))
+                batch.judge(axiom, cases, scopes[axiom.name])

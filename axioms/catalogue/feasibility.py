@@ -18,10 +18,12 @@ def feasibility(run: Run) -> Iterator[Obligation]:
         yield at_least(ONE, share, "{who} gets {1}, which is more than 1.", who=bucket)
     demand = at_least if run.budget_is_limit else equal
     yield demand(run.k, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)
+    # The counts go straight into the sentences, since a page shows {0} and {1} as chances.
     for winners, how, _ in run.odd_picks:
         for position, times in Counter(winners).most_common(1):
-            says = f"{{who}} is picked {{1}} times{how}."
+            says = f"{{who}} is picked {times} times{how}."
             yield at_least(ONE, Q(times), says, who=run.instance.buckets[position])
         if how:
-            says = f"The rule picks {{1}} instead of {{0}} different people{how}."
-            yield demand(run.k, Q(len(set(winners))), says)
+            picked = len(set(winners))
+            says = f"The rule picks {picked} instead of {run.k} different people{how}."
+            yield demand(run.k, Q(picked), says)

@@ -96,3 +96,17 @@ def test_a_small_change_is_shown_with_the_digits_that_it_needs(cli, tmp_path):
     assert status == 0 and changes
     assert all(0 < abs(float(old) - float(new)) < 0.001 for old, new in changes)
     assert not re.search(r"\d{7}/\d{7}", text)
+
+
+@pytest.mark.parametrize(
+    ("body", "sentence"),
+    [
+        ("[people[0]] * k", "is picked 2 times"),
+        ("people[: k + rng.randrange(2)]", "picks 1 instead of 0 different people"),
+    ],
+)
+def test_a_count_of_winners_is_not_shown_as_a_chance(cli, tmp_path, body, sentence):
+    (tmp_path / "mine.py").write_text(f"def pick(people, k, rng):\n    return {body}\n")
+    flags = ("--selects", "records", "--axiom", "feasibility", "--report", tmp_path / "page.html")
+    assert cli("check", f"{tmp_path / 'mine.py'}:pick", *flags)[0] == 1
+    assert sentence in (tmp_path / "page.html").read_text()

@@ -19,7 +19,7 @@ from allocators.rules.claims import BuiltinRule
 from axioms.catalogue import find_axiom
 from axioms.catalogue.definition import Axiom
 from axioms.core.ownership import PACKAGES
-from axioms.results.naming import RuleName, dotted_name
+from axioms.results.naming import RuleName, dotted_name, name_rule
 
 PRIVATE = "_fairaxioms_user_"
 
@@ -71,6 +71,8 @@ def load_rule(spec: str) -> Rule:
 
 def typed_name(spec: str) -> RuleName:
     """The name in `file.py:name` or `module:name`, which a wrapped function's own may not be."""
+    if rule := built_in_rule(spec):
+        return name_rule(rule)
     place, _, name = spec.rpartition(":")
     file = source_file(spec)
     return RuleName(name, place if file is None else dotted_name(file))

@@ -188,3 +188,9 @@ def test_compas_by_race(run, data_folder, tmp_path, options, efficiency):
     table, path = data_folder / "compas" / "compas-two-years.csv", tmp_path / "s.json"
     run("allocate", table, "-k", 1000, "--group", "race", *COMPAS, *options, "--summary", path)
     assert round(float(Q(json.loads(path.read_text())["efficiency"])), 3) == efficiency
+
+
+def test_a_gap_has_the_same_name_in_a_child_process(cli, save):
+    domain = save("from axioms import Domain\nfew = Domain(max_people=3)\n", "few.py")
+    flags = ("--axiom", "feasibility", "--effort", "quick", "--domain", f"{domain}:few")
+    assert cli("check", "eo_within(0.05)", *flags)[1].startswith("eo_within(1/20) ")

@@ -81,7 +81,7 @@ def _write_page(
 ) -> None:
     """The summary, with a quick audit of the rule on the people whom it covers, at their budget."""
     from axioms import DEFAULT_AXIOMS
-    from fairaxioms.cli.check import SearchSettings, search
+    from fairaxioms.cli.check_run import SearchSettings, search
     from fairaxioms.cli.checking import Request
     from fairaxioms.cli.measure_run import Job, sizes_of
     from fairaxioms.report import require_libraries, write_page

@@ -1,26 +1,20 @@
 """fairaxioms check"""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated
 
 import typer
 
-from allocators import RULES, InputError, Instance
-from fairaxioms.cli import checking
+from allocators import RULES, InputError
+from fairaxioms.cli import check_run, checking
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.auditing import audited
 from fairaxioms.cli.checking import EffortName
 from fairaxioms.cli.measure_run import Job, sizes_of
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
-from fairaxioms.cli.output import emit, progress_bar, protect
+from fairaxioms.cli.output import emit, protect
 from fairaxioms.cli.picking import Picking
-
-if TYPE_CHECKING:
-    from axioms import Report
-    from fairaxioms.user_code.supervisor import Supervisor
 
 
 def check(
@@ -79,7 +73,8 @@ def check(
     with Supervisor() as supervisor:
         population = audited(supervisor, requests, data, k)
         instance = population.instance if population else None
-        reports = search(supervisor, requests, SearchSettings(level, instance, k, jobs, time_limit))
+        settings = check_run.SearchSettings(level, instance, k, jobs, time_limit)
+        reports = check_run.search(supervisor, requests, settings)
         sizes = [
             sizes_of(supervisor, Job(request, level, instance, k), report)
             for request, report in zip(requests, reports, strict=False)
@@ -88,60 +83,7 @@ def check(
     if page is not None:
         pages.write_page(page, reports, population, k, sizes=sizes)
     if style is Format.JSON:
-        emit(check_text.with_rows(checking.as_json(reports), reports, population), output)
+        emit(check_text.with_rows(check_run.as_json(reports), reports, population), output)
     else:
         emit(check_text.describe(reports, population, overview=overview), output)
-    raise typer.Exit(checking.exit_status(reports))
-
-
-class SearchSettings(NamedTuple):
-    """What a search needs beyond the request."""
-
-    effort: str
-    instance: Instance | None = None
-    k: str | None = None
-    jobs: int = 1
-    time_limit: float | None = None
-
-
-def search(
-    supervisor: "Supervisor", requests: Sequence[checking.Request], settings: SearchSettings
-) -> list["Report"]:
-    """Each rule's report, in which a built-in rule is expected to do as it claims."""
-    from axioms.running.options import default_timeout
-
-    reports = []
-    with progress_bar() as update:
-        for request in requests:
-            report = checking.run(
-                supervisor,
-                _task,
-                request,
-                settings,
-                update=partial(update, request.title),
-                timeout=default_timeout(settings.instance),
-                shrink=settings.instance is None,
-                workers=settings.jobs != 1,
-            )
-            in_reach = (
-                settings.instance is None and settings.time_limit is None and not request.narrowed
-            )
-            reports.append(checking.with_claims(report, request.rule, required=in_reach))
-            if report.interrupted:
-                break
-    return reports
-
-
-def _task(
-    observer: Any,
-    progress: Callable[..., None],
-    request: checking.Request,
-    settings: SearchSettings,
-) -> "Report":
-    from axioms.search.engine import Search
-
-    effort, instance, k, jobs, time_limit = settings
-    options = request.options(instance, effort=effort, jobs=jobs, time_limit=time_limit)
-    hunt = Search(options, instance, k, observer)
-    progress(0, 1, hunt.report(interrupted=True))
-    return hunt.run(lambda done, total: progress(done, total, hunt.report(interrupted=True)))
+    raise typer.Exit(check_run.exit_status(reports))

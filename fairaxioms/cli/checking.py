@@ -1,24 +1,21 @@
-"""What `check`, `prove` and `replay` share: options, running, printing and the exit status."""
+"""The flags that `check`, `measure`, `prove` and `replay` share, as a request about one rule."""
 
 import os
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
 from allocators import InputError, Instance
-from fairaxioms.cli.output import UNDECIDED, UNEXPECTED
 from fairaxioms.cli.picking import Picking
 
 if TYPE_CHECKING:
-    from axioms import Axiom, Domain, Report
+    from axioms import Axiom, Domain
     from axioms.results.naming import RuleName
     from axioms.running.options import CheckOptions, Options
-    from fairaxioms.user_code.supervisor import Supervisor
 
 RULE_HELP = "A built-in name, file.py:name or module:name."
 
@@ -193,70 +190,3 @@ def _read_budgets(text: str) -> tuple[int, int | None]:
         raise InputError(f"--budgets is a whole number or a range, as in 1..5, not {text!r}.")
     most = found[3] if found[2] else found[1]
     return int(found[1] or 0), int(most) if most else None
-
-
-def run(
-    supervisor: "Supervisor",
-    task: Callable[..., "Report"],
-    request: Request,
-    *arguments: Any,
-    update: Callable[[int, int], None] = lambda done, total: None,
-    timeout: float | None = None,
-    shrink: bool = True,
-    workers: bool = False,
-) -> "Report":
-    """Return `task(observer, progress, request, *arguments)`.
-
-    It runs in a child if there is any code of the user's, or `workers` that must end with us. The
-    task gives `observer` to its Examiner, and calls `progress(done, total, report_so_far)`.
-    `timeout` is the default for one call.
-    """
-    from axioms.judging.examiner import DEFAULT_TIMEOUT
-    from fairaxioms.user_code.loading import is_users
-    from fairaxioms.user_code.reports import supervised_report
-    from fairaxioms.user_code.watch import Limits
-
-    if not (workers or any(map(is_users, request.code()))):
-        return task(None, lambda done, total, report: update(done, total), request, *arguments)
-    limits = Limits.of(request.timeout, timeout or DEFAULT_TIMEOUT)
-    return supervised_report(
-        supervisor, task, request, *arguments, limits=limits, update=update, shrink=shrink
-    )
-
-
-def with_claims(report: "Report", spec: str, *, required: bool) -> "Report":
-    """Expect of a built-in rule what it claims.
-
-    On one population or one shape a claimed violation need not show, so it is not `required`.
-    """
-    from fairaxioms.user_code.loading import built_in_rule
-
-    first = report.results[0]
-    if (rule := built_in_rule(first.rule if first.name.builtin else spec)) is None:
-        return report
-    required = required and first.name.builtin  # A wide gap's paradoxes can be out of reach.
-    claims = {
-        result.axiom: rule.breaks[result.axiom]
-        for result in report
-        if result.axiom in rule.breaks
-        and not result.own_axiom
-        and (required or result.status == "violated")
-    }
-    return report.expecting({**report.expected, **claims})
-
-
-def exit_status(reports: Sequence["Report"]) -> int:
-    shortfalls = {r.status for report in reports for r in report if not report.as_expected(r)}
-    if shortfalls - {"unknown"}:
-        return UNEXPECTED
-    return 0 if all(report.ok for report in reports) else UNDECIDED
-
-
-def as_json(reports: Sequence["Report"]) -> dict[str, Any]:
-    parts = [report.to_dict() for report in reports]
-    return parts[0] | {
-        "format": max(part["format"] for part in parts),
-        "ok": all(part["ok"] for part in parts),
-        "interrupted": any(part["interrupted"] for part in parts),
-        "results": [result for part in parts for result in part["results"]],
-    }

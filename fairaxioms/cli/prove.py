@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from allocators import InputError
-from fairaxioms.cli import checking
+from fairaxioms.cli import check_run, checking
 from fairaxioms.cli.options import Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, progress_bar, protect
 from fairaxioms.cli.picking import Picking
@@ -44,7 +44,7 @@ def prove(
     request = replace(options, rule=rule, picking=Picking(frame))  # Only to be told to use check.
     protect(request.code_files(), [output, request.saved])
     with progress_bar() as update, Supervisor() as supervisor:
-        report = checking.run(
+        report = check_run.run(
             supervisor,
             _task,
             request,
@@ -53,9 +53,9 @@ def prove(
             time_limit,
             update=partial(update, rule),
         )
-    report = checking.with_claims(report, request.rule, required=False)
+    report = check_run.with_claims(report, request.rule, required=False)
     emit(report.to_dict() if style is Format.JSON else str(report), output)
-    raise typer.Exit(checking.exit_status([report]))
+    raise typer.Exit(check_run.exit_status([report]))
 
 
 def _read_shape(text: str) -> tuple[int, int]:

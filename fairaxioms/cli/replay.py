@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fairaxioms.cli import checking
+from fairaxioms.cli import check_run, checking
 from fairaxioms.cli.options import Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, protect
 from fairaxioms.cli.picking import CommandOption, FrameOption, Picking
@@ -49,9 +49,9 @@ def replay(
     )
     protect([file, *request.code_files()], [output])
     with Supervisor() as supervisor:
-        report = checking.run(supervisor, _task, request, file, shrink=False)
+        report = check_run.run(supervisor, _task, request, file, shrink=False)
     emit(report.to_dict() if style is Format.JSON else _describe(report), output)
-    raise typer.Exit(checking.exit_status([report]))
+    raise typer.Exit(check_run.exit_status([report]))
 
 
 def _task(

@@ -130,11 +130,11 @@ class Departure(Change):
         if type(step) is _Foreseen:
             old = before.instance.buckets
             stayers = (old[i]._replace(size=old[i].size - step.gone[i]) for i in step.origins)
-            return self._problem(before, Instance._of(stayers), step.origins)
+            return self.problem(before, Instance._of(stayers), step.origins)
         left = (_RECENT.remaining if type(step) is _Listed else remaining)(before.instance, step)
-        return None if left is None else self._problem(before, left[0], left[1])
+        return None if left is None else self.problem(before, left[0], left[1])
 
-    def _problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
+    def problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
         """The second problem, given who stays."""
         k = _budget_left(before, instance, origins) if self.with_shares else before.k
         return problem_of((instance, k, origins))

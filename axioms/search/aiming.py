@@ -23,7 +23,7 @@ from axioms.generation.styles import fraction, sometimes, tiny
 from axioms.judging.answers import in_bucket_order
 from axioms.judging.faults import HANG, RuleFault
 from axioms.search.batch import Batch
-from axioms.search.probes import Comparison, ConvertibleProbe, Probe, Tape
+from axioms.search.probes import ConvertibleProbe, Probe, Reading, Tape
 
 _Target: TypeAlias = tuple[tuple[str, int, int], int]
 
@@ -57,7 +57,7 @@ class Walker:
             self._hung = True
             return [], None
         outcomes: dict[_Target, None] = {}
-        chances: dict[_Target, list[Comparison]] = {}
+        chances: dict[_Target, list[Reading]] = {}
         for one in tape.comparisons:
             outcomes[one.site, came := _sign(one.difference)] = None
             for sign in _OTHER_SIGNS[came]:
@@ -129,7 +129,7 @@ def _trace(batch: Batch, problem: Problem) -> Tape | None:
 
 
 def _move(
-    rng: Random, generator: Generator, problem: Problem, tape: Tape, one: Comparison, sign: int
+    rng: Random, generator: Generator, problem: Problem, tape: Tape, one: Reading, sign: int
 ) -> Problem | None:
     """One step of Newton's method on one input; exact if the comparison is linear in it."""
     buckets = list(problem.instance.buckets)

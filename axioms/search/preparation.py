@@ -14,13 +14,15 @@ from axioms.search import audit, lotteries, plan, survey, tables
 from axioms.search.batch import Stage
 
 
-class Plan(NamedTuple):
+class Preparation(NamedTuple):
     stages: list[Stage]
     options: Options  # The default axioms depend on what the rule turns out to do.
     limit: str = ""  # What was taken from the domain, in words.
 
 
-def prepare(examiner: Examiner, options: Options, instance: Instance | None, k: Q | None) -> Plan:
+def prepare(
+    examiner: Examiner, options: Options, instance: Instance | None, k: Q | None
+) -> Preparation:
     """Also sets the examiner's roundoff and domain to suit the rule. Raises RuleFault."""
     if isinstance(examiner, PickingExaminer):
         return _for_tables(examiner, options, instance, k)
@@ -28,10 +30,10 @@ def prepare(examiner: Examiner, options: Options, instance: Instance | None, k: 
         return _for_buckets(examiner, options)
     budgets = [instance.size // 3, instance.size // 2] if k is None else [k]
     examiner.roundoff = find_roundoff(examiner, [Problem(instance, Q(one)) for one in budgets])
-    return Plan(audit.stages(instance, k, options.effort), options)
+    return Preparation(audit.stages(instance, k, options.effort), options)
 
 
-def _for_buckets(examiner: Examiner, options: Options) -> Plan:
+def _for_buckets(examiner: Examiner, options: Options) -> Preparation:
     domain, effort = examiner.domain, options.effort
     problems = survey.small_problems(domain)
     examiner.roundoff = find_roundoff(examiner, problems)
@@ -40,25 +42,27 @@ def _for_buckets(examiner: Examiner, options: Options) -> Plan:
     with examiner.traced_by(None):
         caps = survey.affordable_people(examiner, problems[-1].instance) if unbounded else None
     if caps is None:
-        return Plan(stages, options)
+        return Preparation(stages, options)
     usually, at_most = (max(cap, 10 * domain.fewest) for cap in caps)
     examiner.domain = domain.capped(at_most)
     stages = [stage._replace(max_people=usually) for stage in stages]
     stages += plan.short_search(at_most, effort.sampled // 100)
-    return Plan(stages, options, f", up to {people(at_most)} since the rule works person by person")
+    return Preparation(
+        stages, options, f", up to {people(at_most)} since the rule works person by person"
+    )
 
 
 def _for_tables(
     examiner: PickingExaminer, options: Options, instance: Instance | None, k: Q | None
-) -> Plan:
+) -> Preparation:
     habits, effort = tables.survey(examiner, instance, k), options.effort
     options = options.suited_to(random=habits.random, sampled=habits.only_sampled)
     draws_lots = bool(examiner.drawing.variation)
     if instance is not None:
         first = [lotteries.first_of_audit(instance, k, effort)] * draws_lots
-        return Plan(first + audit.stages(instance, k, effort), options)
+        return Preparation(first + audit.stages(instance, k, effort), options)
     domain = examiner.domain = habits.domain
     several = domain.groups.least > 1 and not domain.gives("groups")
     kind = lotteries if draws_lots else tables
     stages = list(kind.stages(domain, effort, cast(Selector, examiner.rule)))
-    return Plan(stages, options, ", with two or more groups" * several)
+    return Preparation(stages, options, ", with two or more groups" * several)

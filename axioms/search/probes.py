@@ -16,7 +16,7 @@ from axioms.judging.answers import read_share
 _MOST_COMPARISONS = 2_000
 
 
-class Comparison(NamedTuple):
+class Reading(NamedTuple):
     site: tuple[str, int, int]  # The place in the code.
     difference: Q
     left: "Probe"
@@ -28,9 +28,9 @@ class Tape:
 
     def __init__(self) -> None:
         self.probes: list[Probe] = []
-        self.comparisons: list[Comparison] = []
+        self.comparisons: list[Reading] = []
 
-    def slopes(self, comparison: Comparison, inputs: int) -> list[Q]:
+    def slopes(self, comparison: Reading, inputs: int) -> list[Q]:
         """The derivative of left - right by each of the first `inputs` probes."""
         slopes = [ZERO] * len(self.probes)
         slopes[comparison.left.index] += 1
@@ -81,7 +81,7 @@ def _comparison(holds: Callable[[Any, Any], bool]) -> Any:
         if len(self.tape.comparisons) < _MOST_COMPARISONS:
             frame = sys._getframe(1)
             site = frame.f_code.co_filename, frame.f_lineno, frame.f_lasti
-            self.tape.comparisons.append(Comparison(site, self.value - value, self, other))
+            self.tape.comparisons.append(Reading(site, self.value - value, self, other))
         return holds(self.value, value)
 
     return compare

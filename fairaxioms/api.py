@@ -30,6 +30,8 @@ from fairaxioms.user_code.loading import load_rule
 from fairaxioms.user_code.protection import protect
 
 _LONG_WAIT = 15  # seconds; a program need not hear of less
+_DECLARED = {"group", "score", "lower_is_better"}
+_ABOUT_THE_FILE = {"id", "exact_labels", "sheet"}
 
 
 class TableWarning(UserWarning):
@@ -229,8 +231,11 @@ def measure(
     if not rules:
         raise InputError("rule is empty, so nothing would be measured.")
     frame, measured, loaded = _anchored(frame), [], dict[str, Population]()
+    if "history" in about_table:
+        about_table["history"] = _anchored(about_table["history"])
     for chosen in map(_rule, rules):
-        selector = as_selector(chosen)
+        if selector := as_selector(chosen):
+            chosen = selector = _with_columns(selector, about_table)
         if (way := repr(selector and selector.columns)) not in loaded:
             loaded[way] = _as_wanted(frame, selector, about_table)
             _warn(table_warnings(loaded[way]))
@@ -243,13 +248,20 @@ def measure(
     return compare(measured)
 
 
+def _with_columns(selector: Selector, options: dict[str, Any]) -> Selector:
+    """A rule that picks people names its own columns, unless the options name others."""
+    declared = {name: options[name] for name in _DECLARED & options.keys() if options[name]}
+    for name in sorted(options.keys() - _DECLARED - _ABOUT_THE_FILE):
+        if options[name] is not None:
+            raise InputError(f"{name} is for rules that give shares to buckets, not pick people.")
+    return axioms.selects(selector, **declared) if declared else selector
+
+
 def _as_wanted(frame: object, selector: Selector | None, options: dict[str, Any]) -> Population:
-    """A rule that picks people names its own columns."""
     if selector is None:
         return load_population(frame, **options)
-    return load_people(
-        frame, selector.columns, options.get("id"), options.get("exact_labels", False)
-    )
+    about_file = {name: options[name] for name in _ABOUT_THE_FILE & options.keys()}
+    return load_people(frame, selector.columns, **about_file)
 
 
 def _rule(rule: str | Rule, gap: object = None, min_group: int | None = None) -> Rule:

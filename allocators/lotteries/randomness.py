@@ -1,8 +1,8 @@
 """Random whole numbers that are the same on every platform and in every version."""
 
-import hashlib
 import numbers
 from contextlib import suppress
+from hashlib import sha256
 from typing import TypeAlias
 
 from allocators.errors import InputError
@@ -48,13 +48,17 @@ class Randomness:
         bits = (bound - 1).bit_length()
         length, mask = (bits + 7) // 8, (1 << bits) - 1
         while True:
-            while len(self._unread) < length:
-                self._unread += hashlib.sha256(b"%b%d" % (self._prefix, self._counter)).digest()
-                self._counter += 1
+            if len(self._unread) < length:
+                self._read_on(length - len(self._unread))
             number = int.from_bytes(self._unread[:length], "big") & mask
             self._unread = self._unread[length:]
             if number < bound:
                 return number
+
+    def _read_on(self, length: int) -> None:
+        counters = range(self._counter, self._counter + (length + 31) // 32)
+        prefix, self._counter = self._prefix, counters.stop
+        self._unread += b"".join([sha256(b"%b%d" % (prefix, n)).digest() for n in counters])
 
     def chance(self, probability: Q) -> bool:
         """True with exactly this probability."""

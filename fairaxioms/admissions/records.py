@@ -71,6 +71,7 @@ def history_table(
 
     pl = require("polars", "tables")
     table = read_table(path, [*type_columns, failed_column, "admitted"], sheet)
+    table.sheet_flag = "--history-sheet"
     notes += table.notes
     if table.has("admitted"):
         # Where nobody was admitted there is no outcome to record.

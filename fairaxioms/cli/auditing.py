@@ -66,7 +66,7 @@ def read_as(
     else:
         from fairaxioms.population.people import load_people
 
-        population = load_people(data, columns, table.id, table.exact_labels)
+        population = load_people(data, columns, table.id, table.exact_labels, table.sheet)
     if k is not None:
         from fairaxioms.decisions.shares import read_budget
 

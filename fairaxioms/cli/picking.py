@@ -34,6 +34,8 @@ CommandOption = Annotated[
     ),
 ]
 
+_TABLE_FLAGS = ("--group", "--score", "--lower-is-better", "--id", "--exact-labels", "--sheet")
+
 
 @dataclass(frozen=True)
 class Picking:
@@ -112,7 +114,7 @@ class Picking:
         table = self.table
         options: SelectOptions = {}
         for flag in table.given():
-            if flag not in ("--group", "--score", "--lower-is-better", "--id", "--exact-labels"):
+            if flag not in _TABLE_FLAGS:
                 raise InputError(
                     f"{flag} is for rules that give shares to buckets. A rule that picks people "
                     "gets the table as it is, with one row for each person."

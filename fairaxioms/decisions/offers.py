@@ -13,9 +13,10 @@ from axioms.core.wording import count, listing, people
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.population.identifiers import id_column, id_keys, is_id_title
 from fairaxioms.population.loading import Population
+from fairaxioms.tables.categories import read_marks
 from fairaxioms.tables.frames import as_frame, as_table
 from fairaxioms.tables.reading import read_grid
-from fairaxioms.tables.table import Table, name_key
+from fairaxioms.tables.table import Table, UnknownSheetError, name_key
 
 
 def read_declined(population: Population, declined: object) -> tuple[str, ...] | None:
@@ -40,8 +41,14 @@ def read_declined(population: Population, declined: object) -> tuple[str, ...] |
 def _ids_in_file(population: Population, path: str, title: str) -> list[str]:
     """A table with the id column, or bare ids, perhaps under a heading of another name."""
     grid = read_grid(path, [title])
-    if grid.several_sheets:  # Any other with ids might be that of all the applicants.
-        grid = read_grid(path, [title], "declined")
+    if grid.other_sheets:  # Any other with ids might be that of all the applicants.
+        try:
+            grid = read_grid(path, [title], "declined")
+        except UnknownSheetError:
+            raise InputError(
+                f"{path} has several sheets. Call the one with the ids 'declined', or save it as a "
+                "file of its own."
+            ) from None
     if grid.header.names_found:
         return _ids_in(grid.table(), title) if grid.body_rows.size else []
     cells = [cell.strip() for row in grid.cells.iter_rows() for cell in row if cell.strip()]
@@ -52,7 +59,12 @@ def _ids_in_file(population: Population, path: str, title: str) -> list[str]:
 
 
 def _ids_in(table: Table, title: str) -> list[str]:
-    return table.filled(title if len(table.header) > 1 else table.header[0]).to_list()
+    """In a list of everyone with a column `declined`, only the rows that are marked in it."""
+    if len(table.header) == 1:
+        return table.filled(table.header[0]).to_list()
+    if table.find("declined") not in (None, table.position(title)):
+        table = table.where(read_marks(table, "declined"))
+    return table.filled(title).to_list()
 
 
 def find_declined(population: Population, ids: Sequence[str]) -> NDArray[np.bool_]:

@@ -1,10 +1,12 @@
 """Whether a published table shows the result of a draw or waiting list."""
 
 import math
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -16,9 +18,12 @@ from fairaxioms.decisions.json_result import read_json_rows
 from fairaxioms.decisions.record import MismatchError
 from fairaxioms.population.identifiers import id_column, id_keys
 from fairaxioms.tables.arrays import Integers
+from fairaxioms.tables.categories import meaning_of
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.table import Table, as_text, distinct_names, name_key
 
+_Sameness: TypeAlias = Callable[[str, str], bool]
+_MARKS = {"selected", "declined"}
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)?( ?\d\d:\d\d:\d\d)?(\.\d+)?")
 
 
@@ -42,9 +47,10 @@ def compare_published(decision: Decision, published: object) -> str:
             raise InputError(f"{table.source} has a column {name!r}, and the record none.{hint}")
 
     rows = _rows_by_id(table, shared, ours, ids)
-    winners_only = rows is not None and _are_the_winners(decision, rows)
     decisive = {"selected", "rank"} & set(decision.added)
-    if not (winners_only or decisive & {names[position] for position in shared.values()}):
+    is_marked = bool(decisive & {names[position] for position in shared.values()})
+    winners = _winners_if_listed(decision, rows, is_marked)
+    if winners is None and not is_marked:
         raise MismatchError(
             f"{table.source} has no column {' or '.join(map(repr, sorted(decisive)))}, and is not "
             "a list of the winners' ids."
@@ -52,27 +58,34 @@ def compare_published(decision: Decision, published: object) -> str:
     if rows is None:
         rows = _rows_by_place(decision, table, has_own=min(shared.values()) < len(own.header))
 
-    labels = {ids, *map(own.find, columns.group)}
+    labels = [ids, *map(own.find, columns.group)]
+    same: dict[int | None, _Sameness] = dict.fromkeys(labels, operator.eq)
+    same |= {names.index(name): _say_the_same for name in _MARKS & decision.added.keys()}
     faults = [
         fault
         for at, position in shared.items()
-        if (fault := _first_fault(table, at, ours[position], rows, position in labels))
+        if (fault := _first_fault(table, at, ours[position], rows, same.get(position, _resaved)))
     ]
     if (surplus := np.flatnonzero(rows < 0)).size:
         faults.append((int(surplus[0]), "is not in the recorded result, or is there only once."))
+    due = np.arange(len(ours[0])) if winners is None else winners
+    if (losers := np.flatnonzero((rows >= 0) & ~np.isin(rows, due))).size:
+        faults.append((int(losers[0]), "is of someone who was not selected."))
     if faults:
         index, words = min(faults, key=lambda found: found[0])
         raise MismatchError(
             f"{table.source} is not the recorded result: row {table.row_numbers[index]} {words}"
         )
-    if not winners_only and (missing := np.setdiff1d(np.arange(len(ours[0])), rows)).size:
+    if (missing := np.setdiff1d(due, rows)).size:
         index = int(missing[0] if decision.rows is None else decision.rows[missing[0]])
         who = "" if ids is None else f" (id {own.text(ids)[index]!r})"
         raise MismatchError(
             f"{table.source} is not the recorded result: it lacks row {own.row_numbers[index]} of "
             f"{own.source}{who}."
         )
-    text = f"{table.source} is the recorded result{', for the winners only' * winners_only}."
+    text = (
+        f"{table.source} is the recorded result{', for the winners only' * (winners is not None)}."
+    )
     if others := [repr(title) for at, title in enumerate(table.header) if at not in shared]:
         text += f" Not compared, since the result has no such column: {listing(others)}."
     return text
@@ -106,11 +119,16 @@ def _rows_by_id(
     return np.where(given.is_first_distinct().to_numpy(), rows, -1)
 
 
-def _are_the_winners(decision: Decision, rows: Integers) -> bool:
+def _winners_if_listed(
+    decision: Decision, rows: Integers | None, is_marked: bool
+) -> Integers | None:
+    """The winners' rows, if the published ones are meant to be those and not everyone's."""
     selected = decision.added.get("selected")
-    return selected is not None and (
-        len(rows) < len(selected) and np.array_equal(np.sort(rows), np.flatnonzero(selected))
-    )
+    if rows is None or selected is None or len(rows) >= len(selected):
+        return None
+    winners = np.flatnonzero(selected)
+    nearer_to_them = abs(len(rows) - len(winners)) < len(selected) - len(rows)
+    return winners if nearer_to_them or not is_marked else None
 
 
 def _rows_by_place(decision: Decision, table: Table, has_own: bool) -> Integers:
@@ -126,15 +144,20 @@ def _rows_by_place(decision: Decision, table: Table, has_own: bool) -> Integers:
 
 
 def _first_fault(
-    table: Table, at: int, ours: pl.Series, rows: Integers, is_label: bool
+    table: Table, at: int, ours: pl.Series, rows: Integers, same: _Sameness
 ) -> tuple[int, str] | None:
     theirs = as_text(table.returned(at)).str.strip_chars()
     expected = ours.gather(np.maximum(rows, 0))
     for index in np.flatnonzero((theirs != expected).to_numpy() & (rows >= 0)).tolist():
         found, wanted = theirs[index], expected[index]
-        if found.removeprefix("'").strip() != wanted and (is_label or not _resaved(found, wanted)):
+        if found.removeprefix("'").strip() != wanted and not same(found, wanted):
             return index, f"has {found!r} in the column {table.header[at]!r}, not {wanted!r}."
     return None
+
+
+def _say_the_same(found: str, wanted: str) -> bool:
+    """A 1 or a 0 may be published as yes or no."""
+    return meaning_of(found) == meaning_of(wanted) or _resaved(found, wanted)
 
 
 def _resaved(found: str, wanted: str) -> bool:

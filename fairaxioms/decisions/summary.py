@@ -90,12 +90,13 @@ def summarize_allocation(
             population.calibration, covered.instance.groups, inner, k / instance.size
         )
     warnings = allocation_warnings(population, rule, allocation)
-    if covered and held_out and held_out.is_lottery and len(set(covered)) > 1:
-        held_out = None
-        warnings.append(
-            "The gap on held-out history could not be measured: with half of the history, the "
-            "rule is a plain lottery. Usually a group is too small for its own curve."
-        )
+    if covered and held_out and held_out.is_lottery != (len(set(covered)) == 1):
+        if held_out.is_lottery:
+            warnings.append(
+                "The gap on held-out history could not be measured: with half of the history, the "
+                "rule is a plain lottery. Usually a group is too small for its own curve."
+            )
+        held_out = None  # Only one of the two is a plain lottery, so it says nothing of the other.
     if miss := sum(group.places for group in groups) - k:
         warnings.append(f"The rule's floats miss k by {readable(abs(miss))}: they cannot be drawn.")
     warnings += order_warnings(rule)

@@ -15,9 +15,10 @@ from fairaxioms.population.lookalikes import kept_apart, label_key, lookalikes, 
 from fairaxioms.population.rows import Respelling, Rows
 
 REMEDIES = (
-    "Correct a mistyped label, or merge small groups into larger ones. Or ask for less: "
-    "--min-group N leaves small groups out of the guarantee, --gap G lets the rates differ, and "
-    "--rule equal_opportunity evens out only the true-positive rates."
+    "Correct a mistyped label, or merge small groups into larger ones. Or ask less of the "
+    "allocation: --min-group N leaves small groups out of the guarantee, --gap G lets the rates "
+    "differ (without a waiting list), and --rule equal_opportunity evens out only the "
+    "true-positive rates."
 )
 """What to do about groups that are too small for equalized odds to be worth its price."""
 

@@ -45,25 +45,36 @@ def id_keys(cells: pl.Series, exact: bool) -> pl.Series:
     return keys.str.strip_chars()
 
 
+def _plainly_distinct(cells: pl.Series) -> bool:
+    """The usual case of distinct whole numbers, far quicker to see than by comparing text."""
+    numbers = cells.cast(pl.Int64, strict=False) if cells.dtype == pl.String else cells
+    if not numbers.dtype.is_integer() or numbers.has_nulls():
+        return False
+    return bool((numbers[1:] > numbers[:-1]).all()) or numbers.n_unique() == len(cells)
+
+
 def require_distinct_ids(table: Table, name: str, exact: bool) -> None:
-    table.filled(name)
     position = table.position(name)
+    if _plainly_distinct(table.stored(position)):
+        return
     keys = id_keys(table.stored(position), exact)
+    if (keys == "").any():
+        table.filled(name)
     if keys.n_unique() < len(keys):
         raise InputError(f"{_repeats(table, position, keys)} Each row needs an id of its own.")
 
 
 def repeated_id_warnings(table: Table, jobs: Sequence[str | None], exact: bool) -> Iterator[str]:
     for position in _id_positions(table, jobs):
-        cells = table.stored(position)
-        numbers = cells.cast(pl.Int64, strict=False) if cells.dtype == pl.String else cells
-        if numbers.dtype.is_integer() and numbers.drop_nulls().n_unique() == len(cells):
-            continue  # the usual case, far quicker than comparing text
+        if _plainly_distinct(cells := table.stored(position)):
+            continue
         keys = id_keys(cells, exact)
         filled = keys.filter(keys != "")
         distinct = filled.n_unique()
         # Fewer distinct values are those of schools or households, not of people.
-        if distinct < len(filled) and (2 * distinct > len(filled) or len(table) == 2):
+        # With just half, a plain `id` is more likely that of a list that was pasted twice.
+        half_will_do = len(table) == 2 or name_key(table.header[position]) == "id"
+        if distinct < len(filled) < 2 * distinct + half_will_do:
             yield (
                 f"{_repeats(table, position, keys)} Each of these rows can win. Delete repeated "
                 "entries; with --id COLUMN they are an error."

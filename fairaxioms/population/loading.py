@@ -126,9 +126,13 @@ def load_population(
         bool(exact_labels),
         *(None if one is None else str(one) for one in (sheet, history_sheet)),
     )
+    needed = [*((name, "--group") for name in names), (score, "--score")]
+    table.require(needed)
     tables = [read_rows(table, names, score, columns.count)]
     if history is not None:
         past = as_table(history, [*names, score, outcome or ""], "The history", history_sheet)
+        past.sheet_flag = "--history-sheet"
+        past.require([*needed, (outcome or "", "--outcome")])
         named = count if count and past.has(count) else None
         counted = named or _default_count(past, [*names, score, outcome])
         tables.append(read_rows(past, names, score, counted))

@@ -11,7 +11,7 @@ from axioms.core.wording import listing
 # Besides category Cf: controls that are not spaces, variation selectors, a joiner and fillers.
 _UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\ufe00-\ufe0f\u034f\u115f\u1160\u3164\uffa0]")
 _MAY_MEAN_MORE = ("<super>", "<sub>", "<fraction>", "<circle>")
-_NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d{1,30})?")
+_NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d{1,30})?(e[+-]?\d{1,3})?")
 _JOINER = re.compile(r"(?<!\d)[\s_./-]+(?=\w)|[\s_./-]+(?=[^\W\d])|['\"\u2018\u2019\u201c\u201d]")
 _DASH = re.compile(" ?[-\u2010-\u2015\u2212] ?")
 _AS_LATIN = str.maketrans(  # Cyrillic and Greek letters that are drawn like Latin ones

@@ -22,23 +22,24 @@ from fairaxioms.tables.table import Table, distinct_names, name_key
 MAX_CELLS = 5_000_000
 """Every call of the rule gets a fresh copy of the table, as Python objects."""
 
-_FLAGS = {
-    "group": "Name the column of groups with --group, or say --no-groups.",
-    "score": "Name the column of scores with --score.",
-}
-
 
 def load_people(
-    file: object, wanted: declared.Columns, id: str | None = None, exact_labels: bool = False
+    file: object,
+    wanted: declared.Columns,
+    id: str | None = None,
+    exact_labels: bool = False,
+    sheet: str | int | None = None,
 ) -> Population:
     """Its instance is a `People`. The columns that the rule declares get the rule's spelling."""
     groups = () if wanted.group is None else (wanted.group,)
-    table = as_table(file, [*groups, wanted.score])
+    table = as_table(file, [*groups, wanted.score], sheet=sheet)
     within(MAX_COLUMNS - 1, len(table.header), "columns", table.source)
     within(MAX_CELLS, len(table) * len(table.header), "cells", table.source)
+    table.require((name, "--group, or say --no-groups") for name in groups)
+    table.require([(wanted.score, "--score")])
     names = dict(enumerate(distinct_names(table.header)))
     for name in wanted.names[1:]:
-        names[_position(table, name, wanted)] = name
+        names[table.position(name)] = name
     if twice := [name for name in wanted.names[1:] if name not in names.values()]:
         raise InputError(f"{table.source}: the column {twice[0]!r} is named for two jobs.")
 
@@ -63,14 +64,6 @@ def load_people(
     return Population(
         people, table, meaning, each, one, None, None, tuple(notes), people, respellings
     )
-
-
-def _position(table: Table, name: str, wanted: declared.Columns) -> int:
-    try:
-        return table.position(name)
-    except InputError as error:
-        job = "group" if name == wanted.group else "score" if name == wanted.score else ""
-        raise InputError(f"{error} {_FLAGS.get(job, '')}".strip()) from None
 
 
 def _id_position(

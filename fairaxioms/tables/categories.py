@@ -52,11 +52,11 @@ def read_outcomes(
 ) -> NDArray[np.bool_]:
     """Whether each row's outcome is the positive one. `advice` follows an unknown word's error."""
     cells = table.spellings(name)
-    wanted = True if positive is None else _meaning(positive)
+    wanted = True if positive is None else meaning_of(positive)
     kinds: list[bool | str] = [True, False] if positive is None else []
     meanings = []
     for spelling, cell in enumerate(cells.texts):
-        meanings.append(meaning := _meaning(cell))
+        meanings.append(meaning := meaning_of(cell))
         if meaning not in kinds:
             kinds.append(meaning)
         if len(kinds) > 2:
@@ -74,7 +74,7 @@ def read_outcomes(
 def read_decisions(table: Table, name: str, what: str = "a decision") -> NDArray[np.bool_]:
     """Whether each row was given a place, or says yes to `what` else."""
     cells = table.spellings(name)
-    meanings = list(map(_meaning, cells.texts))
+    meanings = list(map(meaning_of, cells.texts))
     for spelling, meaning in enumerate(meanings):
         if not isinstance(meaning, bool):
             cell = cells.texts[spelling]
@@ -83,6 +83,12 @@ def read_decisions(table: Table, name: str, what: str = "a decision") -> NDArray
     return np.array(meanings, dtype=np.bool_)[cells.of_row]
 
 
-def _meaning(cell: str) -> bool | str:
+def read_marks(table: Table, name: str) -> NDArray[np.bool_]:
+    """Whether each row has a mark, such as yes, x or a date: anything but a blank or a no."""
+    return np.array([meaning_of(cell) not in ("", False) for cell in table.column(name)], np.bool_)
+
+
+def meaning_of(cell: str) -> bool | str:
+    """Yes or no, however it is spelt; or else the word."""
     word = cell.strip().casefold()
     return _TRUTH.get(word, word)

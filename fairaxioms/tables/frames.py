@@ -11,7 +11,7 @@ import polars as pl
 from allocators import InputError
 from fairaxioms.tables.limits import within_shape
 from fairaxioms.tables.reading import NoSheetsError, read_table
-from fairaxioms.tables.table import Table
+from fairaxioms.tables.table import Table, distinct_cells
 
 _MISSING = ("None", "nan", "NaN", "NaT", "<NA>")
 
@@ -60,8 +60,14 @@ def series_like(frame: nw.DataFrame[Any], name: str, column: pl.Series) -> nw.Se
     """A polars column as one of the frame's own kind. This needs no pyarrow."""
     if frame.implementation.is_polars():
         return nw.from_native(column.alias(name), series_only=True)
-    values = column.to_list() if column.dtype == pl.String else column.to_numpy()
+    values = column.to_numpy() if column.dtype != pl.String else _shared_texts(column)
     return nw.new_series(name, values, backend=frame.implementation)
+
+
+def _shared_texts(column: pl.Series) -> list[str | None]:
+    """Rows with the same text get the same object: a long share may be that of a million rows."""
+    texts, of_row = distinct_cells(column)
+    return list(np.array(texts.to_list(), dtype=object)[of_row].tolist())
 
 
 def _plain_columns(data: Any, source: str) -> dict[Any, list[Any]]:

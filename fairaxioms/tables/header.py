@@ -25,7 +25,7 @@ class Header(NamedTuple):
     """A candidate for the header. Of two, the greater is the better."""
 
     names_found: int
-    several_cells: bool
+    several_cells: bool  # so that a title which is also a column name loses
     rows_from_top: int  # negated, so that higher up is greater
     cells: int
 
@@ -58,7 +58,7 @@ class Grid:
     typed: Callable[[int, list[int]], pl.Series] | None = None  # a column's cells in these rows
     markup: Markup | None = None
     decimal_commas_likely: bool = False
-    several_sheets: bool = False
+    other_sheets: tuple[str, ...] = ()  # that are not empty, if no sheet was asked for
 
     @cached_property
     def body_rows(self) -> Integers:
@@ -91,10 +91,11 @@ class Grid:
             return typed(used[position], kept.tolist()) if typed else body.to_series(used[position])
 
         table = Table(source, [titles[i] for i in used], kept + 1, stored)
-        table.notes, table.decimal_commas_likely = self.notes, self.decimal_commas_likely
+        table.doubts, table.decimal_commas_likely = self.notes, self.decimal_commas_likely
+        table.other_sheets = self.other_sheets
         if self.markup is not None:
             table.sheet = Sheet(self.markup, used)
-            table.notes += tuple(self._unseen_rows(table.sheet))
+            table.doubts += tuple(self._unseen_rows(table.sheet))
         return table
 
     def _unseen_rows(self, sheet: Sheet) -> Iterator[str]:

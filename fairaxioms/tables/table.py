@@ -1,7 +1,7 @@
 """A table as text, with the row numbers that its owner sees."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
 from typing import NamedTuple
@@ -12,8 +12,13 @@ from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.errors import unknown_name
+from axioms.core.wording import listing
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.markup import Markup
+
+
+class UnknownSheetError(InputError):
+    """A workbook has no sheet of the name or number that was asked for."""
 
 
 class Spellings(NamedTuple):
@@ -50,10 +55,12 @@ class Table:
         self.header = tuple(header)
         self.row_numbers = row_numbers
         self.stored = cache(stored)
-        self.notes: tuple[str, ...] = ()
+        self.doubts: tuple[str, ...] = ()
         self.file_sha256: str | None = None
         self.decimal_commas_likely = False
         self.sheet: Sheet | None = None
+        self.other_sheets: tuple[str, ...] = ()
+        self.sheet_flag = "--sheet"
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -72,12 +79,29 @@ class Table:
     def has(self, name: str) -> bool:
         return self.find(name) is not None
 
-    def position(self, name: str) -> int:
+    def position(self, name: str, advice: str = "") -> int:
         position = self.find(name)
         if position is None:
-            known = filter(None, self.header)
-            raise InputError(f"{self.source}: {unknown_name('column', name, known)}")
+            error = unknown_name("column", name, filter(None, map(str.strip, self.header)))
+            raise InputError(f"{self.source}: {error} {advice}".strip())
         return position
+
+    def require(self, columns: Iterable[tuple[str, str]]) -> None:
+        """Refuse a table without one of these (name, flag that gives the name)."""
+        for name, flag in columns:
+            self.position(name, " ".join([f"Name it with {flag}.", *self._sheet_note()]))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the owner should know about how the file was read."""
+        return (*self._sheet_note(), *self.doubts)
+
+    def _sheet_note(self) -> Iterator[str]:
+        if self.other_sheets:
+            yield (
+                f"Only {self.source} was read, of several sheets. The file also has "
+                f"{listing(list(map(repr, self.other_sheets)))}: {self.sheet_flag} picks one."
+            )
 
     def text(self, position: int) -> pl.Series:
         """A column as it was typed. An empty cell is ""."""
@@ -105,11 +129,8 @@ class Table:
         stored = self.stored(self.position(name))
         if not (stored.dtype.is_integer() or stored.dtype.is_float()):
             stored = as_text(stored)
-        distinct = stored.unique(maintain_order=True)
-        places = distinct.alias("cell").to_frame().with_row_index()
-        rows = stored.alias("cell").to_frame()
-        of_row = rows.join(places, "cell", "left", nulls_equal=True, maintain_order="left")["index"]
-        found = Spellings(as_text(distinct).str.strip_chars(), of_row.cast(pl.Int64).to_numpy())
+        distinct, of_row = distinct_cells(stored)
+        found = Spellings(as_text(distinct).str.strip_chars(), of_row)
         if (is_empty := (found.texts == "").to_numpy()).any():
             empty = np.flatnonzero(is_empty[found.of_row])
             problem = "the value is missing."
@@ -142,6 +163,15 @@ class Table:
         return InputError(
             f"{self.source}, row {self.row_numbers[index]}, column {title!r}: {problem}"
         )
+
+
+def distinct_cells(column: pl.Series) -> tuple[pl.Series, Integers]:
+    """The distinct cells in order of first appearance, and which of them each row has."""
+    distinct = column.unique(maintain_order=True)
+    places = distinct.alias("cell").to_frame().with_row_index()
+    rows = column.alias("cell").to_frame()
+    of_row = rows.join(places, "cell", "left", nulls_equal=True, maintain_order="left")["index"]
+    return distinct, of_row.cast(pl.Int64).to_numpy()
 
 
 def name_key(name: str) -> str:

@@ -17,6 +17,7 @@ from allocators.errors import unknown_name
 from fairaxioms.tables.header import TOP_ROWS, Grid, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
 from fairaxioms.tables.markup import Markup
+from fairaxioms.tables.table import UnknownSheetError
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError)
 
@@ -39,21 +40,22 @@ def read_workbook(source: str, content: bytes, expected: Sequence[str], sheet: s
     if not filled:
         return Grid(source, pl.DataFrame(), find_header([], expected))
     chosen = max(filled, key=lambda i: headers[i].names_found)
+    if not headers[chosen].names_found:  # The error that follows should offer a table's columns.
+        chosen = max(filled, key=lambda i: headers[i].cells)
     columns = list(zip(*sheets[chosen].to_python(skip_empty_area=False), strict=True))
     within_shape(len(columns[0]), len(columns), source)
     grid = pl.DataFrame(
         [pl.Series(str(i), list(map(_text, cells)), pl.String) for i, cells in enumerate(columns)]
     )
     name = names[chosen]
-    note = f"{source} has several sheets. Only {name!r} was read. --sheet picks another."
     return Grid(
-        source if sheet is None else f"{source} (sheet {name!r})",
+        source if sheet is None and len(filled) == 1 else f"{source} (sheet {name!r})",
         grid,
         headers[chosen],
-        (note,) if len(filled) > 1 else (),
+        (),
         lambda i, rows: _typed([columns[i][row] for row in rows]),
         markups.get(name),
-        several_sheets=len(filled) > 1,
+        other_sheets=tuple(names[i] for i in filled if i != chosen),
     )
 
 
@@ -64,7 +66,7 @@ def _find_sheet(source: str, wanted: str, names: Sequence[str], visible: Sequenc
     found = wanted if wanted in names else known.get(wanted.strip().casefold())
     if found is None:
         error = unknown_name("sheet", wanted, visible)
-        raise InputError(f"{source}: {error} Or give a number from 1 to {len(visible)}.")
+        raise UnknownSheetError(f"{source}: {error} Or give a number from 1 to {len(visible)}.")
     return found
 
 

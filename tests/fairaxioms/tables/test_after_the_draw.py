@@ -127,3 +127,26 @@ def test_the_page_shows_real_winners_beside_expected_ones(run, applicants, save,
     text = " ".join(re.sub("<[^>]*>", " ", html := page.read_text()).split())
     assert f"south 25 8.08 {won['south']} north 25 8.61 {won['north']} " in text
     assert not re.search("<b>|<i>|\x1b|\x07", html)
+
+
+def test_a_list_of_winners_is_held_against_the_winners(drawn, applicants, tmp_path):
+    def verify(published):
+        fairaxioms.verify(applicants, tmp_path / "r.json", published=published)
+
+    won, lost = drawn.filter(selected=1), drawn.filter(selected=0)
+    verify(drawn.with_columns(pl.col("selected").replace_strict({0: "No", 1: "YES"})))
+    for published, message in [
+        (pl.concat([won[:4], lost[0], won[5:]]).select("id"), "row 5 is of someone who was not"),
+        (won[:-1].select("id"), rf"lacks row .*'{won['id'][-1]}'"),
+        (won[:-1], rf"lacks row .*'{won['id'][-1]}'"),
+        (drawn.with_columns(selected=pl.lit("yes")), "has 'yes' in the column 'selected', not '0'"),
+    ]:
+        with pytest.raises(fairaxioms.MismatchError, match=message):
+            verify(published)
+
+
+@pytest.mark.parametrize(("yes", "no"), [("x", None), ("Yes", "no"), (1, 0), ("2027-03-01", "")])
+def test_in_a_list_of_everyone_only_the_marked_have_declined(applicants, order, yes, no):
+    marked = {"id": order, "Declined": [yes, no, yes] + [no] * 57}
+    offered = fairaxioms.waitlist(applicants, 4, k=3, declined=marked)
+    assert winners(offered) == {order[1], order[3], order[4]}

@@ -7,6 +7,9 @@ import polars as pl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
+import fairaxioms
+from allocators import InputError
+from axioms import selects
 from fairaxioms.population.loading import load_population
 
 PEOPLE = [("A", 0.9), ("A", 0.2), ("B", 0.8), ("B", 0.1)]
@@ -144,3 +147,43 @@ def test_a_record_keeps_its_sheets(workbook, run, refused, save):
         assert run("waitlist", path, "--verify", record, *past)[0] == table
     other = refused("waitlist", workbook, "--verify", record, *past, "--sheet", 1, status=1)
     assert "not the table in the record" in other
+
+
+@pytest.fixture
+def office(book, saved):
+    """Notes, then the applicants, then their history."""
+    book.active.title = "Now"
+    book.create_sheet("Read me", 0).append(["Housing lottery"])
+    past = book.create_sheet("Past")
+    for row in [("group", "score", "housed"), *((*one, int(one[1] > 0.5)) for one in PEOPLE)]:
+        past.append(row)
+    book["Now"]["C1"] = "id"
+    return saved(1, 2, 3, 4)
+
+
+def test_messages_name_the_sheet_and_the_flag_that_changes_it(office, run, refused):
+    allocate = ("allocate", office, "-k", 1)
+    message = refused(*allocate, "--group", "area", "--score", "points")
+    assert "(sheet 'Now')" in message and "group, score, id. Name it with --group." in message
+    message = refused(*allocate, "--history", office)
+    assert "Name it with --outcome." in message and "'Past': --history-sheet" in message
+    message = run(*allocate, "--history", office, "--outcome", "housed")[1]
+    assert "'Past': --sheet picks" in message and "'Now': --history-sheet picks" in message
+    assert "Call the one" in refused("waitlist", *allocate[1:], "--seed", 1, "--declined", office)
+
+
+def best_two(rows, k):
+    return [row["id"] for row in sorted(rows, key=lambda row: -row["score"])[:k]]
+
+
+def test_a_rule_that_picks_people_takes_the_same_options(office, cli):
+    rule = selects(best_two)
+    with pytest.raises(InputError, match=r"sheet 'Read me'"):
+        fairaxioms.measure(office, 2, rule=rule, sheet=1)
+    with pytest.raises(InputError, match="Unknown column 'area'"):
+        fairaxioms.measure(office, 2, rule=rule, sheet="now", group="area")
+    with pytest.raises(InputError, match="outcome is for rules that give shares"):
+        fairaxioms.measure(office, 2, rule=rule, outcome="housed")
+    command = ("check", f"{__file__}:best_two", "--selects", "records", "-k", 2)
+    status, _, err = cli(*command, "--axiom", "feasibility", "--data", office, "--sheet", "past")
+    assert status == 0 and "several sheets" not in err, err

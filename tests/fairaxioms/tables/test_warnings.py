@@ -174,3 +174,14 @@ def test_series_are_paired_by_their_indexes():
     for unclear in ({"score": score.reset_index(drop=True)}, {"score": score[::-1], "n": [0] * 4}):
         with pytest.raises(InputError, match="different indexes"):
             fairaxioms.allocate({"group": group, **unclear}, 1)
+
+
+def test_a_list_that_was_pasted_twice_has_repeated_ids():
+    table = {"ID": ["a", "b", "c"] * 2, "group": ["A"] * 6, "score": [0.1, 0.5, 0.9] * 2}
+    assert any("rows 1 and 4" in one for one in fairaxioms.summarize(table, 1).warnings)
+
+
+def test_a_plain_lottery_has_no_held_out_gap(history):
+    table = {"group": ["south", "south", "north"], "points": [2, 8, 5]}
+    summary = fairaxioms.summarize(table, 1, score="points", history=history)
+    assert summary.warnings[0].startswith("Scores had no effect") and summary.held_out is None

@@ -1,4 +1,4 @@
-"""Putting one case to the plain rule, and judging the answers. Every verdict comes from here."""
+"""Putting one case to the plain rule, and having it judged. Every verdict comes from here."""
 
 import math
 import time
@@ -6,24 +6,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
-from types import GeneratorType
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
-from allocators import Bucket, InputError, Instance, Q, Rule
-from allocators.labels import group_label
+from allocators import Instance, Q, Rule
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.core import axiom_errors, wording
 from axioms.core.domain import Domain
-from axioms.core.obligations import Obligation, equal
+from axioms.core.obligations import equal
 from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.judging.answers import read_answer
 from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
 from axioms.judging.memory import Memory
 from axioms.judging.picking.selector import Selector
-from axioms.judging.tolerance import Tolerances, allowance, own_rounding, stated_tolerance
+from axioms.judging.tolerance import Tolerances, allowance, stated_tolerance
 from axioms.judging.tracing import Tracer
+from axioms.judging.trials import Trial, judge
 from axioms.judging.watchdog import Watchdog
 
 T = TypeVar("T")
@@ -31,60 +30,6 @@ T = TypeVar("T")
 DEFAULT_TIMEOUT = 6.0
 REPEATS = 3
 """How often a rule must give the same answer again before anything is said of it."""
-
-
-class Breach(NamedTuple):
-    """A broken obligation: the two values that clash, whose they are, and the gap between them."""
-
-    template: str
-    values: tuple[Any, Any]
-    who: tuple[Any, Any]
-    gap: Q
-    total: bool
-
-    def worded(self, first: str, second: str) -> str:
-        who, other = map(wording.subject, self.who)
-        return wording.sentence(self.template.format(first, second, who=who, other=other))
-
-    @property
-    def says(self) -> str:
-        return self.worded(*wording.distinguished(*self.values))
-
-
-class Trial(NamedTuple):
-    """One case, run and judged."""
-
-    case: Case
-    runs: tuple[Run, ...]
-    clashes: list[tuple[Obligation, Q, int, int]]  # Those beyond the tolerance.
-    gap: Q  # The widest, within the tolerance or not.
-    tolerance: Q
-    applies: bool  # Whether the axiom demanded anything.
-    missed: float = 0  # If chances were sampled, the size below which a gap may have gone unseen.
-
-    def breaches(self) -> list[Breach]:
-        """The clashes, widest first."""
-        found = [
-            Breach(
-                one.says,
-                (one.values[i], one.values[j]),
-                (_named(one.who[i]), _named(one.who[j])),
-                gap,
-                one.total,
-            )
-            for one, gap, i, j in self.clashes
-        ]
-        return sorted(found, key=lambda breach: -breach.gap)
-
-
-def _named(who: object) -> object:
-    """Never an object of the user's own class, which another process could not read."""
-    if who is None or isinstance(who, Bucket):
-        return who
-    try:
-        return group_label(who)
-    except InputError:
-        return str(who)
 
 
 class Observer(Protocol):
@@ -285,40 +230,9 @@ class Examiner:
 
     def _judge_or_blame(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         try:
-            return self._judge(axiom, case, runs)
+            return judge(axiom, case, runs, self.tolerances.of(axiom), self.roundoff)
         except UnmetAssumptionError:
             raise
         except Exception as error:
             subject = f"The axiom {axiom.name}"
             raise axiom_errors.failure(subject, error, case.instance, case.k) from error
-
-    def _judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
-        roundoff = self.roundoff
-        for run in runs:
-            if run.roundoff > roundoff:
-                roundoff = run.roundoff
-        asked = self.tolerances.of(axiom)
-        stated = tolerance = stated_tolerance(asked, roundoff)
-        clashes, widest, applies = [], ZERO, False
-        obligations = axiom.obligations(*runs)
-        if type(obligations) is not GeneratorType:
-            obligations = axiom_errors.require_obligations(obligations)
-        for obligation in obligations:
-            if type(obligation) is not Obligation:
-                raise axiom_errors.not_an_obligation(obligation)
-            applies, values = True, obligation.values
-            if len(values) == 2:  # Nearly all the search's time would go to `clash` otherwise.
-                a, b = values
-                if type(a) is Q is type(b) and (a == b if obligation.equal else a >= b):
-                    continue
-            gap, i, j = obligation.clash()
-            if not gap:
-                continue
-            widest = max(widest, gap)
-            if gap > tolerance:
-                own_tolerance, own = own_rounding(obligation, (i, j), asked)
-                stated = max(stated, own_tolerance)
-                if gap > own + allowance(obligation, (i, j), runs, tolerance, roundoff):
-                    axiom_errors.require_sentence(obligation.says)
-                    clashes.append((obligation, gap, i, j))
-        return tuple.__new__(Trial, (case, runs, clashes, widest, stated, applies, 0))

@@ -8,9 +8,10 @@ from axioms.catalogue import AXIOMS
 from axioms.catalogue.definition import Axiom
 from axioms.core.domain import Domain
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.examiner import Examiner
 from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
 from axioms.judging.pooling import pooled
+from axioms.judging.trials import Trial
 from axioms.measuring.losses import Drawdown, note_losses
 from axioms.measuring.steps import Itinerary, Steps
 

@@ -8,7 +8,7 @@ from allocators.numbers import ZERO
 from axioms.core.blocks import blocks
 from axioms.core.intervals import bounds
 from axioms.core.runs import Case, Run
-from axioms.judging.examiner import Trial
+from axioms.judging.trials import Trial
 
 
 class Move(NamedTuple):

@@ -12,9 +12,10 @@ from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.examiner import Examiner
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.picking.runs import with_limits
+from axioms.judging.trials import Trial
 from axioms.measuring.counting import Count, Walk, widest_clash
 from axioms.measuring.losses import note_losses, toll
 from axioms.measuring.measurements import Deepest, GapCurve, Measurement, Method

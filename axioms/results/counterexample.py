@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from allocators import Bucket, Q
 from axioms.core.kinds import kind_of
 from axioms.core.runs import Problem
-from axioms.judging.examiner import Breach
+from axioms.judging.trials import Breach
 
 
 class Row(NamedTuple):

@@ -9,7 +9,7 @@ from allocators import Q
 from allocators.numbers import ZERO
 from axioms.chance.estimates import ERROR_BOUND
 from axioms.core.intervals import Interval
-from axioms.judging.examiner import Trial
+from axioms.judging.trials import Trial
 
 
 @dataclass(frozen=True)

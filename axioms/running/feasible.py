@@ -6,9 +6,10 @@ from allocators import Q
 from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
 from axioms.core.runs import Case, Run
-from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.examiner import Examiner
 from axioms.judging.pooling import pooled
 from axioms.judging.tolerance import Tolerances, stated_tolerance
+from axioms.judging.trials import Trial
 
 _LIKE_ROUNDING = Q(1, 10**6)
 

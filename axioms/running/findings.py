@@ -11,10 +11,11 @@ from axioms.catalogue.feasibility import feasibility
 from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.examiner import Examiner
 from axioms.judging.faults import HANG, SKIPPED, OutOfTime, RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.tolerance import stated_tolerance
+from axioms.judging.trials import Trial
 from axioms.results.counterexample import Counterexample
 from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result

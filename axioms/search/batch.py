@@ -14,9 +14,10 @@ from axioms.core.kinds import kind_of
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
 from axioms.generation.styles import Dice
-from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.examiner import Examiner
 from axioms.judging.faults import SKIPPED, OutOfTime, RuleFault
 from axioms.judging.tracing import Lines
+from axioms.judging.trials import Trial
 
 _REPEAT_EVERY = 16
 

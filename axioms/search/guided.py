@@ -15,8 +15,8 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.styles import sometimes
 from axioms.generation.variations import vary
-from axioms.judging.examiner import Trial
 from axioms.judging.faults import RuleFault
+from axioms.judging.trials import Trial
 from axioms.search.aiming import Walker, inputs, just_past, with_input
 from axioms.search.batch import Batch, Stage
 from axioms.search.corpus import Corpus

@@ -12,7 +12,7 @@ from axioms.core.columns import ID
 from axioms.core.intervals import bounds
 from axioms.core.people import People, Person
 from axioms.core.wording import count, listing, number, people
-from axioms.judging.examiner import Breach
+from axioms.judging.trials import Breach
 from axioms.results.counterexample import Row
 
 _DIGITS = 4

@@ -19,7 +19,7 @@ from axioms.core.intervals import Interval
 from axioms.core.people import People, Shares
 from axioms.core.preconditions import assume
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import Examiner, Trial
+from axioms.judging.examiner import Examiner
 from axioms.judging.faults import SKIPPED, UNREPEATABLE, RuleFault
 from axioms.judging.picking.runs import (
     FEWEST_DRAWS,
@@ -30,6 +30,7 @@ from axioms.judging.picking.runs import (
     with_limits,
 )
 from axioms.judging.picking.selector import Selector
+from axioms.judging.trials import Trial
 
 T = TypeVar("T")
 
@@ -242,7 +243,7 @@ class PickingExaminer(Examiner):
         runs = self._runs(axiom, case, self.recall)
         if runs is None or not any(run.draws for run in runs):
             trial = cast(Trial, super().confirm(axiom, case))
-            return self._judge(axiom, case, tuple(map(self._with_seeds, trial.runs)))
+            return super()._judge_or_blame(axiom, case, tuple(map(self._with_seeds, trial.runs)))
         key = axiom.name, case, self.drawing
         if key not in self.tests:
             suspect, looked = self._screen(axiom, case, runs, self.drawing.most_draws)

@@ -21,7 +21,7 @@ from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.roundoff import find_roundoff
 from axioms.measuring.counting import Answers, Walk
 from axioms.measuring.measurements import GapCurve, Measurement
-from axioms.measuring.report import Measurements
+from axioms.measuring.report import Measurements, stopped_by
 from axioms.measuring.sizing import closer_look, deepest, measurement
 from axioms.measuring.steps import Steps
 from axioms.measuring.widest import Hunt
@@ -124,7 +124,7 @@ class Measuring:
             axiom = self._options.axioms[len(self._results)]
             worth_shrinking = self._instance is None or fault.kind != HANG
             error = findings.error(self._examiner, axiom, fault, shrunk=worth_shrinking)
-            return self.report().stopped_by(error)
+            return stopped_by(self.report(), error)
         return self.report()
 
     def _survey(self, examiner: PickingExaminer) -> tables.Habits:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 from allocators import Q
 from axioms.core.runs import Run
@@ -34,24 +34,6 @@ class Measurements(Displayed):
     def __iter__(self) -> Iterator[Measurement]:
         return iter(self.results)
 
-    def stopped_by(self, error: Result) -> Self:
-        """With the error under the first axiom that is not measured yet."""
-        results = list(self.results)
-        waiting = [index for index, one in enumerate(results) if one.method == "none"] or [-1]
-        error = replace(error, axiom=results[waiting[0]].axiom)
-        reason = f"Measuring stopped when the rule failed: see the error under {error.axiom}."
-        for index in waiting:
-            results[index] = replace(results[index], reason=reason)
-        results[waiting[0]] = Measurement(self.rule, error.axiom, "none", witness=error)
-        return replace(self, results=tuple(results), interrupted=False)
-
-    def renamed(self, name: RuleName) -> Self:
-        results = (
-            replace(one, rule=name.shown, witness=one.witness and replace(one.witness, name=name))
-            for one in self.results
-        )
-        return replace(self, rule=name.shown, results=tuple(results))
-
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": TABLE_FORMAT if self.picks else BUCKET_FORMAT,
@@ -64,3 +46,23 @@ class Measurements(Displayed):
 
     def __repr__(self) -> str:
         return explain(self.results)
+
+
+def stopped_by(known: Measurements, error: Result) -> Measurements:
+    """With the error under the first axiom that is not measured yet."""
+    results = list(known.results)
+    waiting = [index for index, one in enumerate(results) if one.method == "none"] or [-1]
+    error = replace(error, axiom=results[waiting[0]].axiom)
+    reason = f"Measuring stopped when the rule failed: see the error under {error.axiom}."
+    for index in waiting:
+        results[index] = replace(results[index], reason=reason)
+    results[waiting[0]] = Measurement(known.rule, error.axiom, "none", witness=error)
+    return replace(known, results=tuple(results), interrupted=False)
+
+
+def renamed(known: Measurements, name: RuleName) -> Measurements:
+    results = (
+        replace(one, rule=name.shown, witness=one.witness and replace(one.witness, name=name))
+        for one in known.results
+    )
+    return replace(known, rule=name.shown, results=tuple(results))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 
 from allocators import Q
 from axioms.catalogue.definition import Axiom
-from axioms.changes import Departure, LargerBudget
+from axioms.changes import Departure
 from axioms.core.blocks import block_starts
 from axioms.core.plain import floor
 from axioms.core.runs import Case, Run
@@ -58,7 +58,7 @@ def _price(examiner: Examiner, axiom: Axiom, run: Run) -> int:
         calls = max(run.calls + 3 * run.draws, _LOTTERY if examiner.drawing.variation else 1)
         frame = cast(Selector, rule).frame != "records"
         return buckets + calls * (buckets // 4 + (_FRAME if frame else _CALL))
-    same_people = not axiom.compares or isinstance(axiom.change, LargerBudget)
+    same_people = not axiom.compares or axiom.change.over_budgets
     few_shares = 10 * len(block_starts(run.shares)) < buckets
     if same_people and few_shares and pooled(axiom, run.instance) is not axiom:
         return buckets // 5 + 5 * _CALL
@@ -166,6 +166,6 @@ class Steps:
         steps = change.single_steps(self._instance, k, self._examiner.domain)
         if not isinstance(steps, Sequence):
             steps = self._listed[k] = list(islice(steps, _MOST_LISTED))
-        elif not isinstance(change, LargerBudget):
+        elif not change.over_budgets:
             self._fixed = steps
         return steps

@@ -48,6 +48,7 @@ def _supervised(
     supervisor: "Supervisor", job: Job, update: Callable[[int, int], None]
 ) -> "Measurements":
     from axioms.judging.faults import RuleFault
+    from axioms.measuring.report import renamed, stopped_by
     from axioms.running.options import default_timeout
     from fairaxioms.user_code.loading import is_users
     from fairaxioms.user_code.reports import fatal_error
@@ -69,12 +70,12 @@ def _supervised(
             _task, job, code=request.code(), limits=limits, on_progress=on_progress
         )
     except RuleFault as fault:
-        found = known[-1].stopped_by(fatal_error(request.name(), fault))
+        found = stopped_by(known[-1], fatal_error(request.name(), fault))
     except KeyboardInterrupt:
         if not known:
             raise
         found = known[-1]
-    return found.renamed(request.name()) if is_users(request.rule) else found
+    return renamed(found, request.name()) if is_users(request.rule) else found
 
 
 def _task(observer: "Observer | None", progress: Callable[..., None], job: Job) -> "Measurements":

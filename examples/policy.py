@@ -1,5 +1,4 @@
 def pick(people, k):
-    """Each group gets places by its size, and its best scores take them."""
-    rank = people.groupby("group")["score"].rank(method="first", ascending=False)
-    size = people.groupby("group")["score"].transform("size")
-    return people.loc[((rank - 0.5) / size).nsmallest(k).index]
+    """Take the k people who stand furthest above their own group's mean score."""
+    lead = people["score"] - people.groupby("group")["score"].transform("mean")
+    return people.loc[lead.nlargest(k).index]

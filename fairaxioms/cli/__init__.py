@@ -6,9 +6,11 @@ Command modules import heavy libraries inside their functions, so that `--help` 
 import importlib
 import io
 import sys
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from allocators.errors import InputError, MissingExtraError
 from fairaxioms.cli.instances import split_fico
@@ -16,20 +18,26 @@ from fairaxioms.cli.options import spread
 from fairaxioms.cli.output import BAD_INPUT, emit, tell
 from fairaxioms.cli.signals import stopping_in_order
 
-_COMMANDS = (
-    "check",
-    "replay",
-    "measure",
-    "prove",
-    "exists",
-    "theorems",
-    "frontier",
-    "geometry",
-    "allocate",
-    "draw",
-    "waitlist",
-    "admit",
-)
+_COMMANDS = {
+    "Does my rule have a paradox?": ("check", "prove", "replay"),
+    "How bad is it?": ("measure",),
+    "Could any rule do better?": ("exists", "frontier", "geometry", "theorems"),
+    "How do I allocate fairly?": ("allocate", "draw", "waitlist", "admit"),
+}
+
+
+class _ByQuestion(TyperGroup):
+    """Lists each command under the question that it answers."""
+
+    # Any, because newer typers keep click's classes private.
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for question, names in _COMMANDS.items():
+            formatter.write(f"\n{question}\n")
+            with formatter.indentation():
+                formatter.write_dl(
+                    [(n.ljust(width), self.commands[n].get_short_help_str(200)) for n in names]
+                )
 
 
 def _version(asked: bool) -> None:
@@ -42,6 +50,7 @@ def _version(asked: bool) -> None:
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_ByQuestion,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -59,7 +68,7 @@ def build_app() -> typer.Typer:
     ) -> None:
         """Exact fair allocators, and a checker that finds paradoxes in any allocation rule."""
 
-    for name in _COMMANDS:
+    for name in chain.from_iterable(_COMMANDS.values()):
         command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
         app.command(name)(spread(command))
     return app

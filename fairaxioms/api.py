@@ -38,7 +38,7 @@ class TableWarning(UserWarning):
     """Something about the table that the result depends on and its owner should look at."""
 
 
-class TableOptions(TypedDict, total=False):
+class TableKeywords(TypedDict, total=False):
     """What the columns mean; see docs/tables.md."""
 
     group: str | Sequence[str] | None
@@ -62,7 +62,7 @@ def allocate(
     rule: str | Rule = "eo_ranked",
     gap: object = None,
     min_group: int | None = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[TableKeywords],
 ) -> Any:
     """The frame plus each row's chance of one of k places, as `share` and `share_exact`.
 
@@ -84,7 +84,7 @@ def summarize(
     rule: str | Rule = "eo_ranked",
     gap: object = None,
     min_group: int | None = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[TableKeywords],
 ) -> Summary:
     """Each group's rates under `allocate`, the cost against greedy, and the warnings."""
     population, chosen = load_population(frame, **options), _rule(rule, gap, min_group)
@@ -102,7 +102,7 @@ def draw(
     gap: object = None,
     min_group: int | None = None,
     record: str | Path | None = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[TableKeywords],
 ) -> Any:
     """As `allocate`, plus `selected`: exactly k people, each with their share as probability.
 
@@ -127,7 +127,7 @@ def waitlist(
     min_group: int | None = None,
     record: str | Path | None = None,
     sort: bool = False,
-    **options: Unpack[TableOptions],
+    **options: Unpack[TableKeywords],
 ) -> Any:
     """One row per person, plus `rank`. For every k, the ranks 1 to k are a draw for k places.
 
@@ -149,7 +149,7 @@ def lottery(
     rule: str | Rule = "eo_ranked",
     gap: object = None,
     min_group: int | None = None,
-    **options: Unpack[TableOptions],
+    **options: Unpack[TableKeywords],
 ) -> list[lotteries.Outcome]:
     """Every way that `draw` can divide k places among the buckets. An `Instance` works too."""
     if isinstance(frame, Instance):
@@ -190,7 +190,7 @@ def verify(
     return decision.as_frame_like(frame)
 
 
-class MeasureFrameOptions(TableOptions, MeasureOptions, total=False):
+class MeasureFrameOptions(TableKeywords, MeasureOptions, total=False):
     """What the columns mean, and the options of `axioms.measure`."""
 
 
@@ -217,7 +217,7 @@ def measure(
     The rule is `eo_ranked` unless given. It is measured from k places, or from every whole number.
     """
     about_table = {
-        name: options.pop(name) for name in TableOptions.__annotations__ & options.keys()
+        name: options.pop(name) for name in TableKeywords.__annotations__ & options.keys()
     }
     if decided is not None:
         if rule is not None or k is not None or options.keys() - {"seed"}:

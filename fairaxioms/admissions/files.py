@@ -17,7 +17,7 @@ from allocators.admissions.applicants import TYPE_FIELDS, read_type
 from allocators.admissions.problem import MAX_TYPES, read_classes
 from allocators.errors import at, unknown_name
 from fairaxioms.admissions.document import read_document
-from fairaxioms.admissions.records import Entry, Record, history_table, types_table
+from fairaxioms.admissions.records import Entry, PastAdmissions, history_table, types_table
 from fairaxioms.population.lookalikes import lookalike_warnings
 
 FORMAT = 1
@@ -158,7 +158,7 @@ def _objects(rows: Sequence[object], field: str, known: Sequence[str]) -> list[E
     return [Entry(place, fields.record(row, place, known)) for place, row in placed]
 
 
-def _inline_history(history: object) -> list[Record]:
+def _inline_history(history: object) -> list[PastAdmissions]:
     rows = fields.listed(history, "history", "records, or the name of a table")
     records = []
     for place, row in _objects(rows, "history", _RECORD_FIELDS):
@@ -166,7 +166,7 @@ def _inline_history(history: object) -> list[Record]:
         if isinstance(failed, bool) and "admitted" not in row:
             failed = int(failed)
         records.append(
-            Record(
+            PastAdmissions(
                 place,
                 fields.label(row.get("type"), f"{place}: type"),
                 fields.count(failed, f"{place}: failed"),
@@ -176,7 +176,9 @@ def _inline_history(history: object) -> list[Record]:
     return records
 
 
-def _count(records: Sequence[Record], entries: Sequence[Entry]) -> dict[str, tuple[int, int]]:
+def _count(
+    records: Sequence[PastAdmissions], entries: Sequence[Entry]
+) -> dict[str, tuple[int, int]]:
     """Each type's (failed, admitted), in the order of the types."""
     counts: dict[str, tuple[int, int]] = {}
     for place, row in entries:

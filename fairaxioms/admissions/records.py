@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     row: dict[str, object]
 
 
-class Record(NamedTuple):
+class PastAdmissions(NamedTuple):
     place: str
     type: str
     failed: int
@@ -63,7 +63,7 @@ def types_table(path: Path, sheet: str | None, classes: int, notes: list[str]) -
 
 def history_table(
     path: Path, sheet: str | None, type_columns: Sequence[str], failed_column: str, notes: list[str]
-) -> list[Record]:
+) -> list[PastAdmissions]:
     """A row is one person, or with a column `admitted` that many, of whom `failed` failed."""
     from fairaxioms.tables import read_table
     from fairaxioms.tables.limits import within
@@ -97,7 +97,10 @@ def history_table(
         .agg(pl.col("row").first(), pl.col("failed", "admitted").sum())
     )
     within(MAX_TYPES, len(totals), "types", table.source)
-    return [Record(f"{table.source}, row {row}", name, *sums) for name, row, *sums in totals.rows()]
+    return [
+        PastAdmissions(f"{table.source}, row {row}", name, *sums)
+        for name, row, *sums in totals.rows()
+    ]
 
 
 def _people(table: "Table", failed_column: str) -> dict[str, "Integers"]:

@@ -20,7 +20,8 @@ def headline(decided: "Decided") -> str:
     basis = (
         "The rates are from the real outcomes."
         if decided.from_outcomes
-        else "The rates take the scores as probabilities, and are right if those are."
+        else "The rates take the scores as probabilities, after any calibration, and are right if "
+        "those are."
     )
     return (
         f"The column {decided.column!r} gives {count(decided.k, 'place')} among "

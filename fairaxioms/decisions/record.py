@@ -22,7 +22,7 @@ from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.guarantee import gap_of, left_out, min_group_of
 from fairaxioms.decisions.plans import Kind, Plan
 from fairaxioms.decisions.shares import is_built_in, rule_name
-from fairaxioms.population.loading import Columns
+from fairaxioms.population.loading import ColumnRoles
 from fairaxioms.population.rows import Respelling
 from fairaxioms.tables import Table
 from fairaxioms.tables.limits import MAX_BYTES, MAX_STREAMED_RECORD_BYTES
@@ -129,7 +129,7 @@ def additions_of(decision: Decision, plan: Plan) -> Additions:
     )
 
 
-def recorded_columns(columns: Columns) -> RecordedColumns:
+def recorded_columns(columns: ColumnRoles) -> RecordedColumns:
     return RecordedColumns(*(getattr(columns, name) for name in RecordedColumns.__struct_fields__))
 
 

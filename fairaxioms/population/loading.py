@@ -27,7 +27,7 @@ from fairaxioms.tables.table import Table
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnRoles:
     """What the columns mean, with the defaults filled in."""
 
     group: tuple[str, ...]
@@ -60,7 +60,7 @@ class Member(NamedTuple):
 class Population:
     instance: Instance
     table: Table
-    columns: Columns
+    columns: ColumnRoles
     bucket_of: Integers  # each row's index in `instance.buckets`, or -1 if its count is 0
     counts: Integers
     calibration: Calibration | None
@@ -114,7 +114,7 @@ def load_population(
             raise InputError(f"--bands is a whole number from 1 up, not {bands!r}.")
         if outcome is not None:
             raise InputError("Calibration pools the scores already, so leave out --bands.")
-    columns = Columns(
+    columns = ColumnRoles(
         names,
         score,
         count or _default_count(table, [*names, score, outcome]),
@@ -139,7 +139,7 @@ def load_population(
     return _populate(tables, columns)
 
 
-def _populate(tables: Sequence[Rows], columns: Columns) -> Population:
+def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
     """`tables` has the rows of the table, and then those of the history if there is one."""
     respellings = () if columns.exact_labels else find_respellings(tables, columns.group)
     rows, *history = (respell(one, columns.group, respellings) for one in tables)
@@ -187,7 +187,7 @@ def _default_count(table: Table, taken: Sequence[str | None]) -> str | None:
     return None if position is None or busy else "count"
 
 
-def _fill_by_probability(rows: Rows, columns: Columns) -> tuple[Instance, Integers]:
+def _fill_by_probability(rows: Rows, columns: ColumnRoles) -> tuple[Instance, Integers]:
     level_of, examples = rank([rows.scores])
     for level in (len(examples) - 1, 0):
         if not 0 <= rows.scores.values(examples[[level]])[0] <= 1:
@@ -210,7 +210,7 @@ def _fill_by_probability(rows: Rows, columns: Columns) -> tuple[Instance, Intege
 
 
 def _calibrate(
-    rows: Rows, past: Rows, columns: Columns, outcome: str
+    rows: Rows, past: Rows, columns: ColumnRoles, outcome: str
 ) -> tuple[Calibration, Integers]:
     """Fit curves to `past`, and find the key of each of `rows` on them."""
     positive = read_outcomes(past.table, outcome, columns.positive)

@@ -11,7 +11,7 @@ from axioms.core.people import People
 from axioms.core.wording import listing
 from fairaxioms.population.doubts import respelling_notes
 from fairaxioms.population.identifiers import id_column, id_keys, require_distinct_ids
-from fairaxioms.population.loading import Columns, Population
+from fairaxioms.population.loading import ColumnRoles, Population
 from fairaxioms.population.rows import Respelling, find_respellings, read_rows, respell
 from fairaxioms.tables.categories import read_decisions
 from fairaxioms.tables.cells import as_numbers, guessed
@@ -59,7 +59,7 @@ def load_people(
     rows = (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
     people = People.read(rows, wanted)
     notes += [*respelling_notes(respellings), *_nobody_alike(people)]
-    meaning = Columns(groups, wanted.score, None, None, None, wanted.lower_is_better, id=id)
+    meaning = ColumnRoles(groups, wanted.score, None, None, None, wanted.lower_is_better, id=id)
     each, one = np.arange(len(table)), np.ones(len(table), dtype=np.int64)
     return Population(
         people, table, meaning, each, one, None, None, tuple(notes), people, respellings

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from axioms import check
-from benchmarks.mutants import correct, fresh, shapes, tuned
+from benchmarks.mutants import correct, fresh, shapes, tuned, unseen
 
-FAULTS = {"tuned": tuned.FAULTS + fresh.FAULTS, "shapes": shapes.FAULTS}
+FAULTS = {"tuned": tuned.FAULTS + fresh.FAULTS, "shapes": shapes.FAULTS, "unseen": unseen.FAULTS}
 SUBJECTS = {one.name: one for kind in (*FAULTS.values(), correct.CORRECT) for one in kind}
 WHOLE = "whole:"
 

@@ -118,8 +118,10 @@ class Search(Session):
                         f"after {done - 1:,} of {count(len(stages), 'stage')}"
                     )
                 self._absorb(stage, found, workshop)
+                if done >= last_level:
+                    self._unsettled.clear()
                 yield done, len(stages)
-                if found.late or not (self._open() or (self._unsettled and done < last_level)):
+                if found.late or not (self._open() or self._unsettled):
                     return
         if self._last is not None:
             last = lotteries.short(self._last)

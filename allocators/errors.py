@@ -35,7 +35,8 @@ def require(module: str, extra: str) -> ModuleType:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"This needs {error.name}, which comes with the '{extra}' extra. "
-            f'In your clone of fairaxioms, run: pip install ".[{extra}]"'
+            f'In your clone of fairaxioms, run: pip install ".[{extra}]". With no clone: '
+            f'pip install "fairaxioms[{extra}] @ URL", where URL is its git+ or file: address.'
         ) from error
 
 

@@ -15,7 +15,7 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.kinds import Origins
 from axioms.core.runs import Case, Problem
 from axioms.generation.tables import generator_for
-from axioms.judging.faults import RuleFault
+from axioms.judging.faults import OutOfTime, RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.results.report import Report, Result
 from axioms.running.findings import needs_exact_chances
@@ -58,9 +58,14 @@ class AxiomCase:
         if self._options.by_default and search.no_whole_budget():
             pytest.skip(needs_exact_chances(self.axiom.name))
         (result,) = report
+        tally = search.tallies[result.axiom]
+        if self._options.by_default and search.extent.has_no_peers(
+            search.examiner, self.axiom, tally
+        ):
+            pytest.skip(str(result.reason))
         if result.status == "error":
             self._errors.append((result, result is search.extent.error))
-        elif error and mostly_crashed(search.tallies[result.axiom]):
+        elif error and mostly_crashed(tally):
             pytest.skip(f"The rule failed; see the error under {error.axiom}.")
         return _require(report)
 
@@ -146,11 +151,11 @@ def _hypothesis(batch: Batch) -> None:
         """Hypothesis must see a fault as a find, or it would run a hanging rule again and again."""
         try:
             return bool(faults) or fails(case)
-        except RuleFault as fault:
+        except (RuleFault, OutOfTime) as fault:
             faults.append(fault)
             return True
 
-    faults: list[RuleFault] = []
+    faults: list[RuleFault | OutOfTime] = []
     # Our own shrinker knows the domain, so Hypothesis's is switched off.
     current = hypothesis.settings()
     phases = [phase for phase in current.phases if phase.name not in ("shrink", "explain")]

@@ -1,4 +1,4 @@
-"""Check a saved answer of `fairaxioms exists` on its own: python check_certificate.py FILE"""
+"""Check a saved answer of `fairaxioms exists` on built-in axioms: check_certificate.py FILE"""
 
 import json
 import sys
@@ -51,7 +51,7 @@ def compared(name, one, k, two, k2, b, c):  # May the share of b in one be held 
 
 def row(step, runs, axioms):  # [(share or "t" or 1, coefficient)]: their sum is 0, or at least 0
     name, at, (people, k) = step["row"], step["run"], runs[step["run"]]
-    need(FROM.get(name, {name}) & axioms and "obligation" not in step, f"no axiom gives {name}")
+    need(FROM.get(name, {name}) & axioms and "obligation" not in step, f"no built-in gives {name}")
     if "stay" in step:  # By consistency, these shares are also the answer for those who stay.
         everyone, people = people, population(step["stay"])
         need("consistency" in axioms and people < everyone and name in MASS, "a bad departure")

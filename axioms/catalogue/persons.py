@@ -48,7 +48,8 @@ def equal_treatment(run: Run) -> Iterator[Obligation]:
     people = cast(People, run.instance)
     for twins in people.alike():
         who = [people.buckets[i] for i in twins]
-        yield all_equal([run.shares[i] for i in twins], SHARES_DIFFER, who=who)
+        if len(twins) > 1:
+            yield all_equal([run.shares[i] for i in twins], SHARES_DIFFER, who=who)
 
 
 @axiom(change=Shuffle(), source="not in the papers", needs=(Need.TABLE,))

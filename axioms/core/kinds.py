@@ -145,7 +145,8 @@ class PeopleKind(BucketKind):
         for positions in people.alike(but=[people.columns.score]):
             ladder = [pairs[position] for position in positions]
             ladder.sort(key=lambda pair: (pair[1].probability, bounds(pair[0])), reverse=True)
-            yield [share for share, _ in ladder], [person for _, person in ladder]
+            if len(ladder) > 1:
+                yield [share for share, _ in ladder], [person for _, person in ladder]
 
     def to_dict(self, instance: Any, k: Q, shares: Sequence[Any] | None) -> dict[str, Any]:
         return {"k": str(k), "rows": instance.rows, "shares": shares and list(map(str, shares))}

@@ -1,9 +1,13 @@
 """What a rule's author may have meant, when the rule raises. Advice never changes a verdict."""
 
+import linecache
+import random
 import re
+import traceback
 
 from allocators import Instance
 from allocators.errors import UnknownGroupError
+from axioms.core.ownership import is_checkers_file
 from axioms.core.people import People
 
 _LABELS = "If it looks groups up by name, give it Domain(labels=[...]) or --label."
@@ -19,7 +23,7 @@ def advice(error: BaseException, instance: Instance) -> str:
     if known_group or isinstance(error, UnknownGroupError):
         return _LABELS
     if isinstance(instance, People):
-        return _about_a_table(error, instance)
+        return _about_a_table(error, instance) or _about_rng(error)
     if isinstance(error, AttributeError) and isinstance(error.obj, Instance):
         return _PICKS
     # Python's own TypeErrors name the offending type only in their text.
@@ -46,6 +50,21 @@ def _about_a_table(error: BaseException, people: People) -> str:
     if type(error).__name__ in _COLUMN_ERRORS and (names := _QUOTED.findall(str(error))):
         return _missing(names[0], people)
     return _FRAME if isinstance(error, TypeError) and "indices must be" in str(error) else ""
+
+
+def _about_rng(error: BaseException) -> str:
+    """If the line that failed uses `rng`, it may be written for the other kind of generator."""
+    if not isinstance(error, TypeError | AttributeError) and "random_state" not in str(error):
+        return ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file, rng = frame.f_code.co_filename, frame.f_locals.get("rng")
+        if is_checkers_file(file) or not re.search(r"\brng\b", linecache.getline(file, line)):
+            continue
+        if isinstance(rng, random.Random):
+            return 'If rng should be a NumPy generator, set rng="numpy" or --rng numpy.'
+        if hasattr(rng, "integers"):
+            return 'If rng should be a random.Random, set rng="random" or --rng random.'
+    return ""
 
 
 def _missing(name: str, people: People) -> str:

@@ -59,6 +59,7 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
     detail = traceback.TracebackException.from_exception(error)
     frames = [frame for frame in detail.stack if not is_checkers_file(frame.filename)]
     detail.stack = traceback.StackSummary.from_list(frames)
+    _unchain(error, detail)
     if isinstance(error, Hang):
         where = "".join(["It was stopped here:\n", *detail.stack.format()]) if frames else None
         return RuleFault(
@@ -73,3 +74,13 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
         reason = f"{reason.removesuffix('.')}. {hint}"
     place = (frames[-1].filename, frames[-1].lineno) if frames else None
     return RuleFault(problem, (type(error).__name__, place), reason, "".join(detail.format()))
+
+
+def _unchain(error: BaseException, detail: traceback.TracebackException) -> None:
+    """Leave out an earlier fault that the checker was handling when it called the rule again."""
+    earlier = error.__cause__ or error.__context__
+    shown = detail.__cause__ or detail.__context__
+    if isinstance(earlier, RuleFault):
+        detail.__suppress_context__ = True
+    elif earlier and shown:
+        _unchain(earlier, shown)

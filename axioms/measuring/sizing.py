@@ -101,6 +101,6 @@ def _why_no_step(examiner: Examiner, axiom: Axiom, count: Count) -> str:
         return findings.needs_exact_chances(axiom.name)
     if count.skipped:
         return "No step met the preconditions."
-    if axiom.builtin:
+    if axiom.builtin and not findings.nobody_to_compare(axiom, examiner.domain):
         return "No step leads to a valid problem, as when k would exceed the number of people."
     return findings.why_no_case(axiom, examiner.domain)

@@ -113,6 +113,8 @@ def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
         return remark if reason is None else f"{remark}; expected{': ' if reason else ''}{reason}"
     if result.status in ("error", "unknown"):
         return "see below"
+    if result.compared_nobody:
+        return "but nobody was compared; see below"
     remark = (
         f"in {count(result.cases, 'case')}"
         if result.status == "not_found"

@@ -52,6 +52,11 @@ class Verdict:
     def rule(self) -> str:
         return self.name.shown
 
+    @property
+    def compared_nobody(self) -> bool:
+        """Whether a default axiom passed only because no two people were alike."""
+        return self.picks and self.status == "not_found" and not self.cases
+
     def stopped_by_this(self) -> str:
         """The reason that other axioms give once this result is an error."""
         return f"The check stopped when the rule failed: see the error under {self.axiom}."

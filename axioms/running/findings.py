@@ -8,6 +8,8 @@ from typing import Any, cast
 from allocators import Q
 from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
+from axioms.catalogue.individuals import score_order
+from axioms.catalogue.persons import equal_treatment, no_justified_envy
 from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
@@ -50,7 +52,19 @@ def not_checked(examiner: Examiner, axiom: Axiom, error: Result, cases: int = 0)
     return verdict(examiner, axiom, "unknown", cases=cases, reason=error.stopped_by_this())
 
 
+def nobody_to_compare(axiom: Axiom, domain: Domain) -> str | None:
+    """Why an axiom about people who are alike demanded nothing. None for any other axiom."""
+    if domain.columns is None or axiom not in (score_order, equal_treatment, no_justified_envy):
+        return None
+    return (
+        "Nobody was compared: no two people are alike in the way that the axiom needs. Every "
+        "column counts, so delete any that the rule does not read, such as names."
+    )
+
+
 def why_no_case(axiom: Axiom, domain: Domain) -> str:
+    if nobody := nobody_to_compare(axiom, domain):
+        return nobody
     no_change = f"no change led to another problem in {domain}"
     if axiom.builtin:
         return f"No case applied: {no_change}."

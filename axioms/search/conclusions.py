@@ -36,6 +36,10 @@ class Extent:
         self, examiner: Examiner, options: Options, axiom: Axiom, tally: Tally, interrupted: bool
     ) -> Result:
         if reason := self._why_unknown(examiner, options, axiom, tally, interrupted):
+            excused = options.by_default and not interrupted
+            if excused and self.has_no_peers(examiner, axiom, tally):
+                scope = self._scope(examiner, options, tally)
+                return findings.verdict(examiner, axiom, "not_found", scope=scope, reason=reason)
             return findings.verdict(examiner, axiom, "unknown", cases=tally.cases, reason=reason)
         scope = self._scope(examiner, options, tally)
         fields = {"cases": tally.cases, "scope": scope, "gap": tally.gap, "missed": tally.missed}
@@ -51,6 +55,11 @@ class Extent:
             notes.insert(0, f"Budgets were sampled, not swept. {tally.unswept}")
         fields["reason"] = " ".join(filter(None, notes)) or None
         return findings.verdict(examiner, axiom, "not_found", **fields)
+
+    def has_no_peers(self, examiner: Examiner, axiom: Axiom, tally: Tally) -> bool:
+        """Whether nobody could be compared, which is no shortfall unless the axiom was named."""
+        tried = tally.cases or tally.skipped or self.cut_short or self.error
+        return not tried and bool(findings.nobody_to_compare(axiom, examiner.domain))
 
     def _scope(self, examiner: Examiner, options: Options, tally: Tally) -> str:
         if self.instance is not None:

@@ -75,6 +75,8 @@ def verdicts(
 def _answer(result: Result) -> str:
     if result.own_axiom:
         return "Broken" if result.status == "violated" else _ANSWERS[result.status]
+    if result.compared_nobody:
+        return "Nobody could be compared"
     if result.only_case:
         return "Yes, for these people and places"
     return _ANSWERS[result.status]

@@ -80,7 +80,7 @@ def typed_name(spec: str) -> RuleName:
 
 def load_axiom(spec: str) -> Axiom:
     """A built-in name, `file.py:name` or `module:name`."""
-    return find_axiom(load_object(spec) if is_users(spec) else spec)
+    return find_axiom(load_object(spec) if is_users(spec) or spec.endswith(".py") else spec)
 
 
 def source_file(spec: str) -> Path | None:

@@ -36,7 +36,7 @@ def printable(text: str) -> str:
 def group_name(group: Group) -> str:
     """A label for people to read. A tuple's parts are quoted if they could be confused."""
     if not isinstance(group, tuple):
-        return printable(str(group))
+        return printable(str(group)) or "''"
     parts = [group_name(part) for part in group]
     return " / ".join(repr(part) if "/" in part else part for part in parts)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from allocators import Q, eo_mixture, uniform
+from allocators.labels import group_name
 from axioms import Domain, check, selects
 from axioms.generation.generator import Generator
 from axioms.running.options import Options
@@ -150,6 +151,7 @@ def test_a_wrong_answer_on_odd_labels_is_a_violation():
     (result,) = check(rule, **ONE_AXIOM)
     assert result.counterexample.people == 2
     assert not all(result.counterexample.problems[0].instance.groups)
+    assert [group_name(label) for label in ("", 0)] == ["''", "0"]
 
 
 def test_the_public_strategies_keep_to_text_labels():

@@ -61,3 +61,12 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_help_and_the_readme_put_each_command_under_the_same_question(cli):
+    readme = (ROOT / "README.md").read_text()
+    sections = re.findall(r"^(\w.*\?)\n((?:  .*\n)+)", cli("--help")[1], re.MULTILINE)
+    assert [question for question, _ in sections] == re.findall(r"\*\*(.*\?)\*\*", readme)
+    for question, listing in sections:
+        commands = ", ".join(f"`{name}`" for name in re.findall(r"^  (\w+)", listing, re.MULTILINE))
+        assert f"| **{question}** | {commands}" in readme

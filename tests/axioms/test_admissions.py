@@ -5,7 +5,7 @@ import pytest
 
 from allocators import InputError, Instance, greedy
 from allocators.admissions import solve
-from axioms import admissions, check
+from axioms import Domain, admissions, check
 from axioms.admissions import PolicyRule
 from tests.allocators.admissions.problems import numbers, small
 
@@ -55,7 +55,8 @@ def test_known_paradoxes(rule, population, k, shares):
 
 @pytest.mark.parametrize("name", BROKEN)
 def test_the_checker_finds_each_violation_unaided(name):
-    report = check(getattr(admissions, name), axioms=BROKEN[name] or [RM, PM, CO], effort="quick")
+    options = {"axioms": BROKEN[name] or [RM, PM, CO], "domain": Domain(max_people=12)}
+    report = check(getattr(admissions, name), effort="quick", **options)
     assert [r.axiom for r in report.results if r.status == "violated"] == BROKEN[name]
 
 

@@ -113,7 +113,9 @@ def test_ctrl_c_keeps_what_was_found(tmp_path):
         return greedy(instance, k)
 
     calls = []
-    report = check(interrupted, saved=tmp_path / "saved.json")
+    report = check(
+        interrupted, saved=tmp_path / "saved.json", domain=Domain(max_people=4), effort="quick"
+    )
     assert (report.interrupted, report.ok) == (True, False)
     assert (report["equalized_odds"].status, report["consistency"].status) == (
         "violated",

@@ -52,6 +52,8 @@ def _other_buckets(rng: Random, generator: Generator, old: Instance) -> Instance
     sketch = _Sketch(rng, generator, list(old.groups), drafts)
     for _ in range(rng.choice((1, 1, 1, 2, 3))):
         rng.choice(_EDITS)(sketch)
+        # An edit may leave a probability outside 0 to 1, which the next must not meet.
+        drafts[:] = [{generator.probability(p): n for p, n in one.items()} for one in drafts]
     most = LARGEST_BUCKET if generator.floats else _LARGEST_EXACT_BUCKET
     most = max(most, *(int(bucket.size) for bucket in old.buckets))
     for draft in drafts:

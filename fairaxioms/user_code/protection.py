@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from allocators.errors import InputError
@@ -21,6 +22,8 @@ def protect(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> No
 
 
 def _refuse_clash(output: Path, taken: Iterable[Path]) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        output.lstat()  # From Python 3.14, `exists` hides that a name cannot be used.
     for path in taken:
         both_exist = output.exists() and os.path.exists(path)
         if output.samefile(path) if both_exist else output.resolve() == path.resolve():

@@ -86,9 +86,7 @@ class Options:
         if selector := as_selector(rule):
             rule, domain = selector, domain.for_people(selector.columns)
         random = bool(selector and "rng" in selector.takes)
-        axioms = (
-            default_axioms(domain.columns, random=random) if named is None else choose_axioms(named)
-        )
+        axioms = _defaults(domain, random=random) if named is None else choose_axioms(named)
         _require_applicable(axioms, domain.columns)
         effort, saved = given.get("effort", "normal"), given.get("saved")
         if effort not in EFFORTS:
@@ -117,7 +115,7 @@ class Options:
         """The defaults for what a rule that picks people has turned out to do."""
         if not self.by_default:
             return self
-        defaults = default_axioms(self.domain.columns, random=random)
+        defaults = _defaults(self.domain, random=random)
         suited = replace(self, axioms=defaults, dropped=())
         return suited.without_consistency() if sampled else suited
 
@@ -149,6 +147,13 @@ class Options:
 def default_timeout(instance: Instance | None) -> float:
     """Longer for a population so large that an honest rule needs it."""
     return DEFAULT_TIMEOUT * max(1, len(instance.buckets) // 10_000 if instance else 1)
+
+
+def _defaults(domain: Domain, *, random: bool) -> tuple[Axiom, ...]:
+    """A rule that is for one k alone cannot be asked about a larger one."""
+    one_budget = domain.budgets.least == domain.budgets.most
+    axioms = default_axioms(domain.columns, random=random)
+    return tuple(one for one in axioms if not (one_budget and one.change.over_budgets))
 
 
 def _require_applicable(axioms: Iterable[Axiom], columns: Columns | None) -> None:

@@ -52,6 +52,13 @@ def test_k_stays_within_the_budgets(picks, budgets):
     assert domain.budgets.least in seen
 
 
+def test_a_rule_for_one_budget_is_not_asked_about_a_larger_one():
+    winner = selects(lambda people, k: [max(people, key=lambda person: person["score"])])
+    report = check(winner, domain=Domain(budgets=1), effort="quick")
+    assert report.ok, report
+    assert "resource_monotonicity" not in [result.axiom for result in report]
+
+
 def test_a_fault_within_the_precondition_is_found_and_shrunk_within_it():
     domain = Domain(where=lambda instance, k: instance.size >= 9)
     result = check(greedy, axioms=["equalized_odds"], domain=domain, effort="quick").results[0]

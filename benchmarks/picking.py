@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from axioms import check, selects
 from axioms.chance.luck import seeded
+from axioms.core.people import People
 from axioms.generation.tables import numbered
 from axioms.judging.picking.selector import Selector
 from benchmarks.harness import Row
@@ -68,6 +69,11 @@ def with_hypothesis(picker: Picker) -> int | None:
         if axiom in ("population_monotonicity", "consistency"):
             left = k - round(old[0]) * (axiom == "consistency")
             return 0 <= left < len(rows) and falls(rows[1:], left, old[1:])
+        if axiom == "row_order":
+            draw = rule.draw(People.of(numbered(rows, columns).rows[::-1], columns), k)
+            return {len(rows) - 1 - i for i in seeded(draw, 0)[0]} != {
+                i for i, x in enumerate(old) if x
+            }
         better = (
             {"score": max(score, first["score"])}
             if axiom == "score_monotonicity"

@@ -127,8 +127,11 @@ KNOWN = [
 
 
 @pytest.mark.parametrize(("draw", "expected"), KNOWN)
-def test_exact_chances_are_the_known_ones_and_real_draws_agree(draw, expected):
+def test_exact_chances_are_the_known_ones_and_real_draws_agree(draw, expected, request):
     outcomes = exact_outcomes(draw, 1000)
+    if "tie column" in request.node.name and pd.__version__.startswith("2."):
+        assert outcomes is None  # Its sort on several columns cannot be followed, so we sample.
+        return
     assert sum(outcomes.values()) == 1
     assert chances_of(outcomes) == expected
     with BORROWED_GENERATORS:

@@ -4,6 +4,7 @@ To pin a release: with it installed, run `python -P surface.py > release-VERSION
 """
 
 import dataclasses
+import enum
 import importlib
 import inspect
 import json
@@ -38,6 +39,8 @@ def is_ours(thing):
 
 def parameters(function):
     """As in a def: `name`, `name=` if optional, and `*` before those that need their keyword."""
+    if isinstance(function, enum.EnumType):
+        return []  # Python's own, and different in each version.
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):

@@ -51,15 +51,17 @@ def demographic_parity(instance: Instance, k: Q) -> list[Q]:
 @per_instance
 def score_levels(instance: Instance) -> tuple[tuple[Q, tuple[int, ...]], ...]:
     """For each distinct probability, falling: how many people have it, and in which buckets."""
-    probabilities = [bucket.probability for bucket in instance.buckets]
-    levels: list[list[int]] = []
-    for index in sorted(range(len(probabilities)), key=probabilities.__getitem__, reverse=True):
-        if levels and probabilities[index] == probabilities[levels[-1][0]]:
-            levels[-1].append(index)
+    _, probabilities, sizes = zip(*instance.buckets, strict=True)
+    falling = sorted(range(len(sizes)), key=probabilities.__getitem__, reverse=True)
+    levels, tied, people = [], falling[:1], sizes[falling[0]]
+    for index in falling[1:]:
+        if probabilities[index] == probabilities[tied[0]]:
+            tied.append(index)
+            people += sizes[index]
         else:
-            levels.append([index])
-    sizes = [bucket.size for bucket in instance.buckets]
-    return tuple([(sum([sizes[i] for i in tied], ZERO), tuple(tied)) for tied in levels])
+            levels.append((people, tuple(tied)))
+            tied, people = [index], sizes[index]
+    return (*levels, (people, tuple(tied)))
 
 
 def _threshold(buckets: Sequence[Bucket], amount: Q) -> list[Q]:

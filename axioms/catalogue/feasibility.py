@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from allocators import Q
 from allocators.numbers import ONE, ZERO
 from axioms.catalogue.definition import axiom
-from axioms.core.obligations import Obligation, at_least, equal
+from axioms.core.obligations import Obligation, Series, at_least, equal
 from axioms.core.runs import Run
 
 
 @axiom(source="Goelz, Kahng and Procaccia, Section 2.1")
-def feasibility(run: Run) -> Iterator[Obligation]:
+def feasibility(run: Run) -> Series:
     """Shares lie between 0 and 1, and spend the budget."""
-    for bucket, share in zip(run.instance.buckets, run.shares, strict=True):
-        yield at_least(share, ZERO, "{who} gets {0}, which is negative.", who=bucket)
-        yield at_least(ONE, share, "{who} gets {1}, which is more than 1.", who=bucket)
+    shares, who = run.shares, run.instance.buckets
+    ones, zeros = [ONE] * len(who), [ZERO] * len(who)
+    rest = Series(ones, False, shares, "{who} gets {1}, which is more than 1.", who, _spending(run))
+    return Series(shares, False, zeros, "{who} gets {0}, which is negative.", who, rest)
+
+
+def _spending(run: Run) -> Iterator[Obligation]:
     demand = at_least if run.budget_is_limit else equal
     yield demand(run.k, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)
     # The counts go straight into the sentences, since a page shows {0} and {1} as chances.

@@ -9,7 +9,7 @@ from axioms.catalogue.individuals import SHARES_DIFFER, mover_does_not_lose
 from axioms.catalogue.paradoxes import nothing_moves
 from axioms.changes.rows import NewPrivilege, Shuffle
 from axioms.core.intervals import bounds
-from axioms.core.obligations import Obligation, all_equal, at_least
+from axioms.core.obligations import Obligation, Series, all_equal, at_least
 from axioms.core.people import People
 from axioms.core.runs import Run
 
@@ -53,6 +53,6 @@ def equal_treatment(run: Run) -> Iterator[Obligation]:
 
 
 @axiom(change=Shuffle(), source="not in the papers", needs=(Need.TABLE,))
-def row_order(before: Run, after: Run) -> Iterator[Obligation]:
+def row_order(before: Run, after: Run) -> Series:
     """Shuffling the rows changes nobody's chance."""
     return nothing_moves(before, after)

@@ -31,10 +31,10 @@ def remaining(instance: Instance, leavers: Leavers) -> _Left:
     leaving = list(compress(origins, leavers))
     for index in reversed(leaving):
         group, p, size = buckets[index]
-        if leavers[index] >= size:
+        if (left := size - leavers[index]) <= ZERO:
             del buckets[index], origins[index]
         else:
-            buckets[index] = Bucket(group, p, size - leavers[index])
+            buckets[index] = tuple.__new__(Bucket, (group, p, left))
     if not (buckets and leaving):
         return None
     return kind_of(instance).holding(instance, buckets), origins

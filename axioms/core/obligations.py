@@ -7,10 +7,12 @@ tolerance, intervals and the prover's symbols.
 that clash, in the order given, and {who} and {other} are the buckets or groups they belong to.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple, cast
+from itertools import compress, pairwise
+from operator import lt, ne
+from typing import Any, NamedTuple, cast
 
 from allocators import Q
 from allocators.numbers import ZERO, Quantity
@@ -50,6 +52,41 @@ class Obligation(NamedTuple):
 
 
 _pack = partial(tuple.__new__, Obligation)  # In half the time that calling the class takes.
+
+
+@dataclass(slots=True)
+class Series:
+    """Obligations of one form, each between a value and its bound, and `then` any others.
+
+    Nearly all that a search meets are met exactly, and those need never be made.
+    """
+
+    values: Sequence[Quantity]
+    equal: bool
+    bounds: Sequence[Quantity]
+    says: str
+    who: Sequence[object]
+    then: Iterable[Obligation] = ()
+
+    def __iter__(self) -> Iterator[Obligation]:
+        yield from map(self._nth, range(len(self.values)))
+        yield from self.then
+
+    def doubtful(self) -> Iterable[Obligation]:
+        """All but those that plain numbers meet exactly."""
+        fails: Callable[[Any, Any], bool] = ne if self.equal else lt
+        try:
+            unmet = list(map(fails, self.values, self.bounds))
+        except TypeError:  # Intervals have no order.
+            return self
+        then = self.then.doubtful() if type(self.then) is Series else self.then
+        if not any(unmet):
+            return then
+        return [*map(self._nth, compress(range(len(unmet)), unmet)), *then]
+
+    def _nth(self, index: int) -> Obligation:
+        pair, who = (self.values[index], self.bounds[index]), self.who[index]
+        return _pack((pair, self.equal, self.says, (who, who), False))
 
 
 def at_least(

@@ -1,8 +1,9 @@
 """The records that pass between axioms, changes and the search."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 from allocators import Allocation, Bucket, Instance, Q
@@ -93,9 +94,14 @@ class Run:
 
     def since(self, before: "Run") -> Iterator[tuple[Bucket, Q, Q]]:
         """(bucket, old share, new share) for each bucket that was there before the change."""
+        return zip(*self.columns_since(before), strict=True)
+
+    def columns_since(self, before: "Run") -> tuple[Sequence[Bucket], Sequence[Q], Sequence[Q]]:
+        """What `since` gives, as three sequences."""
         assert self.origins is not None, "Only the run after a change has a past."
-        old = before.shares
-        # A strict zip takes twice as long to make, and this is the search's innermost loop.
-        for bucket, new, origin in zip(self.instance.buckets, self.shares, self.origins):  # noqa: B905
-            if origin is not None:
-                yield bucket, old[origin], new
+        buckets, shares = self.instance.buckets, before.shares
+        old = [shares[origin] for origin in self.origins if origin is not None]
+        if len(old) == len(buckets):
+            return buckets, old, self.shares
+        kept = [origin is not None for origin in self.origins]
+        return list(compress(buckets, kept)), old, list(compress(self.shares, kept))

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from random import Random
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
 
 T = TypeVar("T")
+_Probabilities: TypeAlias = Callable[[], Q]
+_Sizes: TypeAlias = Callable[[], int]
 
 _WEIGHT = itemgetter(0)
 _TIDY = (2, 4, 3, 5, 10, 10, 12, 20, 100, 100, 1000)
@@ -79,42 +81,42 @@ def fraction(rng: Random) -> Q:
     return Q(rng.randint(1, denominator - 1), denominator)
 
 
-def probability_style(rng: Random, count: int) -> Callable[[], Q]:
+def probability_style(rng: Random, count: int) -> _Probabilities:
     """A source of probabilities that can give about `count` different ones."""
 
-    def grid(denominator: int) -> Callable[[], Q]:
+    def grid(denominator: int) -> _Probabilities:
         denominator *= count // denominator + 1 if count > 4 else 1
         return lambda: Q(rng.randint(0, denominator), denominator)
 
-    def any_denominator() -> Callable[[], Q]:
+    def any_denominator() -> _Probabilities:
         most = rng.choice((12, 100, 1000)) + count
         return lambda: Q(rng.randint(0, bottom := rng.randint(1, most)), bottom)
 
-    def cluster(centre: Q) -> Callable[[], Q]:
+    def cluster(centre: Q) -> _Probabilities:
         gap, reach = tiny(rng) / count, count + 2
         return lambda: centre + gap * rng.randint(-reach * (centre > 0), reach * (centre < 1))
 
-    def band() -> Callable[[], Q]:
+    def band() -> _Probabilities:
         low, inner = Q(rng.randint(0, 9), 10), grid(rng.choice((10, 100)))
         width = min(1 - low, Q(rng.choice((1, 1, 3, 5)), 10))
         return lambda: low + width * inner()
 
-    def mixed(*sources: Callable[[], Q]) -> Callable[[], Q]:
+    def mixed(*sources: _Probabilities) -> _Probabilities:
         return lambda: rng.choice(sources)()
 
-    def near_ties() -> Callable[[], Q]:
+    def near_ties() -> _Probabilities:
         return mixed(cluster(fraction(rng)), any_denominator())
 
-    def powers() -> Callable[[], Q]:
+    def powers() -> _Probabilities:
         ratio = Q(1, rng.choice((2, 2, 3, 10)))
         return lambda: ratio ** rng.randint(0, count + 4)
 
-    def shared() -> Callable[[], Q]:
+    def shared() -> _Probabilities:
         source = any_denominator()
         pool = [source() for _ in range(count + 1)]
         return lambda: rng.choice(pool)
 
-    styles: list[tuple[float, Callable[[], Callable[[], Q]]]] = [
+    styles: list[tuple[float, Callable[[], _Probabilities]]] = [
         (24, lambda: grid(rng.choice(_TIDY))),
         (16, any_denominator),
         (10, shared),
@@ -130,28 +132,28 @@ def probability_style(rng: Random, count: int) -> Callable[[], Q]:
     return weighted(rng, styles)()
 
 
-def size_style(rng: Random, largest: int) -> Callable[[], int]:
+def size_style(rng: Random, largest: int) -> _Sizes:
     """A source of bucket sizes up to about `largest`."""
 
-    def within(most: int) -> Callable[[], int]:
+    def within(most: int) -> _Sizes:
         return lambda: rng.randint(1, most)
 
-    def all_equal() -> Callable[[], int]:
+    def all_equal() -> _Sizes:
         size = up_to(rng, largest)
         return lambda: size
 
-    def lopsided() -> Callable[[], int]:
+    def lopsided() -> _Sizes:
         most = rng.choice((1000, largest, largest))
         return lambda: rng.randint(most // 10, most) if sometimes(rng, 0.3) else rng.randint(1, 3)
 
-    def multiples() -> Callable[[], int]:
+    def multiples() -> _Sizes:
         unit = up_to(rng, largest // 10)
         return lambda: unit * rng.randint(1, 6)
 
     def round_number() -> int:
         return min(largest, rng.choice(_ROUND) + rng.choice((0, 0, 0, 1, -1)))
 
-    styles: list[tuple[float, Callable[[], Callable[[], int]]]] = [
+    styles: list[tuple[float, Callable[[], _Sizes]]] = [
         (8, lambda: within(1)),
         (16, lambda: within(4)),
         (14, lambda: within(12)),

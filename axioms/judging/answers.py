@@ -9,13 +9,14 @@ from itertools import islice
 from typing import Any
 
 from allocators import Allocation, InputError, Instance, Q, exact
-from allocators.numbers import ZERO, StandIn
+from allocators.numbers import ONE, ZERO, StandIn
 from axioms.core.intervals import Interval
 from axioms.core.wording import count, subject
 
 DOUBLE = Q(1, 2**52)
 _SHORT_FLOATS = {2: Q(1, 2**10), 4: Q(1, 2**23)}
 _FINEST_BIT = 4096
+_ENDS = {0.0: ZERO, 1.0: ONE}  # Most shares are one of these.
 
 
 class BadAnswerError(InputError):
@@ -29,7 +30,8 @@ def read_answer(answer: Any, instance: Instance) -> tuple[Allocation, Q]:
     for index, share in enumerate(shares):
         if type(share) is float and math.isfinite(share):
             # Through its ratio, a float converts in a third of the time.
-            shares[index], roundoff = Q(*share.as_integer_ratio()), roundoff or DOUBLE
+            shares[index] = _ENDS[share] if share in _ENDS else Q(*share.as_integer_ratio())
+            roundoff = roundoff or DOUBLE
         elif type(share) is not Q:
             try:
                 shares[index], precision = read_share(share)

@@ -8,7 +8,7 @@ from allocators.labels import group_label
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.core import axiom_errors, wording
-from axioms.core.obligations import Obligation
+from axioms.core.obligations import Obligation, Series
 from axioms.core.runs import Case, Run
 from axioms.judging.tolerance import allowance, own_rounding, stated_tolerance
 
@@ -75,7 +75,9 @@ def judge(axiom: Axiom, case: Case, runs: tuple[Run, ...], asked: Q | None, roun
     stated = tolerance = stated_tolerance(asked, roundoff)
     clashes, widest, applies = [], ZERO, False
     obligations = axiom.obligations(*runs)
-    if type(obligations) is not GeneratorType:
+    if type(obligations) is Series:
+        applies, obligations = bool(obligations.values), obligations.doubtful()
+    elif type(obligations) is not GeneratorType:
         obligations = axiom_errors.require_obligations(obligations)
     for obligation in obligations:
         if type(obligation) is not Obligation:

@@ -8,6 +8,7 @@ import polars as pl
 
 from allocators import InputError
 from axioms.core.wording import count, listing
+from fairaxioms.population.lookalikes import BLANK_MARKS
 from fairaxioms.tables.table import Table, as_text, name_key
 
 _WORD = re.compile(r"I[Dd](?=[A-Z][a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -38,7 +39,7 @@ def id_keys(cells: pl.Series, exact: bool) -> pl.Series:
     keys = as_text(cells)
     if not exact:
         if keys.str.contains(r"[^\x00-\x7f]").any():
-            keys = keys.str.normalize("NFKC").str.replace_all(r"\p{Cf}", "")
+            keys = keys.str.normalize("NFKC").str.replace_all(rf"[\p{{Cf}}{BLANK_MARKS}]", "")
         keys = keys.str.strip_chars().str.to_lowercase()
         if keys.str.ends_with(".0").any():
             keys = keys.str.replace(r"^(\d+)\.0$", "$1")

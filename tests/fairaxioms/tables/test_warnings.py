@@ -51,6 +51,13 @@ def test_spellings_of_one_label_give_the_clean_result(run, save, last):
     assert table["share_exact"] == ["3/17"] * 5 and "look alike" in message
 
 
+@pytest.mark.parametrize("mark", ["\ufe0f", "\U000e0100", "\u180b", "\u2800", "\u3164"])
+def test_a_mark_that_shows_nothing_makes_no_new_label_or_id(mark):
+    table = {"id": ["7", f"7{mark}", "8"], "group": ["A", "A", f"A{mark}"], "score": [0.1, 0.2, 1]}
+    assert load_population(table).instance.groups == ("A",)
+    assert "the id '7' is in rows 1 and 2" in said(table)
+
+
 def test_labels_are_merged_in_every_group_column_and_with_the_history():
     table = {"x": ["N", "n", "n"], "y": ["f", "F", "m"], "score": [0.1, 0.2, 0.3]}
     assert load_population(table, group=["x", "y"]).instance.groups == (("n", "f"), ("n", "m"))
@@ -79,7 +86,11 @@ def test_a_doubtful_split_is_named_with_its_cost(save, last, south, north):
 
 
 @pytest.mark.parametrize(
-    "pair", ["01|1", "1,0|1", "Zürich|Zurich", "north-east|north east", "'a'|a", "s\u043euth|south"]
+    "pair",
+    [
+        *("01|1", "1,0|1", ".5|0.5", "Zürich|Zurich", "north-east|north east", "'a'|a", "(a)|a"),
+        *("a/|a", "a\u3002|a", "s\u043euth|south", "\u041c|M", "\u0392|B"),
+    ],
 )
 def test_labels_that_may_be_one(pair):
     assert lookalikes(pair.split("|")) == [pair.split("|")]

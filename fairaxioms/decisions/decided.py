@@ -18,6 +18,7 @@ from fairaxioms.population.loading import Population
 from fairaxioms.population.warnings import table_warnings
 from fairaxioms.tables.arrays import Integers, add_up
 from fairaxioms.tables.categories import read_decisions, read_outcomes
+from fairaxioms.tables.table import name_key
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def measure_decisions(population: Population, column: str, seed: int = 0) -> Dec
     if table.position(column) in (table.find(name) for name in (*meaning.group, meaning.score)):
         raise InputError(f"The column {column!r} holds groups or scores, not decisions.")
     won = read_decisions(table, column)
+    _refuse_numbers_of_winners(population, column, won)
     group_of_bucket = {group: index for index, group in enumerate(scored.groups)}
     # A row with nobody in it has the bucket -1. Any group will do for it.
     group_of = np.array([group_of_bucket[b.group] for b in scored.buckets])[population.bucket_of]
@@ -90,6 +92,19 @@ def measure_decisions(population: Population, column: str, seed: int = 0) -> Dec
         try_lotteries(instance, winners, seed, by_outcome=outcome is not None),
         tuple(table_warnings(population)),
     )
+
+
+def _refuse_numbers_of_winners(population: Population, column: str, won: NDArray[np.bool_]) -> None:
+    """In the result of a draw, a 1 means one winner and not the whole row."""
+    table, shared = population.table, won & (population.counts > 1)
+    if "share_exact" in table.header and name_key(column) == "selected" and shared.any():
+        first = int(shared.argmax())
+        raise table.error(
+            first,
+            column,
+            f"a draw picked 1 of this row's {population.counts[first]:,} people, but a decision "
+            "is about a whole row. Give winners and losers rows of their own, without share_exact.",
+        )
 
 
 def _by_outcome(

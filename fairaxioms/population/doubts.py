@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from allocators import Instance, maximum_curve
@@ -88,6 +89,20 @@ def numeric_group_warnings(rows: Rows, names: Sequence[str]) -> Iterator[str]:
                 f"{len(people):,} values, such as {numbers[0]}, is a group of its own. Cut it into "
                 f"a few ranges, or name another column with --group. {REMEDIES}"
             )
+
+
+def ranked_row_warnings(rows: Rows, count: str | None) -> Iterator[str]:
+    """A waiting list repeats a row once per person, so reading it back squares each count."""
+    if "rank" not in rows.table.header or not (several := rows.counts > 1).any():
+        return
+    cells = {"count": rows.counts, "group": rows.group_of, "score": rows.scores.of_row}
+    alike = pl.DataFrame(cells).filter(several).group_by(*cells).len()
+    if (alike["len"] % alike["count"] == 0).all():
+        yield (
+            f"{rows.table.source} looks like a waiting list, which has a row for each person, yet "
+            f"the column {count!r} makes its {len(rows.table):,} rows {rows.counts.sum():,} "
+            "people. If each row is one person, delete that column."
+        )
 
 
 def range_warnings(rows: Rows, past: Rows) -> Iterator[str]:

@@ -14,6 +14,7 @@ from fairaxioms.population.calibration import Calibration, fit, tally
 from fairaxioms.population.doubts import (
     numeric_group_warnings,
     range_warnings,
+    ranked_row_warnings,
     respelling_notes,
     split_warnings,
 )
@@ -150,6 +151,7 @@ def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
     else:
         require_distinct_ids(rows.table, columns.id, columns.exact_labels)
     warnings += numeric_group_warnings(rows, columns.group)
+    warnings += ranked_row_warnings(rows, columns.count)
     calibration = None
     if columns.outcome is None:
         instance, bucket_of = _fill_by_probability(rows, columns)

@@ -35,6 +35,15 @@ def quietly(frame, **options):
         return fairaxioms.measure(frame, decided="won", **options)
 
 
+def test_one_winner_of_a_draw_is_not_taken_for_a_whole_row():
+    counted = {"group": [*"AABB"], "score": [0.75, 0.25] * 2, "count": [4] * 4}
+    drawn = fairaxioms.draw(counted, 2, seed=1)
+    with pytest.raises(InputError, match=r"row 1, column 'selected'.* 1 of this row's 4 people"):
+        fairaxioms.measure(drawn, decided="selected")
+    singly = fairaxioms.draw(counted | {"count": [1] * 4}, 2, seed=1)
+    assert fairaxioms.measure(singly, decided="selected").k == 2
+
+
 def test_rates_from_the_scores(cli, table):
     status, out, _ = cli("measure", "--data", table, "--decided", "Won", "--format", "json")
     found = json.loads(out)

@@ -133,6 +133,12 @@ def test_a_group_column_that_is_a_measurement():
     assert said(table([i % 12 for i in range(120)])) == ""
 
 
+def test_a_waiting_list_that_is_read_back_with_its_counts(save):
+    ranked = fairaxioms.waitlist(save(split("south")), 1)
+    assert "makes its 17 rows 65 people" in said(ranked)
+    assert said(ranked.drop("count")) == said(ranked.unique(["group", "score"])) == ""
+
+
 def test_applicants_on_another_scale_than_the_history():
     past = history_of(A=(10, 20, 30), B=(10, 20, 30))
     message = said(applicants_at(A=(15, 85), B=(15, 85)), history=past)

@@ -49,8 +49,7 @@ def draw_frontier(
     axes.set_xlim(0, float(instance.size))
     axes.xaxis.set_major_formatter("{x:,.10g}")
     if not frontier.worst:
-        note = "Nobody can be positive, so every rule has efficiency 0."
-        axes.text(0.5, 0.5, note, ha="center", transform=axes.transAxes, size=style.FONT_SIZE)
+        style.say(axes, "Nobody can be positive, so every rule has efficiency 0.")
         return []
 
     budgets = _budgets(frontier)
@@ -68,7 +67,7 @@ def draw_frontier(
     margin = max(1 - lowest, 0.02) / 9
     axes.set_ylim(max(0, lowest - max(margin, 0.02)), 1 + margin / 2)
     entries.append((_mark_worst(axes, frontier), "worst ratio over all budgets"))
-    if lines := [axes.axvline(float(k), color=style.GREY, lw=1, dashes=(2, 2)) for k in marked]:
+    if lines := [style.mark_budget(axes, k) for k in marked]:
         entries.append((lines[0], "k = " + "; ".join(f"{float(k):,.10g}" for k in marked)))
     return entries
 

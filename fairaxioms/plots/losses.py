@@ -39,7 +39,8 @@ def losses_figure(by_rule: Sequence[Measurements]) -> "Figure":
     width, height = max(6.4, 3.8 * columns), 2.7 * max(1, len(shown))
     figure, panels = style.new_figure(width, height, rows=max(1, len(shown)), columns=columns)
     if not shown:
-        _say(panels[0], "No step that was taken breaks an axiom.")
+        panels[0].set_axis_off()
+        style.say(panels[0], "No step that was taken breaks an axiom.")
     for index, (row, losers) in enumerate(zip(shown, losing, strict=True)):
         first, *others = panels[index * columns : (index + 1) * columns]
         _against_budget(first, row, by_rule[0].k)
@@ -79,7 +80,7 @@ def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]], given:
             band = axes.axvspan(*map(float, between), color=style.ORANGE, alpha=0.18, linewidth=0)
             entries.append((band, f"deepest fall: {100 * float(result.deepest):.3g} points"))
     if given is not None:
-        axes.axvline(float(given), color=style.GREY, linewidth=1, dashes=(2, 2))
+        style.mark_budget(axes, given)
     unit = "places" if in_places else "points"
     title = style.short_label(row[0][1].axiom.replace("_", " "), 40)
     style.label_axes(axes, x="number of places, k", y=f"worst gap of a step ({unit})", title=title)
@@ -145,8 +146,3 @@ def rates_figure(decided: "Decided") -> "Figure":
 
 def _plainly(value: float, position: float) -> str:
     return f"{Decimal(f'{value:.6g}'):f}"
-
-
-def _say(axes: "Axes", note: str) -> None:
-    axes.set_axis_off()
-    axes.text(0.5, 0.5, note, ha="center", transform=axes.transAxes, size=style.FONT_SIZE)

@@ -1,7 +1,7 @@
 """One look for every figure, set on each figure itself and never globally."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
 
 from allocators.errors import require
 from allocators.labels import printable
@@ -47,6 +47,15 @@ def label_axes(axes: "Axes", *, x: str = "", y: str = "", title: str = "") -> No
     axes.set_xlabel(x, fontsize=FONT_SIZE, **plain)
     axes.set_ylabel(y, fontsize=FONT_SIZE, **plain)
     axes.set_title(title, loc="left", fontsize=FONT_SIZE + 1, **plain)
+
+
+def say(axes: "Axes", note: str) -> None:
+    """Words in the middle of a panel that has nothing to show."""
+    axes.text(0.5, 0.5, note, ha="center", transform=axes.transAxes, size=FONT_SIZE)
+
+
+def mark_budget(axes: "Axes", k: SupportsFloat) -> "Artist":
+    return axes.axvline(float(k), color=GREY, linewidth=1, dashes=(2, 2))
 
 
 def short_label(text: str, longest: int = LONGEST_LABEL) -> str:

@@ -214,7 +214,9 @@ class Departure(Change):
         pairs = zip(before.instance.buckets, leavers, strict=True)
         who = [_leavers(bucket, gone) for bucket, gone in pairs if gone]
         leave = f"{sentence(listing(who))} {'leaves' if sum(leavers) == 1 else 'leave'}"
-        if self.with_shares:
+        if self.with_shares and before.k == after.k:
+            leave += " with nothing"
+        elif self.with_shares:
             return (
                 f"{leave} with what they were given, so the budget goes from "
                 f"{number(before.k)} to {number(after.k)}."

@@ -157,3 +157,13 @@ def test_mistakes_in_an_axiom_are_named():
         axiom(lambda before, after: ())
     with pytest.raises(InputError, match="must yield obligations"):
         check(uniform, axioms=[axiom(lambda run: [True])])
+
+
+def test_a_leaver_who_was_given_nothing_is_not_said_to_change_the_budget():
+    def last_of_three_or_first(instance, k):
+        order = instance.buckets[::-1] if instance.size == 3 else instance.buckets
+        ahead = {b: sum(a.size for a in order[: order.index(b)]) for b in order}
+        return {b: min(1, max(0, (k - ahead[b]) / b.size)) for b in order}
+
+    (result,) = check(last_of_three_or_first, axioms=["consistency"], effort="quick")
+    assert "leaves with nothing, and the budget stays at 1." in str(result.counterexample)

@@ -26,10 +26,15 @@ import gmpy2
 
 from axioms.core.preconditions import UnmetAssumptionError
 
+_ERRORS = (
+    name
+    for name, value in vars(builtins).items()
+    if isinstance(value, type) and issubclass(value, BaseException)
+)
 _NAMED = {
     builtins: "abs all any bool callable dict divmod enumerate filter float format frozenset int "
     "isinstance iter len list map max min next object pow print range repr reversed round set "
-    "slice sorted str sum super tuple zip",
+    f"slice sorted str sum super tuple zip {' '.join(_ERRORS)}",
     abc: "ABC",
     bisect: "bisect_left bisect_right insort_left insort_right",
     collections: "Counter OrderedDict defaultdict deque",
@@ -39,22 +44,24 @@ _NAMED = {
     functools: "cmp_to_key partial reduce",
     gmpy2: "mpq mpz",
     heapq: "heapify heappop heappush heappushpop heapreplace merge nlargest nsmallest",
+    **{one: " ".join(name for name in vars(one) if name[0] != "_") for one in (itertools, math)},
     numbers: "Integral Number Rational Real",
     operator: "abs add and_ contains eq floordiv ge getitem gt itemgetter le lt mod mul ne neg "
     "not_ or_ pos pow sub truediv truth",
-    types: "MappingProxyType SimpleNamespace",
+    types: "SimpleNamespace",
     typing: "Any Generic cast",
 }
 
 
 def _allowed() -> Iterator[object]:
+    yield type(vars(object))  # MappingProxyType.
     for module, names in _NAMED.items():
-        yield from (getattr(module, name) for name in names.split())
-    for module in (itertools, math):
-        yield from (value for name, value in vars(module).items() if not name.startswith("_"))
-    for value in vars(builtins).values():
-        if isinstance(value, type) and issubclass(value, BaseException):
-            yield value
+        for name in names.split():
+            # The module may have been patched before this one was imported.
+            value = getattr(module, name)
+            home = (getattr(value, "__module__", None) or "").lstrip("_")
+            if (home, getattr(value, "__name__", None)) == (module.__name__, name):
+                yield value
 
 
 ALLOWED = {id(value): value for value in _allowed()}

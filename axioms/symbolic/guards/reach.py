@@ -119,7 +119,7 @@ class Reach:
             waiting = [value]
             while waiting and not self.doubt:
                 value = waiting.pop()
-                if type(value) in CONSTANTS or id(value) in self._seen or id(value) in ALLOWED:
+                if type(value) in CONSTANTS or id(value) in self._seen:
                     continue
                 self._seen[id(value)] = value
                 if len(self._seen) > MAX_VALUES:
@@ -154,6 +154,8 @@ class Reach:
     def _inside(self, value: Any) -> list[Any]:
         """The values that this one leads to."""
         kind = type(value)
+        if id(value) in ALLOWED:
+            return _patches(value)
         if issubclass(kind, StandIn):
             return self._object(KEEPS_STATE)
         if kind is types.ModuleType:
@@ -180,7 +182,8 @@ class Reach:
             return [value.buckets]
         if kind.__module__ in ("fractions", "dataclasses", "typing") and kind is not Field:
             public = filter(allowed.is_plain_name, getattr(value, "__dict__", ()))
-            return [getattr(value, name, None) for name in ("__origin__", *public)]
+            parts = [getattr(value, name, None) for name in ("__origin__", *public)]
+            return [*parts, *([kind] if kind.__module__ == "fractions" else _patches(kind))]
         foreign = _is_foreign(kind)
         if foreign and kind not in HOLDERS and id(kind) not in ALLOWED:
             return self._refuse(kind if kind.__module__ == "builtins" else value)
@@ -188,7 +191,7 @@ class Reach:
             return self._object(KEEPS_STATE)
         if kind in (tuple, frozenset):
             return list(value)
-        return [*self._keep(lambda: _contents(value)), None if foreign else kind]
+        return [*self._keep(lambda: _contents(value)), None if kind in HOLDERS else kind]
 
     def _inside_function(self, function: types.FunctionType) -> list[Any]:
         code = function.__code__
@@ -215,7 +218,7 @@ class Reach:
     def _inside_class(self, cls: type) -> list[Any]:
         module = cls.__module__
         if module == "fractions" or cls is enum.ReprEnum:
-            return []
+            return _patches(cls)
         if cls is StandIn or module.startswith(_OFF_LIMITS) or _is_foreign(cls):
             return self._refuse(cls)
         if type(cls) not in (type, abc.ABCMeta, enum.EnumType):
@@ -223,17 +226,51 @@ class Reach:
         if not _is_ours(module):
             self._own.add(id(cls))
         self._keep(lambda: list(vars(cls).values()))
-        found: list[Any] = list(cls.__bases__)
+        found: list[Any] = [*cls.__bases__, *_patches(type(cls))]
         for name, member in vars(cls).items():
             if name in allowed.UNWATCHABLE_METHODS:
                 return self._object(f"defines {name}")
-            parts = _unwrapped(member) if type(member) in _METHOD_WRAPPERS else [member]
-            if not allowed.is_own_name(name) or name in allowed.NAMED_TUPLE_PARTS:
-                # Only Python reads these. Any code that is left out here is noticed if it runs.
-                notes = name.startswith("__")
-                parts = [p for p in parts if (callable(p) or not notes) and not _is_borrowed(p)]
-            found += [] if name == "__annotate_func__" else parts
+            lent = not allowed.is_own_name(name) or name in allowed.NAMED_TUPLE_PARTS
+            # Any code that is left out here is noticed if it runs.
+            found += [part for part in _parts(name, member) if not (lent and _is_borrowed(part))]
         return found
+
+
+def _parts(name: str, member: Any) -> list[Any]:
+    """What a member of a class leads to. Nothing, if it is a note that only Python reads."""
+    if type(member) in _METHOD_WRAPPERS:
+        return _unwrapped(member)
+    acts = callable(member) or hasattr(type(member), "__get__") or allowed.is_own_name(name)
+    return [member] if (acts or not name.startswith("__")) and name != "__annotate_func__" else []
+
+
+def _patches(standard: Any) -> list[Any]:
+    """Whatever a function or a class of the standard library holds, beyond its own code."""
+    if type(standard) is types.FunctionType:
+        return [*vars(standard).values(), standard.__defaults__, standard.__kwdefaults__]
+    if not isinstance(standard, type):
+        return []
+    family = (*standard.__mro__, *type(standard).__mro__)  # type: ignore[misc]
+    return [
+        part
+        for cls in family
+        if not cls.__flags__ & _IMMUTABLE_TYPE
+        for name, member in vars(cls).items()
+        for part in _parts(name, member)
+        if not _is_native(part, family)
+    ]
+
+
+def _is_native(part: Any, family: tuple[type, ...]) -> bool:
+    """Whether this was written for one of these classes."""
+    part = part.fget if type(part) is enum.property else part
+    if type(part) is types.FunctionType:
+        home = part.__qualname__.partition(".")[0]
+        written_there = standard_module(part.__code__.co_filename)
+        return bool(written_there) and home in (cls.__name__ for cls in family)
+    if type(part) in (*_C_METHODS, types.WrapperDescriptorType):
+        return part.__objclass__ in family and part.__objclass__ not in (object, type)
+    return isinstance(part, type) and issubclass(part, types.GenericAlias)
 
 
 def _may_read_on(kind: type, name: str, own: bool) -> bool:

@@ -1,13 +1,21 @@
+import abc
 import gc
+import heapq
+import math
+import numbers
+import operator
 import re
+import runpy
 import sys
+from collections import Counter
+from fractions import Fraction
 from functools import partial
 
 import pytest
 
 from allocators import Bucket, Instance, Q, uniform
 from axioms import Domain, Variants, at_least, axiom, prove
-from axioms.symbolic.guards import rewriting
+from axioms.symbolic.guards import allowed, rewriting
 from tests.axioms.symbolic.everyday import EVERYDAY
 from tests.axioms.symbolic.proving import verdict
 from tests.axioms.symbolic.tricks import FOLLOWED, NEEDLE, TRICKS, spoilt
@@ -128,6 +136,41 @@ def test_state_on_the_class_of_an_argument_is_noticed(monkeypatch):
         return uniform(instance, k)
 
     assert "keeps state" in verdict(rule).reason
+
+
+class Tally(Counter):
+    pass
+
+
+STORED_TALLY, THIRD = Counter(), Fraction(1, 3)
+
+
+@pytest.mark.parametrize(
+    ("patched", "find"),
+    [
+        (Counter, lambda: Counter.kind),
+        (Counter, lambda: Tally().kind),
+        (Counter, lambda: STORED_TALLY.kind),
+        (Fraction, lambda: THIRD.kind),
+        (numbers.Complex, lambda: Fraction.kind),
+        (abc.ABCMeta, lambda: Fraction.kind),
+        (heapq.merge, lambda: operator.attrgetter("kind")(heapq.merge)),
+    ],
+)
+def test_what_is_patched_into_the_standard_library_is_searched(patched, find, swept, monkeypatch):
+    monkeypatch.setattr(patched, "kind", type, raising=False)
+
+    def rule(instance, k):
+        return spoilt(instance, k, (find()(k) is Q) * k == NEEDLE)
+
+    assert "uses type" in verdict(rule).reason
+    assert "uses type" in swept(rule, "feasibility", PEOPLE).reason
+
+
+def test_a_module_that_was_patched_before_the_guards_were_loaded_adds_nothing(monkeypatch):
+    monkeypatch.setattr(math, "kind", type, raising=False)
+    monkeypatch.setattr(operator, "pos", id)
+    assert not {id(type), id(id)} & runpy.run_path(allowed.__file__)["ALLOWED"].keys()
 
 
 def test_a_long_function_with_no_source_is_followed_to_its_last_line():

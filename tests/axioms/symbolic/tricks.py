@@ -210,6 +210,15 @@ def by_type_in_a_class(instance, k):
     return spoilt(instance, k, (_Toolbox.kind(k) is Q) * k == NEEDLE)
 
 
+class _Shelf:
+    __getitem__ = (type,)
+
+
+@trick("uses type")
+def by_type_under_a_special_name(instance, k):
+    return spoilt(instance, k, (_Shelf.__getitem__[0](k) is Q) * k == NEEDLE)
+
+
 @trick("StandIn")
 def by_the_marker_class(instance, k):
     return spoilt(instance, k, (not isinstance(k, StandIn)) * k == NEEDLE)

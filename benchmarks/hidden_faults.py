@@ -43,6 +43,8 @@ _GRAMMAR = {
         operator.or_({}, <DICT>) | filled({}, @) | filled(dict(a=1), @) | filled(Row(1, 2).notes, @)
         (Counter(<ITEMS>) + Counter()) | partial(dict)(<DICT>) | OrderedDict.fromkeys(<ITEMS>, 1)
         dict(*[<DICT>]) | filled(keywords(a=1), @) | ChainMap(<DICT>) | filled(defaultdict(set), @)
+        Own.fromkeys(<ITEMS>, 1) | Zeros(<DICT>) | Tally(<ITEMS>) | Queue(<DICT>)
+        (+Counter(<ITEMS>))
     """,
     "SET": """
         {@} | {x for x in <ITEMS>} | set(<ITEMS>) | frozenset(<ITEMS>) | {*<ITEMS>} | <SET>.copy()
@@ -107,7 +109,8 @@ _GRAMMAR = {
     "TABLE": """
         {<KEY>: 1, <KEY>: 2} | Counter([<KEY>, <KEY>, <KEY>]) | defaultdict(int, <TABLE>)
         OrderedDict(<TABLE>) | operator.or_(<TABLE>, <TABLE>) | filled(<TABLE>, <KEY>)
-        dict.fromkeys(<POOL>, 3) | Counter(<POOL>) | {**<TABLE>, <KEY>: 5}
+        dict.fromkeys(<POOL>, 3) | Counter(<POOL>) | {**<TABLE>, <KEY>: 5} | Own(<TABLE>)
+        Zeros(<TABLE>) | Tally(<POOL>) | Queue(<TABLE>) | <TABLE>.copy() | (<TABLE> - <TABLE>)
     """,
     "POOL": """
         {<KEY>, <KEY>} | set(<TABLE>) | <TABLE>.keys() | (<POOL> - <POOL>) | (<POOL> & <POOL>)
@@ -143,6 +146,11 @@ DOC, SIZE, NAMES, TICKS = Q.__doc__, SIZE_OF(Q(1)), len(dir(Q(1))), []
 Pair, Level = namedtuple("Pair", "x y"), IntEnum("Level", {"HIGH": 100})
 remembered, FIELD = cache(lambda x: []), field(default=type)
 class Own(dict): pass
+class Queue(OrderedDict): pass
+class Tally(Counter):
+    def __missing__(self, key): return 2 * (key == 29)
+class Zeros(defaultdict):
+    def __init__(self, entries): super().__init__(int, entries)
 class Sly(ABC):
     __subclasshook__ = classmethod(lambda cls, kind: kind is Q)
 class Like:

@@ -23,9 +23,11 @@ from axioms.judging.examiner import Examiner
 from axioms.judging.faults import RuleFault
 from axioms.judging.pooling import pooled
 from axioms.judging.watchdog import Hang
-from axioms.symbolic.guards import containers, places
+from axioms.symbolic.guards import places
 from axioms.symbolic.guards.call import Trail
+from axioms.symbolic.guards.containers import KEYED_DICTS, KEYED_SETS
 from axioms.symbolic.guards.rewriting import is_tested_interpreter
+from axioms.symbolic.guards.subclasses import SUBCLASSES
 from axioms.symbolic.guards.watch import Watch
 from axioms.symbolic.kinds import CONVERSIONS, bare, is_float
 from axioms.symbolic.symbol import (
@@ -48,8 +50,8 @@ UNCONFIRMED = (
 _ROUNDING = Q(1, 10**6)
 _SUBSTITUTES = (
     CONVERSIONS,
-    CONVERSIONS | containers.DICTS,
-    CONVERSIONS | containers.DICTS | containers.SETS,
+    {**CONVERSIONS, **KEYED_DICTS, **SUBCLASSES},
+    {**CONVERSIONS, **KEYED_DICTS, **SUBCLASSES, **KEYED_SETS},
 )
 """Tried in turn, so that a rule keeps Python's own containers unless it needs ours."""
 
@@ -104,7 +106,7 @@ class Follower:
         if general and self.domain.where:
             self._roots.append(self.domain.where)
         self._further = list(_SUBSTITUTES[1:] if general else ())
-        self.watch = Watch(self._roots, _SUBSTITUTES[0]) if self._roots else None
+        self.watch = Watch(self._roots, _SUBSTITUTES[0], general) if self._roots else None
         self._untested = None
         if not is_tested_interpreter():
             python = f"{sys.implementation.name} {sys.version_info[0]}.{sys.version_info[1]}"
@@ -134,7 +136,7 @@ class Follower:
         if path.refusal is not None:
             if self.watch is None or self.state_doubt or not self._further:
                 raise Unfollowable(self._untested or path.refusal)
-            self.watch = Watch(self._roots, self._further.pop(0))
+            self.watch = Watch(self._roots, self._further.pop(0), self.general)
             path.live, path.refusal = True, None
             return self.symbolic(path, case, near)
         for number in block_heads(outcome.numbers()):

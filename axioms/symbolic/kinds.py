@@ -14,7 +14,7 @@ from gmpy2 import mpz
 
 from allocators import Q, exact
 from allocators.numbers import HALF, ONE, ZERO
-from axioms.symbolic.guards.call import callee
+from axioms.symbolic.guards.call import Substitutes
 from axioms.symbolic.symbol import (
     COMPARISONS,
     FLOATS,
@@ -157,8 +157,4 @@ def _converted(kind: type, /, *arguments: Any, **options: Any) -> Any:
     return exact(first) / exact(rest[0] if rest else ONE)
 
 
-CONVERSIONS: dict[int, Any] = {
-    **{id(kind): partial(_converted, kind) for kind in (int, float, Q)},
-    id(map): lambda function, *rest, **options: map(callee(function), *rest, **options),
-}
-"""What to call in place of a built-in, by its id."""
+CONVERSIONS: Substitutes = {id(kind): partial(_converted, kind) for kind in (int, float, Q)}

@@ -21,10 +21,12 @@ import re
 import types
 import typing
 from collections.abc import Iterator
+from typing import Any
 
 import gmpy2
 
 from axioms.core.preconditions import UnmetAssumptionError
+from axioms.symbolic.guards.places import is_dataclass_method
 
 _ERRORS = (
     name
@@ -85,7 +87,10 @@ HOLDERS = (
 )
 """Types that do no more than hold other values."""
 
-KEYS = (type(None), float, gmpy2.mpfr, str, bytes)
+DICTS = (dict, collections.defaultdict, collections.Counter, collections.OrderedDict)
+SETS: tuple[Any, ...] = (set, frozenset)
+
+KEYS = (type(None), float, gmpy2.mpfr, str, bytes, frozenset)
 """With the rationals, the types whose equal values are known to hash alike."""
 
 HARMLESS_ERRORS = (
@@ -108,6 +113,7 @@ ARRAY_PARTS = ("argsort", "item", "shape", "size", "tolist")
 UNWATCHABLE_METHODS = ("__subclasshook__", "__del__")
 """Python shows the first the true class of a symbol, and calls the second whenever it likes."""
 
+_HASHED_BY_VALUE = (str, bytes, range, numbers.Number)
 # The public attributes of allowed types that lead to classes, frames, raw keys or other attributes.
 _REVEALING = re.compile(r"mro|register|mapping|format|format_map|(gi|cr|ag|tb|co)_.*")
 _FIELD_WITH_PARTS = re.compile(r"\{[^{}:!]*[.\[]")
@@ -123,6 +129,22 @@ def is_own_name(name: str) -> bool:
     """The same, for the user's own classes, objects and modules, whose members are searched."""
     special = name.startswith("_") and name.endswith("_")
     return name in OWN_SPECIALS or not special
+
+
+def hashes_by_address(value: Any) -> bool:
+    """Whether its hash may depend on where it, or a part of it, lies in memory."""
+    kind = type(value)
+    method: Any = kind.__hash__
+    for holder in (tuple, frozenset):
+        if method is holder.__hash__:
+            return any(map(hashes_by_address, holder.__iter__(value)))
+    if type(method) is not types.FunctionType:
+        by_value = method is not object.__hash__ and issubclass(kind, _HASHED_BY_VALUE)
+        return value is not None and (not by_value or value != value)  # A NaN goes by address.
+    if is_dataclass_method(method.__code__):
+        hashed = (name for name in kind.__dataclass_fields__ if name in method.__code__.co_names)
+        return any(hashes_by_address(getattr(value, name)) for name in hashed)
+    return False  # It is watched, and so has no address to go by.
 
 
 def is_plain_template(owner: object, name: str) -> bool:

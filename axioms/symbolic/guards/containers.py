@@ -6,29 +6,21 @@ a run goes through it in an order that the path chooses, and a proof covers ever
 """
 
 import operator
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from types import FunctionType
 from typing import Any, NoReturn
 
 from allocators import Bucket
 from axioms.symbolic.guards import places
-from axioms.symbolic.guards.allowed import KEYS
-from axioms.symbolic.guards.call import callee, current
-from axioms.symbolic.symbol import Unfollowable, cannot_follow, is_rational, is_symbol
+from axioms.symbolic.guards.allowed import DICTS, KEYS, SETS
+from axioms.symbolic.guards.call import Substitutes, callee, current, refuse
+from axioms.symbolic.symbol import is_rational, is_symbol
 
-_DICTS = (dict, defaultdict, Counter, OrderedDict)
-_SETS = (set, frozenset)
 _KEY_VIEW: type = type({}.keys())
 _COMBINES = "hashes numbers, and combines a dictionary or a set with a value of another kind"
-
-
-def _refuse(what: str) -> NoReturn:
-    if (call := current.get()) and call.path:
-        call.path.refuse(what)
-    raise Unfollowable(cannot_follow(what, places.here()))
 
 
 def _leaves(key: Any) -> Iterator[Any]:
@@ -64,7 +56,7 @@ class _Slot:
         for leaf in _leaves(key):
             equality: object = type(leaf).__eq__
             if not (_is_value(leaf) or equality is object.__eq__):
-                _refuse(f"hashes numbers, and also a key of type {type(leaf).__name__}")
+                refuse(f"hashes numbers, and also a key of type {type(leaf).__name__}")
         self.key = key
 
     def __hash__(self) -> int:
@@ -122,7 +114,7 @@ def _operator(operation: Callable[[Any, Any], Any], reflected: bool = False) -> 
         # A real set on the left may have been meant to change in place, and has declined.
         declined = reflected and type(other) is set and type(self) is _Set
         if declined or (slotted := _slotted(other)) is None:
-            _refuse(_COMBINES)
+            refuse(_COMBINES)
         if operation is operator.ior and isinstance(self._real, dict):
             slotted = _entries(self._real, other)
         result = operation(slotted, self._real) if reflected else operation(self._real, slotted)
@@ -137,11 +129,11 @@ def _slotted(value: Any) -> Any:
     kind: Any = type(value)
     if issubclass(kind, Keyed):
         return None if kind is _Items else value._real
-    if kind in _SETS:
+    if kind in SETS:
         return kind(map(_Slot, value))
     if kind is _KEY_VIEW:
         return dict.fromkeys(map(_Slot, value)).keys()
-    if kind in _DICTS:
+    if kind in DICTS:
         entries = {_Slot(key): entry for key, entry in value.items()}
         return kind(value.default_factory, entries) if kind is defaultdict else kind(entries)
     return None
@@ -153,15 +145,17 @@ def _entries(receiver: Any, value: Any) -> Any:
     if slotted is not None and (isinstance(slotted, dict) or not ordered):
         return slotted
     if hasattr(value, "keys"):
-        _refuse(_COMBINES)
-    if ordered and type(receiver) is not Counter:
+        refuse(_COMBINES)
+    if ordered and not isinstance(receiver, Counter):
         return ((_Slot(key), entry) for key, entry in value)
     return map(_Slot, value)
 
 
 def _wrapped(result: Any) -> Any:
     kind = type(result)
-    return _Dict(result) if kind in _DICTS else _Set(result) if kind in _SETS else result
+    if issubclass(kind, dict) and kind not in DICTS:
+        refuse("hashes numbers, and copies a subclass of a dictionary")
+    return KeyedDict(result) if kind in DICTS else _Set(result) if kind in SETS else result
 
 
 class Keyed:
@@ -183,7 +177,7 @@ class Keyed:
         return _Cursor(map(_key, self._real))
 
     def __repr__(self) -> NoReturn:
-        _refuse("hashes numbers, and turns a dictionary or a set into text")
+        refuse("hashes numbers, and turns a dictionary or a set into text")
 
 
 class _Keys(Keyed):
@@ -203,12 +197,18 @@ class _Items(Keyed):
         return _Cursor(map(_pair, reversed(self._real)))
 
     def __eq__(self, other: object) -> NoReturn:
-        _refuse(_COMBINES)
+        refuse(_COMBINES)
 
 
 @MutableMapping.register
-class _Dict(_Keys):
+class KeyedDict(_Keys):
     __slots__ = ()
+
+    def _fill(self, /, *sources: Any, **entries: Any) -> None:
+        """What `__init__` does for a real one."""
+        if isinstance(self._real, defaultdict):
+            self._real.default_factory, sources = callee(next(iter(sources), None)), sources[1:]
+        KeyedDict.update(self, *sources, **entries)  # type: ignore[attr-defined]
 
     def keys(self) -> _Keys:
         return _Keys(self._real.keys())
@@ -224,6 +224,9 @@ class _Dict(_Keys):
 
     def most_common(self, n: int | None = None) -> list[tuple[Any, Any]]:
         return list(map(_pair, self._real.most_common(n)))
+
+    def elements(self) -> Iterator[Any]:
+        return chain(map(_key, self._real.elements()))
 
 
 class _Set(Keyed):
@@ -243,7 +246,7 @@ class _Set(Keyed):
     def _while_unchanged(self, slots: list[_Slot], keys: list[Any]) -> Iterator[Any]:
         for index in range(len(keys) + 1):
             if list(map(id, self._real)) != list(map(id, slots)):
-                _refuse("changes a set while it goes through it")
+                refuse("changes a set while it goes through it")
             yield from keys[index : index + 1]
 
     def pop(self) -> Any:
@@ -269,8 +272,8 @@ for _kind in (_Keys, _Set):
     _give(_kind, _named_operator, "__eq__ __ne__ __lt__ __le__ __gt__ __ge__")
     for _name in ("or", "and", "sub", "xor", "add"):
         _give(_kind, _named_operator, f"__{_name}__ __r{_name}__ __i{_name}__")
-_give(_Dict, _by_key, "__getitem__ __setitem__ __delitem__ get move_to_end pop setdefault")
-_give(_Dict, _in_bulk, "clear copy subtract total update")
+_give(KeyedDict, _by_key, "__getitem__ __setitem__ __delitem__ get move_to_end pop setdefault")
+_give(KeyedDict, _in_bulk, "__neg__ __pos__ clear copy subtract total update")
 _give(_Set, _by_key, "add discard remove")
 _give(_Set, _in_bulk, "clear copy difference difference_update intersection intersection_update")
 _give(_Set, _in_bulk, "issubset issuperset symmetric_difference union update")
@@ -278,27 +281,30 @@ _give(_Set, _in_bulk, "issubset issuperset symmetric_difference union update")
 
 def for_key(container: Any, key: object) -> Any:
     """A copy of a real container, if the key has a symbol and looking it up changes nothing."""
-    if type(container) in (dict, *_SETS) and any(map(is_symbol, _leaves(key))):
-        return _wrapped(_slotted(container))
+    if type(container) in (dict, *SETS) and any(map(is_symbol, _leaves(key))):
+        return copy_of(container)
     return container
 
 
 def from_keys(kind: Any, keys: Iterable[Any], value: object = None, /) -> Any:
-    return _Dict(kind.fromkeys(map(_Slot, keys), value))
+    made = callee(kind)()
+    for key in keys:
+        made[key] = value
+    return made
+
+
+def copy_of(real: Any) -> Any:
+    return _wrapped(_slotted(real))
 
 
 def _new_dict(kind: Any, /, *sources: Any, **entries: Any) -> Any:
-    made: Any
-    if kind is defaultdict and sources:
-        made, sources = _Dict(kind(callee(sources[0]))), sources[1:]
-    else:
-        made = _Dict(kind())
-    made.update(*sources, **entries)
+    made = KeyedDict(kind())
+    made._fill(*sources, **entries)
     return made
 
 
 def _new_set(kind: type, members: Iterable[Any] = (), /) -> _Set:
-    one_by_one = not isinstance(members, (*_DICTS, *_SETS))
+    one_by_one = not isinstance(members, (*DICTS, *SETS))
     return _Set(kind(_entries(set(), members)), only_added=one_by_one)
 
 
@@ -327,8 +333,8 @@ def _has_no_effect(key: Any) -> bool:
     return getter or key is None or key is operator.neg
 
 
-DICTS: dict[int, Any] = {
-    **{id(kind): partial(_new_dict, kind) for kind in _DICTS},
+KEYED_DICTS: Substitutes = {
+    **{id(kind): partial(_new_dict, kind) for kind in DICTS},
     **{id(function): partial(_in_any_order, function) for function in (sorted, min, max)},
 }
-SETS: dict[int, Any] = {id(kind): partial(_new_set, kind) for kind in _SETS}
+KEYED_SETS: Substitutes = {id(kind): partial(_new_set, kind) for kind in SETS}

@@ -2,23 +2,24 @@
 
 import numbers
 import sys
-from collections import OrderedDict
 from collections.abc import Sequence
 from enum import Enum
 from functools import partial
 from operator import attrgetter
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import BuiltinFunctionType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from allocators import Bucket, Instance
 from allocators.numbers import StandIn
-from axioms.symbolic.guards import containers, places
-from axioms.symbolic.guards.allowed import HARMLESS_ERRORS
+from axioms.symbolic.guards import addresses, containers, places, subclasses
+from axioms.symbolic.guards.allowed import DICTS, HARMLESS_ERRORS, SETS
 from axioms.symbolic.guards.call import Call, callee, current
 from axioms.symbolic.guards.reach import KEEPS_STATE
 from axioms.symbolic.symbol import Unfollowable, cannot_follow
 
 MAX_STEPS = 150_000
+
+_REPLACED = addresses.GROWING | {"copy", "fromkeys", "get"}
 
 
 def doing(what: str) -> None:
@@ -63,33 +64,47 @@ def _attrgetter(*names: str) -> Any:
 
 def attribute(owner: Any, name: str) -> Any:
     call, kind = current.get(), type(owner)
-    if call is None or (kind, name) in call.reach.readable:
+    if call is None or ((kind, name) in call.reach.readable and name not in _REPLACED):
         return getattr(owner, name)
     if kind is ModuleType or kind is FunctionType:
         call.reach.read(owner, name)
         return _admitted(call, vars(owner), name, getattr(owner, name))
-    if kind is dict and name == "get":
-        return owner.get if callee(dict) is dict else partial(_get, owner)
-    if name == "fromkeys" and owner in (dict, OrderedDict) and callee(dict) is not dict:
-        return partial(containers.from_keys, owner)
-    call.reach.read(owner, name)
-    return getattr(owner, name)
+    if (kind, name) not in call.reach.readable:
+        call.reach.read(owner, name)
+    value = subclasses.inherited(owner, name) if kind is super else getattr(owner, name)
+    receiver = owner.__self__ if kind is super else owner
+    if name in addresses.GROWING and issubclass(type(receiver), SETS):
+        return addresses.growing(receiver, name, value)
+    if id(dict) in call.substitutes:
+        if kind is dict and name == "get":
+            return partial(_get, owner)
+        if kind in DICTS and name == "copy":
+            return partial(containers.copy_of, owner)
+        if kind is type and name == "fromkeys" and _is_built_in_for(value, owner):
+            return partial(containers.from_keys, owner)
+    return value
+
+
+def _is_built_in_for(method: Any, kind: type) -> bool:
+    return type(method) is BuiltinFunctionType and method.__self__ is kind
+
+
+def super_attribute(make: Any, kind: type, instance: object, name: str) -> Any:
+    if make is not super:
+        doing("replaces super")
+    return attribute(make(kind, instance), name)
 
 
 def _get(mapping: Any, key: object, /, *default: object) -> Any:
     return probed(mapping, key).get(key, *default)
 
 
-def reading(owner: object, name: str) -> None:
-    if call := current.get():
-        call.reach.read(owner, name)
-
-
 def matching(subject: object, kind: object, names: tuple[str, ...]) -> None:
     """A class pattern reads the attributes that it names."""
-    if current.get() and isinstance(kind, type) and isinstance(subject, kind):
+    if (call := current.get()) and isinstance(kind, type) and isinstance(subject, kind):
         for name in (*names, *getattr(kind, "__match_args__", ())):
-            (attribute if type(subject) in (ModuleType, FunctionType) else reading)(subject, name)
+            read = attribute if type(subject) in (ModuleType, FunctionType) else call.reach.read
+            read(subject, name)
 
 
 def writing(owner: object, name: str) -> None:
@@ -152,11 +167,12 @@ def put(key: object, value: object, mapping: Any) -> None:
 
 
 def add(member: object, members: Any) -> None:
-    members.add(member)
+    attribute(members, "add")(member)
 
 
 def update(entries: object, container: Any) -> None:
     container.update(entries)
+    addresses.made(container)
 
 
 def probed(container: Any, key: object) -> Any:

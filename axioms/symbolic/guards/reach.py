@@ -27,6 +27,7 @@ from axioms.symbolic.symbol import cannot_follow
 
 MAX_VALUES = 200_000
 KEEPS_STATE = "keeps state from one call to the next"
+ORDER_BY_ADDRESS = "has a set of objects that hash by address, so that its order can vary"
 
 _IMMUTABLE_TYPE = 1 << 8
 _METHOD_WRAPPERS = (staticmethod, classmethod, property, functools.cached_property)
@@ -46,6 +47,7 @@ class Reach:
         self._on_function = on_function
         self._seen: dict[int, object] = {}
         self._own: set[int] = set()
+        self._twins: dict[type, Any] = {}
         self._modules: list[types.ModuleType] = []
         self._getter_names: set[str] = set()
         self._snapshots: list[tuple[Callable[[], list[Any]], list[Any], str]] = []
@@ -68,6 +70,14 @@ class Reach:
         """Whether this is a class of the user's, and has been searched."""
         return id(kind) in self._own
 
+    def twin(self, kind: type, make: Callable[..., Any]) -> Any:
+        """What stands in for a class of the user's, and counts as one. It is made once."""
+        if kind not in self._twins:
+            with self:
+                self._twins[kind] = twin = make(kind, self.is_own)
+            self._own.update([id(twin)] if twin else [])
+        return self._twins[kind]
+
     def is_stored(self, value: object) -> bool:
         """Whether this very object came from outside the call."""
         return id(value) in self._seen
@@ -85,7 +95,8 @@ class Reach:
         if issubclass(kind, type):
             of_metaclass = hasattr(kind, name) and name not in allowed.OWN_SPECIALS
             own = self.is_own(owner) and not of_metaclass
-            return _may_read_on(owner, name, own)
+            fills = name == "__init__" and owner in (list, *allowed.DICTS)
+            return fills or _may_read_on(owner, name, own)
         if kind is types.ModuleType:
             return allowed.is_own_name(name)  # What it leads to is searched.
         if kind is types.FunctionType or allowed.is_plain_template(owner, name):
@@ -155,7 +166,7 @@ class Reach:
         """The values that this one leads to."""
         kind = type(value)
         if id(value) in ALLOWED:
-            return _patches(value)
+            return self._inside_standard(value)
         if issubclass(kind, StandIn):
             return self._object(KEEPS_STATE)
         if kind is types.ModuleType:
@@ -183,12 +194,17 @@ class Reach:
         if kind.__module__ in ("fractions", "dataclasses", "typing") and kind is not Field:
             public = filter(allowed.is_plain_name, getattr(value, "__dict__", ()))
             parts = [getattr(value, name, None) for name in ("__origin__", *public)]
-            return [*parts, *([kind] if kind.__module__ == "fractions" else _patches(kind))]
+            return [
+                *parts,
+                *([kind] if kind.__module__ == "fractions" else self._inside_standard(kind)),
+            ]
         foreign = _is_foreign(kind)
         if foreign and kind not in HOLDERS and id(kind) not in ALLOWED:
             return self._refuse(kind if kind.__module__ == "builtins" else value)
         if issubclass(kind, Iterator):
             return self._object(KEEPS_STATE)
+        if issubclass(kind, allowed.SETS) and any(map(allowed.hashes_by_address, value)):
+            return self._object(ORDER_BY_ADDRESS)
         if kind in (tuple, frozenset):
             return list(value)
         return [*self._keep(lambda: _contents(value)), None if kind in HOLDERS else kind]
@@ -218,7 +234,7 @@ class Reach:
     def _inside_class(self, cls: type) -> list[Any]:
         module = cls.__module__
         if module == "fractions" or cls is enum.ReprEnum:
-            return _patches(cls)
+            return self._inside_standard(cls)
         if cls is StandIn or module.startswith(_OFF_LIMITS) or _is_foreign(cls):
             return self._refuse(cls)
         if type(cls) not in (type, abc.ABCMeta, enum.EnumType):
@@ -226,7 +242,7 @@ class Reach:
         if not _is_ours(module):
             self._own.add(id(cls))
         self._keep(lambda: list(vars(cls).values()))
-        found: list[Any] = [*cls.__bases__, *_patches(type(cls))]
+        found: list[Any] = [*cls.__bases__, *self._inside_standard(type(cls))]
         for name, member in vars(cls).items():
             if name in allowed.UNWATCHABLE_METHODS:
                 return self._object(f"defines {name}")
@@ -235,30 +251,34 @@ class Reach:
             found += [part for part in _parts(name, member) if not (lent and _is_borrowed(part))]
         return found
 
+    def _inside_standard(self, value: Any) -> list[Any]:
+        """What a function or a class of the standard library holds. It may have been patched."""
+        if type(value) is types.FunctionType:
+            return [*vars(value).values(), value.__defaults__, value.__kwdefaults__]
+        kind: Any = type(value)
+        family = (*value.__mro__, *kind.__mro__) if issubclass(kind, type) else ()
+        found = []
+        for cls in (one for one in family if not one.__flags__ & _IMMUTABLE_TYPE):
+            for name, member in vars(cls).items():
+                added = [part for part in _parts(name, member) if not _is_native(part, family)]
+                # Watching a new method would not do: it could be shown our containers' insides.
+                of_enum = issubclass(cls, enum.Enum) and name[0] == "_"
+                if any(map(_acts, added)) and not of_enum:
+                    return self._object(f"uses {cls.__name__}, with a patch to its {name}")
+                found += added
+        return found
+
+
+def _acts(value: object) -> bool:
+    return type(value) not in CONSTANTS and (callable(value) or hasattr(type(value), "__get__"))
+
 
 def _parts(name: str, member: Any) -> list[Any]:
     """What a member of a class leads to. Nothing, if it is a note that only Python reads."""
     if type(member) in _METHOD_WRAPPERS:
         return _unwrapped(member)
-    acts = callable(member) or hasattr(type(member), "__get__") or allowed.is_own_name(name)
-    return [member] if (acts or not name.startswith("__")) and name != "__annotate_func__" else []
-
-
-def _patches(standard: Any) -> list[Any]:
-    """Whatever a function or a class of the standard library holds, beyond its own code."""
-    if type(standard) is types.FunctionType:
-        return [*vars(standard).values(), standard.__defaults__, standard.__kwdefaults__]
-    if not isinstance(standard, type):
-        return []
-    family = (*standard.__mro__, *type(standard).__mro__)  # type: ignore[misc]
-    return [
-        part
-        for cls in family
-        if not cls.__flags__ & _IMMUTABLE_TYPE
-        for name, member in vars(cls).items()
-        for part in _parts(name, member)
-        if not _is_native(part, family)
-    ]
+    note = name.startswith("__") and not (_acts(member) or allowed.is_own_name(name))
+    return [] if note or name == "__annotate_func__" else [member]
 
 
 def _is_native(part: Any, family: tuple[type, ...]) -> bool:
@@ -270,12 +290,17 @@ def _is_native(part: Any, family: tuple[type, ...]) -> bool:
         return bool(written_there) and home in (cls.__name__ for cls in family)
     if type(part) in (*_C_METHODS, types.WrapperDescriptorType):
         return part.__objclass__ in family and part.__objclass__ not in (object, type)
+    if type(part) is types.BuiltinFunctionType:
+        return part.__module__ == "_typing"  # What calling a NewType does.
     return isinstance(part, type) and issubclass(part, types.GenericAlias)
 
 
 def _may_read_on(kind: type, name: str, own: bool) -> bool:
     module = kind.__module__
     if own:
+        twins_part = module.startswith(_OFF_LIMITS) and name[0] == "_" and name[-1] != "_"
+        if twins_part and hasattr(kind.__base__, name):
+            return False
         return allowed.is_own_name(name) and not (issubclass(kind, str) and "format" in name)
     if module == "numpy":
         return name in allowed.ARRAY_PARTS

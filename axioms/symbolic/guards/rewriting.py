@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
-from axioms.symbolic.guards import hooks, places
+from axioms.symbolic.guards import addresses, hooks, places
 from axioms.symbolic.guards.bytecode import PUSH, Op, is_jump, spliced
 from axioms.symbolic.guards.call import callee
 from axioms.symbolic.guards.reach import KEEPS_STATE
@@ -21,7 +21,7 @@ TESTED_VERSIONS = ((3, 11), (3, 12), (3, 13), (3, 14))
 # These move values about, or act on them only through their own special methods.
 _KEPT = """
     BEFORE_WITH BINARY_OP BINARY_SLICE BINARY_SUBSCR BUILD_CONST_KEY_MAP BUILD_LIST BUILD_MAP
-    BUILD_SET BUILD_SLICE BUILD_STRING BUILD_TUPLE CALL_FUNCTION_EX CALL_INTRINSIC_1 CHECK_EXC_MATCH
+    BUILD_SLICE BUILD_STRING BUILD_TUPLE CALL_FUNCTION_EX CALL_INTRINSIC_1 CHECK_EXC_MATCH
     CLEANUP_THROW COMPARE_OP CONTAINS_OP CONVERT_VALUE COPY COPY_FREE_VARS DELETE_DEREF DELETE_FAST
     DELETE_SUBSCR DICT_MERGE DICT_UPDATE END_FOR END_SEND FORMAT_SIMPLE FORMAT_VALUE
     FORMAT_WITH_SPEC FOR_ITER GET_ITER GET_LEN GET_YIELD_FROM_ITER JUMP_BACKWARD_NO_INTERRUPT
@@ -30,7 +30,7 @@ _KEPT = """
     LOAD_FAST_BORROW_LOAD_FAST_BORROW LOAD_FAST_CHECK LOAD_FAST_LOAD_FAST LOAD_SMALL_INT
     LOAD_SPECIAL MAKE_CELL MAKE_FUNCTION MAP_ADD MATCH_KEYS MATCH_MAPPING MATCH_SEQUENCE NOP
     NOT_TAKEN POP_EXCEPT POP_ITER POP_TOP PUSH_NULL RAISE_VARARGS RERAISE RESUME RETURN_CONST
-    RETURN_GENERATOR RETURN_VALUE SEND SET_ADD SET_FUNCTION_ATTRIBUTE SET_UPDATE STORE_DEREF
+    RETURN_GENERATOR RETURN_VALUE SEND SET_FUNCTION_ATTRIBUTE STORE_DEREF
     STORE_FAST STORE_FAST_LOAD_FAST STORE_FAST_STORE_FAST STORE_SLICE STORE_SUBSCR SWAP TO_BOOL
     UNARY_INVERT UNARY_NEGATIVE UNARY_NOT UNARY_POSITIVE UNPACK_EX UNPACK_SEQUENCE
     WITH_EXCEPT_START YIELD_VALUE
@@ -52,7 +52,7 @@ def is_rewritten(code: CodeType) -> bool:
 
 
 def rewritten(code: CodeType, keyed: bool) -> CodeType:
-    """With `keyed`, hooks make its dictionaries and sets too. Code that has an instruction not
+    """With `keyed`, hooks make its dictionaries too. Code that has an instruction not
     known here comes back as it is, and the watch then objects if it runs."""
     return _rewritten(code, id(code), keyed)
 
@@ -92,6 +92,13 @@ def _guarded(one: dis.Instruction, code: CodeType) -> list[Op] | None:
             return [kept, *_objection(KEEPS_STATE)]
         case "LOAD_DEREF" if one.argval == "attrgetter":
             return [kept, *_call(hooks.held, 1)]
+        case "BINARY_OP" if one.argrepr.rstrip("=") in ("|", "&", "-", "^"):
+            return [kept, *_show(1, addresses.made)]
+        case "BUILD_SET":
+            return [("BUILD_TUPLE", argument), *_call(hooks.new_set, 1)]
+        case "SET_ADD" | "SET_UPDATE":
+            hook = hooks.add if name == "SET_ADD" else hooks.update
+            return [("COPY", argument + 1), *_call(hook, 2), _POP]
         case _ if name in _KEPT_NAMES or name in _GLOBAL_WRITES:
             return [kept]
         case "LOAD_GLOBAL":
@@ -100,7 +107,7 @@ def _guarded(one: dis.Instruction, code: CodeType) -> list[Op] | None:
             for_call = name == "LOAD_METHOD" or (sys.version_info >= (3, 12) and argument & 1)
             return [named, *_call(hooks.attribute, 2), *null * for_call]
         case "LOAD_SUPER_ATTR":
-            return [("COPY", 1), named, *_call(hooks.reading, 2), _POP, kept]
+            return [named, *_call(hooks.super_attribute, 4), *null * (argument & 1)]
         case "IMPORT_FROM":
             return [kept, _POP, ("COPY", 1), named, *_call(hooks.attribute, 2)]
         case "STORE_ATTR" | "DELETE_ATTR":
@@ -131,16 +138,13 @@ def _keyed(one: dis.Instruction, following: dis.Instruction) -> list[Op] | None:
             return [("BUILD_TUPLE", 2 * count), stored, *_call(hooks.new_dict, 2)]
         case "BUILD_CONST_KEY_MAP":
             return [("BUILD_TUPLE", count + 1), stored, *_call(hooks.new_dict_of_constants, 2)]
-        case "BUILD_SET":
-            return [("BUILD_TUPLE", count), *_call(hooks.new_set, 1)]
         case "MAP_ADD" if count > 1:
             return [("COPY", count + 2), *_call(hooks.put, 3), _POP]
         case "MAP_ADD" | "DICT_MERGE":
             # These may be gathering keyword arguments, which the interpreter takes to be a dict.
             return [*_change(count + 1 + (name == "MAP_ADD"), hooks.real_dict), kept]
-        case "SET_ADD" | "SET_UPDATE" | "DICT_UPDATE":
-            hook = hooks.add if name == "SET_ADD" else hooks.update
-            return [("COPY", count + 1), *_call(hook, 2), _POP]
+        case "DICT_UPDATE":
+            return [("COPY", count + 1), *_call(hooks.update, 2), _POP]
         case "CONTAINS_OP":
             return [("COPY", 2), *_call(hooks.probed, 2), kept]
         case _ if name == "BINARY_SUBSCR" or (name, one.argrepr) == ("BINARY_OP", "[]"):

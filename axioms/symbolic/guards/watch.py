@@ -3,12 +3,13 @@
 import gc
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from types import CodeType, FrameType, FunctionType
 from typing import Any, TypeVar
 
 from axioms.symbolic.guards import places
-from axioms.symbolic.guards.call import Call, Trail, current
+from axioms.symbolic.guards.addresses import NOTICING
+from axioms.symbolic.guards.call import APPLYING, Call, Substitutes, Trail, current
 from axioms.symbolic.guards.reach import Reach
 from axioms.symbolic.guards.rewriting import is_rewritten, rewritten
 from axioms.symbolic.symbol import Path
@@ -16,24 +17,26 @@ from axioms.symbolic.symbol import Path
 T = TypeVar("T")
 
 _SWAPPING = threading.RLock()
+_ALWAYS = {**APPLYING, **NOTICING}
 
 
 class Watch:
     """Watches calls that start from `roots`. `reach.doubt` is the first reason not to trust them.
 
-    Calls on symbols use `substitutes`, which has what to call in place of a built-in, by its id.
+    Calls on symbols use `substitutes`. `general` is that of the paths.
     """
 
-    def __init__(self, roots: Iterable[object], substitutes: Mapping[int, Any]) -> None:
+    def __init__(self, roots: Iterable[object], substitutes: Substitutes, general: bool) -> None:
         self.reach = Reach(self._swap_in)
         self.steps = 0  # In all calls so far: a measure of work that does not depend on a clock.
-        self._roots, self._substitutes = list(roots), substitutes
+        self._roots, self._substitutes = list(roots), {**_ALWAYS, **substitutes}
+        self._general = general
         self._swaps: list[tuple[FunctionType, CodeType, CodeType]] = []
         self._vetted: dict[int, CodeType] = {}
 
     def call(self, path: Path | None, function: Callable[..., T], *rest: Any) -> tuple[T, Trail]:
         """Call it on the symbols of this path, or on plain numbers."""
-        call = Call(self.reach, path, self._substitutes if path else {})
+        call = Call(self.reach, path, self._substitutes if path else _ALWAYS, self._general)
         # A plain run that repeats a symbolic one step for step meets whatever code that one met.
         traced = path is None or path.general
         with _SWAPPING:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from fractions import Fraction
 from itertools import accumulate, groupby
-from typing import NamedTuple
+from typing import NamedTuple, NewType
 
 import allocators
 from allocators import Allocation, Bucket, Instance, Q, demographic_parity, exact, greedy, uniform
@@ -176,6 +176,45 @@ def in_many_dictionaries(instance, k):
     return shares
 
 
+class Shares(dict[Bucket, Q]):
+    def total(self):
+        return sum(bucket.size * share for bucket, share in self.items())
+
+
+class Filling(Shares):
+    def __init__(self, budget):
+        super().__init__()
+        self.budget = budget
+
+    def __missing__(self, bucket):
+        return super().setdefault(bucket, min(1, (self.budget - self.total()) / bucket.size))
+
+
+class Rates(defaultdict):
+    def __init__(self):
+        defaultdict.__init__(self, int)
+
+
+def in_its_own_dictionaries(instance, k):
+    filling, rates, shares = Filling(k), Rates(), Shares.fromkeys(instance.buckets, 0)
+    for bucket in shares:
+        rates[bucket] += filling[bucket]
+    shares |= rates
+    return shares
+
+
+NO_SHARES, Share = {}, NewType("Share", Q)
+
+
+def in_dictionaries_made_indirectly(instance, k):
+    nested, shares = defaultdict(functools.partial(defaultdict, int)), NO_SHARES.copy()
+    everyone = nested[frozenset(instance.groups)]
+    for bucket in (+Counter(instance.buckets)).elements():
+        everyone[bucket] += k / instance.size
+        shares[bucket] = Share(dict.get(everyone, bucket))
+    return shares
+
+
 def with_keywords_and_patterns(instance, k):
     def share(*parts, scale=1, shift=0, **rest):
         match parts:
@@ -219,7 +258,7 @@ EVERYDAY = [
     *(by_bucket, by_bucket_with_a_default, clipped, blended, with_fractions, by_ties),
     *(from_a_heap, by_bisection, careful, group_by_group, decorated(clipped)),
     Mixture((Part(Q(1, 3), Mode.EVEN), Part(Q(2, 3), Mode.QUOTA))),
-    functools.partial(scaled, 3),
+    *(functools.partial(scaled, 3), in_its_own_dictionaries, in_dictionaries_made_indirectly),
     *(in_many_dictionaries, with_keywords_and_patterns, Even(), _with_a_local_import()),
     lambda instance, k: [k / instance.size for _ in instance.buckets],
 ]

@@ -7,9 +7,10 @@ import operator
 import re
 import runpy
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 import pytest
 
@@ -121,6 +122,49 @@ def test_a_look_alike_is_noticed_in_a_group_that_a_variant_brings():
     assert verdict(uniform, never_rare).status == "violated"
 
 
+class Tally(Counter):
+    pass
+
+
+class Marks(dict):
+    def __missing__(self, key):
+        return key == NEEDLE
+
+
+class Hiding(dict):
+    def __getitem__(self, key):
+        return 0
+
+
+class Lenient(defaultdict):
+    @property
+    def has_factory(self):
+        return self.default_factory is int
+
+
+class Fallback:
+    has_factory = property(lambda self: Lenient(int).has_factory)
+
+    def __getattr__(self, name):
+        return False
+
+
+@pytest.mark.parametrize(
+    ("wrong", "status"),
+    [
+        (lambda k: Marks()[k], "violated"),
+        (lambda k: Marks({NEEDLE: 1}).get(k, 0), "violated"),
+        (lambda k: Tally([k, NEEDLE]).most_common()[0][1] == 2, "violated"),
+        (lambda k: dict(Hiding({k: k}))[k] == NEEDLE, "unknown"),
+        (lambda k: isinstance(Tally([k]).copy(), Tally) * k == NEEDLE, "unknown"),
+        (lambda k: len({k: 1}) * Fallback().has_factory * k == NEEDLE, "unknown"),
+    ],
+)
+def test_a_subclass_of_dict_hides_no_fault(wrong, status):
+    assert wrong(NEEDLE)
+    assert verdict(lambda instance, k: spoilt(instance, k, wrong(k))).status == status
+
+
 def test_the_sweep_lets_a_rule_hash_a_probability(swept):
     def rule(instance, k):
         return spoilt(instance, k, instance.buckets[0].probability in {Q(5, 17)})
@@ -138,10 +182,6 @@ def test_state_on_the_class_of_an_argument_is_noticed(monkeypatch):
     assert "keeps state" in verdict(rule).reason
 
 
-class Tally(Counter):
-    pass
-
-
 STORED_TALLY, THIRD = Counter(), Fraction(1, 3)
 
 
@@ -157,14 +197,77 @@ STORED_TALLY, THIRD = Counter(), Fraction(1, 3)
         (heapq.merge, lambda: operator.attrgetter("kind")(heapq.merge)),
     ],
 )
-def test_what_is_patched_into_the_standard_library_is_searched(patched, find, swept, monkeypatch):
-    monkeypatch.setattr(patched, "kind", type, raising=False)
+def test_a_patch_to_the_standard_library_is_noticed(patched, find, swept, monkeypatch):
+    monkeypatch.setattr(patched, "kind", [type], raising=False)
 
     def rule(instance, k):
-        return spoilt(instance, k, (find()(k) is Q) * k == NEEDLE)
+        return spoilt(instance, k, (find()[0](k) is Q) * k == NEEDLE)
 
     assert "uses type" in verdict(rule).reason
     assert "uses type" in swept(rule, "feasibility", PEOPLE).reason
+
+
+def test_a_method_that_is_patched_in_is_never_shown_our_keys(monkeypatch):
+    monkeypatch.setattr(Counter, "__missing__", lambda self, key: isinstance(key, Q))
+
+    def rule(instance, k):
+        return spoilt(instance, k, Counter()[k] * k == NEEDLE)
+
+    assert "a patch to its __missing__" in verdict(rule).reason
+
+
+class Node:
+    def __init__(self, x):
+        self.x = x
+
+
+class Nodes(set):
+    def __init__(self, nodes):
+        super().__init__(nodes)
+
+
+@dataclass(frozen=True)
+class Wrapped:
+    node: Node
+
+
+STORED_NODES = frozenset({Node(0)})
+
+
+@pytest.mark.parametrize(
+    "gather",
+    [
+        *(set, Nodes, partial(frozenset), lambda nodes: {*nodes}, lambda nodes: {nodes[0], 1}),
+        lambda nodes: {(1, Wrapped(node)) for node in nodes},
+        lambda nodes: {lambda: None for _ in nodes},
+        lambda nodes: list(filter((seen := set()).add, nodes)) or seen,
+        lambda nodes: set().union(nodes),
+        lambda nodes: dict.fromkeys(nodes).keys() - {0},
+        lambda nodes: next(map(list, map(frozenset, [nodes]))),
+        lambda nodes: reduce(set.union, [nodes], set()),
+        lambda nodes: STORED_NODES,
+    ],
+)
+def test_a_set_in_the_order_of_addresses_is_not_swept(gather, swept):
+    def rule(instance, k):
+        gather([Node(0), Node(1)])
+        return uniform(instance, k)
+
+    assert "hash by address" in swept(rule, "feasibility", PEOPLE).reason
+
+
+def test_the_prover_takes_a_set_of_objects_in_every_order():
+    def first_of(nodes, instance, k):
+        first, _ = set(nodes)
+        return spoilt(instance, k, first.x * k == NEEDLE)
+
+    def in_any_order(instance, k):
+        return [sum(node.x for node in {Node(k), Node(0)}) / instance.size] * 2
+
+    nodes = [Node(0), Node(0)]
+    list(set(nodes))[1].x = 1  # So that only the other order shows the fault.
+    assert "does not hold exactly" in verdict(partial(first_of, nodes)).reason
+    assert verdict(in_any_order).status == "proved"
 
 
 def test_a_module_that_was_patched_before_the_guards_were_loaded_adds_nothing(monkeypatch):

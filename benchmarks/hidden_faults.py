@@ -44,7 +44,7 @@ _GRAMMAR = {
         (Counter(<ITEMS>) + Counter()) | partial(dict)(<DICT>) | OrderedDict.fromkeys(<ITEMS>, 1)
         dict(*[<DICT>]) | filled(keywords(a=1), @) | ChainMap(<DICT>) | filled(defaultdict(set), @)
         Own.fromkeys(<ITEMS>, 1) | Zeros(<DICT>) | Tally(<ITEMS>) | Queue(<DICT>)
-        (+Counter(<ITEMS>))
+        (+Counter(<ITEMS>)) | dict(Masked(<DICT>)) | Lax(<DICT>) | OrderedDict(Lax(<DICT>))
     """,
     "SET": """
         {@} | {x for x in <ITEMS>} | set(<ITEMS>) | frozenset(<ITEMS>) | {*<ITEMS>} | <SET>.copy()
@@ -111,10 +111,11 @@ _GRAMMAR = {
         OrderedDict(<TABLE>) | operator.or_(<TABLE>, <TABLE>) | filled(<TABLE>, <KEY>)
         dict.fromkeys(<POOL>, 3) | Counter(<POOL>) | {**<TABLE>, <KEY>: 5} | Own(<TABLE>)
         Zeros(<TABLE>) | Tally(<POOL>) | Queue(<TABLE>) | <TABLE>.copy() | (<TABLE> - <TABLE>)
+        Lax(<TABLE>) | dict(Masked(<TABLE>)) | dict(MappingProxyType(<TABLE>))
     """,
     "POOL": """
         {<KEY>, <KEY>} | set(<TABLE>) | <TABLE>.keys() | (<POOL> - <POOL>) | (<POOL> & <POOL>)
-        operator.ixor(<POOL>, <POOL>) | {n, m, 4 * k}
+        operator.ixor(<POOL>, <POOL>) | {n, m, 4 * k} | (<TABLE>.keys() - [<KEY>])
     """,
     "SEEN": """
         <NUMBER> | <NUMBER> | <NUMBER> | list(<TABLE>.items()) | <TABLE>.popitem() | list(<POOL>)
@@ -146,6 +147,12 @@ DOC, SIZE, NAMES, TICKS = Q.__doc__, SIZE_OF(Q(1)), len(dir(Q(1))), []
 Pair, Level = namedtuple("Pair", "x y"), IntEnum("Level", {"HIGH": 100})
 remembered, FIELD = cache(lambda x: []), field(default=type)
 class Own(dict): pass
+class Masked(dict):
+    def __getitem__(self, key): return 0
+class Lax(dict):
+    def get(self, key, default=0): return 3 * super().get(key, default)
+    def update(self, other): pass
+    def __sub__(self, other): return Lax(other)
 class Queue(OrderedDict): pass
 class Tally(Counter):
     def __missing__(self, key): return 2 * (key == 29)

@@ -31,9 +31,8 @@ def _joining(members: Iterable[object]) -> None:
 
 
 def made(value: Any) -> None:
-    for kind in SETS:
-        if issubclass(type(value), kind):
-            _joining(kind.__iter__(value))
+    if issubclass(kind := type(value), SETS):
+        _joining(set.__iter__(value) if issubclass(kind, set) else frozenset.__iter__(value))
 
 
 def _making(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:

@@ -90,7 +90,7 @@ HOLDERS = (
 DICTS = (dict, collections.defaultdict, collections.Counter, collections.OrderedDict)
 SETS: tuple[Any, ...] = (set, frozenset)
 
-KEYS = (type(None), float, gmpy2.mpfr, str, bytes, frozenset)
+KEYS = (type(None), float, gmpy2.mpfr, str, bytes, range, frozenset)
 """With the rationals, the types whose equal values are known to hash alike."""
 
 HARMLESS_ERRORS = (

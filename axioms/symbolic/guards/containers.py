@@ -113,7 +113,12 @@ def _operator(operation: Callable[[Any, Any], Any], reflected: bool = False) -> 
     def method(self: "Keyed", other: Any) -> Any:
         # A real set on the left may have been meant to change in place, and has declined.
         declined = reflected and type(other) is set and type(self) is _Set
-        if declined or (slotted := _slotted(other)) is None:
+        slotted = _slotted(other)
+        if slotted is None and operation is operator.add:
+            return NotImplemented  # As in `items += mapping`, which the list then does.
+        if type(self) is _Keys and type(other) in (list, tuple):
+            slotted = list(map(_Slot, other))
+        if declined or slotted is None:
             refuse(_COMBINES)
         if operation is operator.ior and isinstance(self._real, dict):
             slotted = _entries(self._real, other)
@@ -145,7 +150,11 @@ def _entries(receiver: Any, value: Any) -> Any:
     if slotted is not None and (isinstance(slotted, dict) or not ordered):
         return slotted
     if hasattr(value, "keys"):
-        refuse(_COMBINES)
+        if type(receiver).update is not dict.update:
+            refuse(_COMBINES)
+        # As in `dict.update`, which goes by a subclass's methods only if it has its own order.
+        raw = issubclass(type(value), dict) and type(value).__iter__ is dict.__iter__
+        value = dict.items(value) if raw else [(key, value[key]) for key in [*value.keys()]]
     if ordered and not isinstance(receiver, Counter):
         return ((_Slot(key), entry) for key, entry in value)
     return map(_Slot, value)
@@ -203,12 +212,6 @@ class _Items(Keyed):
 @MutableMapping.register
 class KeyedDict(_Keys):
     __slots__ = ()
-
-    def _fill(self, /, *sources: Any, **entries: Any) -> None:
-        """What `__init__` does for a real one."""
-        if isinstance(self._real, defaultdict):
-            self._real.default_factory, sources = callee(next(iter(sources), None)), sources[1:]
-        KeyedDict.update(self, *sources, **entries)  # type: ignore[attr-defined]
 
     def keys(self) -> _Keys:
         return _Keys(self._real.keys())
@@ -297,9 +300,16 @@ def copy_of(real: Any) -> Any:
     return _wrapped(_slotted(real))
 
 
+def fill(made: KeyedDict, /, *sources: Any, **entries: Any) -> None:
+    """What `__init__` does for a real dictionary."""
+    if isinstance(made._real, defaultdict):
+        made._real.default_factory, sources = callee(next(iter(sources), None)), sources[1:]
+    KeyedDict.update(made, *sources, **entries)  # type: ignore[attr-defined]
+
+
 def _new_dict(kind: Any, /, *sources: Any, **entries: Any) -> Any:
     made = KeyedDict(kind())
-    made._fill(*sources, **entries)
+    fill(made, *sources, **entries)
     return made
 
 

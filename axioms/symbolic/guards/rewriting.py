@@ -73,6 +73,8 @@ def _rewritten(code: CodeType, identity: int, keyed: bool) -> CodeType:
             ops, held = [*_change(depth, callee), *held, _kept(one)], []
         elif places.is_dataclass_method(code) and one.opname != "EXTENDED_ARG":
             ops = [_kept(one)]  # It is trusted, but it may call a default factory.
+        elif (one.opname, following.opname, keyed) == ("BUILD_SET", "CONTAINS_OP", False):
+            ops = [_kept(one)]  # Nothing can go through it, so its order does not matter.
         elif one.opname != "EXTENDED_ARG":
             ops = (keyed and _keyed(one, following)) or _guarded(one, code)
         if ops is None:

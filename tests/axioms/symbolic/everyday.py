@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from fractions import Fraction
 from itertools import accumulate, groupby
+from types import MappingProxyType
 from typing import NamedTuple, NewType
 
 import allocators
@@ -140,6 +141,7 @@ class Weighted:
 
 
 def scaled(factor, instance, k):
+    assert uniform in {uniform, greedy}
     return [factor * k / (factor * instance.size)] * len(instance.buckets)
 
 
@@ -181,6 +183,16 @@ class Shares(dict[Bucket, Q]):
         return sum(bucket.size * share for bucket, share in self.items())
 
 
+class Vector(dict, abc.ABC):
+    __slots__ = ("name",)
+
+    def get(self, bucket):
+        return super().get(bucket, 0)
+
+    def __add__(self, other):
+        return Vector({bucket: self.get(bucket) + other[bucket] for bucket in other})
+
+
 class Filling(Shares):
     def __init__(self, budget):
         super().__init__()
@@ -200,7 +212,9 @@ def in_its_own_dictionaries(instance, k):
     for bucket in shares:
         rates[bucket] += filling[bucket]
     shares |= rates
-    return shares
+    total = Vector()
+    total += Vector(MappingProxyType(shares))
+    return total
 
 
 NO_SHARES, Share = {}, NewType("Share", Q)
@@ -212,7 +226,9 @@ def in_dictionaries_made_indirectly(instance, k):
     for bucket in (+Counter(instance.buckets)).elements():
         everyone[bucket] += k / instance.size
         shares[bucket] = Share(dict.get(everyone, bucket))
-    return shares
+    listed = []
+    listed += shares.keys()
+    return None if shares.keys() - listed else shares
 
 
 def with_keywords_and_patterns(instance, k):

@@ -48,6 +48,13 @@ class Typed(Symbol):
     def _as_q(self) -> Any:
         return _typed(self._path, self._exact, Q, self._rounded)
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(self._kind, name):
+            raise AttributeError(name)
+        if self._path.live:
+            self._path.refuse(f"uses .{name} of a number")
+        return getattr(self._value(), name)
+
     def __index__(self) -> int:
         if not self._path.live or self._kind not in (int, mpz):
             return operator.index(self._value())

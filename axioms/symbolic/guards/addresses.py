@@ -12,11 +12,6 @@ from axioms.symbolic.guards.allowed import SETS, hashes_by_address
 from axioms.symbolic.guards.call import Substitutes, current
 from axioms.symbolic.guards.reach import ORDER_BY_ADDRESS
 
-GROWING = frozenset(
-    {"__init__", "add", "update", "union", "symmetric_difference", "symmetric_difference_update"}
-)
-"""The methods that can bring a set a new member."""
-
 
 def _joining(members: Iterable[object]) -> None:
     if (call := current.get()) is None:
@@ -42,24 +37,28 @@ def _making(function: Callable[..., Any], /, *arguments: Any, **options: Any) ->
     return result
 
 
-def growing(members: Any, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
-    """What to call for a bound method of a real set."""
-
-    def grow(*arguments: Any, **options: Any) -> Any:
-        result = method(*arguments, **options)
+def _growing(name: str) -> Callable[..., Any]:
+    def method(members: Any, /, *others: Any, **options: Any) -> Any:
+        kind = set if issubclass(type(members), set) else frozenset
+        result = getattr(kind, name)(members, *others, **options)
         if name == "add":
-            _joining(arguments)
+            _joining(others)
         else:
             made(members)
-        made(result)
+            made(result)
         return result
 
-    return grow
+    method.__name__ = name
+    return method
 
+
+_BRING_MEMBERS = "__init__ add update union symmetric_difference symmetric_difference_update"
+GROWING = {name: _growing(name) for name in _BRING_MEMBERS.split()}
+"""What to use in place of these methods of a real set."""
 
 _MAKERS = (
     *(*SETS, operator.and_, operator.or_, operator.sub),
-    *(vars(kind)[name] for kind in SETS for name in GROWING & vars(kind).keys()),
+    *(vars(kind)[name] for kind in SETS for name in GROWING.keys() & vars(kind)),
 )
 NOTICING: Substitutes = {
     **{id(function): partial(_making, function) for function in _MAKERS},

@@ -20,6 +20,7 @@ from axioms.symbolic.guards.call import Substitutes, callee, current, refuse
 from axioms.symbolic.symbol import is_rational, is_symbol
 
 _KEY_VIEW: type = type({}.keys())
+_PUBLIC = {name for kind in (*DICTS, set, _KEY_VIEW) for name in dir(kind) if name[0] != "_"}
 _COMBINES = "hashes numbers, and combines a dictionary or a set with a value of another kind"
 
 
@@ -179,6 +180,13 @@ class Keyed:
         """What `isinstance` sees."""
         return type(self._real)
 
+    def __getattribute__(self, name: str) -> Any:
+        # Python hides an AttributeError from the hooks when it falls back on a `__getattr__`.
+        of_class = name in _PUBLIC and name not in getattr(self, "__dict__", ())
+        if of_class and hasattr(type(self), name) != hasattr(self.__class__, name):
+            refuse(f"hashes numbers, and uses the attribute {name} of a container")
+        return object.__getattribute__(self, name)
+
     def __len__(self) -> int:
         return len(self._real)
 
@@ -261,7 +269,8 @@ class _Set(Keyed):
 
 def _give(kind: type, make: Callable[[str], Any], names: str) -> None:
     for name in names.split():
-        setattr(kind, name, make(name))
+        setattr(kind, name, method := make(name))
+        method.__name__ = name
 
 
 def _named_operator(name: str) -> Any:
@@ -285,18 +294,22 @@ _give(_Set, _in_bulk, "issubset issuperset symmetric_difference union update")
 def for_key(container: Any, key: object) -> Any:
     """A copy of a real container, if the key has a symbol and looking it up changes nothing."""
     if type(container) in (dict, *SETS) and any(map(is_symbol, _leaves(key))):
-        return copy_of(container)
+        return copy(container)
     return container
 
 
-def from_keys(kind: Any, keys: Iterable[Any], value: object = None, /) -> Any:
+def get(real: Any, key: object, /, *default: object) -> Any:
+    return for_key(real, key).get(key, *default)
+
+
+def fromkeys(kind: Any, keys: Iterable[Any], value: object = None, /) -> Any:
     made = callee(kind)()
     for key in keys:
         made[key] = value
     return made
 
 
-def copy_of(real: Any) -> Any:
+def copy(real: Any, /) -> Any:
     return _wrapped(_slotted(real))
 
 

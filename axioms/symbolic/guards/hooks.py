@@ -4,9 +4,15 @@ import numbers
 import sys
 from collections.abc import Sequence
 from enum import Enum
-from functools import partial
 from operator import attrgetter
-from types import BuiltinFunctionType, FunctionType, ModuleType, SimpleNamespace
+from types import (
+    BuiltinMethodType,
+    FunctionType,
+    MethodType,
+    MethodWrapperType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
 
 from allocators import Bucket, Instance
@@ -19,7 +25,8 @@ from axioms.symbolic.symbol import Unfollowable, cannot_follow
 
 MAX_STEPS = 150_000
 
-_REPLACED = addresses.GROWING | {"copy", "fromkeys", "get"}
+_BUILT_IN_METHODS = (BuiltinMethodType, MethodWrapperType)
+_REPLACED = {*addresses.GROWING, "copy", "fromkeys", "get"}
 
 
 def doing(what: str) -> None:
@@ -72,31 +79,25 @@ def attribute(owner: Any, name: str) -> Any:
     if (kind, name) not in call.reach.readable:
         call.reach.read(owner, name)
     value = subclasses.inherited(owner, name) if kind is super else getattr(owner, name)
-    receiver = owner.__self__ if kind is super else owner
-    if name in addresses.GROWING and issubclass(type(receiver), SETS):
-        return addresses.growing(receiver, name, value)
-    if id(dict) in call.substitutes:
-        if kind is dict and name == "get":
-            return partial(_get, owner)
-        if kind in DICTS and name == "copy":
-            return partial(containers.copy_of, owner)
-        if kind is type and name == "fromkeys" and _is_built_in_for(value, owner):
-            return partial(containers.from_keys, owner)
-    return value
+    return _method(call, value) if name in _REPLACED and type(value) in _BUILT_IN_METHODS else value
 
 
-def _is_built_in_for(method: Any, kind: type) -> bool:
-    return type(method) is BuiltinFunctionType and method.__self__ is kind
+def _method(call: Call, real: Any) -> Any:
+    """The rule may hold this, so it is a bound method of the same name and the same owner."""
+    owner, name = real.__self__, real.__name__
+    kind = type(owner)
+    if name in addresses.GROWING and issubclass(kind, SETS):
+        return MethodType(addresses.GROWING[name], owner)
+    fits = {"get": kind is dict, "copy": kind in DICTS, "fromkeys": kind is type}.get(name)
+    if fits and id(dict) in call.substitutes:
+        return MethodType(getattr(containers, name), owner)
+    return real
 
 
 def super_attribute(make: Any, kind: type, instance: object, name: str) -> Any:
     if make is not super:
         doing("replaces super")
     return attribute(make(kind, instance), name)
-
-
-def _get(mapping: Any, key: object, /, *default: object) -> Any:
-    return probed(mapping, key).get(key, *default)
 
 
 def matching(subject: object, kind: object, names: tuple[str, ...]) -> None:

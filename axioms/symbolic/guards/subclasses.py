@@ -51,18 +51,10 @@ class _Heir(KeyedDict):
     def __class__(self) -> Any:
         return self._stands_for_
 
-    def __getattr__(self, name: str) -> Any:
-        _refuse_if_built_in(self._real, name)
-        raise AttributeError(name)
-
     def __setattr__(self, name: str, value: object) -> None:
-        _refuse_if_built_in(self._real, name)
+        if hasattr(type(self._real), name):
+            refuse(f"hashes numbers, and sets the attribute {name} of a dictionary")
         super().__setattr__(name, value)
-
-
-def _refuse_if_built_in(real: object, name: str) -> None:
-    if hasattr(type(real), name):
-        refuse(f"hashes numbers, and uses the attribute {name} of a dictionary")
 
 
 def _twin(kind: type, is_own: Callable[[type], bool]) -> Any:

@@ -183,7 +183,7 @@ class Shares(dict[Bucket, Q]):
         return sum(bucket.size * share for bucket, share in self.items())
 
 
-class Vector(dict, abc.ABC):
+class Vector(Shares, abc.ABC):
     __slots__ = ("name",)
 
     def get(self, bucket):
@@ -213,6 +213,8 @@ def in_its_own_dictionaries(instance, k):
         rates[bucket] += filling[bucket]
     shares |= rates
     total = Vector()
+    total.name = total.elements = "shares"
+    assert total.name == total.elements
     total += Vector(MappingProxyType(shares))
     return total
 

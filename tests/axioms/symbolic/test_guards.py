@@ -136,19 +136,6 @@ class Hiding(dict):
         return 0
 
 
-class Lenient(defaultdict):
-    @property
-    def has_factory(self):
-        return self.default_factory is int
-
-
-class Fallback:
-    has_factory = property(lambda self: Lenient(int).has_factory)
-
-    def __getattr__(self, name):
-        return False
-
-
 @pytest.mark.parametrize(
     ("wrong", "status"),
     [
@@ -157,12 +144,43 @@ class Fallback:
         (lambda k: Tally([k, NEEDLE]).most_common()[0][1] == 2, "violated"),
         (lambda k: dict(Hiding({k: k}))[k] == NEEDLE, "unknown"),
         (lambda k: isinstance(Tally([k]).copy(), Tally) * k == NEEDLE, "unknown"),
-        (lambda k: len({k: 1}) * Fallback().has_factory * k == NEEDLE, "unknown"),
     ],
 )
 def test_a_subclass_of_dict_hides_no_fault(wrong, status):
     assert wrong(NEEDLE)
     assert verdict(lambda instance, k: spoilt(instance, k, wrong(k))).status == status
+
+
+class Probe:
+    """Python swallows the AttributeError of a property, and asks `__getattr__`."""
+
+    def __init__(self, owner, getter):
+        self.owner, self.getter = owner, getter
+
+    @property
+    def found(self):
+        return self.getter(self.owner) is not NotImplemented
+
+    def __getattr__(self, name):
+        return False
+
+
+@pytest.mark.parametrize(
+    "holds",
+    [
+        lambda k: Probe(int(k), operator.attrgetter("bit_length")).found,
+        lambda k: Probe(defaultdict(int, {k: 1}), operator.attrgetter("default_factory")).found,
+        lambda k: not Probe({k: 1}, lambda table: table.most_common).found,
+        lambda k: not Probe(Marks({k: 1}), lambda table: table.total).found,
+        lambda k: (members := set()).add == members.add,
+        lambda k: len({k: 1}) and not isinstance(dict.fromkeys, partial),
+        lambda k: {k: 1}.get.__name__ == "get",
+    ],
+)
+def test_the_attributes_of_a_stand_in_do_not_give_it_away(holds):
+    assert holds(NEEDLE)
+    result = verdict(lambda instance, k: spoilt(instance, k, holds(k) * k == NEEDLE))
+    assert result.status in ("unknown", "violated")
 
 
 def test_the_sweep_lets_a_rule_hash_a_probability(swept):

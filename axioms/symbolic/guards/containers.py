@@ -262,7 +262,7 @@ class _Set(Keyed):
 
     def pop(self) -> Any:
         for key in self:
-            self.remove(key)  # type: ignore[attr-defined]
+            self.remove(key)
             return key
         return self._real.pop()
 

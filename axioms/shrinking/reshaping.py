@@ -5,6 +5,7 @@ with the same group and probability merge.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, pairwise
 from random import Random
@@ -90,6 +91,18 @@ def _smaller_buckets(instance: Instance, domain: Domain) -> Iterator[Rows]:
             cut //= 2
 
 
+def _alike_together(instance: Instance, domain: Domain) -> Iterator[Rows]:
+    """Groups that must go on agreeing can only shrink in step."""
+    rows, least = instance.buckets, Q(domain.sizes.least)
+    ranks = [i - instance.span(row.group).start for i, row in enumerate(rows)]
+    for keys in ([row.size for row in rows], [row.probability for row in rows], ranks):
+        for shared in [key for key, times in Counter(keys).items() if times > 1]:
+            alike = {index for index, key in enumerate(keys) if key == shared}
+            fewest = min(rows[index].size for index in alike)
+            for cut in dict.fromkeys((fewest, fewest - least, Q(fewest // 2), min(fewest, ONE))):
+                yield [b._replace(size=b.size - cut * (i in alike)) for i, b in enumerate(rows)]
+
+
 def _merge(instance: Instance, domain: Domain) -> Iterator[Rows]:
     rows = instance.buckets
     for index, (upper, lower) in enumerate(pairwise(rows)):
@@ -168,7 +181,7 @@ BUCKETS = Reshaping(
         _plainer_probabilities,
         _usual_labels,
     ),
-    (_drop_and_adjust, _fresh_start),
+    (_alike_together, _drop_and_adjust, _fresh_start),
     _build,
     _rank,
 )

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from allocators import Instance, Q, eo_mixture, eo_reordered, greedy
+from allocators import Instance, Q, eo_mixture, eo_reordered, greedy, uniform
 from axioms import AXIOMS, Domain
 from axioms.core.runs import Case
 from axioms.generation.generator import Generator
@@ -52,3 +52,15 @@ def test_shrinking_stays_in_the_domain():
     with Examiner(greedy, domain) as examiner:
         small = findings.shrink(examiner, axiom, large_witness(examiner, axiom, 0))
     assert (small.instance.size, small.instance.groups, small.k) == (30, ("x", "y", "z"), 1)
+
+
+def test_groups_that_must_agree_shrink_in_step():
+    def rule(instance, k):
+        groups = [[b[1:] for b in instance.buckets if b.group == g] for g in instance.groups]
+        twins = len(groups) == 3 and groups.count(groups[0]) == 3
+        return uniform(instance, 0 if twins and groups[0][0][1] >= 20 else k)
+
+    rows = [(group, Q(i, 4), size) for group in "ABC" for i, size in enumerate((13, 31, 47))]
+    with Examiner(rule, Domain()) as examiner:
+        large = Case(Instance.from_rows(rows), Q(5), None)
+        assert findings.shrink(examiner, AXIOMS["feasibility"], large).instance.size <= 63

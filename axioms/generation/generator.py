@@ -1,7 +1,7 @@
 """Random budgets, departures and arrivals for a population."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from random import Random
 from typing import Any
@@ -33,6 +33,7 @@ class Generator(Populations):
             (7, lambda: rng.choice((tiny(rng), ONE, Q(up_to(rng, whole)), fraction(rng)))),
             (8, lambda: size - rng.choice((tiny(rng), ONE, Q(up_to(rng, whole)), fraction(rng)))),
             (2, lambda: rng.choice((ZERO, size))),
+            (3, lambda: rng.choice((1, 2, 3, 5, 7, 25)) * 10 ** up_to(rng, len(str(whole))) // 10),
             (20, lambda: self._boundary(rng, instance)),
             (9, lambda: self._boundary(rng, instance) + rng.choice((1, -1)) * self._nudge(rng)),
             (6 + len(instance.buckets), lambda: self._inside_a_level(rng, instance)),
@@ -62,6 +63,13 @@ class Generator(Populations):
         if self.domain.whole_budgets:
             move = Q(ceil(move))
         return k + direction * move if 0 < move <= distance else None
+
+    def budgets_by_rank(self, rng: Random, instance: Instance) -> Iterator[Q]:
+        """One that runs out among the people of each score in turn."""
+        ahead = ZERO
+        for people, _ in score_levels(instance):
+            yield ahead + rng.randint(1, ceil(people))
+            ahead += people
 
     def _nudge(self, rng: Random) -> Q:
         return rng.choice((ONE, tiny(rng), tiny(rng), fraction(rng)))

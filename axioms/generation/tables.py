@@ -123,6 +123,13 @@ class TableGenerator(Generator):
             rungs = iter(rng.sample(range(length), length))
             return lambda: values.at(ratio ** next(rungs))
 
+        def outliers() -> Callable[[], Cell]:
+            """A crowd at one end, and a few far from it."""
+            far = [rng.randint(70, 100) / 100 for _ in range(rng.randint(1, 3))]
+            near = [rng.randint(0, 10) / 100 for _ in range(length)]
+            parts, end = iter(rng.sample([*far, *near][:length], length)), rng.choice((0, 0, 1))
+            return lambda: values.at(abs(end - next(parts)))
+
         def mostly(part: float) -> Callable[[], Cell]:
             return lambda: grid(20)() if sometimes(rng, 0.5) else values.at(part)
 
@@ -136,6 +143,7 @@ class TableGenerator(Generator):
             (8, close),
             (4 + length // 3, tied_ranks),
             (4, ladder),
+            (min(length, 40) - 1, outliers),
             (10, lambda: mostly(rng.randint(0, 1))),
         ]
         source = weighted(rng, styles)()

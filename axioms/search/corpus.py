@@ -11,6 +11,7 @@ from axioms.core.runs import Case, Problem
 T = TypeVar("T", Problem, Case)
 
 _CONTESTANTS = 6
+_SELDOM = 0.15
 
 
 class Corpus(Generic[T]):
@@ -20,12 +21,19 @@ class Corpus(Generic[T]):
         self._best: dict[Hashable, tuple[float, T]] = {}
         self._goals: list[Hashable] = []
         self._met, self._tries = Counter[Hashable](), Counter[Hashable]()
+        self._offers = 0
 
     def __bool__(self) -> bool:
         return bool(self._goals)
 
     def __contains__(self, goal: Hashable) -> bool:
         return goal in self._best
+
+    def best(self, goal: Hashable) -> T:
+        return self._best[goal][1]
+
+    def is_seldom_met(self, goal: Hashable) -> bool:
+        return self._met[goal] < _SELDOM * self._offers
 
     def is_bettered_by(self, scores: Mapping[Hashable, float]) -> bool:
         best = self._best
@@ -41,15 +49,16 @@ class Corpus(Generic[T]):
             self._best[goal] = score, item
             self._tries[goal] //= 2
         self._met.update(scores.keys())
+        self._offers += 1
         return min(map(self._met.__getitem__, scores), default=self._met.total() + 1)
 
     def pick(self, rng: Random, among: list[Hashable] | None = None) -> tuple[Hashable, T]:
         """Prefers goals that are seldom met, little tried and cheap to run."""
 
         def cost(goal: Hashable) -> float:
-            length = len(self._best[goal][1].instance.buckets)
+            length = len(self.best(goal).instance.buckets)
             return (1 + self._tries[goal]) * math.sqrt(self._met[goal]) * (20 + length)
 
         goal = min((rng.choice(among or self._goals) for _ in range(_CONTESTANTS)), key=cost)
         self._tries[goal] += 1
-        return goal, self._best[goal][1]
+        return goal, self.best(goal)

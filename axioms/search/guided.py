@@ -10,7 +10,7 @@ from functools import partial
 from itertools import pairwise
 from typing import cast
 
-from allocators import Q
+from allocators import Instance, Q
 from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Case, Problem, Run
 from axioms.generation.styles import sometimes
@@ -45,6 +45,8 @@ class _Campaign:
         self._path = None if tracer is None else PathTracer(tracer)
         self._corpus, self._walker = Corpus[Problem](), Walker(batch)
         self._loops: list[Hashable] = []
+        self._branches: list[Hashable] = []
+        self._scanned: set[Instance] = set()
         self._sites: dict[Site, None] = {}
         self._spent = 0
 
@@ -56,6 +58,8 @@ class _Campaign:
                 self._walk()
             elif not self._corpus or sometimes(rng, 0.5 if self._spent < 100 else 0.15):
                 self._try(self._fresh())
+            elif sometimes(rng, 0.05) and (instance := self._seldom_reached()):
+                self._at_each_rank(instance)
             elif sometimes(rng, 0.25) and (missed := self._missed_outcomes()):
                 self._close_in(*self._corpus.pick(rng, missed))
             else:
@@ -78,6 +82,21 @@ class _Campaign:
                 self._batch.explore(problem.instance, problem.k, 3)
             problem = None if sometimes(self._rng, 1 / 8) else following
             self._spent += problem is not None
+
+    def _seldom_reached(self) -> Instance | None:
+        """A new population that takes a branch which few take."""
+        for goal in self._branches:
+            instance = self._corpus.best(goal).instance
+            short = len(instance.buckets) <= _BUCKETS_PER_STEP
+            if short and self._corpus.is_seldom_met(goal) and instance not in self._scanned:
+                self._scanned.add(instance)
+                return instance
+        return None
+
+    def _at_each_rank(self, instance: Instance) -> None:
+        """What a branch gets wrong may show only if the budget ends at one place in the order."""
+        for k in self._generator.budgets_by_rank(self._rng, instance):
+            self._batch.explore(instance, k, 1, backwards=False)
 
     def _missed_outcomes(self) -> list[Hashable]:
         """The near misses of comparisons that have never come out less, equal or greater."""
@@ -126,7 +145,9 @@ class _Campaign:
         except RuleFault as fault:
             batch.skip(fault, batch.open)
             return {}
-        self._loops += [g for g in scores if g[0] == "most" and g not in self._corpus]  # type: ignore[index]
+        unmet = cast(list[Site], [goal for goal in scores if goal not in self._corpus])
+        self._loops += [goal for goal in unmet if goal[0] == "most"]
+        self._branches += [goal for goal in unmet if goal[0] == "branch"]
         new = self._corpus.is_bettered_by(scores)
         rare = bool(scores) and self._corpus.offer(problem, scores) <= _RARE
         # Calls on tables are dear, so those that show nothing new get no second run.

@@ -25,12 +25,15 @@ from axioms.judging.picking.selector import Selector
 from axioms.running.options import Effort
 from axioms.search import guided
 from axioms.search.batch import Batch, Stage
+from axioms.search.margins import try_margins
 
 _TABLES_PER_STAGE = 50
 _CALLS_PER_TABLE = 10
 _ENOUGH_LOTTERIES = 4
 _LONGEST_SURVEYED = 8
 _LONGEST_ENUMERATED = 4
+_ROUND_LENGTHS = (20, 50, 100, 120)
+_CHANGES_AT_THE_MARGIN = 6
 _LONGEST_SHAPE = {"quick": 7, "normal": 9, "thorough": 14}
 
 
@@ -122,6 +125,8 @@ def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
     calls = effort.sampled * (10 if selector.frame == "records" else 3) // 2
     *listed, sampled = kinds_of_stage(domain, effort, calls)
     steered = [
+        Stage("round numbers", _round_numbers),
+        Stage("long tables", partial(_long_tables, calls // 800)),
         *guided.stages(calls // 25),
         Stage("margins", partial(guided.narrow_margins, calls // 400)),
     ]
@@ -214,14 +219,36 @@ def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...
         yield from ((*rest, last) for rest in _partitions(total - last, parts - 1, last))
 
 
-def _every_budget(people: People, batch: Batch) -> None:
+def _every_budget(people: People, batch: Batch, apart: int = 1) -> None:
     """One call for each budget serves all the axioms about one run or about the budget."""
-    for k in map(Q, range(1, len(people.buckets))):
+    for k in map(Q, range(apart, len(people.buckets), apart)):
         cheap = [a for a in batch.open if not a.compares or isinstance(a.change, LargerBudget)]
         if cheap and batch.visit(people, k):
             for axiom in cheap:
                 steps = axiom.change.single_steps(people, k, batch.domain)
                 batch.judge(axiom, (Case(people, k, step) for step in steps))
+
+
+def _round_numbers(batch: Batch) -> None:
+    """People choose round budgets, and there a percentage in floats lands on a whole number."""
+    for length in _ROUND_LENGTHS:
+        if people := _table_of(length, batch):
+            _every_budget(people, batch, apart=5)
+
+
+def _long_tables(tables: int, batch: Batch) -> None:
+    """Random changes to a long table seldom touch the few people who are near the line."""
+    for _ in range(tables):
+        if people := _table_of(batch.rng.randint(20, 50), batch):
+            for k in (Q(batch.rng.randint(1, 2)), batch.generator.budget(batch.rng, people)):
+                try_margins(people, k, _CHANGES_AT_THE_MARGIN, batch)
+
+
+def _table_of(length: int, batch: Batch) -> People | None:
+    if not batch.open or not batch.domain.fewest <= length <= (batch.domain.max_people or length):
+        return None
+    people = cast(TableGenerator, batch.generator).table(batch.rng, length)
+    return people if batch.domain.allows(people) else None
 
 
 def _sample(tables: int, batch: Batch) -> None:

@@ -36,6 +36,7 @@ EDGES = {
     "many groups": lambda i, k, left: len(i.groups) > 15,
     "many buckets": lambda i, k, left: len(i.buckets) > 100,
     "only single people": lambda i, k, left: i.size == len(i.buckets) > 4,
+    "a round budget": lambda i, k, left: 0 < k < i.size and k % 1000 == 0 and i.size % 10 > 0,
     "millions": lambda i, k, left: i.size > 5 * 10**6,
     "lopsided": lambda i, k, left: max(totals(i))[0] > 10**5 * min(totals(i))[0],
     "only positives": lambda i, k, left: any(not t.negatives for t in totals(i)),

@@ -1,7 +1,9 @@
 import json
 import sys
+from bisect import bisect_left
 from collections import Counter
 from functools import cache
+from itertools import accumulate
 from random import Random
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 
 from allocators import Q, eo_mixture, uniform
 from allocators.labels import group_name
+from allocators.rules.baselines import score_levels
 from axioms import Domain, check, selects
 from axioms.generation.generator import Generator
 from axioms.running.options import Options
@@ -28,7 +31,7 @@ def test_steering_meets_a_narrow_condition_on_floats(monkeypatch):
     def rule(instance, k):
         sizes = instance.to_numpy().sizes
         spare = (sizes.sum() - float(k)) / sizes.max()
-        if abs(3 * spare - 1.2345) < 1e-6:
+        if abs(np.e * spare - 1.2345) < 1e-6:
             return np.zeros(len(sizes))
         return np.full(len(sizes), float(k) / sizes.sum())
 
@@ -47,6 +50,24 @@ def test_steering_makes_a_loop_turn_more_often(monkeypatch):
 
     only(monkeypatch, *guided.stages(2_000))
     assert check(rule, **ONE_AXIOM)["feasibility"].status == "violated"
+
+
+def test_a_rare_branch_is_tried_with_a_budget_at_each_rank(monkeypatch):
+    budgets = {}
+
+    def rule(instance, k):
+        if len(instance.groups) == 7 and type(k) is Q:
+            budgets.setdefault(instance, set()).add(k)
+        return uniform(instance, k)
+
+    def ranks_met(instance):
+        ends = list(accumulate(people for people, _ in score_levels(instance)))
+        met = {bisect_left(ends, k) for k in budgets[instance] if k}
+        return len(met) * (len(met) == len(ends))
+
+    only(monkeypatch, *guided.stages(800))
+    assert check(rule, **ONE_AXIOM).ok
+    assert max(map(ranks_met, budgets)) >= 7
 
 
 def test_steering_serves_a_rule_that_picks_people():

@@ -37,6 +37,22 @@ def test_the_best_k_keep_every_default_and_the_tie_break_is_no_error():
     assert report.to_dict()["format"] == 2
 
 
+def test_a_percentage_that_slips_at_a_round_budget_is_found():
+    def rule(people, k):
+        part = json.loads("[0.29]")[0]  # As from a file of settings, which gives no hints.
+        return best(people, int(k * part) + k - int(k * Q(str(part))))  # 100 * 0.29 is under 29.
+
+    assert found(selects(rule), "feasibility").counterexample.problems[0].k == 100
+
+
+def test_a_cap_on_outliers_that_only_long_tables_meet_is_found():
+    def rule(people, k):
+        cap = sorted(person["score"] for person in people)[-1 - len(people) // 20]
+        return sorted(people, key=lambda person: (-min(person["score"], cap), person["id"]))[:k]
+
+    assert found(selects(rule), "population_monotonicity").counterexample.people in (20, 21)
+
+
 def test_a_selector_is_still_the_function():
     rows = [{"score": 1}, {"score": 2}]
     assert selects(best)(rows, k=1) == [{"score": 2}]

@@ -5,6 +5,7 @@ is: none of the user's code runs, and nothing is changed. The result only sugges
 """
 
 import ast
+import inspect
 import linecache
 import math
 import operator
@@ -82,7 +83,7 @@ def _reader(node: ast.expr) -> _Reader:
             operation, a, b = _OPERATORS[type(sign)], _reader(left), _reader(right)
             return lambda frame: operation(_number(a(frame)), _number(b(frame)))
         case ast.Attribute(owner, name):
-            return _applied(lambda x: getattr(_one_of(x, Instance, Bucket, Totals), name), owner)
+            return _applied(lambda x: _attribute(x, name), owner)
         case ast.Subscript(owner, index):
             container, key = _reader(owner), _reader(index)
             return lambda frame: _item(container(frame), key(frame))
@@ -104,6 +105,12 @@ def _one_of(value: Any, *kinds: type) -> Any:
     if type(value) not in kinds:
         raise _UnreadableError
     return value
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    """A property of the user's comes back unrun, and is refused as no number."""
+    ours = type(owner) in (Instance, Bucket, Totals)
+    return getattr(owner, name) if ours else inspect.getattr_static(owner, name)
 
 
 def _is_numpy(value: Any) -> bool:

@@ -86,14 +86,16 @@ def test_reading_a_comparison_runs_none_of_the_users_code():
         def __sub__(self, other):
             raise SystemExit
 
-        __float__ = __len__ = __getitem__ = __sub__
+        __float__ = __len__ = __getitem__ = __getattr__ = __sub__
+        worked_out, limit = property(sys.exit), 7
 
     loud, sizes, line = Loud(), [3, 4], sys._getframe().f_lineno + 2
     if not sizes:
         assert [loud < 1, float(loud) < 1, len(loud) < 1, loud[0] < 1, sizes[1] < len(sizes)]
-    frame = sys._getframe()
-    found = [difference(sides, frame) for sides in comparisons_in(__file__)[line]]
-    assert found == [None, None, None, None, 2]
+        assert [loud.missing < 1, loud.worked_out < 1, loud.limit > 1]
+    frame, sides = sys._getframe(), comparisons_in(__file__)
+    found = [difference(pair, frame) for pair in sides[line] + sides[line + 1]]
+    assert found == [None, None, None, None, 2, None, None, 6]
 
 
 @cache

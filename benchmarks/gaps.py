@@ -48,7 +48,7 @@ def _ratio(fico: Instance, gap: Q, k: int) -> float:
 
 def _in_a_new_process(buckets: int) -> tuple[float, float]:
     code = f"from benchmarks.gaps import cpu_seconds; print(cpu_seconds({buckets}))"
-    runs = [run_python(["-c", code]) for _ in range(3 if buckets <= 100_000 else 1)]
+    runs = [run_python(["-c", code]) for _ in range(3)]
     return min((float(run.output), run.gigabytes) for run in runs)
 
 

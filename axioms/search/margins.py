@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from allocators import Q
 from axioms.catalogue.definition import Axiom
@@ -29,6 +29,21 @@ def try_margins(people: People, k: Q, cases: int, batch: Batch) -> None:
     for axiom in batch.open:
         steps = _steps(axiom, people, k, winners, losers, batch)
         batch.judge(axiom, (Case(people, k, step) for step in islice(steps, cases)))
+
+
+def try_extremes(people: People, batch: Batch) -> None:
+    """If a rule scales by a column's range or spread, the one at its end moves all the others."""
+    rows = [person.row for person in people.buckets]
+    everyone = range(len(rows))
+    numeric = (name for name, values in people.columns.values.items() if values.numeric)
+    columns = [[cast(float, row[name]) for row in rows] for name in numeric]
+    ends = {column.index(end(column)) for column in columns for end in (min, max)}
+    steps = [tuple([int(position == end) for position in everyone]) for end in sorted(ends)]
+    for k in map(Q, everyone[1:-1]):
+        about_leaving = [axiom for axiom in batch.open if isinstance(axiom.change, Departure)]
+        if about_leaving and batch.visit(people, k):
+            for axiom in about_leaving:
+                batch.judge(axiom, (Case(people, k, step) for step in steps))
 
 
 def _sides(people: People, won: Sequence[bool]) -> tuple[list[Side], list[Side]]:

@@ -25,7 +25,7 @@ from axioms.judging.picking.selector import Selector
 from axioms.running.options import Effort
 from axioms.search import guided
 from axioms.search.batch import Batch, Stage
-from axioms.search.margins import try_margins
+from axioms.search.margins import try_extremes, try_margins
 
 _TABLES_PER_STAGE = 50
 _CALLS_PER_TABLE = 10
@@ -125,6 +125,7 @@ def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
     calls = effort.sampled * (10 if selector.frame == "records" else 3) // 2
     *listed, sampled = kinds_of_stage(domain, effort, calls)
     steered = [
+        Stage("extremes", partial(_extremes, calls // 200)),
         Stage("round numbers", _round_numbers),
         Stage("long tables", partial(_long_tables, calls // 800)),
         *guided.stages(calls // 25),
@@ -242,6 +243,12 @@ def _long_tables(tables: int, batch: Batch) -> None:
         if people := _table_of(batch.rng.randint(20, 50), batch):
             for k in (Q(batch.rng.randint(1, 2)), batch.generator.budget(batch.rng, people)):
                 try_margins(people, k, _CHANGES_AT_THE_MARGIN, batch)
+
+
+def _extremes(tables: int, batch: Batch) -> None:
+    for _ in range(tables):
+        if people := _table_of(batch.rng.randint(5, 12), batch):
+            try_extremes(people, batch)
 
 
 def _table_of(length: int, batch: Batch) -> People | None:

@@ -9,6 +9,7 @@ import pytest
 from allocators import InputError, Instance, Q, greedy
 from axioms import AXIOMS, Domain, Variants, at_least, axiom, check, prove, replay, selects
 from axioms.catalogue import CATALOGUE, all_axioms
+from axioms.search import tables
 from axioms.testing import check_example, for_each_axiom
 from tests.axioms.picking import pickers
 from tests.axioms.picking.pickers import best, largest_remainders, neighbours, reserved_only, worst
@@ -51,6 +52,18 @@ def test_a_cap_on_outliers_that_only_long_tables_meet_is_found():
         return sorted(people, key=lambda person: (-min(person["score"], cap), person["id"]))[:k]
 
     assert found(selects(rule), "population_monotonicity").counterexample.people in (20, 21)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_scaling_by_a_maximum_is_found_when_its_holder_leaves(seed, monkeypatch):
+    @selects(columns={"years": (0, 40)})
+    def rule(people, k):
+        most = 1 + max(person["years"] for person in people)
+        return sorted(people, key=lambda p: (-p["score"] - p["years"] / most, p["id"]))[:k]
+
+    whole = tables.stages
+    monkeypatch.setattr(tables, "stages", lambda *a: [s for s in whole(*a) if s.name == "extremes"])
+    assert check(rule, axioms=["population_monotonicity"], seed=seed).results[0].counterexample
 
 
 def test_a_selector_is_still_the_function():

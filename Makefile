@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 VERSIONS ?= 3.11 3.12 3.13 3.14 lowest
 PYTEST := -m pytest -q -n auto --maxprocesses 4
+# Tests start many processes. Under PYTHONDONTWRITEBYTECODE each would compile these again.
+PACKAGES := allocators axioms benchmarks fairaxioms proofs
 
 .PHONY: demo test test-versions lint bench
 
@@ -10,6 +12,7 @@ demo: $(VENV)/.core
 	$(BIN)/fairaxioms check
 
 test: $(VENV)/.dev
+	$(BIN)/python -m compileall -q $(PACKAGES)
 	$(BIN)/python $(PYTEST) $(TESTS)
 
 test-versions:
@@ -26,8 +29,9 @@ test-on-%: $(BIN)/uv
 	  echo "Python $(INTERPRETER) is missing. Put python$(INTERPRETER) on the PATH," \
 	    "or run: $(BIN)/uv python install $(INTERPRETER)" >&2; exit 1; }
 	$(BIN)/uv venv -q --clear --python $(INTERPRETER) $(VENV)/on-$*
-	$(BIN)/uv pip install -q --python $(VENV)/on-$* -e ".[dev]" \
+	$(BIN)/uv pip install -q --compile-bytecode --python $(VENV)/on-$* -e ".[dev]" \
 	  --resolution $(if $(filter lowest,$*),lowest-direct,highest)
+	$(VENV)/on-$*/bin/python -m compileall -q $(PACKAGES)
 	$(VENV)/on-$*/bin/python $(PYTEST) $(TESTS)
 
 lint: $(VENV)/.dev

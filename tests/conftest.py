@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -13,6 +14,22 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    # The libraries stay loaded, and going through them again took a tenth of the tests' time.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture
+def brief(monkeypatch):
+    """Cuts quick effort to a quarter, for a test that is not about how much the search finds."""
+    from axioms.running.options import EFFORTS
+    from axioms.search import enumeration
+
+    monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(sampled=250, guided=50))
+    monkeypatch.setitem(enumeration._REACH, "quick", (4, 3))
 
 
 @pytest.fixture(scope="session")

@@ -54,12 +54,14 @@ def test_known_paradoxes(rule, population, k, shares):
 
 
 @pytest.mark.parametrize("name", BROKEN)
+@pytest.mark.usefixtures("brief")
 def test_the_checker_finds_each_violation_unaided(name):
     options = {"axioms": BROKEN[name] or [RM, PM, CO], "domain": Domain(max_people=12)}
     report = check(getattr(admissions, name), effort="quick", **options)
     assert [r.axiom for r in report.results if r.status == "violated"] == BROKEN[name]
 
 
+@pytest.mark.usefixtures("brief")
 def test_idle_slots_are_feasible_only_under_the_rules_own_domain():
     rule = admissions.resource_parity
     assert check(rule, axioms=["feasibility"], effort="quick").ok

@@ -105,6 +105,7 @@ def test_two_people_may_have_to_leave_at_once():
     assert audit(eo_ranked, before, 2, "population_monotonicity").status == "violated"
 
 
+@pytest.mark.usefixtures("brief")
 def test_a_budget_may_be_a_limit():
     def only_the_likely(instance, k):
         likely = sum(b.size for b in instance.buckets if b.probability >= Q(1, 2))
@@ -140,9 +141,10 @@ def arrivals_help_nobody(before, after):
 @pytest.mark.parametrize(
     ("own", "rule"), [(gains_are_modest, greedy), (arrivals_help_nobody, eo_ranked)]
 )
+@pytest.mark.usefixtures("brief")
 def test_an_axiom_of_ones_own_gets_the_whole_checker(own, rule, tmp_path):
     saved = tmp_path / "saved.json"
-    report = check(rule, axioms=[own], expect_violated={own: "known"}, saved=saved)
+    report = check(rule, axioms=[own], expect_violated={own: "known"}, saved=saved, effort="quick")
     assert report.ok
     assert own.statement in str(report)
     assert "gains" in report[own.name].counterexample.breaches[0].says

@@ -74,11 +74,13 @@ def test_a_seed_gives_one_report_in_any_process_and_leaves_global_randomness_alo
     assert json.loads(there.stdout) == here
 
 
+@pytest.mark.usefixtures("brief")
 def test_a_verdict_does_not_depend_on_the_other_axioms():
     together = check(RARE, axioms=["feasibility", "equalized_odds"], effort="quick")
     assert together["equalized_odds"] == check(RARE, **FAST)["equalized_odds"]
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_report_is_the_same_for_any_number_of_workers():
     options = {"axioms": ["feasibility", "equalized_odds"], "effort": "quick"}
     assert check(RARE, jobs=2, **options).to_dict() == check(RARE, **options).to_dict()
@@ -92,6 +94,7 @@ def test_a_worker_knows_which_file_a_rule_is_from():
     assert check(rule, jobs=2, axioms=["feasibility"], effort="quick").ok
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_report_is_the_same_on_a_dask_cluster():
     from distributed import Client, LocalCluster
     from joblib import parallel_config

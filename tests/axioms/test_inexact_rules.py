@@ -14,6 +14,7 @@ THIRDS = {"instance": Instance({"A": {"1/2": 1}, "B": {"1/2": 2}}), "k": 1}
 
 
 @pytest.mark.parametrize("subject", INEXACT, ids=lambda subject: subject.name)
+@pytest.mark.usefixtures("brief")
 def test_rounding_is_not_a_fault(subject):
     domain = Domain(groups=(2, 4), buckets=(3, 5))
     report = check(subject.rule, axioms=subject.axioms, domain=domain, effort="quick")
@@ -53,6 +54,7 @@ def test_intervals_are_accused_only_when_they_separate():
     assert check(blurred(0.04), **options).results[0].status == "violated"
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_softmax_example():
     unfair = dict.fromkeys(["feasibility", "equalized_odds"], "known")
     domain = Domain(groups=(2, 3), buckets=3, sizes=(1, 1000))

@@ -30,6 +30,7 @@ def picks_two_or_more(people, k):
         (selects(picks_two_or_more), Domain(where=lambda people, k: 2 <= k <= len(people))),
     ],
 )
+@pytest.mark.usefixtures("brief")
 def test_problems_that_a_rule_is_not_for_are_skipped_and_counted(rule, domain):
     report = check(rule, domain=domain, **OPTIONS)
     assert report.ok
@@ -38,6 +39,7 @@ def test_problems_that_a_rule_is_not_for_are_skipped_and_counted(rule, domain):
 
 @pytest.mark.parametrize("picks", [False, True])
 @pytest.mark.parametrize("budgets", [(2, 5), 3, (40, None)])
+@pytest.mark.usefixtures("brief")
 def test_k_stays_within_the_budgets(picks, budgets):
     seen = set()
 

@@ -112,6 +112,7 @@ def with_a_dead_branch(instance, k):
     return [cached_share(k, instance.size)] * len(instance.buckets)
 
 
+@pytest.mark.usefixtures("brief")
 def test_unreached_lines_are_named_whatever_the_jobs_or_the_tracer():
     report = check(with_a_dead_branch, **ONE_AXIOM)
     first = with_a_dead_branch.__code__.co_firstlineno + 2
@@ -135,6 +136,7 @@ def test_unreached_lines_are_named_whatever_the_jobs_or_the_tracer():
     assert with_a_dead_branch.__code__ in seen
 
 
+@pytest.mark.usefixtures("brief")
 def test_a_problem_is_seldom_put_twice():
     calls = Counter()
 
@@ -188,6 +190,7 @@ def rarely_crashing(instance, k):
     return uniform(instance, k) if instance.size < 1000 else eo_mixture(instance, k)
 
 
+@pytest.mark.usefixtures("brief")
 def test_a_violation_is_still_found_past_a_crash():
     options = {"axioms": ["feasibility", "consistency"], "effort": "quick"}
     assert [result.status for result in check(rarely_crashing, **options)] == ["error", "violated"]

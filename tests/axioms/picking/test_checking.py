@@ -32,6 +32,7 @@ def found(rule, name, **options):
     return result
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_best_k_keep_every_default_and_the_tie_break_is_no_error():
     report = check(selects(best), **QUICK)
     assert [(r.axiom, r.status) for r in report] == [(name, "not_found") for name in DEFAULTS]
@@ -163,6 +164,7 @@ def test_counts_that_are_right_only_on_average_break_feasibility():
     assert "in a draw whose chance is 1/4" in str(found(coins, "feasibility"))
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_table_holds_what_was_declared():
     seen = []
 
@@ -241,6 +243,7 @@ def test_a_rule_that_needs_two_groups_is_not_given_one():
     assert "two or more groups" in result.scope
 
 
+@pytest.mark.usefixtures("brief")
 def test_the_report_is_the_same_for_any_number_of_workers():
     rule = selects(largest_remainders)
     assert check(rule, **QUICK).to_dict() == check(rule, jobs=2, **QUICK).to_dict()

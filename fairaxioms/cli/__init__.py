@@ -48,7 +48,8 @@ def _version(asked: bool) -> None:
         raise typer.Exit
 
 
-def build_app() -> typer.Typer:
+def build_app(first_word: str = "") -> typer.Typer:
+    """If the first word typed is a command, the others are not loaded."""
     app = typer.Typer(
         cls=_ByQuestion,
         no_args_is_help=True,
@@ -68,7 +69,8 @@ def build_app() -> typer.Typer:
     ) -> None:
         """Exact fair allocators, and a checker that finds paradoxes in any allocation rule."""
 
-    for name in chain.from_iterable(_COMMANDS.values()):
+    names = list(chain.from_iterable(_COMMANDS.values()))
+    for name in [first_word] if first_word in names else names:
         command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
         app.command(name)(spread(command))
     return app
@@ -81,9 +83,8 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with stopping_in_order():
-            build_app()(
-                split_fico(sys.argv[1:] if arguments is None else arguments), prog_name="fairaxioms"
-            )
+            words = split_fico(sys.argv[1:] if arguments is None else arguments)
+            build_app(*words[:1])(words, prog_name="fairaxioms")
     except (InputError, MissingExtraError) as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)

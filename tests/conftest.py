@@ -14,12 +14,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
-
-
-def pytest_collection_finish():
-    # The libraries stay loaded, and going through them again took a tenth of the tests' time.
-    gc.freeze()
-    gc.set_threshold(20_000)
+gc.set_threshold(20_000)  # At the default, collections take a tenth of the tests' time.
 
 
 @pytest.fixture

@@ -54,7 +54,6 @@ def test_known_paradoxes(rule, population, k, shares):
 
 
 @pytest.mark.parametrize("name", BROKEN)
-@pytest.mark.usefixtures("brief")
 def test_the_checker_finds_each_violation_unaided(name):
     options = {"axioms": BROKEN[name] or [RM, PM, CO], "domain": Domain(max_people=12)}
     report = check(getattr(admissions, name), effort="quick", **options)

@@ -79,7 +79,6 @@ DOMAINS = [
 
 
 @pytest.mark.parametrize("domain", DOMAINS, ids=repr)
-@pytest.mark.usefixtures("brief")
 def test_the_search_never_leaves_the_domain(domain):
     def watchful(instance, k):
         assert domain.allows(instance)

@@ -14,7 +14,6 @@ THIRDS = {"instance": Instance({"A": {"1/2": 1}, "B": {"1/2": 2}}), "k": 1}
 
 
 @pytest.mark.parametrize("subject", INEXACT, ids=lambda subject: subject.name)
-@pytest.mark.usefixtures("brief")
 def test_rounding_is_not_a_fault(subject):
     domain = Domain(groups=(2, 4), buckets=(3, 5))
     report = check(subject.rule, axioms=subject.axioms, domain=domain, effort="quick")

@@ -39,7 +39,6 @@ def test_problems_that_a_rule_is_not_for_are_skipped_and_counted(rule, domain):
 
 @pytest.mark.parametrize("picks", [False, True])
 @pytest.mark.parametrize("budgets", [(2, 5), 3, (40, None)])
-@pytest.mark.usefixtures("brief")
 def test_k_stays_within_the_budgets(picks, budgets):
     seen = set()
 

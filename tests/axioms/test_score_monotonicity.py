@@ -16,7 +16,6 @@ def test_a_higher_score_can_cost_a_place_under_the_default_rule():
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
-@pytest.mark.usefixtures("brief")
 def test_each_built_in_rule_does_as_it_claims(rule, tmp_path):
     report = check(
         rule,

@@ -32,7 +32,6 @@ def found(rule, name, **options):
     return result
 
 
-@pytest.mark.usefixtures("brief")
 def test_the_best_k_keep_every_default_and_the_tie_break_is_no_error():
     report = check(selects(best), **QUICK)
     assert [(r.axiom, r.status) for r in report] == [(name, "not_found") for name in DEFAULTS]

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from allocators import InputError, Instance
+from allocators import InputError
 from fairaxioms.cli import checking
 from fairaxioms.cli import table_options as table
-from fairaxioms.cli.auditing import each_audited, read_as
+from fairaxioms.cli.auditing import each_audited
 from fairaxioms.cli.checking import EffortName
+from fairaxioms.cli.measure_decided import DecidedOptions
 from fairaxioms.cli.measure_run import Job, measure_all
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption, ReportOption
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit, protect
@@ -51,12 +52,7 @@ def measure(
             help="Without --data: search for the widest gap among at most N people.  [default: 6]",
         ),
     ] = None,
-    decided: Annotated[
-        str | None,
-        typer.Option(
-            "--decided", metavar="COLUMN", help="Measure the decisions in this column of --data."
-        ),
-    ] = None,
+    past: DecidedOptions,
     picking: Picking,
     options: MeasureRequest,
     effort: Annotated[
@@ -75,10 +71,8 @@ def measure(
     from fairaxioms.user_code.supervisor import Supervisor
 
     named = rules or [""] * (picking.command is not None)
-    if not (named or decided):
+    if not (named or past.decided):
         raise InputError("Name a RULE to measure, or give --data FILE --decided COLUMN.")
-    if decided is not None and data is None:
-        raise InputError("--decided is a column of a table, so it needs --data FILE.")
     if people is not None and data is not None:
         raise InputError("--people is for a search without a table, so leave out --data.")
     if not named and (
@@ -92,15 +86,10 @@ def measure(
 
     with Supervisor() as supervisor:
         seen = each_audited(supervisor, requests, data, k)
-        population, made = next(iter(seen), None), None
-        if decided is not None:
-            from fairaxioms.decisions.decided import measure_decisions
-
-            if population is None or type(population.instance) is not Instance:
-                population = read_as(None, table_options, data, k)
-            assert population is not None
-            made = measure_decisions(population, decided, options.seed)
-            k = str(made.k) if k is None else k
+        population = next(iter(seen), None)
+        made = past.audit(data, table_options, options.seed, population)
+        if made is not None and k is None:
+            k = str(made.k)
         jobs = [
             Job(request, effort.value, one.instance if one else None, k, people, bool(plot or page))
             for request, one in zip(requests, seen, strict=True)
@@ -153,7 +142,8 @@ def _require_pictures(plot: Path | None, page: Path | None) -> None:
 
 def _draw(path: Path, comparison: "Comparison | None", made: "Decided | None") -> None:
     from fairaxioms.plots import save_figure
-    from fairaxioms.plots.losses import losses_figure, rates_figure
+    from fairaxioms.plots.losses import losses_figure
+    from fairaxioms.plots.rates import rates_figure
 
     if comparison is not None:
         save_figure(losses_figure([one for one, _ in comparison.measured]), path)

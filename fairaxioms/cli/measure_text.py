@@ -1,4 +1,4 @@
-"""What `measure` prints for several rules, and for decisions already made."""
+"""What `measure` prints for one rule or several."""
 
 import textwrap
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from allocators.labels import columns
 from axioms import Report
 from axioms.measuring.words import remarks, worst_step
-from fairaxioms.cli import check_text
-from fairaxioms.decisions import comparison_words, decided_words
+from fairaxioms.cli import check_text, measure_decided
+from fairaxioms.decisions import comparison_words
 from fairaxioms.decisions.comparison import Comparison, Measured
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def describe(comparison: Comparison | None, decided: "Decided | None") -> str:
-    parts = [*_decisions(decided)] if decided else []
+    parts = [measure_decided.describe(decided)] if decided else []
     if comparison:
         several = len(comparison.measured) > 1 or decided is not None
         parts += _side_by_side(comparison) if several else _one_rule(comparison.measured[0])
@@ -62,12 +62,3 @@ def _side_by_side(comparison: Comparison) -> Iterator[str]:
     yield from remarks(comparison.results)
     if any(result.violating for result in comparison.results):
         yield "For the worst steps, measure one rule alone, or add --report or --format json."
-
-
-def _decisions(decided: "Decided") -> Iterator[str]:
-    yield decided_words.headline(decided)
-    yield columns(decided_words.rates_table(decided))
-    yield "\n".join([*decided_words.gaps(decided), decided_words.lottery(decided)])
-    yield decided_words.efficiency(decided)
-    pairs = [f"  {pair}" for pair in decided_words.inverted_pairs(decided)]
-    yield "\n".join([decided_words.inversions(decided), *pairs])

@@ -1,4 +1,4 @@
-"""The size of each paradox against the budget, and who loses; and the rates of real decisions."""
+"""The size of each paradox against the budget, and who loses."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-    from fairaxioms.decisions.decided import Decided
 
 _MOST_AXIOMS = 6
 _MOST_RULES = 3  # That get a panel of who loses.
@@ -118,30 +116,6 @@ def _who_loses(axes: "Axes", result: Measurement, k: Q | None) -> "dict[Group, A
     style.label_axes(axes, x="score", y="largest fall in a step (points)", title=title)
     axes.yaxis.set_major_formatter(_plainly)
     return drawn
-
-
-def rates_figure(decided: "Decided") -> "Figure":
-    """Each group's true-positive and false-positive rate; the largest groups, if there are many."""
-    groups = sorted(decided.groups, key=lambda row: -row.people)[:_MOST_GROUPS]
-    figure, (axes,) = style.new_figure(6.4, 1.4 + 0.45 * len(groups))
-    entries = []
-    for offset, colour, label, rates in (
-        (-0.19, style.BLUE, "of the positives", [row.true_positive_rate for row in groups]),
-        (0.19, style.ORANGE, "of the others", [row.false_positive_rate for row in groups]),
-    ):
-        heights = [index + offset for index in range(len(groups))]
-        bars = axes.barh(heights, [100 * float(rate or 0) for rate in rates], 0.36, color=colour)
-        texts = ["nobody" if rate is None else f"{float(rate):.1%}" for rate in rates]
-        axes.bar_label(bars, texts, padding=3, size=style.FONT_SIZE - 1)
-        entries.append((bars[0], label))
-    labels = [style.short_label(group_name(row.group), 30) for row in groups]
-    axes.set_yticks(range(len(groups)), labels, parse_math=False)
-    axes.invert_yaxis()
-    axes.set_xlim(0, 110)
-    axes.grid(axis="y", visible=False)
-    style.label_axes(axes, x="part that got a place (%)", title="Who was chosen")
-    style.add_legend(figure, entries, loc="outside lower center", ncols=2)
-    return figure
 
 
 def _plainly(value: float, position: float) -> str:

@@ -8,7 +8,8 @@ from axioms.catalogue import CATALOGUE
 from axioms.measuring.words import notes
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison
-from fairaxioms.plots.losses import losses_figure, rates_figure
+from fairaxioms.plots.losses import losses_figure
+from fairaxioms.plots.rates import rates_figure
 from fairaxioms.report.findings import QUESTIONS, who_is_affected
 from fairaxioms.report.page import table_notes
 from fairaxioms.report.pictures import Picture, picture

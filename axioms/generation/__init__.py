@@ -1,1 +1,0 @@
-"""Random and enumerated problems, and the constants of a rule that steer them."""

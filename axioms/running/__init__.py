@@ -1,1 +1,0 @@
-"""What `check`, `prove` and `replay` share: options, findings and the session itself."""

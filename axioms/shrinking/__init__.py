@@ -1,1 +1,0 @@
-"""Making a counterexample, or the input of an error, small enough to check by hand."""

@@ -1,6 +1,7 @@
 """A population: groups of people in buckets of equal probability."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from functools import cached_property, wraps
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, TypeVar
@@ -120,6 +121,59 @@ class Instance:
         """The expected number of negatives, N."""
         return self.size - self.positives
 
+    @property
+    def members(self) -> tuple[Bucket, ...]:
+        """Whatever has a share each. The checker's other populations have people or parties."""
+        return self.buckets
+
+    @property
+    def counts(self) -> list[Q]:
+        """How many get each share."""
+        return [bucket.size for bucket in self.buckets]
+
+    def without(self, leavers: Sequence[Any]) -> "tuple[Instance, list[int]] | None":
+        """Who stays when so many leave each bucket, and where each remaining bucket was.
+
+        None unless someone leaves and someone stays.
+        """
+        buckets, origins = list(self.buckets), list(range(len(self.buckets)))
+        leaving = list(compress(origins, leavers))
+        for index in reversed(leaving):
+            group, p, size = buckets[index]
+            if (left := size - leavers[index]) <= ZERO:
+                del buckets[index], origins[index]
+            else:
+                buckets[index] = tuple.__new__(Bucket, (group, p, left))
+        return (Instance._of(buckets), origins) if buckets and leaving else None
+
+    def renamed(self, names: Iterable[tuple[Group, Group]]) -> "tuple[Instance, list[int]]":
+        """With these (old, new) labels, in that order; and where each bucket was."""
+        buckets, origins = [], list[int]()
+        for old, new in names:
+            span = self.span(old)
+            buckets += [Bucket(new, p, size) for _, p, size in self.buckets[span]]
+            origins += range(span.start, span.stop)
+        return Instance._of(buckets), origins
+
+    def scaled(self, factor: Q) -> "tuple[Instance, range]":
+        """With every size multiplied; and where each bucket was."""
+        buckets = [Bucket(group, p, size * factor) for group, p, size in self.buckets]
+        return Instance._of(buckets), range(len(buckets))
+
+    def origins(self, before: "Instance") -> list[int | None]:
+        """Where each bucket's group and probability stand in `before`, if anywhere."""
+        origins: list[int | None] = []
+        for group in self.groups:
+            span = before.span(group) if group in before.groups else slice(0, 0)
+            index = span.start
+            # Comparing, and not hashing, lets the prover's symbolic numbers through.
+            for _, probability, _ in self.buckets_of(group):
+                while index < span.stop and before.buckets[index].probability > probability:
+                    index += 1
+                found = index < span.stop and before.buckets[index].probability == probability
+                origins.append(index if found else None)
+        return origins
+
     def to_numpy(self) -> BucketArrays:
         """Fresh float arrays `(probabilities, sizes)` in bucket order."""
         import numpy as np
@@ -146,7 +200,8 @@ class Instance:
         return isinstance(other, Instance) and self.buckets == other.buckets
 
     def __hash__(self) -> int:
-        return hash(self.buckets)
+        known: dict[str, int] = self.__dict__
+        return known.get("_hash") or known.setdefault("_hash", hash(self.buckets))
 
     def __reduce__(self) -> tuple[object, ...]:
         return self._of, (self.buckets,)

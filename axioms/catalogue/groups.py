@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from allocators import best_signature
-from axioms.catalogue.definition import Need, axiom
+from axioms.catalogue.definition import GROUPS, PROBABILITIES, axiom
 from axioms.core.obligations import Obligation, all_equal, equal
 from axioms.core.runs import Run
 
-_RATES = (Need.GROUPS, Need.PROBABILITIES)
+_RATES = (GROUPS, PROBABILITIES)
 _SAYS = (
     "The true-positive rate is {0} in {who}, but {1} in {other}.",
     "The false-positive rate is {0} in {who}, but {1} in {other}.",
@@ -43,9 +43,9 @@ def optimality(run: Run) -> Iterator[Obligation]:
     yield equal(run.shares.efficiency, best, says, total=True)
 
 
-@axiom(source="Zhang, Shi and Ward, Table 1 (statistical parity)", needs=(Need.GROUPS,))
+@axiom(source="Zhang, Shi and Ward, Table 1 (statistical parity)", needs=(GROUPS,))
 def demographic_parity(run: Run) -> Iterator[Obligation]:
     """All groups have the same mean share."""
-    groups = run.instance.groups
+    groups = run.population.groups
     means = [run.shares.mean_share(group) for group in groups]
     yield all_equal(means, "The mean share is {0} in {who}, but {1} in {other}.", who=groups)

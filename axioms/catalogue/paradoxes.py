@@ -9,13 +9,13 @@ _SOURCE = "Goelz, Kahng and Procaccia, Section 2.3"
 
 
 def nobody_loses(before: Run, after: Run) -> Series:
-    buckets, old, new = after.columns_since(before)
-    return Series(new, False, old, "The share of {who} falls from {1} to {0}.", buckets)
+    members, old, new = after.columns_since(before)
+    return Series(new, False, old, "The share of {who} falls from {1} to {0}.", members)
 
 
 def nothing_moves(before: Run, after: Run) -> Series:
-    buckets, old, new = after.columns_since(before)
-    return Series(new, True, old, "The share of {who} changes from {1} to {0}.", buckets)
+    members, old, new = after.columns_since(before)
+    return Series(new, True, old, "The share of {who} changes from {1} to {0}.", members)
 
 
 @axiom(change=LargerBudget(), source=_SOURCE)

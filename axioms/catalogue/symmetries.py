@@ -1,13 +1,13 @@
 """What a rule should not notice."""
 
-from axioms.catalogue.definition import Need, axiom
+from axioms.catalogue.definition import GROUPS, PROBABILITIES, axiom
 from axioms.catalogue.paradoxes import nothing_moves
 from axioms.changes import Relabelling, Scaling
 from axioms.core.obligations import Series
 from axioms.core.runs import Run
 
 
-@axiom(change=Relabelling(), source="not in the papers", needs=(Need.GROUPS,))
+@axiom(change=Relabelling(), source="not in the papers", needs=(GROUPS,))
 def anonymity(before: Run, after: Run) -> Series:
     """Renaming or reordering groups changes no share."""
     return nothing_moves(before, after)

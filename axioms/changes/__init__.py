@@ -1,6 +1,5 @@
 """The ways in which an axiom's second run can differ from its first."""
 
-from axioms.changes.base import NO_CHANGE, Change
 from axioms.changes.budget import LargerBudget
 from axioms.changes.departure import Departure
 from axioms.changes.scores import HigherScore
@@ -8,8 +7,6 @@ from axioms.changes.symmetries import Relabelling, Scaling
 from axioms.changes.variants import Variants
 
 __all__ = [
-    "NO_CHANGE",
-    "Change",
     "Departure",
     "HigherScore",
     "LargerBudget",

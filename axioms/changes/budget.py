@@ -31,31 +31,34 @@ class LargerBudget(Change):
     def apply(self, before: Run, step: Q) -> Problem | None:
         if not step > before.k:
             return None
-        return problem_of((before.instance, step, range(len(before.instance.buckets))))
+        return problem_of((before.population, step, range(len(before.population.members))))
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
         return [_Rise()]
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Q]:
-        return map(Q, range(math.floor(k) + 1, math.floor(instance.size) + 1))
+    def steps(self, population: Population, k: Q, domain: Domain) -> Iterable[Q]:
+        return map(Q, range(math.floor(k) + 1, math.floor(domain.largest_budget(population)) + 1))
 
-    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q]:
+    def single_steps(self, population: Population, k: Q, domain: Domain) -> tuple[Q]:
         return (k + 1,)
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Q | None:
-        return generator.budget_towards(rng, instance, k, instance.size)
+    def likely_steps(self, before: Run, generator: Generator) -> Iterable[Q]:
+        return self.steps(before.population, before.k, generator.domain)
 
-    def leading_to(
-        self, rng: Random, instance: Instance, k: Q, generator: Generator
+    def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Q | None:
+        return generator.budget_towards(rng, population, k, generator.domain.largest_budget(population))
+
+    def sample_backwards(
+        self, rng: Random, population: Population, k: Q, generator: Generator
     ) -> Case | None:
-        smaller = generator.budget_towards(rng, instance, k, Q(0))
-        return None if smaller is None else Case(instance, smaller, k)
+        smaller = generator.budget_towards(rng, population, k, Q(0))
+        return None if smaller is None else Case(population, smaller, k)
 
     def between(self, first: Problem, second: Problem) -> Q | None:
-        return second.k if first.instance == second.instance and second.k > first.k else None
+        return second.k if first.population == second.instance and second.k > first.k else None
 
-    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterable[Q]:
-        rise, ratio = old.step - old.k, new.instance.size / old.instance.size
+    def carry(self, old: Case, new: Problem, targets: Origins) -> Iterable[Q]:
+        rise, ratio = old.step - old.k, new.population.size / old.population.size
         return dict.fromkeys((new.k + 1, old.step, new.k + rise, new.k + rise * ratio))
 
     def simpler(self, case: Case) -> Iterable[Q]:

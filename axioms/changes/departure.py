@@ -1,4 +1,4 @@
-"""People leave. A step is the number who leave from each bucket."""
+"""People leave. A step is the number who leave from each bucket or row."""
 
 import math
 from collections import Counter
@@ -22,48 +22,17 @@ from axioms.core.wording import listing, number, people, probability, sentence, 
 from axioms.generation.generator import Generator
 
 Leavers: TypeAlias = tuple[Any, ...]
-_Left: TypeAlias = tuple[Instance, list[int]] | None
 
 
-def remaining(instance: Instance, leavers: Leavers) -> _Left:
-    """Who stays, and where each bucket was. None unless someone leaves and someone stays."""
-    buckets, origins = list(instance.buckets), list(range(len(instance.buckets)))
-    leaving = list(compress(origins, leavers))
-    for index in reversed(leaving):
-        group, p, size = buckets[index]
-        if (left := size - leavers[index]) <= ZERO:
-            del buckets[index], origins[index]
-        else:
-            buckets[index] = tuple.__new__(Bucket, (group, p, left))
-    if not (buckets and leaving):
-        return None
-    return kind_of(instance).holding(instance, buckets), origins
 
 
-class _Recent:
-    """Enumeration takes the same few departures from one instance at each of its budgets."""
-
-    def __init__(self) -> None:
-        self._last: tuple[Instance | None, dict[Leavers, _Left]] = None, {}
-
-    def remaining(self, instance: Instance, step: Leavers) -> _Left:
-        known, left = self._last
-        if known is not instance:
-            _, left = self._last = instance, {}
-        return left.get(step) or left.setdefault(step, remaining(instance, step))
 
 
-class _Listed(tuple[int, ...]):
-    """A step from the list of all steps on a few people."""
-
-    __slots__ = ()
 
 
-_RECENT = _Recent()
-_FEW = 8
 
 
-def _all_steps(sizes: tuple[int, ...], most: int) -> Iterator[Leavers]:
+def _all_steps(sizes: Sequence[int], most: int) -> Iterator[Leavers]:
     def choose(total: int, start: int) -> Iterator[dict[int, int]]:
         if not total:
             yield {}
@@ -78,15 +47,12 @@ def _all_steps(sizes: tuple[int, ...], most: int) -> Iterator[Leavers]:
             yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
 
 
-@lru_cache(maxsize=2_000)
-def _listed_steps(sizes: tuple[int, ...], most: int) -> tuple[Leavers, ...]:
-    return tuple(map(_Listed, _all_steps(sizes, most)))
 
 
 class _Foreseen(NamedTuple):
     """A step in symbols, with the buckets that keep somebody.
 
-    `remaining` would ask of each bucket whether anyone leaves it, and so double a proof's paths.
+    `without` would ask of each bucket whether anyone leaves it, and so double a proof's paths.
     """
 
     gone: Leavers
@@ -131,13 +97,13 @@ class Departure(Change):
             old = before.instance.buckets
             stayers = (old[i]._replace(size=old[i].size - step.gone[i]) for i in step.origins)
             return self.problem(before, Instance._of(stayers), step.origins)
-        left = (_RECENT.remaining if type(step) is _Listed else remaining)(before.instance, step)
-        return None if left is None else self.problem(before, left[0], left[1])
+        left = before.population.without(step)
+        return None if left is None else self.problem(before, *left)
 
-    def problem(self, before: Run, instance: Instance, origins: Sequence[int]) -> Problem:
+    def problem(self, before: Run, stayers: Population, origins: Sequence[int]) -> Problem:
         """The second problem, given who stays."""
-        k = _budget_left(before, instance, origins) if self.with_shares else before.k
-        return problem_of((instance, k, origins))
+        k = _budget_left(before, stayers, origins) if self.with_shares else before.k
+        return problem_of((stayers, k, origins))
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
         for stays in product((True, False), repeat=len(groups)):
@@ -145,45 +111,48 @@ class Departure(Change):
             if domain.groups.holds(len(left)) and all(map(domain.buckets.holds, left.values())):
                 yield _Stayers(stays, self.with_shares)
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Leavers]:
-        sizes = tuple([int(bucket.size) for bucket in instance.buckets])
-        most = int(instance.size - (domain.fewest if self.with_shares else k))
-        return (
-            iter(_listed_steps(sizes, most)) if instance.size <= _FEW else _all_steps(sizes, most)
-        )
+    def steps(self, population: Population, k: Q, domain: Domain) -> Iterator[Leavers]:
+        counts = list(map(int, population.counts))
+        most = sum(counts) - domain.fewest
+        return _all_steps(counts, most if self.with_shares else domain.most_leavers(population, k))
 
-    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Leavers]:
-        buckets = len(instance.buckets)
-        return LazySteps(buckets, lambda i: (0,) * i + (1,) + (0,) * (buckets - i - 1))
+    def single_steps(self, population: Population, k: Q, domain: Domain) -> Sequence[Leavers]:
+        members = len(population.members)
+        return LazySteps(members, lambda i: (0,) * i + (1,) + (0,) * (members - i - 1))
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Leavers | None:
-        return generator.leavers(rng, instance, None if self.with_shares else instance.size - k)
+    def likely_steps(self, before: Run, generator: Generator) -> Iterable[Leavers]:
+        return generator.likely_leavers(before)
 
-    def leading_to(
-        self, rng: Random, instance: Instance, k: Q, generator: Generator
+    def sample(
+        self, rng: Random, population: Population, k: Q, generator: Generator
+    ) -> Leavers | None:
+        room = None if self.with_shares else generator.domain.most_leavers(population, k)
+        return generator.leavers(rng, population, room)
+
+    def sample_backwards(
+        self, rng: Random, population: Population, k: Q, generator: Generator
     ) -> Case | None:
-        if self.with_shares or (larger := generator.with_arrivals(rng, instance)) is None:
+        if self.with_shares or (larger := generator.with_arrivals(rng, population)) is None:
             return None
-        step = self.between(Problem(larger, k), Problem(instance, k))
+        step = self.between(Problem(larger, k), Problem(population, k))
         return None if step is None else Case(larger, k, step)
 
     def between(self, first: Problem, second: Problem) -> Leavers | None:
-        leavers = [bucket.size for bucket in first.instance.buckets]
-        origins = kind_of(first.instance).match(first.instance, second.instance)
-        for bucket, origin in zip(second.instance.buckets, origins, strict=True):
-            if origin is None or bucket.size > leavers[origin]:
+        leavers, stayers = list(first.population.counts), second.population
+        for staying, origin in zip(stayers.counts, stayers.origins(first.population), strict=True):
+            if origin is None or staying > leavers[origin]:
                 return None
-            leavers[origin] -= bucket.size
+            leavers[origin] -= staying
         fits = any(leavers) and (self.with_shares or first.k == second.k)
         return tuple(leavers) if fits else None
 
-    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> list[Leavers]:
-        sizes = [bucket.size for bucket in new.instance.buckets]
+    def carry(self, old: Case, new: Problem, targets: Origins) -> list[Leavers]:
+        sizes = new.population.counts
         gone, were = [ZERO] * len(sizes), [ZERO] * len(sizes)
-        for bucket, leavers, target in zip(old.instance.buckets, old.step, targets, strict=True):
+        for size, leavers, target in zip(old.population.counts, old.step, targets, strict=True):
             if target is not None:
                 gone[target] += leavers
-                were[target] += bucket.size
+                were[target] += size
         rows = list(zip(sizes, gone, were, strict=True))
         same_leavers = tuple(min(size, left) for size, left, _ in rows)
         same_stayers = tuple(
@@ -209,10 +178,10 @@ class Departure(Change):
         return sum(step)
 
     def describe(self, before: Run, after: Run) -> str:
-        first, second = Problem(before.instance, before.k), Problem(after.instance, before.k)
+        first, second = Problem(before.population, before.k), Problem(after.population, before.k)
         leavers = self.between(first, second) or ()
-        pairs = zip(before.instance.buckets, leavers, strict=True)
-        who = [_leavers(bucket, gone) for bucket, gone in pairs if gone]
+        pairs = zip(before.population.members, leavers, strict=True)
+        who = [_leavers(member, gone) for member, gone in pairs if gone]
         leave = f"{sentence(listing(who))} {'leaves' if sum(leavers) == 1 else 'leave'}"
         if self.with_shares and before.k == after.k:
             leave += " with nothing"
@@ -224,18 +193,18 @@ class Departure(Change):
         return f"{leave}, and the budget stays at {number(before.k)}."
 
 
-def _leavers(bucket: Bucket, gone: Q) -> str:
-    if isinstance(bucket, Person):
-        return subject(bucket)
-    group, p, _ = bucket
+def _leavers(member: Member, gone: Q) -> str:
+    if isinstance(member, Individual):
+        return subject(member)
+    group, p, _ = cast(Bucket, member)
     return f"{people(gone)} in {group_name(group)} with probability {probability(p)}"
 
 
-def _budget_left(before: Run, stayers: Instance, origins: Sequence[int]) -> Any:
+def _budget_left(before: Run, stayers: Population, origins: Sequence[int]) -> Any:
     k, shares = ZERO, before.shares
-    for bucket, origin in zip(stayers.buckets, origins):  # noqa: B905 (strict doubles the time)
-        k += bucket.size * shares[origin]
-    if before.budget_is_limit:
+    for size, origin in zip(stayers.counts, origins):  # noqa: B905 (strict doubles the time)
+        k += size * shares[origin]
+    if before.limits.may_idle:
         k += before.k - before.shares.spent
     inexact = bool(before.roundoff) or isinstance(k, Interval)
     if isinstance(k, Interval):
@@ -243,6 +212,6 @@ def _budget_left(before: Run, stayers: Instance, origins: Sequence[int]) -> Any:
     if inexact and not ZERO <= k <= stayers.size:
         # Rounding can push the sum just past an end; a sum far outside is no budget at all.
         nearest = min(max(k, ZERO), stayers.size)
-        if abs(k - nearest) <= 8 * before.instance.size * max(before.roundoff, Q(1, 2**52)):
+        if abs(k - nearest) <= 8 * before.population.size * max(before.roundoff, Q(1, 2**52)):
             return nearest
     return k

@@ -40,83 +40,80 @@ class HigherScore(Change):
 
     def apply(self, before: Run, step: Rise) -> Problem | None:
         instance, (index, score) = before.instance, step
-        kind, bucket = kind_of(instance), instance.buckets[index]
-        if bucket.size < 1 or not kind.merit(instance, score) > bucket.probability:
+        _, probability, size = instance.buckets[index]
+        if size < 1 or not score > probability:
             return None
-        raised = kind.rescored(instance, index, score)
-        return Problem(raised, before.k, kind.match(instance, raised))
+        raised = _rescored(instance, index, score)
+        return Problem(raised, before.k, raised.origins(instance))
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
         return map(_Move, range(len(groups)))
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Rise]:
+    def steps(self, population: Any, k: Q, domain: Domain) -> Iterator[Rise]:
         """Everyone's smallest rise first."""
-        for steps in zip_longest(*_rises(instance, domain)):
-            yield from filter(None, steps)
+        return in_turn(_rises(population, domain))
 
-    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> list[Rise]:
-        return list(filter(None, (next(rises, None) for rises in _rises(instance, domain))))
+    def single_steps(self, population: Any, k: Q, domain: Domain) -> list[Rise]:
+        return list(filter(None, (next(rises, None) for rises in _rises(population, domain))))
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Rise | None:
-        index = rng.randrange(len(instance.buckets))
-        score = generator.higher_score(rng, instance, index)
+    def sample(self, rng: Random, population: Any, k: Q, generator: Any) -> Rise | None:
+        index = rng.randrange(len(population.buckets))
+        score = generator.higher_score(rng, population, index)
         return None if score is None else (index, score)
 
     def between(self, first: Problem, second: Problem) -> Rise | None:
-        kind = kind_of(first.instance)
-        if first.k != second.k or not (moved := kind.mover(first.instance, second.instance)):
+        if first.k != second.k or not (places := moved(first.population, second.population)):
             return None
-        step = moved[0], kind.score(second.instance, moved[1])
-        return step if self.leads_to(first, step, second) else None
+        step = places[0], second.instance.buckets[places[1]].probability
+        return step if leads_to(self, first, step, second) else None
 
-    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterator[Rise]:
+    def carry(self, old: Case, new: Problem, targets: Origins) -> Iterator[Rise]:
         index, score = old.step
         if (target := targets[index]) is not None:
             yield target, score
-            # The scores may have been respaced: aim at whoever was just at or above the new one.
-            was, now = old.instance, new.instance
-            merit = kind_of(was).merit(was, score)
-            pairs = zip(was.buckets, targets, strict=True)
-            above = [(b.probability, t) for b, t in pairs if t is not None and b[1] >= merit]
+            # The scores may have been respaced, so aim at whoever was just at or above the new one.
+            pairs = zip(old.instance.buckets, targets, strict=True)
+            above = [(b.probability, t) for b, t in pairs if t is not None and b[1] >= score]
             if above:
-                yield target, kind_of(now).score(now, min(above)[1])
+                yield target, new.instance.buckets[min(above)[1]].probability
 
     def simpler(self, case: Case) -> Iterator[Rise]:
-        instance, _, (index, _) = case
-        rises = _rises(instance, Domain())[index]
-        return (step for step, _ in zip(rises, range(30), strict=False))
+        return islice(_rises(case.instance, Domain())[case.step[0]], 30)
 
     def weight(self, step: Rise) -> tuple[int, int]:
-        score = step[1]
-        return complexity(score) if isinstance(score, Q) else 0, len(str(score))
+        return complexity(step[1]), len(str(step[1]))
 
     def describe(self, before: Run, after: Run) -> str:
-        kind = kind_of(before.instance)
-        old, new = kind.mover(before.instance, after.instance) or (0, 0)
-        was, now = kind.score(before.instance, old), kind.score(after.instance, new)
-        stays = f"and the budget stays at {number(before.k)}."
-        who = before.instance.buckets[old]
-        if isinstance(before.instance, People):
-            return f"The score of {subject(who)} improves from {was} to {now}, {stays}"
+        old, new = moved(before.population, after.population) or (0, 0)
+        was, now = before.instance.buckets[old], after.instance.buckets[new]
         return (
-            f"The probability of one person in {group_name(who.group)} rises from "
-            f"{probability(was)} to {probability(now)}, {stays}"
+            f"The probability of one person in {group_name(was.group)} rises from "
+            f"{probability(was.probability)} to {probability(now.probability)}, "
+            f"and the budget stays at {number(before.k)}."
         )
+
+
+def _rescored(instance: Instance, index: int, score: Q) -> Instance:
+    """One person of a bucket has this higher score instead."""
+    group, p, size = instance.buckets[index]
+    buckets = list(instance.buckets)
+    buckets[index : index + 1] = [Bucket(group, p, size - 1)] if size > 1 else []
+    while index > instance.span(group).start and buckets[index - 1].probability < score:
+        index -= 1
+    if index > instance.span(group).start and buckets[index - 1].probability == score:
+        buckets[index - 1] = Bucket(group, score, buckets[index - 1].size + 1)
+    else:
+        buckets.insert(index, Bucket(group, score, Q(1)))
+    return Instance._of(buckets)
 
 
 def _rises(instance: Instance, domain: Domain) -> list[Iterator[Rise]]:
     """For each bucket, its steps to the grid's scores and to other people's, smallest first."""
-    kind = kind_of(instance)
-    if isinstance(instance, People):
-        grid: Sequence[Any] = instance.columns.scores.spread(3)
-    else:
-        grid = domain.probabilities or domain.grid(fine=True)
-    scores = {*grid, *(kind.score(instance, index) for index in range(len(instance.buckets)))}
-    ladder = sorted(scores, key=lambda score: kind.merit(instance, score))
-    rung = {score: position for position, score in enumerate(ladder)}
+    own = [bucket.probability for bucket in instance.buckets]
+    scores = sorted({*(domain.probabilities or domain.grid(fine=True)), *own})
+    rank = {score: position for position, score in enumerate(scores)}
 
     def above(index: int) -> Iterator[Rise]:
-        start = rung[kind.score(instance, index)] + 1
-        return ((index, ladder[position]) for position in range(start, len(ladder)))
+        return ((index, scores[at]) for at in range(rank[own[index]] + 1, len(scores)))
 
-    return [above(index) for index in range(len(instance.buckets))]
+    return list(map(above, range(len(own))))

@@ -26,10 +26,10 @@ class Relabelling(Change):
     keeps_probabilities = True
 
     def apply(self, before: Run, step: Renaming) -> Problem | None:
-        instance = before.instance
-        if len({new for _, new in step}) != len(instance.groups):
+        population = before.population
+        if len({new for _, new in step}) != len(population.groups):
             return None
-        renamed, origins = kind_of(instance).renamed(instance, step)
+        renamed, origins = population.renamed(step)
         return Problem(renamed, before.k, origins)
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> Iterator[StepForm]:
@@ -39,15 +39,15 @@ class Relabelling(Change):
                 if not order == names == labels:
                     yield StepForm(tuple(zip(order, names, strict=True)))
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterator[Renaming]:
-        for order in permutations(instance.groups):
-            if order != instance.groups:
+    def steps(self, population: Population, k: Q, domain: Domain) -> Iterator[Renaming]:
+        for order in permutations(population.groups):
+            if order != population.groups:
                 yield tuple(zip(order, order, strict=True))
-                yield tuple(zip(instance.groups, order, strict=True))
+                yield tuple(zip(population.groups, order, strict=True))
 
-    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Sequence[Renaming]:
+    def single_steps(self, population: Population, k: Q, domain: Domain) -> Sequence[Renaming]:
         """Two neighbouring groups swap their places, or their names."""
-        groups = instance.groups
+        groups = population.groups
 
         def swap(step: int) -> Renaming:
             i = step // 2
@@ -56,8 +56,8 @@ class Relabelling(Change):
 
         return LazySteps(2 * len(groups) - 2, swap)
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Renaming:
-        groups = list(instance.groups)
+    def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Renaming:
+        groups = list(population.groups)
         order = rng.sample(groups, len(groups)) if rng.random() < 0.7 else groups
         style = rng.random()
         if style < 0.3 and order != groups:
@@ -69,29 +69,29 @@ class Relabelling(Change):
         return tuple(zip(order, names, strict=True))
 
     def between(self, first: Problem, second: Problem) -> Renaming | None:
-        old, new = first.instance, second.instance
-        origins = second.origins or kind_of(old).match(old, new)
+        old, new = first.population, second.population
+        origins = second.origins or new.origins(old)
         if None in origins:
             return None
-        pairs = zip(cast(Sequence[int], origins), new.buckets, strict=True)
-        step = tuple({old.buckets[origin].group: bucket.group for origin, bucket in pairs}.items())
-        return step if len(step) == len(old.groups) and self.leads_to(first, step, second) else None
+        pairs = zip(cast(Sequence[int], origins), new.members, strict=True)
+        step = tuple({old.members[origin].group: bucket.group for origin, bucket in pairs}.items())
+        return step if len(step) == len(old.groups) and leads_to(self, first, step, second) else None
 
-    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterator[Renaming]:
+    def carry(self, old: Case, new: Problem, targets: Origins) -> Iterator[Renaming]:
         now = {
-            bucket.group: new.instance.buckets[target].group
-            for bucket, target in zip(old.instance.buckets, targets, strict=True)
+            bucket.group: new.population.members[target].group
+            for bucket, target in zip(old.population.members, targets, strict=True)
             if target is not None
         }
         kept = {now[was]: name for was, name in old.step if was in now}
-        if len(kept) == len(new.instance.groups):
+        if len(kept) == len(new.population.groups):
             yield tuple((group, now.get(name, name)) for group, name in kept.items())
             yield tuple(kept.items())
 
     def simpler(self, case: Case) -> Iterator[Renaming]:
         names = dict(case.step)
         yield tuple((group, group) for group in names)
-        yield tuple((group, names[group]) for group in case.instance.groups)
+        yield tuple((group, names[group]) for group in case.population.groups)
         for kept in names:
             yield tuple((names | {kept: kept}).items())
 
@@ -99,10 +99,10 @@ class Relabelling(Change):
         return sum(old != new for old, new in step)
 
     def describe(self, before: Run, after: Run) -> str:
-        second = Problem(after.instance, after.k, after.origins)
-        step = self.between(Problem(before.instance, before.k), second) or ()
+        second = Problem(after.population, after.k, after.origins)
+        step = self.between(Problem(before.population, before.k), second) or ()
         parts = []
-        if [old for old, _ in step] != list(before.instance.groups):
+        if [old for old, _ in step] != list(before.population.groups):
             parts.append(f"put in the order {', '.join(group_name(old) for old, _ in step)}")
         if renamed := [f"{group_name(a)} to {group_name(b)}" for a, b in step if a != b]:
             parts.append(f"renamed, {listing(renamed)}")
@@ -123,25 +123,26 @@ class _Factor(StepForm):
 class Scaling(Change):
     """A step is the whole number by which all sizes and k are multiplied."""
 
+    says = "Every bucket and the budget are multiplied by {0}."
     grid = "factors 2 and 3"
     keeps_probabilities = True
 
     def apply(self, before: Run, step: Q) -> Problem:
-        scaled, origins = kind_of(before.instance).scaled(before.instance, step)
+        scaled, origins = before.population.scaled(step)
         return Problem(scaled, before.k * step, origins)
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
         return [_Factor()]
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> tuple[Q, ...]:
+    def steps(self, population: Population, k: Q, domain: Domain) -> tuple[Q, ...]:
         return Q(2), Q(3)
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Q:
-        return Q(generator.factor(rng, instance))
+    def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Q:
+        return Q(generator.factor(rng, population))
 
     def between(self, first: Problem, second: Problem) -> Q | None:
-        factor = second.instance.size / first.instance.size
-        fits = factor > 1 and is_whole(factor) and self.leads_to(first, factor, second)
+        factor = second.population.size / first.population.size
+        fits = factor > 1 and is_whole(factor) and leads_to(self, first, factor, second)
         return factor if fits else None
 
     def simpler(self, case: Case) -> list[Q]:
@@ -152,7 +153,5 @@ class Scaling(Change):
         return step
 
     def describe(self, before: Run, after: Run) -> str:
-        factor = after.instance.size / before.instance.size
-        if isinstance(before.instance, People):
-            return f"Each row appears {factor} times, and the budget is multiplied by {factor}."
-        return f"Every bucket and the budget are multiplied by {factor}."
+        factor = after.population.size / before.population.size
+        return self.says.format(factor)

@@ -17,6 +17,9 @@ from axioms.core.runs import Case, Problem, Run
 from axioms.generation.generator import Generator
 
 
+_PAIRS = "It must yield pairs (instance, k)."
+
+
 class _Position(StepForm):
     def successor(self) -> StepForm:
         return _Position(self.step + 1)
@@ -31,46 +34,50 @@ class Variants(Change):
 
     def __init__(
         self,
-        variants: Callable[[Instance, Q], Iterable[tuple[Instance, Any]]],
+        variants: Callable[[Any, Q], Iterable[tuple[Any, Any]]],
         says: str = "The problem changes as shown.",
     ) -> None:
         self._function = variants
         self._says = says
 
-    def _variants(self, instance: Instance, k: Q) -> Iterator[tuple[Instance, Q]]:
+    def _variants(self, population: Population, k: Q) -> Iterator[tuple[Population, Q]]:
         try:
-            for variant in self._function(instance, k):
+            for variant in self._function(self._show(population), k):
                 if not isinstance(variant, tuple | list) or len(variant) != 2:
-                    raise InputError("It must yield pairs (instance, k).")
-                changed, new_k = variant
-                if type(instance) is People:
-                    changed = People.read(changed, instance.columns)
-                if not isinstance(changed, Instance):
-                    raise InputError("It must yield pairs (instance, k).")
-                yield changed, exact(new_k)
+                    raise InputError(_PAIRS)
+                yield self._read(variant[0], population), exact(variant[1])
         except Exception as error:
             if type(k) is not Q:
                 raise  # On symbols it means only that the function cannot be followed.
-            raise axiom_errors.failure("The function of Variants", error, instance, k) from error
+            raise axiom_errors.failure("The function of Variants", error, population, k) from error
+
+    def _show(self, population: Any) -> Any:
+        """What the function gets. Another kind of rule replaces this and `_read`."""
+        return population
+
+    def _read(self, given: object, original: Any) -> Population:
+        if not isinstance(given, Instance):
+            raise InputError(_PAIRS)
+        return given
 
     def apply(self, before: Run, step: int) -> Problem | None:
-        for instance, k in islice(self._variants(before.instance, before.k), step, None):
-            return Problem(instance, k, kind_of(instance).match(before.instance, instance))
+        for population, k in islice(self._variants(before.population, before.k), step, None):
+            return Problem(population, k, population.origins(before.population))
         return None
 
     def forms(self, groups: Sequence[Group], domain: Domain) -> list[StepForm]:
         return [_Position(0)]
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[int]:
-        return (step for step, _ in enumerate(self._variants(instance, k)))
+    def steps(self, population: Population, k: Q, domain: Domain) -> Iterable[int]:
+        return (step for step, _ in enumerate(self._variants(population, k)))
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> int | None:
-        count = sum(1 for _ in self._variants(instance, k))
+    def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> int | None:
+        count = sum(1 for _ in self._variants(population, k))
         return rng.randrange(count) if count else None
 
     def between(self, first: Problem, second: Problem) -> int | None:
-        for step, (instance, k) in enumerate(self._variants(first.instance, first.k)):
-            if instance == second.instance and k == second.k:
+        for step, (population, k) in enumerate(self._variants(first.population, first.k)):
+            if population == second.population and k == second.k:
                 return step
         return None
 

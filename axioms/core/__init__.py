@@ -1,1 +1,1 @@
-"""What every layer speaks of: problems, cases, runs, obligations and domains."""
+"""What every layer speaks of: problems, obligations, axioms, and what a kind of rule offers."""

@@ -16,13 +16,15 @@ from axioms.core.obligations import Obligation
 _Obligations: TypeAlias = Callable[..., Iterable[Obligation]]
 
 
-class Need(Enum):
-    """What an axiom needs of a rule, as the reason that it does not apply otherwise."""
+class Need(NamedTuple):
+    """Something that an axiom asks of a kind of rule."""
 
-    TABLE = "it is for rules that pick people (see axioms.selects, or --selects)"
-    GROUPS = "the table has no groups"
-    PROBABILITIES = "the scores are not probabilities from 0 to 1"
-    PRIVILEGES = "the table has no privileges (see privileges=[...], or --privilege)"
+    otherwise: str  # Why the axiom does not apply without it.
+
+
+GROUPS = Need("the table has no groups")
+SCORES = Need("there is no score")
+PROBABILITIES = Need("the scores are not probabilities from 0 to 1")
 
 
 @dataclass(frozen=True)
@@ -33,25 +35,39 @@ class Axiom:
     statement: str = field(repr=False)
     source: str = field(repr=False)
     obligations: _Obligations = field(repr=False)
-    change: Change = field(default=NO_CHANGE, repr=False)
+    change: Change = field(default=NO_CHANGE, repr=False, compare=False)
     needs: tuple[Need, ...] = field(default=(), repr=False)
 
     @cached_property
     def compares(self) -> bool:
-        return self.change is not NO_CHANGE
+        return type(self.change) is not Change
+
+    @property
+    def home(self) -> str:
+        """The module that defines it."""
+        return str(getattr(self.obligations, "__module__", ""))
 
     @property
     def builtin(self) -> bool:
-        home = str(getattr(self.obligations, "__module__", ""))
-        in_catalogue = home.startswith(f"{__package__}.")
-        return in_catalogue and getattr(sys.modules[home], self.name, None) is self
+        code = getattr(self.obligations, "__code__", None)
+        return code is not None and bool(our_module(code.co_filename)) and self._original == self
+
+    @property
+    def _original(self) -> object:
+        return getattr(sys.modules.get(self.home), self.name, None)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A built-in axiom reaches a worker as itself, not as a copy."""
+        if self.builtin and self._original is self:
+            return resolve_name, (f"{self.home}:{self.name}",)
         if self.builtin:
-            return resolve_name, (f"{self.obligations.__module__}:{self.name}",)
-        change = (self.change,) if self.compares else ()
-        return Axiom, (self.name, self.statement, self.source, self.obligations, *change)
+            return _with_change, (self._original, self.change)
+        given = self.name, self.statement, self.source, self.obligations
+        return Axiom, (*given, self.change, self.needs)
+
+
+def _with_change(original: Axiom, change: Change) -> Axiom:
+    return replace(original, change=change)
 
 
 @overload

@@ -12,7 +12,7 @@ from axioms.core.ownership import our_module
 from axioms.core.wording import number
 
 _HOW = "An axiom must yield obligations, as in `yield at_least(a, b)`."
-_LONGEST_INSTANCE = 12
+_MOST_SHOWN = 12
 
 
 def require_obligations(given: Any) -> Iterable[Any]:
@@ -35,12 +35,12 @@ def require_sentence(says: str) -> None:
         ) from None
 
 
-def failure(subject: str, error: Exception, instance: Instance, k: Q) -> InputError:
+def failure(subject: str, error: Exception, population: Population, k: Q) -> InputError:
     """Name the line and the input on which `subject` raised."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not our_module(frame.filename)]
     line = f" ({Path(own[0].filename).name}, line {own[0].lineno})" if own else ""
-    given = repr(instance) if len(instance.buckets) <= _LONGEST_INSTANCE else "a large instance"
+    given = repr(population) if len(population.members) <= _MOST_SHOWN else "a large instance"
     if isinstance(error, InputError):
         cause = str(error)
     elif isinstance(error, AssertionError):

@@ -1,15 +1,6 @@
 """How the second run of an axiom follows from the first."""
 
-from collections.abc import Callable, Iterable, Sequence
-from random import Random
-from typing import Any
-
-from allocators import Allocation, Instance, Q
-from allocators.labels import Group
-from axioms.changes.forms import StepForm
-from axioms.core.domain import Domain
-from axioms.core.runs import Case, Problem, Run
-from axioms.generation.generator import Generator
+T = TypeVar("T")
 
 
 class LazySteps(Sequence[Any]):
@@ -26,65 +17,57 @@ class LazySteps(Sequence[Any]):
 
 
 class Change:
-    """A kind of change, with all that the checker needs to explore it.
+    """A sort of change, with all that the checker needs to explore it.
 
-    A *step* is one change of the kind, as plain data. This base class is the kind that changes
-    nothing, for axioms about a single run.
+    A *step* is one such change, as plain data. This base class changes nothing, and serves the
+    axioms about a single run.
     """
 
     grid = ""
-    """What `every` leaves out, for the scope of the word "smallest"."""
+    """What `steps` leaves out, for the scope of an enumeration."""
+
     proved_for = ""
     """What `forms` leaves out, for the scope of a proof."""
+
     over_budgets = False
     """Whether a step is a larger budget for the same people."""
+
     keeps_probabilities = False
     """Whether the second problem has no probability that the first lacks."""
-
-    @property
-    def has_forms(self) -> bool:
-        """A subclass that only inherits `forms` may well have other steps."""
-        return "forms" in vars(type(self))
 
     def apply(self, before: Run, step: Any) -> Problem | None:
         """The second problem, or None if the step does not fit. Works on any number type."""
         return None
 
-    def every(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
-        """All steps on a small instance, lazily, simplest first."""
+    def steps(self, population: Population, k: Q, domain: Domain) -> Iterable[Any]:
+        """All steps, lazily, simplest first."""
         return (None,)
 
-    def forms(self, groups: Sequence[Group], domain: Domain) -> Iterable[StepForm]:
-        """All steps in symbols, on instances whose buckets belong to these groups in turn."""
-        return (StepForm(),)
-
-    def single_steps(self, instance: Instance, k: Q, domain: Domain) -> Iterable[Any]:
+    def single_steps(self, population: Population, k: Q, domain: Domain) -> Iterable[Any]:
         """The steps that `measure` counts. A Sequence must be the same at every k, unless its
         steps are themselves budgets."""
-        return self.every(instance, k, domain)
+        return self.steps(population, k, domain)
 
-    def sample(self, rng: Random, instance: Instance, k: Q, generator: Generator) -> Any:
+    def likely_steps(self, before: Run, generator: Generator) -> Iterable[Any]:
+        """Those most likely to show a fault in this answer, for when few can be tried."""
+        return ()
+
+    def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Any:
         """A random step, or None if there is none."""
         return None
 
-    def leading_to(
-        self, rng: Random, instance: Instance, k: Q, generator: Generator
+    def sample_backwards(
+        self, rng: Random, population: Population, k: Q, generator: Generator
     ) -> Case | None:
-        """A random case whose *second* run is this problem, if the kind can be run backwards."""
+        """A random case whose *second* run is this problem, if the change can be undone."""
         return None
 
     def between(self, first: Problem, second: Problem) -> Any:
         """The step that joins two stored runs, or None if no step does."""
         return None
 
-    def leads_to(self, first: Problem, step: Any, second: Problem) -> bool:
-        """Whether the step joins the two problems, for a kind that does not look at shares."""
-        unanswered = Run(first.instance, first.k, Allocation._of(first.instance, ()))
-        reached = self.apply(unanswered, step)
-        return reached is not None and reached[:2] == second[:2]
-
-    def carry(self, old: Case, new: Problem, targets: Sequence[int | None]) -> Iterable[Any]:
-        """Steps like `old.step` for a shrunk problem; old bucket i is now bucket targets[i]."""
+    def carry(self, old: Case, new: Problem, targets: Origins) -> Iterable[Any]:
+        """Steps like `old.step` for a shrunk problem, in which old member i is at targets[i]."""
         return (old.step,)
 
     def simpler(self, case: Case) -> Iterable[Any]:
@@ -99,5 +82,26 @@ class Change:
         """What changed, as a sentence."""
         return ""
 
+    def forms(self, groups: Sequence[Group], domain: Domain) -> Iterable[StepForm]:
+        """All steps in symbols, on instances whose buckets belong to these groups in turn."""
+        return (StepForm(),)
+
+    @property
+    def has_forms(self) -> bool:
+        """A subclass that only inherits `forms` may well have other steps."""
+        return "forms" in vars(type(self))
+
 
 NO_CHANGE = Change()
+
+
+def leads_to(change: Change, first: Problem, step: Any, second: Problem) -> bool:
+    """Whether the step joins the two problems, for a change that does not look at shares."""
+    reached = change.apply(Run(first.population, first.k, cast(Allocation, ())), step)
+    return reached is not None and reached[:2] == second[:2]
+
+
+def in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:
+    """The first item of each source, then the second of each, and so on."""
+    rounds = chain.from_iterable(zip_longest(*sources))
+    return (item for item in rounds if item is not None)

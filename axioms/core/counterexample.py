@@ -5,18 +5,38 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from allocators import Bucket, Q
-from axioms.core.kinds import kind_of
+from axioms.core import wording
 from axioms.core.runs import Problem
-from axioms.judging.trials import Breach
+
+if TYPE_CHECKING:
+    from axioms.core.kind import Kind
+
+
+class Breach(NamedTuple):
+    """A broken obligation: the two values that clash, whose they are, and the gap between them."""
+
+    template: str
+    values: tuple[Any, Any]
+    who: tuple[Any, Any]
+    gap: Q
+    total: bool
+
+    def worded(self, first: str, second: str) -> str:
+        who, other = map(wording.subject, self.who)
+        return wording.sentence(self.template.format(first, second, who=who, other=other))
+
+    @property
+    def says(self) -> str:
+        return self.worded(*wording.distinguished(*self.values))
 
 
 class Row(NamedTuple):
-    """One bucket through a counterexample. `before` or `after` is None where it is absent."""
+    """One member through a counterexample. `before` or `after` is None where it is absent."""
 
-    bucket: Bucket
-    before: Bucket | None
+    bucket: Any
+    before: Any
     old: Any
-    after: Bucket | None
+    after: Any
     new: Any
     affected: bool
 
@@ -33,24 +53,29 @@ class Counterexample:
     change: str = ""
     breaches: tuple[Breach, ...] = ()
     conditions: Mapping[str, Any] = field(default_factory=dict)
-    """What a replay must know: `tolerance`, `seed`, `budget`, `whole_budgets` and `selects`."""
+    """What a replay must know: `tolerance`, `seed`, `budget`, and the kind's own options."""
+    kind: "type[Kind]" = field(kw_only=True, repr=False)
 
     @property
     def people(self) -> Q:
-        return self.problems[0].instance.size
+        return self.problems[0].population.size
+
+    @property
+    def size_in_words(self) -> str:
+        return self.kind.size_in_words(self.problems[0].population)
 
     def rows(self) -> list[Row]:
-        """Each bucket with its share before and after the change."""
+        """Each member with its share before and after the change."""
         named = self.ranks()
-        buckets = self.problems[0].instance.buckets
+        buckets = self.problems[0].population.members
         olds = self.shares[0] if self.shares else [None] * len(buckets)
         single = len(self.problems) == 1
         rows = [
             Row(bucket, bucket, old, None, None, single and bucket in named)
             for bucket, old in zip(buckets, olds, strict=True)
         ]
-        for (instance, _, origins), news in zip(self.problems[1:], self.shares[1:], strict=True):
-            for bucket, new, origin in zip(instance.buckets, news, origins or (), strict=True):
+        for (population, _, origins), news in zip(self.problems[1:], self.shares[1:], strict=True):
+            for bucket, new, origin in zip(population.members, news, origins or (), strict=True):
                 if origin is None:
                     rows.append(Row(bucket, None, None, bucket, new, bucket in named))
                 else:
@@ -85,8 +110,8 @@ class Counterexample:
 
     def to_dict(self) -> dict[str, Any]:
         runs = [
-            kind_of(instance).to_dict(instance, k, self.shares[index] if self.shares else None)
-            for index, (instance, k, _) in enumerate(self.problems)
+            self.kind.encode(problem, self.shares[index] if self.shares else None)
+            for index, problem in enumerate(self.problems)
         ]
         origins = self.problems[-1].origins
         return {

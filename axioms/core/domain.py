@@ -47,6 +47,9 @@ class Domain:
     degenerate: also allow instances in which nobody is positive, or nobody is negative.
     """
 
+    integer_budgets: ClassVar[bool] = False
+    """Whether the rule gets k as an int. Each kind of rule has its own subclass of Domain."""
+
     def __init__(
         self,
         *,
@@ -88,11 +91,11 @@ class Domain:
         self.sizes = _span("sizes", sizes, 1)
         self.budgets = _span("budgets", budgets, 0)
         self.where = _precondition(where)
-        self.columns: Columns | None = None  # Set for a rule that picks people.
         self.max_people = max_people
-        self.whole_budgets = bool(whole_budgets)
+        self.whole_budgets = bool(whole_budgets) or self.integer_budgets
         self.budget = budget or "exact"
         self.degenerate = bool(degenerate)
+        self.limits = Limits(may_idle=self.budget == "at_most")
 
         if self.budget not in ("exact", "at_most"):
             raise InputError(f'Domain: budget is "exact" or "at_most", not {budget!r}.')
@@ -125,35 +128,38 @@ class Domain:
 
     def over(self, base: "Domain") -> Self:
         """This domain, with what it leaves unsaid taken from `base`."""
-        return self._with(base._given | self._given, self.columns or base.columns)
+        return self.changed(**base._given | self._given)
 
-    @classmethod
-    def _with(cls, given: dict[str, Any], columns: Columns | None) -> Self:
-        domain = cls(**given)
-        domain.columns = columns
-        domain.whole_budgets |= columns is not None
+    def changed(self, **options: Any) -> Self:
+        """This domain with other values for some options; None takes one away."""
+        domain = copy(self)
+        Domain.__init__(domain, **self._given | options)
         return domain
+
 
     def capped(self, people: int) -> Self:
         """This domain with at most so many people, or else with its fewest."""
-        most = max(self.fewest, min(people, self.max_people or people))
-        return self._with(self._given | {"max_people": most}, self.columns)
+        return self.changed(max_people=max(self.fewest, min(people, self.max_people or people)))
+
+    def around(self, population: Population) -> Self:
+        """This domain, widened to hold a given population and what its departures leave."""
+        groups, smallest = population.groups, math.floor(min(population.counts))
+        members = min(Counter(member.group for member in population.members).values())
+        most = self.max_people and max(self.max_people, int(math.ceil(3 * population.size)))
+        return self.changed(
+            labels=self.labels if set(groups) <= set(self.labels or ()) else None,
+            groups=(min(self.groups.least, len(groups)), None),
+            buckets=(min(self.buckets.least, members), None),
+            sizes=(self.sizes.least, None) if 1 < self.sizes.least <= smallest else None,
+            max_people=most,
+            probabilities=None,
+            probability_range=None,
+            degenerate=self.degenerate or self.is_degenerate(population),
+        )
 
     def gives(self, option: str) -> bool:
         return option in self._given
 
-    def for_people(self, columns: Columns) -> Self:
-        """This domain, holding tables with these columns."""
-        for option in ("buckets", "sizes"):
-            if self.gives(option):
-                raise InputError(f"Domain: a table of people has no {option}. Use max_people.")
-        if self.gives("probabilities") or self.gives("probability_range"):
-            scores = self.probabilities or self.probability_range
-            listed = Values(tuple(map(float, scores)), is_range=self.probabilities is None)
-            columns = replace(columns, scores=listed)
-        if any(isinstance(label, tuple) for label in self.labels or ()):
-            raise InputError("Domain: a table's labels are text or whole numbers, not tuples.")
-        return self._with(self._given | ({} if columns.group else {"groups": 1}), columns)
 
     def grid(self, *, fine: bool) -> Sequence[Q]:
         """A few plain probabilities, for enumeration."""
@@ -176,43 +182,51 @@ class Domain:
             return p in self.probabilities
         return bool(self.probability_range[0] <= p <= self.probability_range[1])
 
-    def allows_budget(self, instance: Instance, k: Q) -> bool:
+    def largest_budget(self, population: Population) -> Q:
+        """The highest k that is listed when all budgets are tried."""
+        return population.size
+
+    def most_leavers(self, population: Population, k: Q) -> int:
+        """How many may leave while the budget stays at k."""
+        return int(population.size - k)
+
+    def allows_budget(self, population: Population, k: Q) -> bool:
         least, most = self.budgets
         return bool(
-            (least or ZERO) <= k <= instance.size  # An int takes twice as long to compare.
+            (least or ZERO) <= k <= population.size  # An int takes twice as long to compare.
             and (most is None or k <= most)
             and (not self.whole_budgets or is_whole(k))
         )
 
-    def allows(self, instance: Instance) -> bool:
+    def allows_problem(self, problem: Problem | Case) -> bool:
+        return self.allows(problem.population) and self.allows_budget(*problem[:2])
+
+    def allows(self, population: Population) -> bool:
         least, most = self.groups
-        groups = len(instance.groups)
+        groups = len(population.groups)
         return (
             least <= groups <= (most or groups)
-            and (self.labels is None or all(group in self.labels for group in instance.groups))
-            and (self.max_people is None or instance.size <= self.max_people)
-            and (
-                self._allows_buckets(instance)
-                if self.columns is None
-                else self._allows_rows(instance)
-            )
+            and (self.labels is None or all(group in self.labels for group in population.groups))
+            and (self.max_people is None or population.size <= self.max_people)
+            and (not self._given or self._allows_members(population))
+            and (self.degenerate or not self.is_degenerate(population))
         )
 
-    def _allows_rows(self, instance: Instance) -> bool:
-        return isinstance(instance, People) and (
-            self.degenerate
-            or _has_both_kinds(instance)
-            or not instance.columns.has_probabilities
-            or len(instance.columns.scores.listed) == 1
-        )
 
-    def _allows_buckets(self, instance: Instance) -> bool:
+    def is_degenerate(self, population: Any) -> bool:
+        """Whether nobody is positive, or nobody is negative."""
+        first = population.members[0].probability
+        if ZERO < first < ONE:
+            return False
+        for member in population.members:  # noqa: SIM110 (all() takes three times as long)
+            if member.probability != first:
+                return False
+        return True
+
+    def _allows_members(self, instance: Any) -> bool:
         given, buckets = self._given, instance.buckets
-        if not given:
-            return type(instance) is not People and _has_both_kinds(instance)
         return (
-            type(instance) is not People
-            and ("sizes" not in given or all(self.sizes.holds(b.size) for b in buckets))
+            ("sizes" not in given or all(self.sizes.holds(b.size) for b in buckets))
             and (
                 "buckets" not in given
                 or all(self.buckets.holds(len(instance.buckets_of(g))) for g in instance.groups)
@@ -221,7 +235,6 @@ class Domain:
                 ("probabilities" not in given and "probability_range" not in given)
                 or all(self.allows_probability(b.probability) for b in buckets)
             )
-            and (self.degenerate or _has_both_kinds(instance))
         )
 
     def __repr__(self) -> str:
@@ -261,14 +274,6 @@ def domain_for(rule: object, domain: Domain | None) -> Domain:
     return (domain or Domain()).over(carried if isinstance(carried, Domain) else Domain())
 
 
-def _has_both_kinds(instance: Instance) -> bool:
-    first = instance.buckets[0].probability
-    if ZERO < first < ONE:
-        return True
-    for bucket in instance.buckets:  # noqa: SIM110 (any() takes three times as long)
-        if bucket.probability != first:
-            return True
-    return False
 
 
 def _labels(labels: Iterable[Group]) -> tuple[Group, ...]:

@@ -1,163 +1,170 @@
-"""The two kinds of population, buckets and tables of people, behind one set of questions.
+"""A kind of rule: how its problems are made, put to it, shrunk, stored and shown.
 
-Changes, axioms and storage ask `kind_of(instance)`, and are otherwise the same for both.
+The engine knows nothing else about kinds, so a new one is a subclass and no more.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias, cast
+from axioms.core.documents import Block
 
-from allocators import Allocation, Bucket, Instance, Q
-from allocators.labels import Group
-from axioms.core.columns import ID, Cell
-from axioms.core.intervals import bounds
-from axioms.core.people import People, Person, Shares
+Reshaped: TypeAlias = tuple[Population, Origins]
+"""A smaller or plainer population, and where each old member is in it."""
 
-Origins: TypeAlias = Sequence[int | None]
-"""For each bucket after a change, its index before the change, or None if it is new."""
-
-Renaming: TypeAlias = tuple[tuple[Group, Group], ...]
+Move: TypeAlias = Callable[[Any], Iterable[Reshaped]]
 
 
-class BucketKind:
-    """It compares numbers and never hashes them, so the prover's symbols get through."""
+class Grid(NamedTuple):
+    """Populations to try at every whole budget."""
 
-    def shares(self, instance: Instance, shares: Iterable[Any]) -> Allocation:
-        return Allocation._of(instance, shares)
-
-    def holding(self, instance: Instance, buckets: Iterable[Bucket]) -> Instance:
-        """A population like this one, of some of its buckets or of smaller ones."""
-        return Instance._of(buckets)
-
-    def match(self, before: Instance, after: Instance) -> Origins:
-        """Origins by group and probability."""
-        origins: list[int | None] = []
-        for group in after.groups:
-            span = before.span(group) if group in before.groups else slice(0, 0)
-            index = span.start
-            for _, probability, _ in after.buckets_of(group):
-                while index < span.stop and before.buckets[index].probability > probability:
-                    index += 1
-                found = index < span.stop and before.buckets[index].probability == probability
-                origins.append(index if found else None)
-        return origins
-
-    def mover(self, before: Instance, after: Instance) -> tuple[int, int] | None:
-        """Where the first person who moved was, and where they are now."""
-        origins, old = self.match(before, after), before.buckets
-        left = {origin: bucket.size for origin, bucket in zip(origins, after.buckets, strict=True)}
-        sources = [i for i in range(len(old)) if i not in left or left[i] < old[i].size]
-        targets = [
-            index
-            for index, origin in enumerate(origins)
-            if origin is None or left[origin] > old[origin].size
-        ]
-        return (sources[0], targets[0]) if sources and targets else None
-
-    def renamed(self, instance: Instance, names: Renaming) -> tuple[Instance, Origins]:
-        buckets, origins = [], list[int]()
-        for old, new in names:
-            span = instance.span(old)
-            buckets += [Bucket(new, p, size) for _, p, size in instance.buckets[span]]
-            origins += range(span.start, span.stop)
-        return Instance._of(buckets), origins
-
-    def scaled(self, instance: Instance, factor: Q) -> tuple[Instance, Origins]:
-        buckets = [Bucket(group, p, size * factor) for group, p, size in instance.buckets]
-        return Instance._of(buckets), range(len(buckets))
-
-    def score(self, instance: Instance, index: int) -> Any:
-        return instance.buckets[index].probability
-
-    def merit(self, instance: Instance, score: Any) -> Q:
-        return cast(Q, score)
-
-    def rescored(self, instance: Instance, index: int, score: Any) -> Instance:
-        """One person of a bucket has this higher score instead."""
-        group, p, size = instance.buckets[index]
-        buckets = list(instance.buckets)
-        buckets[index : index + 1] = [Bucket(group, p, size - 1)] if size > 1 else []
-        while index > instance.span(group).start and buckets[index - 1].probability < score:
-            index -= 1
-        if index > instance.span(group).start and buckets[index - 1].probability == score:
-            buckets[index - 1] = Bucket(group, score, buckets[index - 1].size + 1)
-        else:
-            buckets.insert(index, Bucket(group, score, Q(1)))
-        return Instance._of(buckets)
-
-    def ladders(self, shares: Allocation) -> Iterable[tuple[Sequence[Any], Sequence[Bucket]]]:
-        """The shares of those who differ only in score, best score first, and whose they are."""
-        instance = shares.instance
-        return [
-            (shares[span], instance.buckets[span]) for span in map(instance.span, instance.groups)
-        ]
-
-    def to_dict(self, instance: Instance, k: Q, shares: Sequence[Any] | None) -> dict[str, Any]:
-        texts = map(str, shares) if shares else [None] * len(instance.buckets)
-        buckets = [
-            {"group": _plain(group), "probability": str(p), "size": str(size), "share": share}
-            for (group, p, size), share in zip(instance.buckets, texts, strict=True)
-        ]
-        return {"k": str(k), "buckets": buckets}
+    people: int  # The size of each.
+    populations: Sequence[Population | None]  # None stands for one outside the domain.
+    scope: str | None = None
+    """What the grid holds, if it and those with fewer people hold every such population. A grid
+    without a scope is a selection, which is tried only for changes of budget."""
 
 
-class PeopleKind(BucketKind):
-    def shares(self, instance: Any, shares: Iterable[Any]) -> Allocation:
-        return Shares._of(instance, shares)
+class Kind(ABC):
+    """One rule, and the domain that it is checked on."""
 
-    def holding(self, instance: Any, buckets: Iterable[Any]) -> Instance:
-        return People(buckets, instance.columns)
+    format: ClassVar[int]
+    """Of its stored counterexamples."""
 
-    def match(self, before: Any, after: Any) -> Origins:
-        """Origins by id."""
-        return [before.positions.get(person.id) for person in after.buckets]
+    offers: frozenset[Need] = frozenset()
 
-    def mover(self, before: Any, after: Any) -> tuple[int, int] | None:
-        pairs = enumerate(zip(before.buckets, after.buckets, strict=False))
-        return next(((index, index) for index, (old, new) in pairs if old != new), None)
+    symbolic: ClassVar[bool] = False
+    """Whether the sweep and the prover can hand the rule symbols."""
 
-    def renamed(self, instance: Any, names: Renaming) -> tuple[Instance, Origins]:
-        """The rows stay in their order: `row_order` is an axiom of its own."""
-        new, columns = cast(dict[Group, Cell], dict(names)), instance.columns
-        rows = [person.row | {columns.group: new[person.group]} for person in instance.buckets]
-        return People.of(rows, columns), range(len(rows))
+    searched: ClassVar[str] = "enumerated and random cases"
 
-    def scaled(self, instance: Any, factor: Q) -> tuple[Instance, Origins]:
-        """Copies stand right after their original."""
-        persons, copies = [], range(2, int(factor) + 1)
-        for person in instance.buckets:
-            twins = [person.row | {ID: f"{person.id}#{copy}"} for copy in copies]
-            persons += [person, *(Person.of(row, instance.columns) for row in twins)]
-        return People(persons, instance.columns), [i // int(factor) for i in range(len(persons))]
+    usual_size: int | None = None
+    """Most of the search stays within so many people, if the rule is slow on more."""
 
-    def score(self, instance: Any, index: int) -> Any:
-        return instance.buckets[index].row[instance.columns.score]
+    narrowing = ""
+    """What `suited` has taken from the domain, in words."""
 
-    def merit(self, instance: Any, score: Any) -> Q:
-        return cast(People, instance).columns.merit(score)
+    def __init__(self, rule: Callable[..., Any], domain: Domain) -> None:
+        self.rule, self.domain = rule, domain
 
-    def rescored(self, instance: Any, index: int, score: Any) -> Instance:
-        return cast(People, instance).edited(index, {instance.columns.score: score})
+    def within(self, domain: Domain) -> Self:
+        other = copy(self)
+        other.domain = domain
+        return other
 
-    def ladders(self, shares: Allocation) -> Iterable[tuple[Sequence[Any], Sequence[Bucket]]]:
-        """Equal scores go by falling share, so that no way of breaking a tie looks like a rise."""
-        people = cast(People, shares.instance)
-        pairs = list(zip(shares, people.buckets, strict=True))
-        for positions in people.alike(but=[people.columns.score]):
-            ladder = [pairs[position] for position in positions]
-            ladder.sort(key=lambda pair: (pair[1].probability, bounds(pair[0])), reverse=True)
-            if len(ladder) > 1:
-                yield [share for share, _ in ladder], [person for _, person in ladder]
+    # Axioms
 
-    def to_dict(self, instance: Any, k: Q, shares: Sequence[Any] | None) -> dict[str, Any]:
-        return {"k": str(k), "rows": instance.rows, "shares": shares and list(map(str, shares))}
+    @abstractmethod
+    def default_axioms(self, *, random: bool) -> Sequence[Axiom]:
+        """`random` says that the rule draws lots."""
+
+    def adapt(self, change: Change) -> Change:
+        """The change as it is made to this kind's problems."""
+        return change
+
+    def nobody_to_compare(self, axiom: Axiom) -> str | None:
+        """For an axiom that compares members who are alike, what to say if there were none."""
+        return None
+
+    # Making problems
+
+    @abstractmethod
+    def read(self, given: object) -> Population:
+        """What the caller gave as `instance`. Raises InputError."""
+
+    def around(self, population: Population) -> Self:
+        """The kind for an audit of this population."""
+        return self.within(self.domain.around(population))
+
+    @abstractmethod
+    def generator(self, **options: Any) -> Generator:
+        """The options are the fields of `Generator`, but for its domain."""
+
+    @abstractmethod
+    def grids(self, effort: str) -> Iterable[Grid]:
+        """What enumeration tries, fewest people first."""
+
+    def whole_space(self, people: int) -> Iterable[Grid]:
+        """For a proof, grids that hold every population of up to so many people."""
+        raise InputError("people is not for this kind of rule. Give a shape instead.")
+
+    def first_problems(self) -> Iterable[Problem]:
+        """Small problems, from which to learn how the rule answers."""
+        small, rng = self.domain.capped(self.domain.fewest + 8), Random(0)
+        generator = self.within(small).generator(floats=True, large=False)
+        drawn = sorted((generator.population(rng) for _ in range(40)), key=lambda one: one.size)
+        # A rule that kills the process is reported on the input that did it, so plain ones lead.
+        plain = [Problem(one, Q(one.size // 2)) for one in drawn[:5]]
+        return plain + [Problem(one, generator.budget(rng, one)) for one in drawn[5:]]
+
+    def suited(self, run: Callable[[Problem], Run]) -> Self:
+        """The kind with the domain that this rule turns out to cope with."""
+        return self
+
+    # Calling the rule
+
+    @abstractmethod
+    def meets(self, where: Callable[[Any, Any], object], problem: Problem) -> bool:
+        """Put the problem to a precondition, in the form that the rule gets it."""
+
+    def call_cost(self, population: Population) -> int:
+        """The work of one call, beyond that of judging it. The unit is one member handled."""
+        return 0
+
+    def advice(self, error: BaseException, population: Any) -> str:
+        """What the rule's author may have meant, when the rule raises. It changes no verdict."""
+        return ""
+
+    def conditions(self) -> dict[str, Any]:
+        """What it takes to call the rule in the same way again, as JSON."""
+        return {} if self.domain.budget == "exact" else {"budget": self.domain.budget}
+
+    # Shrinking
+
+    @abstractmethod
+    def moves(self) -> Sequence[Move]: ...
+
+    def last_moves(self) -> Sequence[Move]:
+        """Dearer moves, for when the others are stuck."""
+        return ()
+
+    @abstractmethod
+    def sort_key(self, population: Any) -> tuple[Any, ...]:
+        """Lower is easier to check by hand."""
+
+    # Storing and showing. A counterexample outlives its rule, so most of these are static.
+
+    @staticmethod
+    @abstractmethod
+    def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
+        """One run as JSON."""
+
+    @abstractmethod
+    def decode(self, stored: Mapping[str, Any]) -> Population:
+        """The population of a run that `encode` wrote. Raises InputError."""
+
+    @staticmethod
+    @abstractmethod
+    def describe(found: Counterexample) -> list[Block]:
+        """The counterexample's tables."""
+
+    @staticmethod
+    def size_in_words(population: Any) -> str:
+        return people(population.size)
+
+    @staticmethod
+    def literal(population: Any) -> list[str]:
+        """Lines of Python for what `read` takes."""
+        return [repr(population)]
+
+    @staticmethod
+    def declaration(rule: str, conditions: Mapping[str, Any]) -> tuple[str, str] | None:
+        """The function of `axioms` that declares a plain function to be of this kind, and the
+        Python that calls it."""
+        return None
 
 
-_BUCKETS, _PEOPLE = BucketKind(), PeopleKind()
+class Declared(ABC):
+    """A rule that says what kind it is. Any other function gives shares to buckets."""
 
+    @abstractmethod
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
 
-def kind_of(instance: Instance) -> BucketKind:
-    return _PEOPLE if type(instance) is People else _BUCKETS
-
-
-def _plain(group: Group) -> object:
-    return [_plain(part) for part in group] if isinstance(group, tuple) else group
+    @abstractmethod
+    def kind(self, domain: Domain) -> Kind: ...

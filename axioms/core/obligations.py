@@ -25,6 +25,7 @@ class Obligation(NamedTuple):
     says: str
     who: Sequence[object]  # The bucket or group behind each value, or None.
     total: bool = False  # An amount on the scale of k, not a share; it has a wider tolerance.
+    outcome: Outcome | None = None  # The one draw that it is about, if not about the chances.
 
     def differences(self) -> Iterator[Quantity]:
         """The numbers that must be zero if `equal`, and not negative otherwise."""
@@ -86,7 +87,7 @@ class Series:
 
     def _nth(self, index: int) -> Obligation:
         pair, who = (self.values[index], self.bounds[index]), self.who[index]
-        return _pack((pair, self.equal, self.says, (who, who), False))
+        return _pack((pair, self.equal, self.says, (who, who), False, None))
 
 
 def at_least(
@@ -99,7 +100,7 @@ def at_least(
     total: bool = False,
 ) -> Obligation:
     """Demand value >= bound."""
-    return _pack(((value, bound), False, says, (who, who if other is None else other), total))
+    return _pack(((value, bound), False, says, (who, who if other is None else other), total, None))
 
 
 def equal(
@@ -112,7 +113,7 @@ def equal(
     total: bool = False,
 ) -> Obligation:
     """Demand value == target."""
-    return _pack(((value, target), True, says, (who, who if other is None else other), total))
+    return _pack(((value, target), True, says, (who, who if other is None else other), total, None))
 
 
 def all_equal(

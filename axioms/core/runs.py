@@ -1,107 +1,132 @@
 """The records that pass between axioms, changes and the search."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import compress
-from typing import Any, NamedTuple
 
-from allocators import Allocation, Bucket, Instance, Q
-from allocators.numbers import ZERO
-from axioms.core.columns import Record
-from axioms.core.kinds import Origins, kind_of
-from axioms.core.people import People
+def _as_buckets(record: Any) -> Instance:
+    population = record.population
+    return population if isinstance(population, Instance) else population.instance  # type: ignore[no-any-return]
+
+
+def _of_the_population(record: Any, name: str) -> Any:
+    """What only some populations have, such as the `rows` of a table."""
+    if name.startswith("_") or name == "population":
+        raise AttributeError(name)
+    return getattr(record.population, name)
 
 
 class Problem(NamedTuple):
     """One input to a rule."""
 
-    instance: Instance
+    population: Population
     k: Q
     origins: Origins | None = None
 
     @property
-    def rows(self) -> list[Record]:
-        """For a rule that picks people, the table just as it saw it."""
-        if not isinstance(self.instance, People):
-            raise AttributeError("This problem has buckets, not rows: see its instance.")
-        return self.instance.rows
+    def instance(self) -> Instance:
+        """The population as buckets. A table with a score has one for each person."""
+        return _as_buckets(self)
+
+    if not TYPE_CHECKING:
+        __getattr__ = _of_the_population
 
 
 class Case(NamedTuple):
     """One test of an axiom. `step` says how far the axiom's change goes, in the change's terms."""
 
-    instance: Instance
+    population: Population
     k: Q
     step: Any = None
 
+    @property
+    def instance(self) -> Instance:
+        return _as_buckets(self)
+
 
 # The search makes millions of these, and calling the class takes twice as long.
-problem_of: Callable[[tuple[Instance, Q, Origins | None]], Problem] = partial(
+problem_of: Callable[[tuple[Population, Q, Origins | None]], Problem] = partial(
     tuple.__new__, Problem
 )
-case_of: Callable[[tuple[Instance, Q, Any]], Case] = partial(tuple.__new__, Case)
 
 
-class Pick(NamedTuple):
-    """The positions of those whom one call of a rule picked, repeats and all."""
+class Limits(NamedTuple):
+    """What makes an answer feasible."""
 
-    winners: tuple[int, ...]
-    how: str = ""  # For a random rule, the words that say which draw this was.
-    seed: int | None = None
+    least: Q = ZERO
+    most: Q | None = ONE  # For one member, as `least` is.
+    may_idle: bool = False  # Whether part of k may be left over.
+
+
+class Outcome(NamedTuple):
+    """What one call of a rule handed out, by position. Those who got nothing may be missing."""
+
+    amounts: Mapping[int, int]
+    chance: Q | None = ONE  # None if it was sampled.
+    seed: int | None = None  # Of a real draw that gives it.
+
+    @property
+    def when(self) -> str:
+        """The words that say which draw this was; none if it is the only one."""
+        if self.seed is not None:
+            return f" in the draw with seed {self.seed}"
+        return "" if self.chance == 1 else f" in a draw whose chance is {self.chance}"
 
 
 @dataclass(slots=True)
 class Run:
     """A rule's answer to one problem."""
 
-    instance: Instance
+    population: Population
     k: Q
     shares: Allocation
-    budget_is_limit: bool = False
+    limits: Limits = Limits()  # noqa: RUF009 (it is a tuple)
     origins: Origins | None = None
     roundoff: Q = ZERO  # The precision of the floats in the answer; zero if it had none.
-    odd_picks: tuple[Pick, ...] = ()  # Those of other than k different people, which chances hide.
+    outcomes: Sequence[Outcome] = ()  # The different draws behind the shares, if those are chances.
     calls: int = 1  # Of the rule; more than one if it drew lots.
     draws: int = 0  # How many the shares were sampled from; 0 if they are exact.
 
     @property
-    def rows(self) -> list[Record]:
+    def instance(self) -> Instance:
+        """The population as buckets. A table with a score has one for each person."""
+        return _as_buckets(self)
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
         """For a rule that picks people, the table, in the order of `shares`."""
-        return Problem(self.instance, self.k).rows
+        return _of_the_population(self, "rows")  # type: ignore[no-any-return]
 
     def after(self, origins: Origins | None) -> "Run":
         """The same answer, as reached by another change."""
         if origins is self.origins:
             return self
         return Run(
-            self.instance,
+            self.population,
             self.k,
             self.shares,
-            self.budget_is_limit,
+            self.limits,
             origins,
             self.roundoff,
-            self.odd_picks,
+            self.outcomes,
             self.calls,
             self.draws,
         )
 
-    def mover(self, before: "Run") -> tuple[Bucket, Q, Q]:
+    def mover(self, before: "Run") -> tuple[Any, Q, Q]:
         """(new bucket, old share, new share) of the one person whom the change moved."""
-        moved = kind_of(self.instance).mover(before.instance, self.instance)
-        assert moved is not None, "Only a change to one person has a mover."
-        return self.instance.buckets[moved[1]], before.shares[moved[0]], self.shares[moved[1]]
+        places = moved(before.population, self.population)
+        assert places is not None, "Only a change to one person has a mover."
+        was, now = places
+        return self.population.members[now], before.shares[was], self.shares[now]
 
-    def since(self, before: "Run") -> Iterator[tuple[Bucket, Q, Q]]:
+    def since(self, before: "Run") -> Iterator[tuple[Any, Q, Q]]:
         """(bucket, old share, new share) for each bucket that was there before the change."""
         return zip(*self.columns_since(before), strict=True)
 
-    def columns_since(self, before: "Run") -> tuple[Sequence[Bucket], Sequence[Q], Sequence[Q]]:
+    def columns_since(self, before: "Run") -> tuple[Sequence[Member], Sequence[Q], Sequence[Q]]:
         """What `since` gives, as three sequences."""
         assert self.origins is not None, "Only the run after a change has a past."
-        buckets, shares = self.instance.buckets, before.shares
+        members, shares = self.population.members, before.shares
         old = [shares[origin] for origin in self.origins if origin is not None]
-        if len(old) == len(buckets):
-            return buckets, old, self.shares
+        if len(old) == len(members):
+            return members, old, self.shares
         kept = [origin is not None for origin in self.origins]
-        return list(compress(buckets, kept)), old, list(compress(self.shares, kept))
+        return list(compress(members, kept)), old, list(compress(self.shares, kept))

@@ -42,9 +42,9 @@ def people(amount: Any) -> str:
 
 
 def subject(who: Any) -> str:
-    """A bucket or a group, as part of a sentence."""
-    if isinstance(who, Person):
-        return f"person {printable(who.id)}"
+    """A member or a group, as part of a sentence."""
+    if isinstance(who, Individual):
+        return f"{who.noun} {printable(str(who.name))}"
     if isinstance(who, Bucket):
         persons = "the person" if who.size == 1 else f"each of the {people(who.size)}"
         return (

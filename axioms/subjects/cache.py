@@ -1,38 +1,40 @@
 """What the rule has answered, so that no problem is put to it twice."""
 
-from allocators import Instance, Q
-from axioms.core.people import People
-from axioms.core.runs import Run
-from axioms.judging.faults import RuleFault
+Answers: TypeAlias = dict[object, Run | RuleFault]
 
-_FEW_PEOPLE, _LONGEST = 8, 64
-# Problems with few people come up all through a search. Others come up again soon or never.
-_MOST_LASTING, _MOST_RECENT = 150_000, 1_000
+_MOST_MEMBERS = 150_000
+"""Summed over the runs of one generation."""
 
 
-class Memory:
+class RunCache:
+    """Two generations. The older one is dropped when the younger is full, so a population stays
+    for as long as it keeps coming up."""
+
     def __init__(self) -> None:
-        self._lasting: dict[object, Run | RuleFault] = {}
-        self._recent: dict[object, Run | RuleFault] = {}
+        self._young: dict[Population, tuple[Population, Answers]] = {}
+        self._old: dict[Population, tuple[Population, Answers]] = {}
+        self._members = 0
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker starts with none."""
-        return Memory, ()
+        return RunCache, ()
 
-    def clear(self) -> None:
-        self._lasting.clear()
-        self._recent.clear()
+    def of(self, population: Population) -> tuple[Population, Answers]:
+        """The answers on a population, by `key`. Rules keep their work on an instance, so this
+        also gives the equal population that they saw before."""
+        if (entry := self._young.get(population)) is None:
+            entry = self._young[population] = self._old.get(population) or (population, {})
+        return entry
 
-    def place(self, instance: Instance, k: Q) -> tuple[dict[object, Run | RuleFault], object]:
-        """The shelf on which this problem's answer belongs, and its key there."""
-        if len(instance.buckets) > _LONGEST:
-            return {}, None
-        is_table = type(instance) is People
-        if instance.size <= _FEW_PEOPLE or is_table:
-            shelf, most = self._lasting, _MOST_LASTING // 5 if is_table else _MOST_LASTING
-        else:
-            shelf, most = self._recent, _MOST_RECENT
-        if len(shelf) > most:
-            shelf.clear()
-        # Hashing a new Q takes ten times as long as hashing its two parts.
-        return shelf, (instance if is_table else instance.buckets, k.numerator, k.denominator)
+    def added(self, population: Population, outcomes: int = 0) -> None:
+        self._members += (len(population.members) + 8) * (1 + outcomes // 8)
+        if self._members > _MOST_MEMBERS:
+            self._old, self._young, self._members = self._young, {}, 0
+            # One long population at many budgets must not keep all its runs alive.
+            self._old[population] = population, dict(list(self.of(population)[1].items())[-2:])
+            del self._young[population]
+
+
+def key(k: Q) -> object:
+    """Hashing a new Q takes ten times as long as hashing its two parts."""
+    return k.numerator, k.denominator

@@ -28,13 +28,6 @@ _COMPARES = re.compile(r"\w\s*(?:[<>]=?|[=!]=)\s*[-\d'\"]")
 _LITERAL = re.compile(r"""['"]([^'"]+)['"]|(\d*\.?\d+)""")
 
 
-class Hints(NamedTuple):
-    numbers: tuple[Q, ...] = ()
-    labels: tuple[str, ...] = ()
-
-    @property
-    def wholes(self) -> list[int]:
-        return [int(number) for number in self.numbers if is_whole(number)]
 
 
 def harvest(rule: object, domain: Domain | None = None) -> Hints:

@@ -35,9 +35,9 @@ POOLED = (
 _FEWEST_BUCKETS = 24
 
 
-def pooled(axiom: Axiom, instance: Instance) -> Axiom:
+def pooled(axiom: Axiom, population: Population) -> Axiom:
     """The axiom with the same gaps on this population, and less work; or else the axiom itself."""
-    suits = type(instance) is Instance and len(instance.buckets) >= _FEWEST_BUCKETS
+    suits = type(population) is Instance and len(population.members) >= _FEWEST_BUCKETS
     if not (suits and axiom.name in POOLED and AXIOMS[axiom.name] is axiom):
         return axiom
     return replace(axiom, obligations=lambda *runs: axiom.obligations(*_pool(runs)))
@@ -70,7 +70,7 @@ def _of(
 ) -> Run:
     instance = Instance._of(pools)
     shares = Allocation._of(instance, [run.shares[start] for start, _ in spans])
-    return Run(instance, run.k, shares, run.budget_is_limit, origins)
+    return Run(instance, run.k, shares, run.limits, origins)
 
 
 def _merged(instance: Instance, start: int, stop: int) -> Bucket:

@@ -1,33 +1,14 @@
-"""Putting one case to the plain rule, and having it judged. Every verdict comes from here."""
+"""The rule under test. Putting a case to it and judging the answers is the only way to a verdict."""
 
-import math
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from copy import copy
-from dataclasses import dataclass, field
-from typing import Any, Protocol, Self, TypeVar
-
-from allocators import Instance, Q, Rule
-from allocators.numbers import ZERO
-from axioms.catalogue.definition import Axiom
 from axioms.core import axiom_errors, wording
-from axioms.core.domain import Domain
-from axioms.core.obligations import equal
-from axioms.core.preconditions import UnmetAssumptionError, assume
-from axioms.core.runs import Case, Problem, Run, problem_of
-from axioms.judging.answers import read_answer
-from axioms.judging.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
-from axioms.judging.memory import Memory
-from axioms.judging.picking.selector import Selector
-from axioms.judging.tolerance import Tolerances, allowance, stated_tolerance
-from axioms.judging.tracing import Tracer
-from axioms.judging.trials import Trial, judge
-from axioms.judging.watchdog import Watchdog
+from axioms.subjects.cache import RunCache, key
 
 T = TypeVar("T")
 
 DEFAULT_TIMEOUT = 6.0
+
+_JUDGING = 30
+
 REPEATS = 3
 """How often a rule must give the same answer again before anything is said of it."""
 
@@ -35,72 +16,109 @@ REPEATS = 3
 class Observer(Protocol):
     """Told of each call, so that another process can name the input if this one dies."""
 
-    def examining(self, conditions: dict[str, Any]) -> None: ...
-    def starting(self, instance: Instance, k: Q) -> None: ...
+    def examining(self, kind: type[Kind], conditions: dict[str, Any]) -> None: ...
+
+    def starting(self, population: Population, k: Q) -> None: ...
+
     def finished(self) -> None: ...
 
 
-@dataclass
-class Examiner:
-    """Use it as a context manager, which starts the clock that cuts off hangs."""
+class SharingKind(Kind):
+    """A kind of rule that answers with every member's share at once."""
 
-    rule: Rule
-    domain: Domain
+    @abstractmethod
+    def answer(self, problem: Problem) -> tuple[Allocation, Q]:
+        """Call the rule. Gives the shares, and the precision of their floats."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Use it as a context manager, which starts the clock that cuts off hangs.
+
+    It never changes. A copy made with `replace` shares its cache and its clock.
+    """
+
+    kind: Kind
     tolerances: Tolerances = field(default_factory=Tolerances)
     timeout: float = DEFAULT_TIMEOUT
+    observer: Observer | None = None
     roundoff: Q = ZERO
     """Of the floats that the rule is known to use; even its whole answers may then be rounded."""
-    observer: Observer | None = None
     deadline: float = math.inf
     """The `time.time()` after which a call raises OutOfTime."""
-    known: Memory = field(default_factory=Memory, repr=False)
     tracer: Tracer | None = field(default=None, repr=False)
-    skipped: int = field(default=0, init=False)
-    """How many cases have failed a precondition."""
-    unsuited: int = field(default=0, init=False)
-    """How many cases needed exact shares, where those were sampled."""
-    watchdog: Watchdog = field(init=False, repr=False)
+    cache: RunCache = field(default_factory=RunCache, repr=False)
+    watchdog: Watchdog = field(default_factory=Watchdog, repr=False)
 
     def __enter__(self) -> Self:
         if self.observer:
-            self.observer.examining(self.conditions())
-        self.watchdog = Watchdog(self.timeout).__enter__()
+            self.observer.examining(type(self.kind), self.kind.conditions())
+        self.watchdog.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.watchdog.__exit__()
-        del self.watchdog
 
-    def conditions(self) -> dict[str, Any]:
-        """What it takes to call the rule in the same way again."""
-        conditions: dict[str, Any] = {}
-        if self.domain.budget != "exact":
-            conditions["budget"] = self.domain.budget
-        if isinstance(self.rule, Selector):
-            conditions["selects"] = self.rule.essentials()
-        elif self.domain.whole_budgets:
-            conditions["whole_budgets"] = True
-        return conditions
+    @property
+    def rule(self) -> Callable[..., Any]:
+        return self.kind.rule
 
-    @contextmanager
-    def traced_by(self, tracer: Tracer | None) -> Iterator[None]:
-        usual, self.tracer = self.tracer, tracer
-        try:
-            yield
-        finally:
-            self.tracer = usual
+    @property
+    def domain(self) -> Domain:
+        return self.kind.domain
+
+    def within(self, domain: Domain) -> Self:
+        return replace(self, kind=self.kind.within(domain))
+
+    # What the rule is like
+
+    def surveyed(self, problems: Iterable[Problem], *, given: bool = False) -> Self:
+        """With the traits that these problems show; `given` if the first are the user's own.
+
+        Raises a RuleFault that ends the check. The search meets the others again.
+        """
+        return replace(self, roundoff=find_roundoff(self.watched, problems))
+
+    def allowing_for(self, fault: RuleFault) -> Self | None:
+        """If the fault only showed that the rule draws lots, a subject that expects it to."""
+        return None
+
+    @property
+    def draws_lots(self) -> bool:
+        return False
+
+    @property
+    def only_sampled(self) -> bool:
+        """Whether no lottery of the survey could be followed exactly."""
+        return False
+
+    def looking_closely(self, part: int = 1, *, reports: int = 1) -> Self:
+        """For cases that deserve 1 / `part` of the most draws, suspect or not. The error bound is
+        shared among so many `reports`."""
+        return self
+
+    def remark(self) -> str | None:
+        """What every verdict on this rule must say."""
+        return None
+
+    def cost(self, run: Run) -> int:
+        """The work of making and judging a run, by counts and never by the clock."""
+        population = run.population
+        return _JUDGING + len(population.members) + run.calls * self.kind.call_cost(population)
+
+    # Calling it
 
     def guarded(self, problem: Problem, function: Callable[..., T], *arguments: Any) -> T:
         """Call something that runs the rule on `problem`, and turn any failure into a RuleFault."""
         self._starting(problem)
         try:
             if self.tracer is not None and self.tracer.is_needed():
-                return self.tracer.call(lambda: self.watchdog.call(function, *arguments))
-            return self.watchdog.call(function, *arguments)
+                return self.tracer.call(self.watchdog.call, self.timeout, function, *arguments)
+            return self.watchdog.call(self.timeout, function, *arguments)
         except (KeyboardInterrupt, OutOfTime):
             raise
         except BaseException as error:
-            raise fault_from(error, problem, self.watchdog.timeout) from None
+            raise fault_from(error, problem, self.timeout, self.kind) from None
         finally:
             if self.observer:
                 self.observer.finished()
@@ -109,73 +127,90 @@ class Examiner:
         if time.time() > self.deadline:
             raise OutOfTime
         if self.observer:
-            self.observer.starting(problem.instance, problem.k)
+            self.observer.starting(problem.population, problem.k)
 
     def run(self, problem: Problem) -> Run:
         """Call the rule. Raises RuleFault, of the kind SKIPPED if a precondition is not met."""
-        run = self._answer(problem)
-        run.budget_is_limit, run.origins = self.domain.budget == "at_most", problem.origins
-        return run
+        return self.guarded(problem, self._run, problem)
 
-    def _answer(self, problem: Problem) -> Run:
-        return self.guarded(problem, self._shares, problem)
+    def _run(self, problem: Problem) -> Run:
+        self._require_preconditions(problem)
+        shares, roundoff = cast(SharingKind, self.kind).answer(problem)
+        population, k, origins = problem
+        return Run(population, k, shares, self.kind.domain.limits, origins, roundoff)
 
-    def _shares(self, problem: Problem) -> Run:
-        instance, k, _ = problem
-        domain = self.domain
-        assume(domain.budgets.holds(k) and (domain.where is None or domain.where(instance, k)))
-        shares, roundoff = read_answer(self.rule(instance, k), instance)
-        return Run(instance, k, shares, False, None, roundoff)
+    def _require_preconditions(self, problem: Problem) -> None:
+        domain = self.kind.domain
+        if domain.restricts:
+            assume(domain.budgets.holds(problem.k))
+            assume(domain.where is None or self.kind.meets(domain.where, problem))
+
+    def watched(self, problem: Problem, tracer: Tracer | None = None) -> Run:
+        """As `run`, under this tracer alone."""
+        return replace(self, tracer=tracer).run(problem)
 
     def recall(self, problem: Problem) -> Run:
         """As `run`, but a problem that was put before is not put again."""
-        instance, k, origins = problem
-        shelf, key = self.known.place(instance, k)
-        if (run := shelf.get(key)) is None:
+        given, k, origins = problem
+        population, answers = self.cache.of(given)
+        if (run := answers.get(place := key(k))) is None:
             try:
-                run = shelf[key] = self.run(problem)
+                run = answers[place] = self.run(problem_of((population, k, origins)))
             except RuleFault as fault:
                 if fault.is_local:
-                    shelf[key] = copy(fault)  # Without the frames that its traceback holds.
+                    answers[place] = copy(fault)  # Without the frames that its traceback holds.
+                    self.cache.added(population)
                 raise
+            self.cache.added(population, len(run.outcomes))
             return run
         if isinstance(run, RuleFault):
             raise copy(run)
         return run.after(origins)
 
-    def repeat(self, run: Run) -> None:
-        """Run the same problem again, and raise a RuleFault if the answer differs."""
-        problem = Problem(run.instance, run.k)
-        again = self.run(problem)
-        if again.shares == run.shares:
-            return
-        roundoff = max(self.roundoff, run.roundoff, again.roundoff)
-        tolerance = stated_tolerance(self.tolerances.common, roundoff)
-        for bucket, first, second in zip(
-            run.instance.buckets, run.shares, again.shares, strict=True
-        ):
-            same = equal(first, second, who=bucket)
-            if same.clash()[0] > allowance(same, (0,), (run,), tolerance, roundoff):
-                values = wording.distinguished(first, second)
-                raise RuleFault(
-                    problem,
-                    UNREPEATABLE,
-                    f"The rule is not repeatable: on the same input, {wording.subject(bucket)} "
-                    f"got {values[0]} and then {values[1]}. A rule keeps no state, and returns "
-                    "each person's chance, not a random draw. For a lottery, see axioms.selects.",
-                )
+    # Judging it
 
-    def insist(self, trial: Trial) -> None:
-        """Raise a RuleFault unless the rule stands by the trial's answers."""
-        for run in trial.runs * REPEATS:
-            self.repeat(run)
+    def examine(self, axiom: Axiom, case: Case, before: Run | None = None) -> Trial:
+        """Judge a case whose first problem is in the domain. `before` is its run, if at hand."""
+        try:
+            if before is None:
+                before = self.recall(problem_of((case.population, case.k, None)))
+            if not axiom.compares:
+                return self.judge(axiom, case, (before,))
+            second = self._second_problem(axiom, before, case)
+            if isinstance(second, Skip):
+                return Trial(case, skipped=second)
+            return self.judge(axiom, case, (before, self.recall(second)))
+        except (RuleFault, UnmetAssumptionError) as error:
+            if isinstance(error, RuleFault) and error.kind != SKIPPED:
+                raise
+            return Trial(case, skipped=Skip.PRECONDITION)
+
+    def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | Skip:
+        if (second := axiom.change.apply(before, case.step)) is not None:
+            changed, k, _ = second
+            domain = self.kind.domain
+            same = changed is before.population
+            if domain.allows_budget(changed, k) and (same or domain.allows(changed)):
+                return second
+        return Skip.NO_SECOND_PROBLEM
+
+    def judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
+        try:
+            return judge(axiom, case, runs, self.tolerances.of(axiom), self.roundoff)
+        except UnmetAssumptionError:
+            raise
+        except Exception as error:
+            if axiom.builtin:
+                raise
+            what = f"The axiom {axiom.name}"
+            raise axiom_errors.failure(what, error, case.population, case.k) from error
 
     def confirm(self, axiom: Axiom, case: Case) -> Trial | None:
         """The trial that an accusation may rest on. None if it was sampled and failed its test."""
-        trial = self.examine(axiom, case)
-        if trial is None or not trial.clashes:
+        trial = replace(self, cache=RunCache()).examine(axiom, case)
+        if not trial.clashes:
             raise RuleFault(
-                Problem(case.instance, case.k),
+                Problem(case.population, case.k),
                 UNREPEATABLE,
                 f"The rule is not repeatable: it broke {axiom.name} on this input once, "
                 "and not when it was run again.",
@@ -183,56 +218,32 @@ class Examiner:
         self.insist(trial)
         return trial
 
-    def learns_from(self, fault: RuleFault) -> bool:
-        """Whether the fault only showed luck that will be allowed for from now on."""
-        return False
+    def insist(self, trial: Trial) -> None:
+        """Raise a RuleFault unless the rule stands by the trial's answers."""
+        for run in trial.runs * REPEATS:
+            self.repeat(run)
 
-    def remark(self) -> str | None:
-        """What every verdict on this rule must say."""
-        return None
+    def repeat(self, run: Run) -> None:
+        """Run the same problem again, and raise a RuleFault if the answer differs."""
+        problem = Problem(run.population, run.k)
+        again = self.watched(problem)  # Untraced, so a coverage tool still sees the rule run.
+        if again.shares == run.shares:
+            return
+        roundoff = max(self.roundoff, run.roundoff, again.roundoff)
+        tolerance = stated_tolerance(self.tolerances.common, roundoff)
+        for who, *shares in zip(run.population.members, run.shares, again.shares, strict=True):
+            same = equal(*shares, who=who)
+            if same.clash()[0] > allowance(same, (0,), (run,), tolerance, roundoff):
+                first, second = wording.distinguished(*shares)
+                raise RuleFault(
+                    problem,
+                    UNREPEATABLE,
+                    f"The rule is not repeatable: on the same input, {wording.subject(who)} "
+                    f"got {first} and then {second}. A rule keeps no state, and returns "
+                    "each person's chance, not a random draw. For a lottery, see axioms.selects.",
+                )
 
-    def examine(
-        self, axiom: Axiom, case: Case, run: Callable[[Problem], Run] | None = None
-    ) -> Trial | None:
-        """Judge a case whose first problem is in the domain. None if the second is not, or if a
-        precondition is not met.
-
-        `run` may stand in for `self.run`, to reuse answers.
-        """
-        try:
-            runs = self._runs(axiom, case, run or self.run)
-            return runs and self._judge_or_blame(axiom, case, runs)
-        except (RuleFault, UnmetAssumptionError) as error:
-            if isinstance(error, RuleFault) and error.kind != SKIPPED:
-                raise
-            self.skipped += 1
-            return None
-
-    def _runs(
-        self, axiom: Axiom, case: Case, run: Callable[[Problem], Run]
-    ) -> tuple[Run] | tuple[Run, Run] | None:
-        instance, k, _ = case
-        before = run(problem_of((instance, k, None)))
-        if not axiom.compares:
-            return (before,)
-        if (second := self._second_problem(axiom, before, case)) is None:
-            return None
-        changed, k, _ = second
-        domain = self.domain
-        if domain.allows_budget(changed, k) and (
-            changed is before.instance or domain.allows(changed)
-        ):
-            return before, run(second)
-        return None
-
-    def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | None:
-        return axiom.change.apply(before, case.step)
-
-    def _judge_or_blame(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
-        try:
-            return judge(axiom, case, runs, self.tolerances.of(axiom), self.roundoff)
-        except UnmetAssumptionError:
-            raise
-        except Exception as error:
-            subject = f"The axiom {axiom.name}"
-            raise axiom_errors.failure(subject, error, case.instance, case.k) from error
+    def measured(self, run: Run, error: Q | None = None) -> Run:
+        """The run for a measurement. Sampled shares come from fresh draws, and with an `error`
+        they are intervals that all hold but for that chance."""
+        return run

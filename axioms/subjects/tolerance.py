@@ -42,7 +42,7 @@ def allowance(
     A float sum over D people is off by about D * roundoff, and all of that can land on one bucket.
     Likewise, a budget worked out from intervals is known only to within their total width.
     """
-    noise = 8 * max(run.instance.size for run in runs) * roundoff if tolerance else ZERO
+    noise = 8 * max(run.population.size for run in runs) * roundoff if tolerance else ZERO
     # No budget is ever worked out from sampled shares.
     if len(runs) > 1 and runs[0].k != runs[1].k and not runs[0].draws:
         spent = runs[0].shares.spent
@@ -68,6 +68,7 @@ def own_rounding(obligation: Obligation, sides: Sequence[int], asked: Q | None) 
 def _smallest_bucket(who: object, runs: Sequence[Run]) -> Q:
     if isinstance(who, Bucket):
         # Before a change the bucket may have been smaller, in proportion at the most.
-        return who.size * min(ONE, runs[0].instance.size / runs[-1].instance.size)
-    buckets = [bucket for run in runs for bucket in run.instance.buckets]
-    return min(bucket.size for bucket in [b for b in buckets if b.group == who] or buckets)
+        return who.size * min(ONE, runs[0].population.size / runs[-1].population.size)
+    populations = [run.population for run in runs]
+    pairs = [pair for one in populations for pair in zip(one.members, one.counts, strict=True)]
+    return min([size for member, size in pairs if member.group == who] or [n for _, n in pairs])

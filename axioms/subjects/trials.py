@@ -13,53 +13,72 @@ from axioms.core.runs import Case, Run
 from axioms.judging.tolerance import allowance, own_rounding, stated_tolerance
 
 
-class Breach(NamedTuple):
-    """A broken obligation: the two values that clash, whose they are, and the gap between them."""
 
-    template: str
-    values: tuple[Any, Any]
-    who: tuple[Any, Any]
+
+class Skip(Enum):
+    """Why a case was not judged."""
+
+    NO_SECOND_PROBLEM = auto()  # The step does not fit, or leads out of the domain.
+    PRECONDITION = auto()
+    SAMPLED_SHARES = auto()  # The change reads the first answer, and that is not exact.
+    CRASH = auto()
+
+
+class Clash(NamedTuple):
+    """An obligation that is broken beyond the tolerance, between its values at two positions."""
+
+    obligation: Obligation
     gap: Q
-    total: bool
+    first: int
+    second: int
 
-    def worded(self, first: str, second: str) -> str:
-        who, other = map(wording.subject, self.who)
-        return wording.sentence(self.template.format(first, second, who=who, other=other))
-
-    @property
-    def says(self) -> str:
-        return self.worded(*wording.distinguished(*self.values))
+    def breach(self) -> Breach:
+        one, gap, i, j = self
+        says = one.says
+        if one.outcome is not None:
+            says = f"{says.removesuffix('.')}{one.outcome.when}."
+        who = _named(one.who[i]), _named(one.who[j])
+        return Breach(says, (one.values[i], one.values[j]), who, gap, one.total)
 
 
 class Trial(NamedTuple):
-    """One case, run and judged."""
+    """One case, run and judged. If it was skipped, it has no runs."""
 
     case: Case
-    runs: tuple[Run, ...]
-    clashes: list[tuple[Obligation, Q, int, int]]  # Those beyond the tolerance.
-    gap: Q  # The widest, within the tolerance or not.
-    tolerance: Q
-    applies: bool  # Whether the axiom demanded anything.
+    runs: tuple[Run, ...] = ()
+    clashes: Sequence[Clash] = ()
+    gap: Q = ZERO  # The widest, within the tolerance or not.
+    tolerance: Q = ZERO
+    applies: bool = False  # Whether the axiom demanded anything.
     missed: float = 0  # If chances were sampled, the size below which a gap may have gone unseen.
+    skipped: Skip | None = None
+
+    @property
+    def excess(self) -> Q:
+        """The widest gap beyond the tolerance; zero if the case holds."""
+        return max([clash.gap for clash in self.clashes], default=ZERO)
 
     def breaches(self) -> list[Breach]:
-        """The clashes, widest first."""
+        """The clashes, widest first. Of many draws, one with a seed and one with a chance."""
+        shown: dict[bool, Outcome] = {}
         found = [
-            Breach(
-                one.says,
-                (one.values[i], one.values[j]),
-                (_named(one.who[i]), _named(one.who[j])),
-                gap,
-                one.total,
-            )
-            for one, gap, i, j in self.clashes
+            clash.breach()
+            for clash in self.clashes
+            if (draw := clash.obligation.outcome) is None
+            or shown.setdefault(draw.seed is None, draw) is draw
         ]
         return sorted(found, key=lambda breach: -breach.gap)
+
+    @property
+    def seed(self) -> int | None:
+        """Of a draw that shows the fault by itself."""
+        draws = filter(None, (clash.obligation.outcome for clash in self.clashes))
+        return next((draw.seed for draw in draws if draw.seed is not None), None)
 
 
 def _named(who: object) -> object:
     """Never an object of the user's own class, which another process could not read."""
-    if who is None or isinstance(who, Bucket):
+    if who is None or isinstance(who, Bucket | Individual):
         return who
     try:
         return group_label(who)
@@ -96,5 +115,5 @@ def judge(axiom: Axiom, case: Case, runs: tuple[Run, ...], asked: Q | None, roun
             stated = max(stated, own_tolerance)
             if gap > own + allowance(obligation, (i, j), runs, tolerance, roundoff):
                 axiom_errors.require_sentence(obligation.says)
-                clashes.append((obligation, gap, i, j))
-    return tuple.__new__(Trial, (case, runs, clashes, widest, stated, applies, 0))
+                clashes.append(Clash(obligation, gap, i, j))
+    return tuple.__new__(Trial, (case, runs, clashes, widest, stated, applies, 0, None))

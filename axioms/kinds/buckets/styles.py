@@ -1,7 +1,5 @@
 """Ways to draw probabilities and sizes. Each instance picks one of each and sticks to it, so that
 its extremes meet each other and are not averaged away.
-
-Everywhere in the generators, small random numbers give plain values: Hypothesis shrinks by them.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,72 +11,24 @@ from typing import TypeAlias, TypeVar
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
 
-T = TypeVar("T")
 _Probabilities: TypeAlias = Callable[[], Q]
 _Sizes: TypeAlias = Callable[[], int]
 
-_WEIGHT = itemgetter(0)
 _TIDY = (2, 4, 3, 5, 10, 10, 12, 20, 100, 100, 1000)
 _FINE = (10**4, 10**6, 999_983, 10**9, 2**32, 10**12, 2**61 - 1, 10**30)
 _ROUND = (10, 16, 64, 100, 128, 256, 500, 1000, 1024, 4096, 10**4, 2**15, 2**16, 10**5, 10**6)
 
 
-class Dice(Random):
-    """The search's random numbers: `Random`, at a third of the cost for small whole ones.
-
-    While it is `bold`, rare choices are about as likely as common ones, so that they meet.
-    """
-
-    bold = False
-    getrandbits = Random.getrandbits
-
-    @contextmanager
-    def boldly(self, chance: float) -> Iterator[None]:
-        self.bold = self.random() < chance
-        try:
-            yield
-        finally:
-            self.bold = False
-
-    def randint(self, a: int, b: int) -> int:
-        width = b - a + 1
-        return a + int(self.random() * width) if 0 < width < 2**32 else super().randint(a, b)
-
-    def choice(self, seq: Sequence[T]) -> T:  # type: ignore[override]
-        return seq[int(self.random() * len(seq))]
 
 
-def weighted(rng: Random, options: Sequence[tuple[float, T]]) -> T:
-    if type(rng) is Dice and rng.bold and rng.random() < 0.5:
-        return rng.choice([option for weight, option in options if weight])
-    mark = rng.random() * sum(map(_WEIGHT, options))
-    for weight, option in options:
-        mark -= weight
-        if mark < 0:
-            return option
-    # Hypothesis's random() can give 1.0, and an option of weight 0 may not work at all.
-    return next(option for weight, option in reversed(options) if weight)
 
 
-def sometimes(rng: Random, chance: float) -> bool:
-    if type(rng) is Dice and rng.bold:
-        chance = max(chance, min(4 * chance, 0.5))
-    return rng.random() > 1 - chance
 
 
-def up_to(rng: Random, most: int) -> int:
-    """From 1 to `most`, with each number of digits about as likely."""
-    return rng.randint(1, max(1, min(most, 1 << rng.randint(1, max(1, most.bit_length())))))
 
 
-def tiny(rng: Random) -> Q:
-    return Q(rng.randint(1, 9), 10 ** rng.choice((2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 18, 25)))
 
 
-def fraction(rng: Random) -> Q:
-    """Strictly between 0 and 1."""
-    denominator = rng.choice((2, 3, 4, 10, 100, 997, 10**6))
-    return Q(rng.randint(1, denominator - 1), denominator)
 
 
 def probability_style(rng: Random, count: int) -> _Probabilities:

@@ -1,1 +1,0 @@
-"""Rules that take a table of people and return the winners."""

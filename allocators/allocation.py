@@ -71,8 +71,9 @@ class Allocation(tuple[Q, ...]):
     def mean_share(self, group: Group) -> Q:
         """The mean share of the group's members."""
         span = self.instance.span(group)
-        pairs = zip(self.instance.buckets[span], self[span], strict=True)
-        return sum([b.size * share for b, share in pairs], ZERO) / self.instance.totals(group).size
+        buckets = self.instance.buckets[span]
+        given = sum([b.size * share for b, share in zip(buckets, self[span], strict=True)], ZERO)
+        return given / sum([bucket.size for bucket in buckets], ZERO)
 
     def __repr__(self) -> str:
         return f"Allocation({', '.join(map(str, self))})"

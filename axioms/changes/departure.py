@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import ZERO
-from axioms.changes.base import Change, LazySteps
+from axioms.changes.base import Change, LazyList
 from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.intervals import Interval
@@ -118,7 +118,7 @@ class Departure(Change):
 
     def single_steps(self, population: Population, k: Q, domain: Domain) -> Sequence[Leavers]:
         members = len(population.members)
-        return LazySteps(members, lambda i: (0,) * i + (1,) + (0,) * (members - i - 1))
+        return LazyList(members, lambda i: (0,) * i + (1,) + (0,) * (members - i - 1))
 
     def likely_steps(self, before: Run, generator: Generator) -> Iterable[Leavers]:
         return generator.likely_leavers(before)

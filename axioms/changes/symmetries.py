@@ -8,7 +8,7 @@ from typing import Any, cast
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
-from axioms.changes.base import Change, LazySteps
+from axioms.changes.base import Change, LazyList
 from axioms.changes.forms import Demand, StepForm, Unknown
 from axioms.core.domain import Domain
 from axioms.core.kinds import Renaming, kind_of
@@ -54,7 +54,7 @@ class Relabelling(Change):
             order = (*groups[:i], groups[i + 1], groups[i], *groups[i + 2 :])
             return tuple(zip(groups if step % 2 else order, order, strict=True))
 
-        return LazySteps(2 * len(groups) - 2, swap)
+        return LazyList(2 * len(groups) - 2, swap)
 
     def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Renaming:
         groups = list(population.groups)

@@ -3,17 +3,17 @@
 T = TypeVar("T")
 
 
-class LazySteps(Sequence[Any]):
-    """Steps made on demand, for where each is as long as the population."""
+class LazyList(Sequence[Any]):
+    """Items made on demand, for where they are many or each is as long as the population."""
 
     def __init__(self, count: int, nth: Callable[[int], Any]) -> None:
-        self._positions, self._nth = range(count), nth
+        self._count, self._nth = count, nth
 
     def __len__(self) -> int:
-        return len(self._positions)
+        return self._count
 
     def __getitem__(self, index: Any) -> Any:
-        return self._nth(self._positions[index])
+        return self._nth(range(self._count)[index])
 
 
 class Change:

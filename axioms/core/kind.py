@@ -8,17 +8,23 @@ from axioms.core.documents import Block
 Reshaped: TypeAlias = tuple[Population, Origins]
 """A smaller or plainer population, and where each old member is in it."""
 
-Move: TypeAlias = Callable[[Any], Iterable[Reshaped]]
+Move: TypeAlias = Callable[[Any, Any], Iterable[Any]]
+"""From a population and its domain, drafts for `Kind.build`."""
 
 
 class Grid(NamedTuple):
     """Populations to try at every whole budget."""
 
     people: int  # The size of each.
-    populations: Sequence[Population | None]  # None stands for one outside the domain.
+    populations: Sequence[Population]  # Some may be outside the domain.
     scope: str | None = None
     """What the grid holds, if it and those with fewer people hold every such population. A grid
     without a scope is a selection, which is tried only for changes of budget."""
+
+    @property
+    def size(self) -> int:
+        """The number of populations, which may be too large for `len`."""
+        return self.populations.__len__()
 
 
 class Kind(ABC):
@@ -54,6 +60,10 @@ class Kind(ABC):
     def default_axioms(self, *, random: bool) -> Sequence[Axiom]:
         """`random` says that the rule draws lots."""
 
+    @abstractmethod
+    def all_axioms(self) -> Sequence[Axiom]:
+        """What `--all` checks, as far as each applies."""
+
     def adapt(self, change: Change) -> Change:
         """The change as it is made to this kind's problems."""
         return change
@@ -80,6 +90,17 @@ class Kind(ABC):
     def grids(self, effort: str) -> Iterable[Grid]:
         """What enumeration tries, fewest people first."""
 
+    def plainly(self, population: Any) -> Population | None:
+        """Without the oddities that were the generator's idea, or None if it has none."""
+        if all(type(group) is str and group for group in population.groups):
+            return None
+        names = tuple((group, self.domain.label(n)) for n, group in enumerate(population.groups))
+        return cast(Population, population).renamed(names)[0]
+
+    def for_proof(self) -> Self:
+        """The kind in which a change lists all its steps, and not only those on a grid."""
+        return self
+
     def whole_space(self, people: int) -> Iterable[Grid]:
         """For a proof, grids that hold every population of up to so many people."""
         raise InputError("people is not for this kind of rule. Give a shape instead.")
@@ -93,8 +114,9 @@ class Kind(ABC):
         plain = [Problem(one, Q(one.size // 2)) for one in drawn[:5]]
         return plain + [Problem(one, generator.budget(rng, one)) for one in drawn[5:]]
 
-    def suited(self, run: Callable[[Problem], Run]) -> Self:
-        """The kind with the domain that this rule turns out to cope with."""
+    def suited(self, run: Callable[..., Run]) -> Self:
+        """The kind with the domain that this rule turns out to cope with. `run` calls the rule on
+        a problem, under a tracer if given one."""
         return self
 
     # Calling the rule
@@ -123,6 +145,10 @@ class Kind(ABC):
     def last_moves(self) -> Sequence[Move]:
         """Dearer moves, for when the others are stuck."""
         return ()
+
+    @abstractmethod
+    def build(self, draft: Any, old: Any) -> Reshaped | None:
+        """None if nobody is left."""
 
     @abstractmethod
     def sort_key(self, population: Any) -> tuple[Any, ...]:
@@ -154,9 +180,9 @@ class Kind(ABC):
         return [repr(population)]
 
     @staticmethod
-    def declaration(rule: str, conditions: Mapping[str, Any]) -> tuple[str, str] | None:
-        """The function of `axioms` that declares a plain function to be of this kind, and the
-        Python that calls it."""
+    def declaration(conditions: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]] | None:
+        """The name of the function of `axioms` that declares a rule to be of this kind, which is
+        also its key in the conditions; and its options."""
         return None
 
 

@@ -32,3 +32,11 @@ def floor(value: Q) -> int:
 
 def ceil(value: Q) -> int:
     return -floor(-value)
+
+def halvings(length: int) -> Iterator[range]:
+    """The halves of a list, then its quarters, and so on."""
+    width = length // 2
+    while width:
+        yield from (range(start, start + width) for start in range(0, length, width))
+        width //= 2
+

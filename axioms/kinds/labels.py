@@ -54,3 +54,25 @@ def awkward_labels(rng: Random, usual: list[Group], *, odd: bool, in_table: bool
     ]
     labels = cast(list[Group], weighted(rng, options)())
     return rng.sample(labels, count) if rng.random() < 0.5 else labels
+
+
+class Labelling(Generator):
+    """A generator whose groups sometimes have awkward labels, or those in the rule's code."""
+
+    text_labels = False
+    """Whether a label must be text, as in a table's column of groups."""
+
+    def labels(self, rng: Random, count: int, *, unusual: bool = False) -> list[Group]:
+        domain = self.domain
+        labels = [domain.label(position) for position in range(count)]
+        if domain.labels is not None:
+            return rng.sample(domain.labels, count) if unusual or sometimes(rng, 0.6) else labels
+        if self.large and sometimes(rng, 0.4 if unusual else 0.07):
+            return awkward_labels(rng, labels, odd=self.odd_labels, in_table=self.text_labels)
+        if unusual or sometimes(rng, 0.25 if self.hints.labels else 0.05):
+            pool = self.hints.labels if self.hints.labels and sometimes(rng, 0.8) else OTHER_LABELS
+            for _ in range(rng.randint(1, count)):
+                if (label := rng.choice(pool)) not in labels:
+                    labels[rng.randrange(count)] = label
+        return rng.sample(labels, count) if sometimes(rng, 0.15) else labels
+

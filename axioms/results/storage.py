@@ -25,10 +25,6 @@ MAX_BYTES = 2**28
 T = TypeVar("T")
 
 
-class _Bucket(msgspec.Struct):
-    group: str | int | bool | list[Any]
-    probability: str | int | float
-    size: str | int | float
 
 
 class StoredRun(msgspec.Struct):
@@ -161,12 +157,6 @@ def with_columns(problems: Sequence[Problem], columns: Columns) -> list[Problem]
     return [one._replace(instance=People.read(one.instance, columns)) for one in problems]
 
 
-def read_label(stored: Any, depth: int = 0) -> Group:
-    if not isinstance(stored, list):
-        return group_label(stored)
-    if depth > 8:
-        raise InputError("A group label is nested too deeply.")
-    return tuple(read_label(part, depth + 1) for part in stored)
 
 
 def _problems(found: _Counterexample) -> tuple[Problem, ...]:

@@ -1,31 +1,41 @@
-"""From the draws of a rule that picks people to each person's chance."""
+"""From the draws of a rule that hands out whole things to each member's chance."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from enum import IntEnum
-from itertools import accumulate, islice, pairwise
-from random import Random
-from typing import Self, TypeAlias, cast
-
-from allocators import Q
-from allocators.numbers import ONE, ZERO
-from axioms.chance.estimates import MANY, certain_limits
-from axioms.chance.luck import SEEDS, Draw, Luck, seeded
-from axioms.chance.paths import exact_outcomes
-from axioms.core.intervals import Interval
-from axioms.core.people import People, Shares
-from axioms.core.runs import Pick, Run
-from axioms.judging.answers import DOUBLE
-from axioms.judging.picking.selector import Selector
-
-Winners: TypeAlias = tuple[int, ...]
+Picked: TypeAlias = Any
+"""What one call hands out, in any hashable form that its kind likes."""
 
 FEWEST_DRAWS = 64
 MOST_REPEATS = 200
 _AGREEING_DRAWS = 16
-_MOST_ROWS_DRAWN = 4_000_000  # In one look at a problem.
+_MOST_MEMBERS_DRAWN = 4_000_000  # In one look at a problem.
 _MOST_PROBES, _TELLING_CHANGES = 2_000, 8
+
+
+class DrawingKind(Kind):
+    """A kind of rule whose every call hands out whole things, perhaps by lot."""
+
+    takes_rng = False
+    """Whether the rule asks for a generator, which marks it as a lottery."""
+
+    takes_luck = False
+    """Whether it gets a generator or a seed."""
+
+    gets_seed_unasked = False
+    """Whether it is handed a seed even if it has no use for one."""
+
+    @abstractmethod
+    def draw(self, problem: Problem) -> Draw[Picked]:
+        """One call of the rule."""
+
+    @abstractmethod
+    def amounts(self, picked: Picked) -> Mapping[int, int]:
+        """How much each member got, by position."""
+
+    def shares(self, population: Any, values: Iterable[Any]) -> Allocation:
+        return cast(Allocation, Shares(values))
+
+    def crowds(self) -> Iterable[tuple[Problem, int]]:
+        """Problems on which a biased draw shows, each with the `part` of `looking_closely`."""
+        return ()
 
 
 class Variation(IntEnum):
@@ -40,6 +50,7 @@ class Variation(IntEnum):
 class Drawing:
     """How one rule's chances are found: from one call, from every path, or from a sample."""
 
+    kind: DrawingKind = field(compare=False)
     seed: int = 0
     most_paths: int = 1_000
     first_draws: int = 256
@@ -47,46 +58,40 @@ class Drawing:
     """In screening. A test may take four times as many."""
     variation: Variation = Variation.NONE
 
-    @classmethod
-    def of(cls, selector: Selector, seed: int, *, quick: bool = False) -> Self:
-        """A frame makes a call cost twenty times as much."""
-        if selector.frame != "records":
-            return cls(seed, 300, FEWEST_DRAWS, 4_096)
-        return cls(seed, first_draws=FEWEST_DRAWS) if quick else cls(seed)
+    def first_look(self, population: Population) -> int:
+        return max(_AGREEING_DRAWS, min(self.first_draws, 50_000 // len(population.members)))
 
-    def first_look(self, people: People) -> int:
-        return max(_AGREEING_DRAWS, min(self.first_draws, 50_000 // len(people.buckets)))
+    def last_look(self, population: Population) -> int:
+        affordable = _MOST_MEMBERS_DRAWN // len(population.members)
+        return max(FEWEST_DRAWS, min(self.most_draws, affordable))
 
-    def last_look(self, people: People) -> int:
-        return max(FEWEST_DRAWS, min(self.most_draws, _MOST_ROWS_DRAWN // len(people.buckets)))
-
-    def _draws(self, draw: Draw[Winners], purpose: object) -> Iterator[tuple[int, Winners]]:
+    def _draws(self, draw: Draw[Picked], purpose: object) -> Iterator[tuple[int, Picked]]:
         """The seeds are independent of those for any other purpose, whatever the problem."""
         stream = Random(f"{self.seed}/{purpose}")
         while True:
             seed = stream.getrandbits(SEEDS.bit_length() - 1)
             yield seed, seeded(draw, seed)[0]
 
-    def run(self, draw: Draw[Winners], people: People, k: Q) -> Run:
+    def run(self, draw: Draw[Picked], problem: Problem) -> Run:
         """Exact if that can be had cheaply, and else a first look."""
-        winners, used_luck = seeded(draw, self.seed)
+        picked, used_luck = seeded(draw, self.seed)
         if self.variation is not Variation.HIDDEN:
-            if used_luck and (run := self.exact(draw, people, k)):
+            if used_luck and (run := self.exact(draw, problem)):
                 return run
             if not used_luck or not self.variation:
-                return _run(people, k, {winners: ONE}, {})
-        more = self._draws(draw, "first")
+                return self._run(problem, [(Outcome(self.kind.amounts(picked)), ONE)])
+        more, population = self._draws(draw, "first"), problem.population
         # So many that agree rule out the gaps that a whole first look would find.
-        halved = self.first_draws <= FEWEST_DRAWS and len(people.buckets) <= MANY
-        drawn = [(self.seed % SEEDS, winners), *islice(more, _AGREEING_DRAWS // (1 + halved) - 1)]
-        if any(others != winners for _, others in drawn):
-            drawn += islice(more, self.first_look(people) - len(drawn))
-        return _sampled(people, k, drawn)
+        halved = self.first_draws <= FEWEST_DRAWS and len(population.members) <= MANY
+        drawn = [(self.seed % SEEDS, picked), *islice(more, _AGREEING_DRAWS // (1 + halved) - 1)]
+        if any(other != picked for _, other in drawn):
+            drawn += islice(more, self.first_look(population) - len(drawn))
+        return self._sampled(problem, drawn)
 
-    def exact(self, draw: Draw[Winners], people: People, k: Q, repeats: int = 0) -> Run | None:
+    def exact(self, draw: Draw[Picked], problem: Problem, repeats: int = 0) -> Run | None:
         calls = 1
 
-        def counted(luck: Luck) -> Winners:
+        def counted(luck: Luck) -> Picked:
             nonlocal calls
             calls += 1
             return draw(luck)
@@ -94,39 +99,41 @@ class Drawing:
         outcomes = exact_outcomes(counted, self.most_paths, repeats=repeats)
         if outcomes is None:
             return None
-        words = {
-            winners: f" in a draw whose chance is {chance}"
-            for winners, chance in outcomes.items()
-            if chance < 1 and _is_odd(winners, k)
-        }
-        run = _run(people, k, outcomes, words)
+        amounts = self.kind.amounts
+        run = self._run(problem, [(Outcome(amounts(one), p), p) for one, p in outcomes.items()])
         run.roundoff, run.calls = DOUBLE if outcomes.rounded else ZERO, calls
         return run
 
-    def sample(self, draw: Draw[Winners], people: People, k: Q, draws: int, purpose: object) -> Run:
+    def sample(self, draw: Draw[Picked], problem: Problem, draws: int, purpose: object) -> Run:
         """Its shares are rates of winning, which `with_limits` turns into intervals."""
-        return _sampled(people, k, islice(self._draws(draw, purpose), draws))
+        return self._sampled(problem, islice(self._draws(draw, purpose), draws))
 
-    def holds_up(self, draw: Draw[Winners], run: Run, repeats: int) -> bool:
+    def with_limits(self, run: Run, error: Q) -> Run:
+        """A sampled run with intervals for shares, which all hold but for a chance of `error`."""
+        tail = error / (2 * len(run.shares))
+        limits = [certain_limits(int(rate * run.draws), run.draws, tail) for rate in run.shares]
+        return replace(run, shares=self.kind.shares(run.population, limits))
+
+    def holds_up(self, draw: Draw[Picked], run: Run, repeats: int) -> bool:
         """Whether at least so many real draws agree with chances that were taken to be exact."""
-        people, k = cast(People, run.instance), run.k
+        problem = Problem(run.population, run.k)
         if run.calls == 1:
-            return self.sample(draw, people, k, repeats, _again(people, k)).shares == run.shares
-        scripted = self.exact(draw, people, k, 1 + repeats // run.calls)
+            return self.sample(draw, problem, repeats, _again(problem)).shares == run.shares
+        scripted = self.exact(draw, problem, 1 + repeats // run.calls)
         if scripted is None or scripted.shares != run.shares:
             return False
-        real = self.sample(draw, people, k, 4 * repeats, _again(people, k))
-        limits = cast(Iterable[Interval], with_limits(real, Q(1, 10**9)).shares)
+        real = self.sample(draw, problem, 4 * repeats, _again(problem))
+        limits = cast(Iterable[Interval], self.with_limits(real, Q(1, 10**9)).shares)
         return all(share in one for share, one in zip(run.shares, limits, strict=True))
 
-    def knowing_more(self, draw: Draw[Winners], people: People, k: Q) -> Self | None:
+    def knowing_more(self, draw: Draw[Picked], problem: Problem) -> Self | None:
         """After a run that did not hold up. None if the answer changes too seldom for independent
         draws, as it does when a rule keeps state or reads a coarse clock."""
         probes = (seeded(draw, self.seed)[0] for _ in range(_MOST_PROBES))
         changes = (one != other for one, other in pairwise(probes))
         seen = sum(islice(changes, FEWEST_DRAWS))
-        if not seen and self._follows_the_seed(draw, people, k):
-            scripted = self.exact(draw, people, k) is not None
+        if not seen and self._follows_the_seed(draw, problem):
+            scripted = self.exact(draw, problem) is not None
             wiser = replace(self, variation=Variation.SEED)
             wiser = replace(wiser, most_paths=0) if scripted else wiser
             if wiser != self:
@@ -135,50 +142,34 @@ class Drawing:
             return None
         return replace(self, variation=Variation.HIDDEN)
 
-    def _follows_the_seed(self, draw: Draw[Winners], people: People, k: Q) -> bool:
+    def _follows_the_seed(self, draw: Draw[Picked], problem: Problem) -> bool:
         usual = seeded(draw, self.seed)[0]
         return any(
-            winners != usual and seeded(draw, self.seed)[0] == usual
-            for _, winners in islice(self._draws(draw, _again(people, k)), 4 * MOST_REPEATS)
+            picked != usual and seeded(draw, self.seed)[0] == usual
+            for _, picked in islice(self._draws(draw, _again(problem)), 4 * MOST_REPEATS)
         )
 
+    def _sampled(self, problem: Problem, drawn: Iterable[tuple[int, Picked]]) -> Run:
+        times, seeds = Counter[Picked](), dict[Picked, int]()
+        for seed, picked in drawn:
+            times[picked] += 1
+            seeds.setdefault(picked, seed)
+        outcomes = [(Outcome(self.kind.amounts(one), None, seeds[one]), times[one]) for one in times]
+        run = self._run(problem, outcomes, times.total())
+        run.calls = run.draws = times.total()
+        return run
 
-def with_limits(run: Run, error: Q) -> Run:
-    """A sampled run with intervals for shares, which all hold but for a chance of `error`."""
-    tail = error / (2 * len(run.shares))
-    limits = [certain_limits(int(rate * run.draws), run.draws, tail) for rate in run.shares]
-    return replace(run, shares=Shares._of(run.instance, limits))
-
-
-def _again(people: People, k: Q) -> str:
-    return f"again with {k} of {people.size}"
-
-
-def _is_odd(winners: Winners, k: Q) -> bool:
-    return not len(winners) == len(set(winners)) == k
-
-
-def _sampled(people: People, k: Q, drawn: Iterable[tuple[int, Winners]]) -> Run:
-    wins, odd, draws = Counter[int](), dict[object, Pick](), 0
-    for seed, winners in drawn:
-        draws += 1
-        wins.update(set(winners))
-        if _is_odd(winners, k):
-            pick = Pick(winners, f" in the draw with seed {seed}", seed)
-            odd.setdefault(_kind_of_fault(winners), pick)
-    shares = Shares._of(people, [Q(wins[i], draws) for i in range(len(people.buckets))])
-    return Run(people, k, shares, odd_picks=tuple(odd.values()), calls=draws, draws=draws)
+    def _run(self, problem: Problem, weights: Sequence[tuple[Outcome, Any]], whole: int = 1) -> Run:
+        """Each outcome counts for its weight over `whole`."""
+        population, k, origins = problem
+        limits, totals = self.kind.domain.limits, [ZERO] * len(population.members)
+        for outcome, weight in weights:
+            for position, amount in outcome.amounts.items():
+                # Whoever is picked twice has still won only once. Feasibility reports the repeat.
+                totals[position] += weight if amount == 1 else weight * min(amount, limits.most or amount)
+        shares = self.kind.shares(population, totals if whole == 1 else [t / whole for t in totals])
+        return Run(population, k, shares, limits, origins, ZERO, [one for one, _ in weights])
 
 
-def _run(people: People, k: Q, outcomes: Mapping[Winners, Q], words: Mapping[Winners, str]) -> Run:
-    shares, odd = [ZERO] * len(people.buckets), dict[object, Pick]()
-    for winners, chance in outcomes.items():
-        for position in set(winners):
-            shares[position] += chance
-        if _is_odd(winners, k):
-            odd.setdefault(_kind_of_fault(winners), Pick(winners, words.get(winners, "")))
-    return Run(people, k, Shares._of(people, shares), odd_picks=tuple(odd.values()))
-
-
-def _kind_of_fault(winners: Winners) -> tuple[int, bool]:
-    return len(set(winners)), len(set(winners)) < len(winners)
+def _again(problem: Problem) -> str:
+    return f"again with {problem.k} of {problem.population.size}"

@@ -6,7 +6,6 @@ from typing import Any
 from axioms.core.ownership import is_checkers_file
 from axioms.core.preconditions import UnmetAssumptionError
 from axioms.core.runs import Problem
-from axioms.judging.advice import advice
 from axioms.judging.answers import BadAnswerError
 from axioms.judging.watchdog import Hang
 
@@ -32,7 +31,6 @@ class RuleFault(Exception):
     def __init__(self, problem: Problem, kind: Any, reason: str, trace: str | None = None) -> None:
         super().__init__(problem, kind, reason, trace)
         self.problem, self.kind, self.reason, self.trace = problem, kind, reason, trace
-        self.conditions: dict[str, Any] = {}  # The examiner's, if it has died with the rule.
 
     @property
     def is_local(self) -> bool:
@@ -50,7 +48,7 @@ def hang_reason(timeout: float) -> str:
     )
 
 
-def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFault:
+def fault_from(error: BaseException, problem: Problem, timeout: float, kind: Kind) -> RuleFault:
     """Describe what a call raised, with the rule's own frames as the traceback."""
     if isinstance(error, UnmetAssumptionError):
         return RuleFault(problem, SKIPPED, str(error))
@@ -70,7 +68,7 @@ def fault_from(error: BaseException, problem: Problem, timeout: float) -> RuleFa
         reason = f"The rule tried to exit the program ({summary})."
     else:
         reason = f"The rule raised {summary}"
-    if hint := advice(error, problem.instance):
+    if hint := kind.advice(error, problem.population):
         reason = f"{reason.removesuffix('.')}. {hint}"
     place = (frames[-1].filename, frames[-1].lineno) if frames else None
     return RuleFault(problem, (type(error).__name__, place), reason, "".join(detail.format()))

@@ -30,18 +30,16 @@ _LITERAL = re.compile(r"""['"]([^'"]+)['"]|(\d*\.?\d+)""")
 
 
 
-def harvest(rule: object, domain: Domain | None = None) -> Hints:
+def harvest(rule: object) -> Hints:
     """Follow the rule's code, closure, globals and attributes. Nothing is called."""
     found: dict[Q, None] = {}
     labels: dict[str, None] = {}
-    column_names = domain.columns.names if domain and domain.columns else ()
     for item in _parts(rule):
         # The user's objects may misbehave in any way, and a hint is never worth an error.
         with suppress(Exception):
             if (
                 isinstance(item, str)
                 and not _COMPARES.search(item)
-                and item not in column_names
                 and 0 < len(item) <= _LONGEST_LABEL
             ):
                 labels[str.__str__(item)] = None

@@ -1,4 +1,4 @@
-"""The examiner for rules that pick people, whose chances may have to be sampled.
+"""A rule whose every call hands out whole things, and whose chances may have to be sampled.
 
 Screening looks at a case with ever more draws while it stays suspect. It only chooses what to
 test, so it may look as often as it likes. A verdict rests on one test, of a size fixed beforehand
@@ -6,42 +6,21 @@ and on seeds of its own, with exact intervals. Tests are made in the main proces
 does not depend on `jobs`, and each takes its part of one error budget.
 """
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import NoReturn, Self, TypeVar, cast
-
-from allocators import Allocation, Instance, Q
-from axioms.catalogue.definition import Axiom
-from axioms.chance import estimates
-from axioms.chance.luck import BORROWED_GENERATORS, Draw, Luck
-from axioms.core.intervals import Interval
-from axioms.core.people import People, Shares
-from axioms.core.preconditions import assume
-from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import Examiner
-from axioms.judging.faults import SKIPPED, UNREPEATABLE, RuleFault
-from axioms.judging.picking.runs import (
-    FEWEST_DRAWS,
-    MOST_REPEATS,
-    Drawing,
-    Variation,
-    Winners,
-    with_limits,
-)
-from axioms.judging.picking.selector import Selector
-from axioms.judging.trials import Trial
+from axioms.subjects.cache import RunCache, key
+from axioms.subjects.chance import estimates
 
 T = TypeVar("T")
 
 _REPEATS = 32
 """Unseen luck gives the same clash this many more times at most once in four billion cases."""
-_LONG_TABLE, _MOST_SAMPLES = 1_000, 200
+
+_LONG_TABLE = 1_000
+_ENOUGH_LOTTERIES = 4
+_DEAR_CALL = 100
 
 
 class _SampledSharesError(Exception):
     """A change read the first answer, as consistency does to find the new budget."""
-
 
 class _Unreadable:
     def _refuse(self, *arguments: object) -> NoReturn:
@@ -49,16 +28,27 @@ class _Unreadable:
 
     __getattr__ = __getitem__ = __iter__ = _refuse
 
+def _has_rates(run: Run) -> bool:
+    return bool(run.draws) and not isinstance(run.shares[0], Interval)
 
-@dataclass
-class PickingExaminer(Examiner):
-    drawing: Drawing = field(default_factory=Drawing)
-    patience: int = 0
+
+@dataclass(frozen=True, kw_only=True)
+class DrawingSubject(Subject):
+    drawing: Drawing
+    least_draws: int = 0
     """Screening takes at least this many draws of a case, suspect or not."""
     error_bound: Q = estimates.ERROR_BOUND
+    none_exact: bool = False
     tests: dict[object, Trial] = field(default_factory=dict, repr=False)
-    _samples: dict[object, Run] = field(default_factory=dict, repr=False)
-    _held_up: dict[tuple[Instance, Q], int] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, kind: DrawingKind, seed: int, *, quick: bool, **fields: Any) -> Self:
+        first = next(iter(kind.first_problems()))
+        if kind.call_cost(first.population) > _DEAR_CALL:
+            drawing = Drawing(kind, seed, 300, FEWEST_DRAWS, 4_096)
+        else:
+            drawing = Drawing(kind, seed, first_draws=FEWEST_DRAWS if quick else 256)
+        return cls(kind, drawing=drawing, **fields)
 
     def __enter__(self) -> Self:
         BORROWED_GENERATORS.__enter__()
@@ -68,84 +58,60 @@ class PickingExaminer(Examiner):
         super().__exit__()
         BORROWED_GENERATORS.__exit__()
 
-    def _answer(self, problem: Problem) -> Run:
-        selector, people = cast(Selector, self.rule), cast(People, problem.instance)
-        if where := self.domain.where:
-            self.guarded(problem, lambda: assume(where(selector.table(people), int(problem.k))))
-        return self._with_draw(problem, lambda draw: self.drawing.run(draw, people, Q(problem.k)))
+    # What the rule is like
 
-    def _with_draw(self, problem: Problem, work: Callable[[Draw[Winners]], T]) -> T:
-        selector = cast(Selector, self.rule)
-        draw = selector.draw(cast(People, problem.instance), int(problem.k))
-        calls, seed = 0, None
+    def surveyed(self, problems: Iterable[Problem], *, given: bool = False) -> Self:
+        """An answer of the wrong form is raised too, since a tiny problem could disguise it. But
+        an audit is about the given problem, and others only help to tell a lottery there."""
+        raising = (HANG, UNREPEATABLE) if given else (HANG, BAD_ANSWER, UNREPEATABLE)
+        lotteries: list[Run] = []
+        for index, problem in enumerate(problems):
+            try:
+                if (run := self.recall(problem)).calls == 1:
+                    self._require_repeats(run, REPEATS)
+                    continue
+            except RuleFault as fault:
+                if fault.kind in raising:
+                    raise
+                continue
+            except OutOfTime:
+                break
+            lotteries.append(run)
+            if len(lotteries) == _ENOUGH_LOTTERIES or (given and index == 0 and run.draws):
+                break
+        if not lotteries:
+            return self
+        return replace(self.expecting_luck(), none_exact=all(run.draws for run in lotteries))
 
-        def timed(luck: Luck) -> Winners:
-            """The timeout is for one call, however many a lottery takes."""
-            nonlocal calls, seed
-            if calls:
-                self.watchdog.renew()
-                self._starting(problem)
-            calls, seed = calls + 1, luck.origin
-            return draw(luck)
+    def expecting_luck(self) -> Self:
+        """A subject for which a draw that uses luck is never taken for the only possible answer."""
+        if self.drawing.variation:
+            return self
+        drawing = replace(self.drawing, variation=Variation.SEED)
+        return replace(self, drawing=drawing, cache=RunCache())
 
+    def allowing_for(self, fault: RuleFault) -> Self | None:
+        if fault.kind != UNREPEATABLE:
+            return None
         try:
-            return self.guarded(problem, work, timed)
-        except RuleFault as fault:
-            random = calls > 1 or selector.takes or self.drawing.variation
-            if fault.kind != SKIPPED and random and seed is not None:
-                fault.seed = seed
-                said, *quoted = fault.reason.split("\n", 1)
-                said = f"{said.rstrip().removesuffix('.')}. The draw's seed was {seed}."
-                fault.reason = "\n".join([said, *quoted])
-            raise
+            wiser = self._with_draw(fault.problem, self.drawing.knowing_more, fault.problem)
+        except RuleFault:
+            return None
+        if wiser is None or wiser == self.drawing:
+            return None
+        return replace(self, drawing=wiser, cache=RunCache())
 
-    def sample(self, run: Run, draws: int, purpose: object) -> Run:
-        """The run's problem again, with rates of winning as its shares."""
-        people, key = cast(People, run.instance), (run.instance, run.k, draws, purpose)
-        if key not in self._samples:
-            if len(self._samples) > _MOST_SAMPLES:
-                self._samples.clear()
-            self._samples[key] = self._with_draw(
-                Problem(people, run.k),
-                lambda draw: self.drawing.sample(draw, people, run.k, draws, purpose),
-            )
-        sample = self._samples[key]
-        odd = run.odd_picks or sample.odd_picks  # A wrong count is one whichever draw showed it.
-        return replace(run, shares=sample.shares, odd_picks=odd, calls=draws, draws=draws)
+    @property
+    def draws_lots(self) -> bool:
+        return bool(self.drawing.variation)
 
-    def repeat(self, run: Run) -> None:
-        if run.calls == 1:
-            self._require_repeats(run, 1)
+    @property
+    def only_sampled(self) -> bool:
+        return self.none_exact
 
-    def insist(self, trial: Trial) -> None:
-        """Luck that we cannot see must not pass for an exact answer. A small gap takes more
-        repeats, since a rare draw could make up for it."""
-        short = trial.clashes and len(trial.runs[0].shares) <= _LONG_TABLE
-        gap = min(1.0, max(float(trial.gap), 1 / MOST_REPEATS)) if short else 1.0
-        for run in trial.runs:
-            self.insist_on(run, min(math.ceil(_REPEATS / len(trial.runs) / gap), MOST_REPEATS))
-
-    def insist_on(self, run: Run, repeats: int) -> None:
-        if not run.draws and self._held_up.get((run.instance, run.k), 0) < repeats:
-            self._require_repeats(run, repeats)
-            self._held_up[run.instance, run.k] = repeats
-
-    def _require_repeats(self, run: Run, repeats: int) -> None:
-        problem = Problem(run.instance, run.k)
-        if not self._with_draw(problem, lambda draw: self.drawing.holds_up(draw, run, repeats)):
-            raise RuleFault(
-                problem,
-                UNREPEATABLE,
-                "The rule is not repeatable: its answer to the same input changed, but too seldom "
-                "to be sampled as a lottery. A rule keeps no state and reads no clock. For luck, "
-                "give it a parameter named rng.",
-            )
-
-    def expect_luck(self) -> None:
-        """From now on, a draw that uses luck is never taken for the only possible answer."""
-        if not self.drawing.variation:
-            self.drawing = replace(self.drawing, variation=Variation.SEED)
-            self.known.clear()
+    def looking_closely(self, part: int = 1, *, reports: int = 1) -> Self:
+        least, bound = self.drawing.most_draws // part, self.error_bound / reports
+        return replace(self, least_draws=least, error_bound=bound)
 
     def remark(self) -> str | None:
         if self.drawing.variation is not Variation.HIDDEN:
@@ -156,54 +122,113 @@ class PickingExaminer(Examiner):
             "parameter named rng would make it repeatable, and often exact."
         )
 
-    def learns_from(self, fault: RuleFault) -> bool:
-        if fault.kind != UNREPEATABLE:
-            return False
-        people, k = cast(People, fault.problem.instance), Q(fault.problem.k)
-        try:
-            wiser = self._with_draw(
-                fault.problem, lambda d: self.drawing.knowing_more(d, people, k)
-            )
-        except RuleFault:
-            return False
-        if wiser is None or wiser == self.drawing:
-            return False
-        self.drawing = wiser
-        for answers in (self.known, self._samples, self._held_up):
-            answers.clear()
-        return True
+    # Calling it
 
-    def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | None:
+    def run(self, problem: Problem) -> Run:
+        if self.domain.restricts:
+            self.guarded(problem, self._require_preconditions, problem)
+        return self._with_draw(problem, self.drawing.run, problem)
+
+    def _with_draw(self, problem: Problem, work: Callable[..., T], *arguments: object) -> T:
+        """Return `work(draw, *arguments)`, in which each call of the rule is guarded."""
+        kind = cast(DrawingKind, self.kind)
+        draw, calls, seed = kind.draw(problem), 0, None
+
+        def timed(luck: Luck) -> Picked:
+            """The timeout is for one call, however many a lottery takes."""
+            nonlocal calls, seed
+            if calls:
+                self.watchdog.renew(self.timeout)
+                self._starting(problem)
+            calls, seed = calls + 1, luck.origin
+            return draw(luck)
+
+        try:
+            return self.guarded(problem, work, timed, *arguments)
+        except RuleFault as fault:
+            random = calls > 1 or kind.takes_luck or self.draws_lots
+            if fault.kind != SKIPPED and random and seed is not None:
+                fault.seed = seed
+                said, *quoted = fault.reason.split("\n", 1)
+                said = f"{said.rstrip().removesuffix('.')}. The draw's seed was {seed}."
+                fault.reason = "\n".join([said, *quoted])
+            raise
+
+    def _sample(self, run: Run, draws: int, purpose: object) -> Run:
+        """The run's problem again, with rates of winning as its shares."""
+        problem, (_, answers) = Problem(run.population, run.k), self.cache.of(run.population)
+        if not isinstance(sample := answers.get(place := (key(run.k), draws, purpose)), Run):
+            sample = self._with_draw(problem, self.drawing.sample, problem, draws, purpose)
+            answers[place] = sample
+            self.cache.added(run.population, len(sample.outcomes))
+        # A fault of one draw is one whichever sample showed it.
+        return replace(sample, origins=run.origins, outcomes=[*run.outcomes, *sample.outcomes])
+
+    def measured(self, run: Run, error: Q | None = None) -> Run:
+        if not run.draws:
+            return run
+        fresh = self._sample(run, self.drawing.last_look(run.population) // 4, "size")
+        return fresh if error is None else self.drawing.with_limits(fresh, error)
+
+    def repeat(self, run: Run) -> None:
+        if run.calls == 1:
+            replace(self, tracer=None)._require_repeats(run, 1)
+
+    def insist(self, trial: Trial) -> None:
+        """Luck that we cannot see must not pass for an exact answer. A small gap takes more
+        repeats, since a rare draw could make up for it."""
+        short = trial.clashes and len(trial.runs[0].shares) <= _LONG_TABLE
+        gap = min(1.0, max(float(trial.gap), 1 / MOST_REPEATS)) if short else 1.0
+        repeats = min(math.ceil(_REPEATS / len(trial.runs) / gap), MOST_REPEATS)
+        for run in trial.runs:
+            _, answers = self.cache.of(run.population)
+            if not run.draws and (place := (key(run.k), repeats)) not in answers:
+                self._require_repeats(run, repeats)
+                answers[place] = run
+
+    def _require_repeats(self, run: Run, repeats: int) -> None:
+        problem = Problem(run.population, run.k)
+        if not self._with_draw(problem, self.drawing.holds_up, run, repeats):
+            raise RuleFault(
+                problem,
+                UNREPEATABLE,
+                "The rule is not repeatable: its answer to the same input changed, but too seldom "
+                "to be sampled as a lottery. A rule keeps no state and reads no clock. For luck, "
+                "give it a parameter named rng.",
+            )
+
+    # Judging it
+
+    def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | Skip:
         if before.draws:
             before = replace(before, shares=cast(Allocation, _Unreadable()))
         try:
             return super()._second_problem(axiom, before, case)
         except _SampledSharesError:
-            self.unsuited += 1
-            return None
+            return Skip.SAMPLED_SHARES
 
-    def _judge_or_blame(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
+    def judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         if not any(map(_has_rates, runs)):
-            return super()._judge_or_blame(axiom, case, runs)
-        return self._screen(axiom, case, runs, self.patience)[0]
+            return super().judge(axiom, case, runs)
+        return self._screen(axiom, case, runs, self.least_draws)[0]
 
     def _roughly(
         self, axiom: Axiom, case: Case, runs: tuple[Run, ...], width: float, test_draws: int = 0
     ) -> Trial:
         def widened(run: Run) -> Run:
             limits = [estimates.likely_limits(r, run.draws, width, test_draws) for r in run.shares]
-            return replace(run, shares=Shares._of(run.instance, limits))
+            return replace(run, shares=self.drawing.kind.shares(run.population, limits))
 
         rough = tuple(widened(run) if run.draws else run for run in runs)
-        return super()._judge_or_blame(axiom, case, rough)
+        return super().judge(axiom, case, rough)
 
     def _screen(
-        self, axiom: Axiom, case: Case, runs: tuple[Run, ...], patience: int
+        self, axiom: Axiom, case: Case, runs: tuple[Run, ...], least_draws: int
     ) -> tuple[Trial, tuple[Run, ...]]:
         """A trial that has clashes if the case is worth a test, and the last look at its runs."""
-        people = cast(People, runs[0].instance)
-        size, last = len(people.buckets), self.drawing.last_look(people)
-        draws, promised = max(run.draws for run in runs), self.drawing.first_look(people)
+        population = runs[0].population
+        size, last = len(population.members), self.drawing.last_look(population)
+        draws, promised = max(run.draws for run in runs), self.drawing.first_look(population)
         while True:
             runs = self._look(runs, draws)
             trial = self._roughly(axiom, case, runs, estimates.suspect_width(size, draws))
@@ -214,7 +239,7 @@ class PickingExaminer(Examiner):
             uneven = self._if_uneven(axiom, case, runs) if size >= estimates.MANY else None
             if uneven and draws >= last:
                 return uneven, runs
-            waiting = draws < min(patience, last)
+            waiting = draws < min(least_draws, last)
             if draws >= last or not (trial.clashes or uneven or waiting):
                 missed = estimates.missed_gap(size, promised, last)
                 return trial._replace(clashes=[], gap=Q(0), missed=missed), runs
@@ -235,45 +260,45 @@ class PickingExaminer(Examiner):
     def _look(self, runs: tuple[Run, ...], draws: int) -> tuple[Run, ...]:
         """Both sides of a change get the same seeds, so that luck alone seldom tells them apart."""
         return tuple(
-            self.sample(run, draws, f"look {draws}") if 0 < run.draws < draws else run
+            self._sample(run, draws, f"look {draws}") if 0 < run.draws < draws else run
             for run in runs
         )
 
     def confirm(self, axiom: Axiom, case: Case) -> Trial | None:
-        runs = self._runs(axiom, case, self.recall)
-        if runs is None or not any(run.draws for run in runs):
-            trial = cast(Trial, super().confirm(axiom, case))
-            return super()._judge_or_blame(axiom, case, tuple(map(self._with_seeds, trial.runs)))
-        key = axiom.name, case, self.drawing
-        if key not in self.tests:
+        screened = self.examine(axiom, case).runs
+        runs = tuple(self.recall(Problem(run.population, run.k, run.origins)) for run in screened)
+        if not any(run.draws for run in runs):
+            return self._with_a_seed(axiom, cast(Trial, super().confirm(axiom, case)))
+        if (place := (axiom.name, case, self.drawing)) not in self.tests:
             suspect, looked = self._screen(axiom, case, runs, self.drawing.most_draws)
             if not suspect.clashes:
                 return None
             self.insist(suspect)
-            self.tests[key] = self._test(axiom, case, looked)
-        return self.tests[key] if self.tests[key].clashes else None
+            self.tests[place] = self._test(axiom, case, looked)
+        return self.tests[place] if self.tests[place].clashes else None
 
-    def _with_seeds(self, run: Run) -> Run:
-        """A path gives the chance of a wrong count, and a real draw gives a seed to try."""
-        if not any(pick.how for pick in run.odd_picks):
-            return run
-        real = self.sample(replace(run, odd_picks=()), self.drawing.most_paths, "odd")
-        return replace(run, odd_picks=real.odd_picks[:1] + run.odd_picks)
+    def _with_a_seed(self, axiom: Axiom, trial: Trial) -> Trial:
+        """A path gives the chance of a faulty draw, and a real draw gives a seed to try."""
+        draws = (clash.obligation.outcome for clash in trial.clashes)
+        if not any(draw and draw.when for draw in draws):
+            return trial
+        real = (self._sample(run, self.drawing.most_paths, "seed") for run in trial.runs)
+        runs = (replace(a, outcomes=b.outcomes[::-1]) for a, b in zip(trial.runs, real, strict=True))
+        return super().judge(axiom, trial.case, tuple(runs))
 
     def _test(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
-        people, draws = cast(People, runs[0].instance), 100
-        most, noise = 4 * self.drawing.last_look(people), estimates.noise_width(len(people.buckets))
+        population, draws = runs[0].population, 100
+        most = 4 * self.drawing.last_look(population)
+        noise = estimates.noise_width(len(population.members))
         while draws < most and not self._roughly(axiom, case, runs, noise, draws).clashes:
             draws = min(most, draws // 200 * 100 + draws + 100)
         # The parts 1/2, 1/6, 1/12, ... add up to 1. A tenth is left for `insist`.
         number = len(self.tests) + 1
         error = self.error_bound * Q(9, 10) / (number * (number + 1)) / len(runs)
         fresh = tuple(
-            with_limits(self.sample(run, draws, f"test {number}"), error) if run.draws else run
+            self.drawing.with_limits(self._sample(run, draws, f"test {number}"), error)
+            if run.draws
+            else run
             for run in runs
         )
-        return super()._judge_or_blame(axiom, case, fresh)
-
-
-def _has_rates(run: Run) -> bool:
-    return bool(run.draws) and not isinstance(run.shares[0], Interval)
+        return super().judge(axiom, case, fresh)

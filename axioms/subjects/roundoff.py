@@ -7,7 +7,6 @@ from types import FrameType
 from allocators import Q
 from allocators.numbers import ZERO
 from axioms.core.runs import Problem
-from axioms.judging.examiner import Examiner
 from axioms.judging.faults import HANG, OutOfTime, RuleFault
 
 # Numerical solvers meet their constraints only to about 1e-7, which is single precision.
@@ -15,39 +14,32 @@ _SOLVERS = ("scipy.optimize", "highspy", "cvxpy", "pulp", "ortools", "pyomo", "m
 _SOLVER_PRECISION = Q(1, 2**23)
 
 
-def find_roundoff(examiner: Examiner, problems: Iterable[Problem]) -> Q:
+class _Modules(Tracer):
+    """The modules whose code a call runs."""
+
+    def __init__(self) -> None:
+        self.names = set[str]()
+
+    def entering(self, frame: FrameType, event: str, argument: object) -> None:
+        self.names.add(str(frame.f_globals.get("__name__")))
+
+
+def find_roundoff(run: Callable[[Problem, Tracer | None], Run], problems: Iterable[Problem]) -> Q:
     """The precision of the coarsest floats in the answers. Only a hang is raised here; the search
     meets other faults again, on smaller inputs."""
-    roundoff = ZERO
+    roundoff, modules = ZERO, _Modules()
     for index, problem in enumerate(problems):
         try:
-            found = examiner.run(problem).roundoff
-            if found and index < 8 and _calls_a_solver(examiner, problem):
-                found = max(found, _SOLVER_PRECISION)
+            found = run(problem, None).roundoff
+            if found and index < 8 and any(solver in sys.modules for solver in _SOLVERS):
+                run(problem, modules)
             roundoff = max(roundoff, found)
         except RuleFault as fault:
             if fault.kind == HANG:
                 raise
         except OutOfTime:
             break
-    return roundoff
+    solved = any(name.startswith(_SOLVERS) for name in modules.names)
+    return max(roundoff, _SOLVER_PRECISION) if solved else roundoff
 
 
-def _calls_a_solver(examiner: Examiner, problem: Problem) -> bool:
-    if not any(solver in sys.modules for solver in _SOLVERS):
-        return False
-    modules, outer = set[str](), sys.getprofile()
-
-    def note(frame: FrameType, event: str, argument: object) -> None:
-        modules.add(str(frame.f_globals.get("__name__")))
-
-    sys.setprofile(note)
-    try:
-        examiner.run(problem)
-    finally:
-        sys.setprofile(outer if callable(outer) else None)
-        if enable := getattr(
-            outer, "enable", None
-        ):  # cProfile's is no function, and installs itself.
-            enable()
-    return any(module.startswith(_SOLVERS) for module in modules)

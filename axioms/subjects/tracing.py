@@ -1,7 +1,6 @@
-"""Which lines of the user's rule have run.
+"""The one tracer that watches a rule's lines.
 
-Tracing ends once all have. Another tracer, such as a coverage tool's, is set aside for each traced
-call and then put back.
+Another tracer, such as a coverage tool's, is set aside for each traced call and then put back.
 """
 
 import sys
@@ -18,12 +17,41 @@ MOST_STEPS = 200_000
 """A longer call is traced no further, so that tracing cannot make it seem to hang."""
 
 
-class Tracer:
+Follower: TypeAlias = Callable[[FrameType, str, Any], Any]
+
+
+class Tracer(ABC):
+    """Watches calls of the rule. A subclass says what to do in each frame."""
+
+    def is_needed(self) -> bool:
+        return True
+
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
+        outer, self.steps = sys.gettrace(), 0
+        sys.settrace(self.entering)
+        try:
+            return function(*arguments)
+        finally:
+            sys.settrace(outer)
+
+    @abstractmethod
+    def entering(self, frame: FrameType, event: str, argument: Any) -> Follower | None:
+        """What is to follow a new frame line by line, as for `sys.settrace`."""
+
+    def step(self) -> None:
+        """A follower counts each line with this."""
+        self.steps += 1
+        if self.steps > MOST_STEPS:
+            sys.settrace(None)
+
+
+class Coverage(Tracer):
+    """Which lines of the user's rule have run. It is needed until all have."""
+
     def __init__(self, codes: Iterable[CodeType]) -> None:
         self.spans: dict[tuple[str, int], set[int]] = {}
         """The lines of each function, by its file and first line."""
         self.left: dict[str, set[int]] = {}
-        self.steps = 0
         for code in codes:
             lines = {line for _, _, line in code.co_lines() if line} - {code.co_firstlineno}
             self.spans.setdefault((code.co_filename, code.co_firstlineno), set()).update(lines)
@@ -44,32 +72,17 @@ class Tracer:
     def is_needed(self) -> bool:
         return any(self.left.values())
 
-    def call(self, function: Callable[[], T]) -> T:
-        outer, self.steps = sys.gettrace(), 0
-        sys.settrace(self._entering())
-        try:
-            return function()
-        finally:
-            sys.settrace(outer)
+    def entering(self, frame: FrameType, event: str, argument: Any) -> Follower | None:
+        code = frame.f_code
+        if (left := self.left.get(code.co_filename)) is None:
+            return None
+        span = self.spans.get((code.co_filename, code.co_firstlineno))
+        return None if span is None else self._follower(frame, left, span)
 
-    def _entering(self) -> Callable[[FrameType, str, Any], Any]:
-        spans, left = self.spans, self.left
-
-        def entering(frame: FrameType, event: str, argument: Any) -> Any:
-            code = frame.f_code
-            if (lines := left.get(code.co_filename)) is None:
-                return None
-            span = spans.get((code.co_filename, code.co_firstlineno))
-            return None if span is None else self._follower(frame, lines, span)
-
-        return entering
-
-    def _follower(self, frame: FrameType, left: set[int], span: set[int]) -> Any:
+    def _follower(self, frame: FrameType, left: set[int], span: set[int]) -> Follower | None:
         def follow(frame: FrameType, event: str, argument: Any) -> Any:
             left.discard(frame.f_lineno)
-            self.steps += 1
-            if self.steps > MOST_STEPS:
-                sys.settrace(None)
+            self.step()
             return follow
 
         return None if left.isdisjoint(span) else follow

@@ -27,14 +27,20 @@ class Hang(BaseException):
 
 
 class Watchdog:
-    """A context in which `call` is limited to `timeout` seconds."""
+    """A context in which `call` has a limit in seconds. It may be entered again from inside."""
 
-    def __init__(self, timeout: float) -> None:
-        self.timeout = timeout
+    def __init__(self) -> None:
+        self._depth = 0
         self._deadline: float | None = None
         self._expired = False
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Watchdog, ()
+
     def __enter__(self) -> Self:
+        self._depth += 1
+        if self._depth > 1:
+            return self
         self._caller = threading.get_ident()
         # SIGURG is ignored by default and, unlike SIGALRM, is not wanted by test runners.
         self._by_signal = (
@@ -48,16 +54,19 @@ class Watchdog:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._depth -= 1
+        if self._depth:
+            return
         self._finished.set()
         self._thread.join()
         if self._by_signal:
             signal.signal(signal.SIGURG, self._old_handler or signal.SIG_DFL)
 
-    def call(self, function: Callable[..., T], *arguments: object) -> T:
+    def call(self, timeout: float, function: Callable[..., T], *arguments: object) -> T:
         """Return `function(*arguments)`, or raise Hang."""
         tracer = sys.gettrace()
         self._expired = False
-        self._deadline = time.monotonic() + self.timeout
+        self._deadline = time.monotonic() + timeout
         try:
             result = function(*arguments)
         finally:
@@ -68,10 +77,10 @@ class Watchdog:
             raise Hang
         return result
 
-    def renew(self) -> None:
+    def renew(self, timeout: float) -> None:
         """Give the call in progress the full time again: it has finished one of its parts."""
         if not self._expired:
-            self._deadline = time.monotonic() + self.timeout
+            self._deadline = time.monotonic() + timeout
 
     def _overdue(self) -> bool:
         deadline = self._deadline

@@ -11,7 +11,8 @@ from allocators.instance import per_instance
 from allocators.numbers import ONE, ZERO, is_whole
 from allocators.rules.baselines import score_levels
 from axioms.core.plain import ceil, floor
-from axioms.generation.populations import Populations
+from axioms.kinds.buckets import constructions, variations
+from axioms.kinds.buckets.populations import Populations
 from axioms.generation.styles import fraction, sometimes, tiny, up_to, weighted
 
 _PAGES = (8, 10, 16, 20, 32, 50, 64, 100)
@@ -22,8 +23,8 @@ def _whole_sizes(instance: Instance) -> list[int]:
     return [int(bucket.size) for bucket in instance.buckets]
 
 
-class Generator(Populations):
-    """Everything random that the search and the public strategies draw."""
+class BucketGenerator(Populations):
+    """Everything random about buckets, for the search and the public strategies."""
 
     def budget(self, rng: Random, instance: Instance) -> Q:
         size, whole = instance.size, int(instance.size)
@@ -45,26 +46,12 @@ class Generator(Populations):
             k = Q(rng.randint(min(least, whole), whole if most is None else min(most, whole)))
         return Q(floor(k)) if self.domain.whole_budgets else k
 
-    def budget_towards(self, rng: Random, instance: Instance, k: Q, end: Q) -> Q | None:
-        """Another budget, between k and `end`."""
-        least, most = self.domain.budgets
-        end = max(Q(least), end if most is None else min(end, Q(most)))
-        direction, distance = (1 if end > k else -1), abs(end - k)
-        styles: list[tuple[float, Callable[[], Q]]] = [
-            (3, lambda: ONE),
-            (4, lambda: tiny(rng) * min(ONE, distance)),
-            (2, lambda: distance * fraction(rng)),
-            (2, lambda: direction * (self.budget(rng, instance) - k)),
-            (0.3, lambda: distance),
-        ]
-        move = weighted(rng, styles)()
-        if not 0 < move <= distance:
-            move = distance * fraction(rng)
-        if self.domain.whole_budgets:
-            move = Q(ceil(move))
-        return k + direction * move if 0 < move <= distance else None
 
-    def budgets_by_rank(self, rng: Random, instance: Instance) -> Iterator[Q]:
+    def budgets(self, rng: Random, instance: Instance) -> list[Q]:
+        """An instance is dearer to make than a budget, and has many boundaries for one to meet."""
+        return [self.budget(rng, instance) for _ in range(3)]
+
+    def telling_budgets(self, rng: Random, instance: Instance) -> Iterator[Q]:
         """One that runs out among the people of each score in turn."""
         ahead = ZERO
         for people, _ in score_levels(instance):
@@ -83,7 +70,7 @@ class Generator(Populations):
         tied = [rank for rank, (_, members) in enumerate(levels) if len(members) > 1]
         rank = rng.choice(tied if tied and sometimes(rng, 0.8) else range(len(levels)))
         if len(levels) > 8 and sometimes(rng, 0.4):
-            count = rng.choice(self._counts or _PAGES) - rng.choice((0, 1, 1))
+            count = rng.choice(self.lengths or _PAGES) - rng.choice((0, 1, 1))
             ends = list(accumulate(len(members) for _, members in levels))
             rank = min(rng.choice((count, bisect_right(ends, count))), len(levels) - 1)
         people = levels[rank][0]
@@ -126,7 +113,7 @@ class Generator(Populations):
             amount += rng.choice((1, -1)) * self._nudge(rng)
         return instance.size - amount if sometimes(rng, 0.2) else amount
 
-    def leavers(self, rng: Random, instance: Instance, room: Q | None) -> tuple[int, ...] | None:
+    def leavers(self, rng: Random, instance: Instance, room: int | None) -> tuple[int, ...] | None:
         """How many leave each bucket: at least one, and at most `room`, in all."""
         if room is not None and room < 1:
             return None
@@ -158,7 +145,7 @@ class Generator(Populations):
         self._keep_enough(rng, instance, leavers)
         if room is not None and sum(leavers) > room:
             # Taking all the room leaves exactly k people, which is an edge of its own.
-            left = int(room) if sometimes(rng, 0.5) else up_to(rng, int(room))
+            left = room if sometimes(rng, 0.5) else up_to(rng, room)
             for index in chosen:
                 leavers[index] = min(leavers[index], left)
                 left -= leavers[index]
@@ -215,3 +202,47 @@ class Generator(Populations):
             return max(2, self.hinted_whole(rng))
         biggest = max(bucket.size for bucket in instance.buckets)
         return 1 + up_to(rng, floor(self._largest / biggest))
+
+    def neighbour(self, rng: Random, instance: Instance) -> Instance | None:
+        return variations.varied(rng, self, instance)
+
+    def nudged(self, rng: Random, instance: Instance) -> Instance:
+        return variations.nudged(rng, self, instance)
+
+    def numbers(self, instance: Instance) -> list[Number]:
+        return [
+            Number((index, field), getattr(bucket, field), field == "size")
+            for index, bucket in enumerate(instance.buckets)
+            for field in ("probability", "size")
+        ]
+
+    def with_number(self, rng: Random, problem: Problem, place: Any, value: Q) -> Problem | None:
+        instance, k = problem.instance, problem.k
+        rows, (index, field) = list(instance.buckets), place or (0, "budget")
+        if field == "budget":
+            k = value
+            if k > instance.size:
+                rows = list(instance.scaled(Q(ceil(k / instance.size) * rng.randint(1, 3)))[0].buckets)
+        elif field == "size":
+            rows[index] = rows[index]._replace(size=Q(self.domain.sizes.clip(int(value))))
+        elif 0 <= value <= 1:
+            rows[index] = rows[index]._replace(probability=self.probability(value))
+        moved = Instance.from_rows(rows)
+        if k > moved.size:
+            k = Q(floor(k * moved.size / instance.size))
+        return Problem(moved, k) if moved.size <= LARGEST_HINT else None
+
+    def constructions(self, rng: Random, change: object) -> Iterator[Case]:
+        """Theorems 3 and 4 and the newcomer bound, for every axiom about departures."""
+        if not isinstance(change, Departure):
+            return
+        if self.domain.groups.holds(2):
+            labels = self.labels(rng, 2)
+            yield from (constructions.theorem4_case(a, labels) for a in (2, 3, 4, 5, 10, 30, 100, 1000))
+        for _ in range(25):
+            instance = self.population(rng)
+            k, groups = self.budget(rng, instance), instance.groups
+            yield from islice(constructions.theorem3_cases(instance, k), 12)
+            if self.domain.groups.holds(len(groups) + 1):
+                names = map(self.domain.label, range(len(groups) + 1))
+                yield constructions.newcomer_case(instance, k, next(n for n in names if n not in groups))

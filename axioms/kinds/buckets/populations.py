@@ -14,41 +14,27 @@ from axioms.generation.patterns import ladder, tied_ranks
 from axioms.generation.styles import probability_style, size_style, sometimes, tiny, up_to, weighted
 
 LARGEST_BUCKET = 10**7
-LARGEST_HINTED_BUCKET = 10**18
-_MOST_HINTED_COUNT = 1_100
 
 _GROUPS = ((46, (2, 2)), (25, (3, 3)), (16, (4, 5)), (10, (6, 12)), (1.5, (13, 40)))
 _BUCKETS = ((30, (1, 2)), (36, (1, 3)), (24, (2, 5)), (8, (4, 10)), (1.5, (11, 30)))
 _FEW = ((3, (2, 2)), (2, (3, 3)), (1, (1, 4)))
 
 
-class Populations:
+class Populations(Labelling):
     """Draws instances of a domain.
 
     With `floats`, probabilities stay a millionth apart, so that a rule can tell them apart.
     Without `large`, instances have at most four groups of four buckets, where the domain allows.
     """
 
-    def __init__(
-        self,
-        domain: Domain,
-        hints: Hints | None = None,
-        *,
-        floats: bool = False,
-        large: bool = True,
-    ) -> None:
-        self.domain, self.floats, self.large = domain, floats, large
-        self.odd_labels = False
-        """Whether labels may be empty, or other than text."""
-        self.hints = hints or Hints()
-        self.wholes = [whole for whole in self.hints.wholes if whole <= LARGEST_HINTED_BUCKET]
+    def __post_init__(self) -> None:
+        super().__post_init__()
         self.parts = [number for number in self.hints.numbers if number < 1]
-        self._counts = [whole for whole in self.wholes if whole <= _MOST_HINTED_COUNT]
         self._largest = min(
-            domain.sizes.most or LARGEST_BUCKET, domain.max_people or LARGEST_BUCKET
+            self.domain.sizes.most or LARGEST_BUCKET, self.domain.max_people or LARGEST_BUCKET
         )
 
-    def instance(self, rng: Random) -> Instance:
+    def population(self, rng: Random) -> Instance:
         drafts = (self.large and sometimes(rng, 0.05) and self._pattern(rng)) or self._drafts(rng)
         labels = self.labels(rng, len(drafts))
         if len(drafts) > 1 and sometimes(rng, 0.45):
@@ -67,26 +53,7 @@ class Populations:
         labels = [self.domain.label(position) for position in range(len(drafts))]
         return drafts if self.domain.allows(self.build(labels, drafts)) else None
 
-    def labels(self, rng: Random, count: int, *, unusual: bool = False) -> list[Group]:
-        domain = self.domain
-        labels = [domain.label(position) for position in range(count)]
-        if domain.labels is not None:
-            return rng.sample(domain.labels, count) if unusual or sometimes(rng, 0.6) else labels
-        if self.large and sometimes(rng, 0.4 if unusual else 0.07):
-            in_table = domain.columns is not None
-            return awkward_labels(rng, labels, odd=self.odd_labels, in_table=in_table)
-        if unusual or sometimes(rng, 0.25 if self.hints.labels else 0.05):
-            pool = self.hints.labels if self.hints.labels and sometimes(rng, 0.8) else OTHER_LABELS
-            for _ in range(rng.randint(1, count)):
-                if (label := rng.choice(pool)) not in labels:
-                    labels[rng.randrange(count)] = label
-        return rng.sample(labels, count) if sometimes(rng, 0.15) else labels
 
-    def hinted_whole(self, rng: Random) -> int:
-        """One of the rule's whole constants, or next to one, or a multiple."""
-        whole = rng.choice(self.wholes)
-        near = (whole, whole, whole, whole + 1, whole - 1, whole * rng.randint(2, 5))
-        return max(1, rng.choice((*near, whole + rng.randint(0, whole), rng.choice(near) + 1)))
 
     def hinted_part(self, rng: Random) -> Q:
         """A number for 0 to 1 that the rule's constants suggest. It may fall outside."""
@@ -118,7 +85,7 @@ class Populations:
         span = weighted(rng, _BUCKETS[: 5 if groups < 6 else 2] if self.large else _FEW)
         if domain.groups.least == 1 and sometimes(rng, 0.1):
             groups = 1
-        hinted = self._count(rng) if self._counts and sometimes(rng, 0.15) else 0
+        hinted = self._count(rng) if self.lengths and sometimes(rng, 0.15) else 0
         place = rng.randrange(3)
         if hinted and place == 0:
             groups, span = min(hinted, 300), (1, 2)
@@ -138,7 +105,7 @@ class Populations:
         return shape
 
     def _count(self, rng: Random) -> int:
-        count = rng.choice(self._counts) + rng.choice((0, 0, 1, 1, -1))
+        count = rng.choice(self.lengths) + rng.choice((0, 0, 1, 1, -1))
         # Long instances are slow, so they come up in inverse proportion to their length.
         return count if rng.random() * count < 25 else 0
 
@@ -209,7 +176,7 @@ class Populations:
             resize(rng, group, self.hinted_whole(rng))
         elif aim == 3:
             ratio = self.hinted_whole(rng)
-            resize(rng, group, min(LARGEST_HINTED_BUCKET, people_in(others[0]) * ratio))
+            resize(rng, group, min(LARGEST_HINT, people_in(others[0]) * ratio))
         else:
             total = self.hinted_whole(rng)
             if sum(map(people_in, others)) >= total:

@@ -17,28 +17,19 @@ from axioms.core.domain import Domain
 from axioms.core.plain import complexity, plainer
 
 Rows: TypeAlias = Sequence[Bucket]
-Move: TypeAlias = Callable[[Any, Domain], Iterable[Sequence[object]]]
 
 _PLAIN = (ZERO, ONE, HALF, Q(1, 3), Q(2, 3), Q(1, 4), Q(3, 4))
 
 
-class Reshaping(NamedTuple):
-    """How one kind of population gets smaller."""
-
-    moves: Sequence[Move]
-    last_resorts: Sequence[Move]
-    build: Callable[[Any, Any], tuple[Instance, list[int | None]] | None]
-    rank: Callable[[Any, Domain], tuple[object, ...]]  # Lower is simpler.
-    thrifty: bool = False  # Calls are dear, so look again for the budget and step less widely.
 
 
-def _rank(instance: Instance, domain: Domain) -> tuple[object, ...]:
+def sort_key(instance: Instance, domain: Domain) -> tuple[object, ...]:
     usual = sum(group == domain.label(i) for i, group in enumerate(instance.groups))
     denominators = sum(complexity(bucket.probability) for bucket in instance.buckets)
     return instance.size, len(instance.buckets), len(instance.groups), denominators, -usual
 
 
-def _build(rows: Rows, old: Instance) -> tuple[Instance, list[int | None]] | None:
+def build(rows: Rows) -> tuple[Instance, list[int | None]] | None:
     """The instance, and where each row ended up in it. None if nobody is left."""
     if not any(row.size for row in rows):
         return None
@@ -51,11 +42,6 @@ def _edited(rows: Rows, index: int, **fields: object) -> Rows:
     return [*rows[:index], rows[index]._replace(**fields), *rows[index + 1 :]]  # type: ignore[arg-type]
 
 
-def halvings(length: int) -> Iterator[range]:
-    width = length // 2
-    while width:
-        yield from (range(start, start + width) for start in range(0, length, width))
-        width //= 2
 
 
 def _drop_groups(instance: Instance, domain: Domain) -> Iterator[Rows]:
@@ -171,17 +157,13 @@ def _fresh_start(instance: Instance, domain: Domain) -> Iterator[Rows]:
             yield trial
 
 
-BUCKETS = Reshaping(
-    (
-        _drop_groups,
-        _scale_down,
-        _drop_buckets,
-        _smaller_buckets,
-        _merge,
-        _plainer_probabilities,
-        _usual_labels,
-    ),
-    (_alike_together, _drop_and_adjust, _fresh_start),
-    _build,
-    _rank,
+MOVES = (
+    _drop_groups,
+    _scale_down,
+    _drop_buckets,
+    _smaller_buckets,
+    _merge,
+    _plainer_probabilities,
+    _usual_labels,
 )
+LAST_MOVES = (_alike_together, _drop_and_adjust, _fresh_start)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import cast
 
-from axioms.catalogue.definition import Need, axiom
+from axioms.catalogue.definition import SCORES, Need, axiom
 from axioms.catalogue.individuals import SHARES_DIFFER, mover_does_not_lose
 from axioms.catalogue.paradoxes import nothing_moves
 from axioms.changes.rows import NewPrivilege, Shuffle
@@ -13,21 +13,24 @@ from axioms.core.obligations import Obligation, Series, all_equal, at_least
 from axioms.core.people import People
 from axioms.core.runs import Run
 
+TABLE = Need("it is for rules that pick people (see axioms.selects, or --selects)")
+PRIVILEGES = Need("the table has no privileges (see privileges=[...], or --privilege)")
+
 _RESERVATIONS = "Sönmez and Yenmez, Econometrica 2022"
 
 
-@axiom(change=NewPrivilege(), source=_RESERVATIONS, needs=(Need.TABLE, Need.PRIVILEGES))
+@axiom(change=NewPrivilege(), source=_RESERVATIONS, needs=(TABLE, PRIVILEGES))
 def privilege_monotonicity(before: Run, after: Run) -> Iterator[Obligation]:
     """Declaring a privilege never lowers your chance."""
     return mover_does_not_lose(before, after)
 
 
-@axiom(source=_RESERVATIONS, needs=(Need.TABLE,))
+@axiom(source=_RESERVATIONS, needs=(TABLE, SCORES))
 def no_justified_envy(run: Run) -> Iterator[Obligation]:
     """Nobody has a lower chance than someone with a lower score, no privilege that they lack, and
     the same other columns."""
-    people, shares = cast(People, run.instance), list(run.shares)
-    persons, privileges = list(people.buckets), people.columns.privileges
+    people, shares = cast(Table, run.population), list(run.shares)
+    persons, privileges = list(people.members), people.columns.privileges
     held = [frozenset(name for name in privileges if person.row[name]) for person in persons]
     says = "{who} gets {0}, but {other}, with a worse score and no other privilege, gets {1}."
     for peers in people.alike(but=[people.columns.score, *privileges]):
@@ -42,17 +45,19 @@ def no_justified_envy(run: Run) -> Iterator[Obligation]:
                 worst_off[held[j]] = min(rivals, key=lambda i: bounds(shares[i])[1])
 
 
-@axiom(source="not in the papers", needs=(Need.TABLE,))
+@axiom(source="not in the papers", needs=(TABLE,))
 def equal_treatment(run: Run) -> Iterator[Obligation]:
     """People who differ only in id have the same chance."""
-    people = cast(People, run.instance)
+    people = cast(Table, run.population)
     for twins in people.alike():
-        who = [people.buckets[i] for i in twins]
+        who = [people.members[i] for i in twins]
         if len(twins) > 1:
             yield all_equal([run.shares[i] for i in twins], SHARES_DIFFER, who=who)
 
 
-@axiom(change=Shuffle(), source="not in the papers", needs=(Need.TABLE,))
+@axiom(change=Shuffle(), source="not in the papers", needs=(TABLE,))
 def row_order(before: Run, after: Run) -> Series:
     """Shuffling the rows changes nobody's chance."""
     return nothing_moves(before, after)
+
+TABLE_AXIOMS = (privilege_monotonicity, no_justified_envy, equal_treatment, row_order)

@@ -103,6 +103,13 @@ class Values:
         """At most this many different values, evenly apart, in order."""
         return list(dict.fromkeys(self.at(i / max(1, count - 1)) for i in range(count)))
 
+    def everything(self) -> Sequence[Cell]:
+        """All the values; none for a range of decimals, which has too many."""
+        low, high = self.listed[0], self.listed[-1]
+        if not self.is_range or low == high:
+            return tuple(dict.fromkeys(self.listed))
+        return range(low, cast(int, high) + 1) if type(low) is int else ()
+
     def like(self, number: Q) -> Cell:
         """This number as the column would hold it, or None if it cannot."""
         whole = type(self.listed[0]) is int
@@ -113,7 +120,7 @@ class Values:
         return self.listed if self.is_range else list(self.listed)
 
 
-PROBABILITIES = Values((0.0, 1.0), True)
+ZERO_TO_ONE = Values((0.0, 1.0), True)
 _YES_OR_NO = Values((False, True))
 
 
@@ -121,7 +128,7 @@ _YES_OR_NO = Values((False, True))
 class Columns:
     group: str | None = "group"
     score: str = "score"
-    scores: Values = PROBABILITIES
+    scores: Values = ZERO_TO_ONE
     further: Mapping[str, Values] = field(default_factory=dict)
     privileges: tuple[str, ...] = ()
     lower_is_better: bool = False

@@ -1,216 +1,73 @@
-"""The stages of a search over tables of people, likeliest faults first.
+"""Small tables, listed in order: on a grid of values, by the sizes of their groups, or all."""
 
-A call may cost a thousand times what a bucket rule's does, so the stages are sized in calls.
-"""
+from axioms.kinds.people.generator import numbered
 
-import math
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import chain, islice, product, zip_longest
-from random import Random
-from typing import NamedTuple, cast
+_Choices: TypeAlias = Mapping[str, Sequence[Cell]]
 
-from allocators import Instance, Q
-from allocators.labels import group_name
-from axioms.changes import LargerBudget
-from axioms.core.columns import Cell, Columns, Record
-from axioms.core.domain import Domain
-from axioms.core.people import People
-from axioms.core.runs import Case, Problem, Run
-from axioms.generation.tables import TableGenerator, numbered
-from axioms.judging.examiner import REPEATS
-from axioms.judging.faults import BAD_ANSWER, HANG, UNREPEATABLE, OutOfTime, RuleFault
-from axioms.judging.picking.examiner import PickingExaminer
-from axioms.judging.picking.selector import Selector
-from axioms.running.options import Effort
-from axioms.search import guided
-from axioms.search.batch import Batch, Stage
-from axioms.search.margins import try_extremes, try_margins
-
-_TABLES_PER_STAGE = 50
-_CALLS_PER_TABLE = 10
-_ENOUGH_LOTTERIES = 4
-_LONGEST_SURVEYED = 8
-_LONGEST_ENUMERATED = 4
-_ROUND_LENGTHS = (20, 50, 100, 120)
-_CHANGES_AT_THE_MARGIN = 6
-_LONGEST_SHAPE = {"quick": 7, "normal": 9, "thorough": 14}
+# For each effort, the most rows on the grid, and the most people split into groups in every way.
+_REACH = {"quick": (3, 7), "normal": (4, 9), "thorough": (4, 14)}
+_MOST_TABLES = {"quick": 400, "normal": 1_500, "thorough": 15_000}
 
 
-class Habits(NamedTuple):
-    """What a first look at the rule shows."""
-
-    random: bool
-    only_sampled: bool  # It draws lots, and no lottery could be followed exactly.
-    domain: Domain  # The one to search.
-
-
-def survey(examiner: PickingExaminer, given: Instance | None = None, k: Q | None = None) -> Habits:
-    """Raises a hang, and an answer of the wrong form, which a tiny table could disguise. The
-    search meets other faults again."""
-    while True:
-        try:
-            return _survey(examiner, [] if given is None else [(given, k)])
-        except RuleFault as fault:
-            if not examiner.learns_from(fault):
-                raise
-
-
-def _survey(examiner: PickingExaminer, given: list[tuple[Instance, Q | None]]) -> Habits:
-    domain, selector = examiner.domain, cast(Selector, examiner.rule)
-    lotteries: list[Run] = []
-    # An audit is about the given table. Made-up ones only help to tell a lottery there.
-    raising = (HANG, UNREPEATABLE) if given else (HANG, BAD_ANSWER, UNREPEATABLE)
-    for people, k in chain(given, _surveyed(domain)):
-        if len(lotteries) < _ENOUGH_LOTTERIES and (run := _try(examiner, people, k, raising)):
-            lotteries += [run] * (run.calls > 1)
-            if given and people is given[0][0] and run.draws:
-                break
-    if lotteries:
-        examiner.expect_luck()
-    if _takes_one_group(examiner):
-        domain = Domain(groups=(1, None)).over(domain)
-    # A program in another language always gets a seed, so only `rng` says anything by itself.
-    random = bool(lotteries or examiner.drawing.variation) or "rng" in selector.takes
-    return Habits(random, bool(lotteries) and all(run.draws for run in lotteries), domain)
-
-
-def _surveyed(domain: Domain) -> Iterator[tuple[Instance, Q | None]]:
-    """Many rules draw lots only to break a tie."""
-    generator, rng = TableGenerator(domain, large=False), Random(0)
-    longest = max(domain.fewest, min(_LONGEST_SURVEYED, domain.max_people or _LONGEST_SURVEYED))
+def grids(domain: TableDomain, effort: str) -> Iterator[Grid]:
+    longest, longest_split = (min(n, domain.max_people or n) for n in _REACH[effort])
+    choices = _choices(domain, domain.groups.clip(2))
     for length in range(domain.fewest, longest + 1):
-        table = generator.table(rng, length)
-        score = table.columns.scores.at(1 if length == 5 else 0.5)
-        yield table, None
-        yield People.of([r | {table.columns.score: score} for r in table.rows], table.columns), None
+        if (grid := _grid(choices, length, domain.columns)).size <= _MOST_TABLES[effort]:
+            yield grid
+    for length in range(domain.fewest, longest_split + 1):
+        splits = _partitions(length, domain.groups.clip(4), length)
+        yield Grid(length, [_split(sizes, domain) for sizes in splits])
 
 
-def _try(
-    examiner: PickingExaminer,
-    people: Instance,
-    k: Q | None = None,
-    raising: Sequence[str] = (HANG, UNREPEATABLE),
-) -> Run | None:
-    k = Q(examiner.domain.budgets.clip((len(people.buckets) + 1) // 2)) if k is None else k
-    try:
-        run = examiner.recall(Problem(people, k))
-        if run.calls == 1:
-            examiner.insist_on(run, REPEATS)
-        return run
-    except RuleFault as fault:
-        if fault.kind in raising:
-            raise
-    except OutOfTime:
-        pass
-    return None
+def whole_space(domain: TableDomain, people: int) -> Iterator[Grid]:
+    """Without labels, the groups are A and B, or as many as the domain must or may have."""
+    for name, values in domain.columns.values.items():
+        if not values.everything():
+            low, high = values.listed
+            raise InputError(
+                f"A proof tries every value, and the column {name!r} may hold any decimal from "
+                f"{low} to {high}. List its values, as in scores=[1, 2, 3] or --scores 1,2,3."
+            )
+    choices = _choices(domain, domain.groups.most or domain.groups.clip(2))
+    return (_grid(choices, length, domain.columns) for length in range(domain.fewest, people + 1))
 
 
-def _takes_one_group(examiner: PickingExaminer) -> bool:
-    """A rule about groups need not expect a table with only one. If it copes, those count too."""
-    domain = examiner.domain
-    if domain.gives("groups") or domain.groups.least == 1:
-        return False
-    single = Domain(groups=1).over(domain)
-    generator, rng = TableGenerator(single, large=False), Random(0)
-    for length in (1, 2, 3, 4, 4, 3):
-        length = min(max(length, single.fewest), single.max_people or length + single.fewest)
-        run = _try(examiner, generator.table(rng, length))
-        if run is None or run.odd_picks:
-            return False
-    return True
-
-
-def stages(domain: Domain, effort: Effort, selector: Selector) -> list[Stage]:
-    calls = effort.sampled * (10 if selector.frame == "records" else 3) // 2
-    *listed, sampled = kinds_of_stage(domain, effort, calls)
-    steered = [
-        Stage("extremes", partial(_extremes, calls // 200)),
-        Stage("round numbers", _round_numbers),
-        Stage("long tables", partial(_long_tables, calls // 800)),
-        *guided.stages(calls // 25),
-        Stage("margins", partial(guided.narrow_margins, calls // 400)),
-    ]
-    return [*chain(*listed), *filter(None, chain(*zip_longest(sampled, steered)))]
-
-
-def kinds_of_stage(domain: Domain, effort: Effort, problems: int) -> list[list[Stage]]:
-    """The tiniest tables, shapes, small tables and random ones, for about so many problems."""
-    longest = min(_LONGEST_SHAPE[effort.name], domain.max_people or _LONGEST_SHAPE[effort.name])
-    shapes = [
-        Stage(f"shapes of {n}", partial(_shapes, n)) for n in range(domain.fewest, longest + 1)
-    ]
-    levels = [
-        [
-            Stage(f"tables of {n} from {start}", partial(_enumerate, n, start))
-            for start in range(0, count, _TABLES_PER_STAGE)
-        ]
-        for n in range(domain.fewest, min(_LONGEST_ENUMERATED, longest) + 1)
-        if (count := _count_rows(domain) ** n) <= max(40, problems // 35)
-    ]
-    tiny, small = levels[: 3 - domain.fewest], levels[max(0, 3 - domain.fewest) :]
-    count = max(1, problems // (_CALLS_PER_TABLE * _TABLES_PER_STAGE))
-    sampling = [Stage(f"sampling {n}", partial(_sample, _TABLES_PER_STAGE)) for n in range(count)]
-    first = [stage for level in tiny for stage in level] if domain.fewest < 3 else []
-    return [first, shapes, list(chain(*small)), sampling]
-
-
-def below(size: Q, domain: Domain) -> list[Stage]:
-    """A short search among fewer people than a counterexample has."""
-    most = min(int(size) - 1, _LONGEST_SURVEYED)
-    stage = Stage(f"sampling up to {most}", partial(_sample, 4 * _TABLES_PER_STAGE), most)
-    # A long table that does not shrink holds a coincidence of quotas, more often than not.
-    lengths = range(domain.fewest, most + 1) if size > 2 * _LONGEST_SURVEYED else ()
-    shapes = [Stage(f"shapes of {n}", partial(_shapes, n)) for n in lengths]
-    return [*shapes, stage] if most >= domain.fewest else []
-
-
-def _choices(domain: Domain) -> dict[str, Sequence[Cell]]:
-    """The few values of each column that enumeration uses."""
-    columns = cast(Columns, domain.columns)
-    labels = cast(list[Cell], [domain.label(i) for i in range(domain.groups.clip(2))])
-    choices = {} if columns.group is None else {columns.group: labels}
-    return choices | {
-        name: values.spread(3)[::-1] if name == columns.score else values.spread(2)
-        for name, values in columns.values.items()
+def _choices(domain: TableDomain, groups: int) -> _Choices:
+    """The values of each column that enumeration uses."""
+    columns = domain.columns
+    count = len(domain.labels) if domain.labels and domain.complete else groups
+    labels = cast(list[Cell], list(map(domain.label, range(count))))
+    choices: _Choices = {} if columns.group is None else {columns.group: labels}
+    return {
+        **choices,
+        **{
+            name: grid_of(values, 3, domain)[::-1] if name == columns.score else grid_of(values, 2, domain)
+            for name, values in columns.values.items()
+        },
     }
 
 
-def _count_rows(domain: Domain) -> int:
-    return math.prod(map(len, _choices(domain).values()))
+def _grid(choices: _Choices, length: int, columns: Columns) -> Grid:
+    listed = [f"{name} in {{{_shown(values)}}}" for name, values in choices.items()]
+    count = math.prod(map(len, choices.values())) ** length
+    tables = LazyList(count, partial(_nth_table, choices, length, columns))
+    return Grid(length, tables, f"among tables with {', '.join(listed)}")
 
 
-def _enumerate(length: int, start: int, batch: Batch) -> None:
-    domain, choices = batch.domain, _choices(batch.domain)
-    grids = [f"{name} in {{{', '.join(map(_shown, values))}}}" for name, values in choices.items()]
-    scope = f"smallest among tables with {', '.join(grids)}"
-    rows = [dict(zip(choices, cells, strict=True)) for cells in product(*choices.values())]
-    for table in islice(product(rows, repeat=length), start, start + _TABLES_PER_STAGE):
-        people = numbered(table, cast(Columns, domain.columns))
-        for k in map(Q, (*range(1, length + 1), 0)) if domain.allows(people) else ():
-            if batch.open and batch.visit(people, k):
-                for axiom in batch.open:
-                    steps = axiom.change.every(people, k, domain)
-                    batch.judge(axiom, (Case(people, k, step) for step in steps), scope)
+def _shown(values: Sequence[Cell]) -> str:
+    if isinstance(values, range) and len(values) > 6:
+        return f"{values[0]}, {values[1]}, ..., {values[-1]}"
+    return ", ".join(group_name(str(value)) for value in values)
 
 
-def _shown(value: Cell) -> str:
-    return group_name(str(value))
-
-
-def _shapes(length: int, batch: Batch) -> None:
-    """Every way to split so many people into groups, at every budget: quotas break there."""
-    domain, columns = batch.domain, cast(Columns, batch.domain.columns)
-    for sizes in _partitions(length, domain.groups.clip(4), length):
-        if not domain.groups.holds(len(sizes)):
-            continue
-        rows = cast(TableGenerator, batch.generator).table(batch.rng, length).rows
-        labels = [domain.label(i) for i, size in enumerate(sizes) for _ in range(size)]
-        for position, row in enumerate(rows):
-            row[columns.score] = columns.scores.at(1 - (position + 1) / max(10, length + 1))
-            row |= cast(Record, {} if columns.group is None else {columns.group: labels[position]})
-        if domain.allows(people := People.of(rows, columns)):
-            _every_budget(people, batch)
+def _nth_table(choices: _Choices, length: int, columns: Columns, index: int) -> Table:
+    """The index is a number with one digit for each cell."""
+    rows: list[Record] = [dict.fromkeys(choices) for _ in range(length)]
+    for row, name in product(reversed(rows), reversed(list(choices))):
+        index, digit = divmod(index, len(choices[name]))
+        row[name] = choices[name][digit]
+    return numbered(rows, columns)
 
 
 def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...]]:
@@ -220,52 +77,33 @@ def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...
         yield from ((*rest, last) for rest in _partitions(total - last, parts - 1, last))
 
 
-def _every_budget(people: People, batch: Batch, apart: int = 1) -> None:
-    """One call for each budget serves all the axioms about one run or about the budget."""
-    for k in map(Q, range(apart, len(people.buckets), apart)):
-        cheap = [a for a in batch.open if not a.compares or isinstance(a.change, LargerBudget)]
-        if cheap and batch.visit(people, k):
-            for axiom in cheap:
-                steps = axiom.change.single_steps(people, k, batch.domain)
-                batch.judge(axiom, (Case(people, k, step) for step in steps))
+def _split(sizes: Sequence[int], domain: TableDomain) -> Table:
+    """Groups of these sizes, and falling scores. Quotas break on such tables."""
+    columns, length = domain.columns, sum(sizes)
+    rows = TableGenerator(domain).table(Random(repr(sizes)), length).rows
+    labels = [domain.label(i) for i, size in enumerate(sizes) for _ in range(size)]
+    for position, row in enumerate(rows):
+        row[columns.score] = columns.scores.at(1 - (position + 1) / max(10, length + 1))
+        row |= cast(Record, {} if columns.group is None else {columns.group: labels[position]})
+    return Table.of(rows, columns)
 
 
-def _round_numbers(batch: Batch) -> None:
-    """People choose round budgets, and there a percentage in floats lands on a whole number."""
-    for length in _ROUND_LENGTHS:
-        if people := _table_of(length, batch):
-            _every_budget(people, batch, apart=5)
+def crowd(length: int, k: int, lowest: bool, domain: TableDomain) -> Problem:
+    """About so many equal people. Their numbers are middling, or else the `lowest` above 0."""
+    columns, groups = domain.columns, domain.groups.least
+    length = max(length, 2 * groups, domain.fewest)
+    if domain.max_people and length > domain.max_people:
+        length, k = domain.max_people, math.ceil(k * domain.max_people / length)
+    cells: Record = {name: _usual(values, lowest) for name, values in columns.values.items()}
+    labels = [cast(Cell, domain.label(position % groups)) for position in range(length)]
+    rows = [({columns.group: label} if columns.group else {}) | cells for label in labels]
+    return Problem(numbered(rows, columns), Q(domain.budgets.clip(k)))
 
 
-def _long_tables(tables: int, batch: Batch) -> None:
-    """Random changes to a long table seldom touch the few people who are near the line."""
-    for _ in range(tables):
-        if people := _table_of(batch.rng.randint(20, 50), batch):
-            for k in (Q(batch.rng.randint(1, 2)), batch.generator.budget(batch.rng, people)):
-                try_margins(people, k, _CHANGES_AT_THE_MARGIN, batch)
-
-
-def _extremes(tables: int, batch: Batch) -> None:
-    for _ in range(tables):
-        if people := _table_of(batch.rng.randint(5, 12), batch):
-            try_extremes(people, batch)
-
-
-def _table_of(length: int, batch: Batch) -> People | None:
-    if not batch.open or not batch.domain.fewest <= length <= (batch.domain.max_people or length):
-        return None
-    people = cast(TableGenerator, batch.generator).table(batch.rng, length)
-    return people if batch.domain.allows(people) else None
-
-
-def _sample(tables: int, batch: Batch) -> None:
-    for number in range(tables):
-        if not batch.open:
-            return
-        with batch.rng.boldly(0.1):
-            people = cast(People, batch.generator.instance(batch.rng))
-        k = batch.generator.budget(batch.rng, people)
-        if batch.domain.allows(people):
-            batch.explore(people, k, 1 + number % 2, backwards=False)
-            if number % 4 == 0 and len(people.buckets) <= 16:
-                _every_budget(people, batch)
+def _usual(values: Values, lowest: bool) -> Cell:
+    """One ticket too many matters most where each has few."""
+    if not (lowest and values.numeric):
+        return values.at(0.5)
+    whole = values.like(Q(1)) if type(values.listed[0]) is int else None
+    low = (value for value in map(values.at, (0, 0.01, 0.1, 0.5)) if cast(float, value) > 0)
+    return whole or next(low, values.at(1))

@@ -8,25 +8,22 @@ from typing import Any, cast
 from allocators import Instance, Q
 from axioms.core.columns import ID, Cell, Columns, Record, Values
 from axioms.core.domain import Domain
-from axioms.core.people import People, Person
-from axioms.generation.generator import Generator
+from axioms.core.people import Table, Person
+from axioms.kinds.people import margins
 from axioms.generation.hints import Hints
 from axioms.generation.styles import sometimes, up_to, weighted
 
 _ROWS = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
+_ROUND_LENGTHS = (20, 50, 100, 120)
+_MOST_VARIED_ROWS = 200
 _GROUPS = ((50, 2), (30, 3), (12, 4), (5, 6), (1.5, 12))
 
 
-def generator_for(
-    domain: Domain, hints: Hints | None = None, *, floats: bool = False, large: bool = True
-) -> Generator:
-    kind = Generator if domain.columns is None else TableGenerator
-    return kind(domain, hints, floats=floats, large=large)
 
 
-def numbered(rows: Sequence[Record], columns: Columns) -> People:
+def numbered(rows: Sequence[Record], columns: Columns) -> Table:
     """The table of these rows, with the ids p1, p2, ..."""
-    return People.of([{ID: "", **row} | {ID: f"p{n}"} for n, row in enumerate(rows, 1)], columns)
+    return Table.of([{ID: "", **row} | {ID: f"p{n}"} for n, row in enumerate(rows, 1)], columns)
 
 
 def _pair_groups(rng: Random, rows: list[Record], group: str, score: str) -> None:
@@ -38,15 +35,23 @@ def _pair_groups(rng: Random, rows: list[Record], group: str, score: str) -> Non
             second[score] = first[score]
 
 
-class TableGenerator(Generator):
+class TableGenerator(Labelling):
+    domain: TableDomain
+    text_labels = True
+
+    def __post_init__(self) -> None:
+        texts = tuple(text for text in self.hints.labels if text not in self._columns.names)
+        self.hints = self.hints._replace(labels=texts)
+        super().__post_init__()
+
     @property
     def _columns(self) -> Columns:
-        return cast(Columns, self.domain.columns)
+        return self.domain.columns
 
-    def instance(self, rng: Random) -> People:
+    def population(self, rng: Random) -> Table:
         return self.table(rng, self._length(rng))
 
-    def table(self, rng: Random, length: int) -> People:
+    def table(self, rng: Random, length: int) -> Table:
         columns = self._columns
         cells = {} if columns.group is None else {columns.group: self._groups(rng, length)}
         for name, values in columns.values.items():
@@ -70,11 +75,13 @@ class TableGenerator(Generator):
 
     def _length(self, rng: Random) -> int:
         length = rng.randint(*weighted(rng, _ROWS if self.large else _ROWS[:2]))
-        if self.large and self._counts and sometimes(rng, 0.12):
-            hinted = rng.choice(self._counts) + rng.choice((0, 1, 1, 2, -1))
+        if self.large and self.lengths and sometimes(rng, 0.12):
+            hinted = rng.choice(self.lengths) + rng.choice((0, 1, 1, 2, -1))
             hinted += rng.choice((0, 0, hinted // 2, hinted))
             # Long tables are slow, so they come up in inverse proportion to their length.
             length = hinted if rng.random() * hinted < 120 else length
+        elif self.large and sometimes(rng, 0.006):
+            length = rng.choice(_ROUND_LENGTHS)
         if length < self.domain.fewest:
             length += self.domain.fewest - 2
         return max(self.domain.fewest, min(length, self.domain.max_people or length))
@@ -162,61 +169,120 @@ class TableGenerator(Generator):
                 return value
         return values.at(rng.randint(0, 100) / 100)
 
-    def budget(self, rng: Random, instance: Instance) -> Q:
-        size = len(instance.buckets)
+    def budget(self, rng: Random, table: Table) -> Q:
+        size = len(table.members)
         styles: list[tuple[float, Callable[[], int]]] = [
             (60, lambda: rng.randint(1, max(1, size - 1))),
             (10, lambda: up_to(rng, size)),
             (10, lambda: rng.choice((0, 1, size - 1, size))),
-            (8, lambda: self._group_size(rng, instance) + rng.randint(-1, 1)),
+            (8, lambda: self._group_size(rng, table) + rng.randint(-1, 1)),
             (12 if self.wholes else 0, lambda: self.hinted_whole(rng)),
         ]
         least, most = self.domain.budgets
         most, k = size if most is None else min(most, size), weighted(rng, styles)()
         return Q(k if least <= k <= most else rng.randint(min(least, most), most))
 
-    def _group_size(self, rng: Random, instance: Instance) -> int:
-        return rng.choice(list(Counter(person.group for person in instance.buckets).values()))
+    def budget_series(self, rng: Random, table: Table) -> Iterable[Q]:
+        """Quotas break at some budgets of a short table. In a long one, people choose round
+        budgets, and there a percentage in floats lands on a whole number."""
+        length = len(table.members)
+        if length <= 16:
+            return map(Q, range(1, length) if sometimes(rng, 0.25) else ())
+        return map(Q, range(5, length, 5) if length in _ROUND_LENGTHS else ())
 
-    def leavers(self, rng: Random, instance: Instance, room: Q | None) -> tuple[int, ...] | None:
-        persons = list(instance.buckets)
-        most = len(persons) - self.domain.fewest
-        if (most := most if room is None else min(most, int(room))) < 1:
-            return None
-        gone = rng.sample(range(len(persons)), up_to(rng, most) if sometimes(rng, 0.35) else 1)
-        if sometimes(rng, 0.1):
-            group = persons[gone[0]].group
-            gone = [i for i, person in enumerate(persons) if person.group == group][:most]
-        leaving = set(gone)
-        return tuple(int(position in leaving) for position in range(len(persons)))
+    def budgets(self, rng: Random, table: Table) -> list[Q]:
+        """A change to one person matters only at the few budgets where the line is near them."""
+        length = len(table.members)
+        if 5 <= length <= 12 and sometimes(rng, 0.08):
+            return list(map(Q, range(1, length - 1)))
+        few = [Q(rng.randint(1, 2))] if length >= 20 and sometimes(rng, 0.5) else []
+        return [*few, self.budget(rng, table)]
 
-    def with_arrivals(self, rng: Random, instance: Instance) -> Instance | None:
-        people = cast(People, instance)
-        newcomer = self.table(rng, self.domain.fewest).buckets[0].row
+    def _group_size(self, rng: Random, table: Table) -> int:
+        return rng.choice(list(Counter(person.group for person in table.members).values()))
+
+
+    def with_arrivals(self, rng: Random, table: Table) -> Table | None:
+        people = table
+        newcomer = self.table(rng, self.domain.fewest).members[0].row
         if people.columns.group and sometimes(rng, 0.8):
-            newcomer[people.columns.group] = rng.choice(people.buckets).row[people.columns.group]
+            newcomer[people.columns.group] = rng.choice(people.members).row[people.columns.group]
         name = next(
             f"p{n}" for n in range(1, 2 * int(people.size) + 2) if f"p{n}" not in people.positions
         )
-        persons = [*people.buckets, Person.of(newcomer | {ID: name}, people.columns)]
-        return larger if self.domain.allows(larger := People(persons, people.columns)) else None
+        persons = [*people.members, Person.of(newcomer | {ID: name}, people.columns)]
+        return larger if self.domain.allows(larger := Table(persons, people.columns)) else None
 
-    def higher_score(self, rng: Random, instance: Instance, index: int) -> Any:
-        people = cast(People, instance)
-        columns, merit = people.columns, people.buckets[index].probability
-        values, own = columns.scores, people.buckets[index].row[columns.score]
-        low, high = values.ends
-        part = float((columns.merit(own) - columns.merit(values.listed[0])) / (high - low or 1))
-        step = -1 if columns.lower_is_better else 1
+
+
+    def _who_leaves(self, rng: Random, table: Table, most: int) -> Iterable[int]:
+        if sometimes(rng, 0.1):
+            group = rng.choice(table.members).group
+            return [i for i, person in enumerate(table.members) if person.group == group][:most]
+        if sometimes(rng, 0.3):
+            return [rng.choice(margins.extremes(table))]
+        return super()._who_leaves(rng, table, most)
+
+    def likely_leavers(self, before: Run) -> Iterable[tuple[int, ...]]:
+        return margins.likely_leavers(before)
+
+    def other_cell(self, rng: Random, table: Table, position: int, column: str) -> Cell:
+        """A value that this person might have had instead."""
+        values, own = table.columns.values[column], table.members[position].row[column]
+
+        def near() -> Cell:
+            low, high = values.ends
+            part = float((exact(own) - low) / (high - low or 1))
+            return values.at(min(1, max(0, part + rng.choice((0.01, 0.1, -0.01, -0.1)))))
+
         styles: list[tuple[float, Callable[[], Cell]]] = [
             (4, lambda: values.at(rng.randint(0, 20) / 20)),
-            (3, lambda: rng.choice(people.buckets).row[columns.score]),
-            (2, lambda: values.at(min(1, max(0, abs(part) + step * rng.choice((0.01, 0.1)))))),
-            (2, lambda: values.at(0 if columns.lower_is_better else 1)),
-            (3 if self.hints.numbers else 0, lambda: self._hinted(rng, values)),
+            (3, lambda: rng.choice(table.members).row[column]),
+            (3 * values.numeric, near),
+            (3, lambda: values.at(rng.randint(0, 1))),
+            (3 if self.hints.numbers and values.numeric else 0, lambda: self._hinted(rng, values)),
         ]
-        scores = (weighted(rng, styles)() for _ in range(6))
-        return next((score for score in scores if columns.merit(score) > merit), None)
+        return weighted(rng, styles)()
 
-    def factor(self, rng: Random, instance: Instance) -> int:
-        return rng.randint(2, 4)
+    def numbers(self, table: Table) -> list[Number]:
+        names = [name for name, values in table.columns.values.items() if values.numeric]
+        return [
+            Number((position, name), exact(person.row[name]), type(person.row[name]) is int)
+            for position, person in enumerate(table.members)
+            for name in names
+        ]
+
+    def with_number(self, rng: Random, problem: Problem, place: Any, value: Q) -> Problem | None:
+        table = cast(Table, problem.population)
+        if place is None:
+            return Problem(table, value)
+        position, name = place
+        cell = table.columns.values[name].like(value)
+        return None if cell is None else Problem(table.edited(position, {name: cell}), problem.k)
+
+    def neighbour(self, rng: Random, old: Table) -> Table | None:
+        rows, columns = old.rows, old.columns
+        fresh = self.table(rng, max(len(rows), self.domain.fewest)).rows
+        name, row, edit = rng.choice(columns.names[1:]), rng.choice(rows), rng.randrange(8)
+        if name == columns.group:
+            names = self.labels(rng, len(old.groups), unusual=True)
+            renamed = dict(zip(old.groups, cast(list[Cell], names), strict=True))
+            fresh = [{name: renamed[person.group]} for person in old.members]
+        if edit == 0:
+            rows = [one | {name: other[name]} for one, other in zip(rows, fresh, strict=False)]
+        elif edit <= 2:
+            row[name] = rng.choice(rows if name == columns.group else fresh)[name]
+        elif edit == 3:
+            for other in rng.sample(rows, up_to(rng, len(rows))):
+                other[name] = row[name]
+        elif edit == 4:
+            rows = rng.sample(rows, len(rows) - rng.randrange(min(2, len(rows))))
+        elif edit == 5:
+            rows.remove(row)
+        else:
+            count = up_to(rng, 2 * len(rows))
+            sources = rng.choices(fresh if name != columns.group and edit == 6 else rows, k=count)
+            more: list[Record] = [rng.choice(rows) | {name: one[name]} for one in sources]
+            rows += more
+        return numbered(rows, columns) if 0 < len(rows) <= _MOST_VARIED_ROWS else None
+

@@ -11,7 +11,7 @@ from allocators.errors import require, unknown_name
 from allocators.rules.claims import BuiltinRule
 from axioms.chance.luck import Draw, Luck
 from axioms.core.columns import Columns, Values
-from axioms.core.people import People
+from axioms.core.people import Table
 from axioms.judging.picking.winners import read_winners
 
 FRAMES = {"records": "", "pandas": "pandas", "polars": "tables"}
@@ -30,7 +30,7 @@ class SelectOptions(TypedDict, total=False):
     lower_is_better: bool
 
 
-class Selector:
+class Selector(Declared):
     """Made by `selects`. Called directly, it is the user's function."""
 
     __name__: str
@@ -51,16 +51,21 @@ class Selector:
     def __repr__(self) -> str:
         return f"<rule {self.__name__}, which picks people>"
 
-    def table(self, people: People) -> Any:
+    def kind(self, domain: Domain) -> Kind:
+        from axioms.kinds.people.kind import Tables
+
+        return Tables(self, domain)
+
+    def table(self, people: Table) -> Any:
         """A fresh table, which the rule may change."""
         if self.frame == "records":
             return people.rows
         library = require(self.frame, FRAMES[self.frame])
-        rows = [person.row for person in people.buckets]
+        rows = [person.row for person in people.members]
         cells = {name: [row[name] for row in rows] for name in rows[0]}
         return library.DataFrame(cells, **{"strict": False} if self.frame == "polars" else {})
 
-    def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
+    def draw(self, people: Table, k: int) -> Draw[tuple[int, ...]]:
         """One call of the rule, which gives the winners' positions in rising order."""
 
         def call(luck: Luck) -> tuple[int, ...]:

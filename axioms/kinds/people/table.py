@@ -1,22 +1,17 @@
-"""A table of people, as a population with one bucket for each row, in the table's order."""
+"""A table of people, in the order of its rows."""
 
-import reprlib
-from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import Any, Self, cast
-
-from allocators import Allocation, Bucket, InputError, Instance, Q
-from allocators.labels import Group
-from allocators.numbers import ONE
-from axioms.core.columns import ID, Columns, Record, cell, is_number
+from allocators.instance import Totals
+from axioms.core.populations import Shares
+from axioms.kinds.people.columns import ID, Cell, Columns, Record, cell, is_number
 
 EVERYONE = "everyone"
 """The one group of a table that has no column of groups."""
 
 
-class Person(Bucket):
+class Person(Individual, Bucket):
     """A bucket of one. Its `probability` is the score, negated if lower is better."""
 
+    noun = "person"
     row: Record
 
     @classmethod
@@ -30,6 +25,10 @@ class Person(Bucket):
     def id(self) -> str:
         return cast(str, self.row[ID])
 
+    @property
+    def name(self) -> str:
+        return self.id
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Person) and self.row == other.row
 
@@ -40,33 +39,15 @@ class Person(Bucket):
         return hash(self.row[ID])
 
 
-class Members(tuple[int, ...]):
-    """Where a group's people are, best score first. It indexes as a slice does."""
-
-
-class _ByMembers(tuple[Any, ...]):
-    __slots__ = ()
-
-    def __getitem__(self, index: Any) -> Any:
-        if type(index) is Members:
-            return tuple([tuple.__getitem__(self, position) for position in index])
-        return tuple.__getitem__(self, index)
-
-
-class Shares(_ByMembers, Allocation):
-    """Each person's chance, in the table's order."""
-
-
-class People(Instance):
+class Table(Individuals[Person]):
     """It is immutable: a rule gets a copy of the rows."""
 
-    buckets: tuple[Person, ...]
-    columns: Columns
-
     def __init__(self, persons: Iterable[Person], columns: Columns) -> None:
-        buckets = _ByMembers(persons)
-        groups = tuple(dict.fromkeys([person[0] for person in buckets]))
-        self.__dict__.update(buckets=buckets, groups=groups, size=Q(len(buckets)), columns=columns)
+        super().__init__(persons)
+        self.columns = columns
+
+    def holding(self, members: Iterable[Person]) -> Self:
+        return type(self)(members, self.columns)
 
     @classmethod
     def of(cls, rows: Iterable[Record], columns: Columns) -> Self:
@@ -90,45 +71,31 @@ class People(Instance):
     @property
     def rows(self) -> list[Record]:
         """The table as a rule sees it: a fresh list of dicts."""
-        return [dict(person.row) for person in self.buckets]
+        return [dict(person.row) for person in self.members]
 
     def edited(self, position: int, cells: Record) -> Self:
-        persons = list(self.buckets)
+        persons = list(self.members)
         persons[position] = Person.of(persons[position].row | cells, self.columns)
-        return type(self)(persons, self.columns)
-
-    @cached_property
-    def positions(self) -> dict[str, int]:
-        return {person.id: position for position, person in enumerate(self.buckets)}
-
-    @cached_property
-    def _spans(self) -> dict[Group, Members]:  # type: ignore[override]
-        spans: dict[Group, list[int]] = {group: [] for group in self.groups}
-        for position, person in sorted(enumerate(self.buckets), key=lambda pair: -pair[1][1]):
-            spans[person.group].append(position)
-        return {group: Members(positions) for group, positions in spans.items()}
+        return self.holding(persons)
 
     @cached_property
     def copies_of_id(self) -> list[str]:
         """The id, and any column such as `applicant_id` that holds the same text in every row."""
-        rows = [person.row for person in self.buckets]
+        rows = [person.row for person in self.members]
         return [name for name in rows[0] if all(row[name] == row[ID] for row in rows)]
 
     def alike(self, *, but: Iterable[str] = ()) -> list[list[int]]:
         """The positions of people who agree in every column but the id and these."""
         ignored = {*self.copies_of_id, *but}
-        names = [name for name in self.buckets[0].row if name not in ignored]
+        names = [name for name in self.members[0].row if name not in ignored]
         classes: dict[tuple[object, ...], list[int]] = {}
-        for position, person in enumerate(self.buckets):
+        for position, person in enumerate(self.members):
             classes.setdefault(tuple([person.row[name] for name in names]), []).append(position)
         return list(classes.values())
 
     @cached_property
     def _hash(self) -> int:
-        return hash(tuple([frozenset(person.row.items()) for person in self.buckets]))
-
-    def __hash__(self) -> int:
-        return self._hash
+        return hash(tuple([frozenset(person.row.items()) for person in self.members]))
 
     def __repr__(self) -> str:
         return repr(self.rows)
@@ -136,9 +103,101 @@ class People(Instance):
     def __reduce__(self) -> tuple[Any, ...]:
         return self.of, (self.rows, self.columns)
 
+    @cached_property
+    def instance(self) -> "ScoreView":
+        return ScoreView(self)
+
+    def renamed(self, names: Renaming) -> tuple[Self, Origins]:
+        """The rows stay in their order: `row_order` is an axiom of its own."""
+        new, column = cast(dict[Group, Cell], dict(names)), str(self.columns.group)
+        rows = [person.row | {column: new[person.group]} for person in self.members]
+        return self.of(rows, self.columns), range(len(rows))
+
+    def scaled(self, factor: Q) -> tuple[Self, Origins]:
+        """Copies stand right after their original."""
+        persons, copies = [], range(2, int(factor) + 1)
+        for person in self.members:
+            twins = [person.row | {ID: f"{person.id}#{copy}"} for copy in copies]
+            persons += [person, *(Person.of(row, self.columns) for row in twins)]
+        return self.holding(persons), [i // int(factor) for i in range(len(persons))]
+
+    def by_falling_score(self, shares: Sequence[Any]) -> Iterator[tuple[list[Any], list[Person]]]:
+        """Equal scores go by falling share, so that no way of breaking a tie looks like a rise."""
+        pairs = list(zip(shares, self.members, strict=True))
+        for positions in self.alike(but=[self.columns.score]):
+            if len(peers := [pairs[position] for position in positions]) > 1:
+                peers.sort(key=lambda pair: (pair[1].probability, bounds(pair[0])), reverse=True)
+                yield [share for share, _ in peers], [person for _, person in peers]
+
+
+class _Positions(tuple[int, ...]):
+    """Where a group's people are, best score first. It indexes as a slice does."""
+
+
+class _ByPositions(tuple[Any, ...]):
+    __slots__ = ()
+
+    def __getitem__(self, index: Any) -> Any:
+        if type(index) is _Positions:
+            return tuple([tuple.__getitem__(self, position) for position in index])
+        return tuple.__getitem__(self, index)
+
+
+class ScoreView(Instance):
+    """A table as the paper's model sees it: one bucket for each row, in the table's order."""
+
+    table: Table
+
+    def __init__(self, table: Table) -> None:
+        spans: dict[Group, list[int]] = {group: [] for group in table.groups}
+        for position, person in sorted(enumerate(table.members), key=lambda pair: -pair[1][1]):
+            spans[person.group].append(position)
+        self.__dict__.update(
+            table=table,
+            buckets=_ByPositions(table.members),
+            groups=table.groups,
+            size=table.size,
+            _spans={group: _Positions(positions) for group, positions in spans.items()},
+        )
+
+    @property
+    def rows(self) -> list[Record]:
+        return self.table.rows
+
+    @cached_property
+    def _totals(self) -> dict[Group, Totals]:
+        if not self.table.columns.has_probabilities:
+            raise InputError("The scores are not probabilities, so nobody counts as positive.")
+        return super()._totals
+
+    def __repr__(self) -> str:
+        return repr(self.table)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ScoreView, (self.table,)
+
+
+class TableShares(Shares, _ByPositions, Allocation):
+    """Each person's chance, in the table's order."""
+
+    table: Table
+
+    @classmethod
+    def on(cls, table: Table, chances: Iterable[Any]) -> Self:
+        shares = tuple.__new__(cls, chances)
+        shares.table = table
+        return shares
+
+    @property
+    def instance(self) -> Instance:  # type: ignore[override]
+        return self.table.instance
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.on, (self.table, tuple(self))
+
 
 def _records(table: Any) -> Iterable[object]:
-    if isinstance(table, People):
+    if isinstance(table, Table | ScoreView):
         return table.rows
     if hasattr(table, "to_dicts"):
         return list(table.to_dicts())
@@ -149,7 +208,6 @@ def _records(table: Any) -> Iterable[object]:
     raise InputError(
         f"A rule that picks people takes a list of dicts or a frame, not {reprlib.repr(table)}."
     )
-
 
 def _row(number: int, given: object, columns: Columns) -> Record:
     if not isinstance(given, Mapping):

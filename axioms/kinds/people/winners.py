@@ -7,7 +7,7 @@ from typing import Any
 
 from allocators import InputError
 from axioms.core.columns import ID
-from axioms.core.people import People
+from axioms.core.people import Table
 from axioms.core.preconditions import assume
 from axioms.core.wording import count
 from axioms.core.wording import people as persons
@@ -17,9 +17,9 @@ _FORMS = "It must return the winners' rows, their ids, their positions, or a mas
 _MARGIN = 100_000  # Lets a message give the true length, and still stops an endless generator.
 
 
-def read_winners(answer: Any, people: People, k: int) -> tuple[int, ...]:
+def read_winners(answer: Any, people: Table, k: int) -> tuple[int, ...]:
     """Their positions in the table as it was given, in rising order and with any repeats."""
-    items, size = _items(answer, people), len(people.buckets)
+    items, size = _items(answer, people), len(people.members)
     if len(items) > size + _MARGIN:
         raise BadAnswerError(f"The rule returned an endless stream for {persons(size)}.")
     kinds = set(map(type, items))
@@ -37,14 +37,14 @@ def read_winners(answer: Any, people: People, k: int) -> tuple[int, ...]:
     return tuple(sorted([_position(item, people) for item in items]))
 
 
-def _items(answer: Any, people: People) -> list[Any]:
+def _items(answer: Any, people: Table) -> list[Any]:
     if not isinstance(answer, list | tuple):
         answer = _unpacked(answer, people)
-    items = islice(answer, len(people.buckets) + _MARGIN + 1)
+    items = islice(answer, len(people.members) + _MARGIN + 1)
     return [item.tolist() if type(item).__module__ == "numpy" else item for item in items]
 
 
-def _unpacked(answer: Any, people: People) -> Iterable[Any]:
+def _unpacked(answer: Any, people: Table) -> Iterable[Any]:
     if hasattr(type(answer), "iloc"):
         return _from_frame(answer, people) if answer.ndim == 2 else _from_series(answer, people)
     if type(answer).__module__.startswith("polars"):
@@ -69,21 +69,21 @@ def _unpacked(answer: Any, people: People) -> Iterable[Any]:
     raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{forgot} {_FORMS}")
 
 
-def _from_frame(frame: Any, people: People) -> list[Any]:
+def _from_frame(frame: Any, people: Table) -> list[Any]:
     if ID in frame.columns:
         return list(frame[ID].tolist())
     if ID in frame.index.names:
         return list(frame.index.get_level_values(ID))
-    known = [name for name in frame.columns if name in people.buckets[0].row]
+    known = [name for name in frame.columns if name in people.members[0].row]
     if frame.empty or (known and all(_is_part_of_column(frame[name], people) for name in known)):
         return list(frame.index.get_level_values(-1))
     raise _without_ids()
 
 
-def _from_series(series: Any, people: People) -> list[Any]:
+def _from_series(series: Any, people: Table) -> list[Any]:
     """A pandas Series says by its index whom each value is about, however it was sorted."""
     values, index = series.tolist(), series.index.get_level_values(-1).tolist()
-    size = len(people.buckets)
+    size = len(people.members)
     if set(map(type, values)) == {bool}:
         if len(values) == size and set(index) in (set(range(size)), set(people.positions)):
             return [who for who, picked in zip(index, values, strict=True) if picked]
@@ -99,12 +99,12 @@ def _from_series(series: Any, people: People) -> list[Any]:
     return list(values)
 
 
-def _is_part_of_column(series: Any, people: People) -> bool:
-    if series.name not in people.buckets[0].row:
+def _is_part_of_column(series: Any, people: Table) -> bool:
+    if series.name not in people.members[0].row:
         return False
     try:
         pairs = zip(series.index.get_level_values(-1).tolist(), series.tolist(), strict=True)
-        return all(people.buckets[_position(i, people)].row[series.name] == v for i, v in pairs)
+        return all(people.members[_position(i, people)].row[series.name] == v for i, v in pairs)
     except InputError:
         return False
 
@@ -113,8 +113,8 @@ def _without_ids() -> BadAnswerError:
     return BadAnswerError(f"The rule returned a table without the column {ID!r}. {_FORMS}")
 
 
-def _position(item: Any, people: People) -> int:
-    size = len(people.buckets)
+def _position(item: Any, people: Table) -> int:
+    size = len(people.members)
     if type(item) is int or type(item).__name__ == "mpz":
         if not 0 <= item < size:
             raise BadAnswerError(

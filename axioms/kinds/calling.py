@@ -1,0 +1,40 @@
+"""What the kinds have in common when a call of the rule goes wrong."""
+
+LABELS_ADVICE = "If it looks groups up by name, give it Domain(labels=[...]) or --label."
+
+
+def cannot_call(function: Callable[..., Any], *arguments: object, **keywords: object) -> str | None:
+    """Why the function's signature does not take these arguments; None if it may."""
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*arguments, **keywords)
+    except TypeError as error:
+        return str(error)
+    except ValueError:
+        pass  # Some callables written in C have no signature to look at.
+    return None
+
+
+def about_labels(error: BaseException, population: Population) -> str:
+    known = isinstance(error, KeyError) and any(k in population.groups for k in error.args[:1])
+    return LABELS_ADVICE if known or isinstance(error, UnknownGroupError) else ""
+
+
+def quoted(text: str) -> list[str]:
+    """The names that an error's message has in quotes."""
+    return re.findall(r"""['"]([^'"]+)['"]""", text)
+
+
+def about_rng(error: BaseException) -> str:
+    """If the line that failed uses `rng`, it may be written for the other kind of generator."""
+    if not isinstance(error, TypeError | AttributeError) and "random_state" not in str(error):
+        return ""
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file, rng = frame.f_code.co_filename, frame.f_locals.get("rng")
+        if is_checkers_file(file) or not re.search(r"\brng\b", linecache.getline(file, line)):
+            continue
+        if isinstance(rng, random.Random):
+            return 'If rng should be a NumPy generator, set rng="numpy" or --rng numpy.'
+        if hasattr(rng, "integers"):
+            return 'If rng should be a random.Random, set rng="random" or --rng random.'
+    return ""
+

@@ -1,0 +1,1 @@
+"""Rules that take a table of people and return the winners."""

@@ -1,0 +1,193 @@
+"""The kind of rule that `selects` declares."""
+
+from axioms.catalogue import AXIOMS, GENERAL_AXIOMS
+from axioms.core.axiom import GROUPS, PROBABILITIES, SCORES
+from axioms.kinds.people import axioms as own
+from axioms.kinds.people import enumeration, shrinking
+from axioms.kinds.people.advice import advice
+from axioms.kinds.people.layout import people_tables
+from axioms.results.storage import convert
+
+_LONGEST_SURVEYED = 8
+_FRAME_COST, _JSON_COST = 150, 5
+
+# (people, winners, whether their numbers are the lowest above 0, part of the most draws)
+_CROWDS = (
+    *((2, 1, True, 16), (3, 1, False, 4), (6, 2, True, 4), (20, 5, False, 16)),
+    *((400, 40, False, 64), (600, 1, False, 16)),  # More than one byte can number.
+)
+
+
+class _StoredRun(msgspec.Struct):
+    rows: list[Record]
+
+
+class Tables(DrawingKind):
+    format = 2
+    searched = "enumerated and random tables"
+    rule: Selector
+    domain: TableDomain
+
+    def __init__(self, rule: Selector, domain: Domain) -> None:
+        super().__init__(rule, TableDomain.of(domain, rule.columns))
+        if reason := cannot_call(rule.function, None, None, **dict.fromkeys(rule.takes)):
+            raise InputError(
+                "A rule that picks people is called as rule(people, k), with rng or seed if it has "
+                f"such a parameter, and this one cannot be: {reason}."
+            )
+        self.takes_rng, self.takes_luck = "rng" in rule.takes, bool(rule.takes)
+        self.gets_seed_unasked = isinstance(rule.function, Command)
+
+    @property
+    def offers(self) -> frozenset[Need]:  # type: ignore[override]
+        columns = self.domain.columns
+        has = {
+            own.TABLE: True,
+            SCORES: True,
+            GROUPS: columns.group is not None,
+            PROBABILITIES: columns.has_probabilities,
+            own.PRIVILEGES: bool(columns.privileges),
+        }
+        return frozenset(compress(has, has.values()))
+
+    def default_axioms(self, *, random: bool) -> list[Axiom]:
+        privileges = bool(self.domain.columns.privileges)
+        return [
+            *(feasibility, resource_monotonicity, consistency, population_monotonicity),
+            *(score_order, score_monotonicity),
+            *(own.privilege_monotonicity, own.no_justified_envy) * privileges,
+            *(own.equal_treatment,) * (random or self.takes_rng),
+        ]
+
+    def all_axioms(self) -> list[Axiom]:
+        return [*GENERAL_AXIOMS, *own.TABLE_AXIOMS]
+
+    def adapt(self, change: Change) -> Change:
+        return for_tables(change)
+
+    def nobody_to_compare(self, axiom: Axiom) -> str | None:
+        if axiom not in (score_order, own.equal_treatment, own.no_justified_envy):
+            return None
+        return (
+            "Nobody was compared: no two people are alike in the way that the axiom needs. Every "
+            "column counts, so delete any that the rule does not read, such as names."
+        )
+
+    def read(self, given: object) -> Table:
+        if type(given) is Instance:
+            raise InputError("This rule picks people: give it a list of dicts, or a frame.")
+        return Table.read(given, self.domain.columns)
+
+    def generator(self, **options: Any) -> TableGenerator:
+        return TableGenerator(self.domain, **options)
+
+    def grids(self, effort: str) -> Iterable[Grid]:
+        return enumeration.grids(self.domain, effort)
+
+    def for_proof(self) -> Self:
+        domain = copy(self.domain)
+        domain.complete = True
+        return self.within(domain)
+
+    def whole_space(self, people: int) -> Iterable[Grid]:
+        return enumeration.whole_space(self.domain, people)
+
+    def crowds(self) -> Iterable[tuple[Problem, int]]:
+        return [(enumeration.crowd(*shape, self.domain), part) for *shape, part in _CROWDS]  # type: ignore[call-arg]
+
+    def first_problems(self) -> Iterator[Problem]:
+        """Each table comes again with equal scores, since many rules draw lots only for a tie."""
+        domain, generator, rng = self.domain, self.generator(large=False), Random(0)
+        longest = max(domain.fewest, min(_LONGEST_SURVEYED, domain.max_people or _LONGEST_SURVEYED))
+        for length in range(domain.fewest, longest + 1):
+            table, columns = generator.table(rng, length), domain.columns
+            tied = {columns.score: columns.scores.at(1 if length == 5 else 0.5)}
+            yield self._halved(table)
+            yield self._halved(Table.of([row | tied for row in table.rows], columns))
+
+    def _halved(self, table: Table) -> Problem:
+        return Problem(table, Q(self.domain.budgets.clip((len(table.members) + 1) // 2)))
+
+    def suited(self, run: Callable[..., Run]) -> Self:
+        """A rule about groups need not expect a table with only one. If it copes, those count too."""
+        domain = self.domain
+        if domain.gives("groups") or domain.groups.least == 1:
+            return self
+        single, rng = domain.changed(groups=1), Random(0)
+        generator = TableGenerator(single, large=False)
+        for length in (1, 2, 3, 4, 4, 3):
+            length = min(max(length, single.fewest), single.max_people or length + single.fewest)
+            if not _gives_k_winners(run, self._halved(generator.table(rng, length))):
+                suited = copy(self)
+                suited.narrowing = ", with two or more groups"
+                return suited
+        return self.within(domain.changed(groups=(1, None)))
+
+    def draw(self, problem: Problem) -> Draw[tuple[int, ...]]:
+        return self.rule.draw(cast(Table, problem.population), int(problem.k))
+
+    def amounts(self, picked: tuple[int, ...]) -> Mapping[int, int]:
+        once = dict.fromkeys(picked, 1)
+        return once if len(once) == len(picked) else Counter(picked)
+
+    def shares(self, population: Table, values: Iterable[Any]) -> Allocation:
+        return TableShares.on(population, values)
+
+    def meets(self, where: Callable[[Any, Any], object], problem: Problem) -> bool:
+        return bool(where(self.rule.table(cast(Table, problem.population)), int(problem.k)))
+
+    def call_cost(self, population: Population) -> int:
+        cost = 8 + len(population.members) // 2
+        if isinstance(self.rule.function, Command):
+            return cost * _JSON_COST
+        return cost + _FRAME_COST * (self.rule.frame != "records")
+
+    def advice(self, error: BaseException, population: Table) -> str:
+        return advice(error, population)
+
+    def conditions(self) -> dict[str, Any]:
+        return super().conditions() | {"selects": self.rule.essentials()}
+
+    def moves(self) -> Sequence[Move]:
+        return shrinking.MOVES
+
+    def last_moves(self) -> Sequence[Move]:
+        return shrinking.LAST_MOVES
+
+    def build(self, draft: shrinking.Rows, old: Table) -> Reshaped | None:
+        return shrinking.build(draft, old)
+
+    def sort_key(self, population: Table) -> tuple[Any, ...]:
+        return shrinking.sort_key(population, self.domain)
+
+    @staticmethod
+    def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
+        rows = cast(Table, problem.population).rows
+        return {"k": str(problem.k), "rows": rows, "shares": shares and list(map(str, shares))}
+
+    def decode(self, stored: Mapping[str, Any]) -> Table:
+        return self.read(convert(stored, _StoredRun, "a run on a table").rows)
+
+    @staticmethod
+    def describe(found: Counterexample) -> list[Block]:
+        return people_tables(found)
+
+    @staticmethod
+    def literal(population: Table) -> list[str]:
+        return ["[", *(f"    {row!r}," for row in population.rows), "]"]
+
+    @staticmethod
+    def declaration(conditions: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+        return "selects", conditions["selects"]
+
+
+def _gives_k_winners(run: Callable[..., Run], problem: Problem) -> bool:
+    try:
+        outcomes = run(problem).outcomes
+    except RuleFault as fault:
+        if not fault.is_local:
+            raise
+        return False
+    except OutOfTime:
+        return False
+    return all(len(one.amounts) == sum(one.amounts.values()) == problem.k for one in outcomes)

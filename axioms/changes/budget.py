@@ -42,8 +42,6 @@ class LargerBudget(Change):
     def single_steps(self, population: Population, k: Q, domain: Domain) -> tuple[Q]:
         return (k + 1,)
 
-    def likely_steps(self, before: Run, generator: Generator) -> Iterable[Q]:
-        return self.steps(before.population, before.k, generator.domain)
 
     def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Q | None:
         return generator.budget_towards(rng, population, k, generator.domain.largest_budget(population))

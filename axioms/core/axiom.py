@@ -50,18 +50,20 @@ class Axiom:
     @property
     def builtin(self) -> bool:
         code = getattr(self.obligations, "__code__", None)
-        return code is not None and bool(our_module(code.co_filename)) and self._original == self
+        return code is not None and bool(our_module(code.co_filename)) and self.original is not None
 
     @property
-    def _original(self) -> object:
-        return getattr(sys.modules.get(self.home), self.name, None)
+    def original(self) -> "Axiom | None":
+        """The axiom as its module has it. A kind of rule may have adapted this one's change."""
+        found = getattr(sys.modules.get(self.home), self.name, None)
+        return found if isinstance(found, Axiom) and found == self else None
 
     def __reduce__(self) -> tuple[object, ...]:
         """A built-in axiom reaches a worker as itself, not as a copy."""
-        if self.builtin and self._original is self:
+        if self.builtin and self.original is self:
             return resolve_name, (f"{self.home}:{self.name}",)
         if self.builtin:
-            return _with_change, (self._original, self.change)
+            return _with_change, (self.original, self.change)
         given = self.name, self.statement, self.source, self.obligations
         return Axiom, (*given, self.change, self.needs)
 

@@ -157,6 +157,12 @@ class Domain:
             degenerate=self.degenerate or self.is_degenerate(population),
         )
 
+    def opened(self) -> Self:
+        """Without its limits on populations and budgets, as a stored case needs."""
+        kept = ("budget", "whole_budgets", "where")
+        lifted = dict.fromkeys(self._given.keys() - kept)
+        return self.changed(**lifted | {"groups": (1, None), "degenerate": True})
+
     def gives(self, option: str) -> bool:
         return option in self._given
 

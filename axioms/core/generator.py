@@ -56,6 +56,10 @@ class Generator(ABC):
         """For a population that is worth it, one budget for each way that the answer may go."""
         return map(Q, range(1, int(self.domain.largest_budget(population))))
 
+    def corners(self, population: Any) -> Sequence[Q]:
+        """The budgets at which a natural rule changes its course."""
+        return ()
+
     def budget_towards(self, rng: Random, population: Any, k: Q, end: Q) -> Q | None:
         """Another budget, between k and `end`."""
         least, most = self.domain.budgets

@@ -13,13 +13,14 @@ Move: TypeAlias = Callable[[Any, Any], Iterable[Any]]
 
 
 class Grid(NamedTuple):
-    """Populations to try at every whole budget."""
+    """Populations to try at every whole budget. Some may be outside the domain."""
 
     people: int  # The size of each.
-    populations: Sequence[Population]  # Some may be outside the domain.
+    populations: Sequence[Population]
     scope: str | None = None
-    """What the grid holds, if it and those with fewer people hold every such population. A grid
-    without a scope is a selection, which is tried only for changes of budget."""
+    """What the grid holds, if it and those with fewer people hold every such population."""
+    only_budgets: bool = False
+    """Whether to leave out the changes that lead to other populations."""
 
     @property
     def size(self) -> int:
@@ -32,6 +33,10 @@ class Kind(ABC):
 
     format: ClassVar[int]
     """Of its stored counterexamples."""
+
+    declared_by: ClassVar[str | None] = None
+    """The function of `axioms` that declares such a rule. Its options stand under this name in
+    the `conditions`."""
 
     offers: frozenset[Need] = frozenset()
 
@@ -78,6 +83,13 @@ class Kind(ABC):
     def read(self, given: object) -> Population:
         """What the caller gave as `instance`. Raises InputError."""
 
+    def budget(self, population: Any, k: object) -> Q:
+        """What the caller gave as k. Raises InputError."""
+        places = budget(population, k)
+        if self.domain.integer_budgets and not is_whole(places):
+            raise InputError(f"This rule takes only whole budgets, and k is {k}.")
+        return places
+
     def around(self, population: Population) -> Self:
         """The kind for an audit of this population."""
         return self.within(self.domain.around(population))
@@ -104,6 +116,10 @@ class Kind(ABC):
     def whole_space(self, people: int) -> Iterable[Grid]:
         """For a proof, grids that hold every population of up to so many people."""
         raise InputError("people is not for this kind of rule. Give a shape instead.")
+
+    def proof_limits(self, axiom: Axiom) -> list[str]:
+        """What such a proof leaves out or assumes, beyond the scope of its grids."""
+        return [axiom.change.grid] if axiom.change.grid else []
 
     def first_problems(self) -> Iterable[Problem]:
         """Small problems, from which to learn how the rule answers."""
@@ -161,6 +177,10 @@ class Kind(ABC):
     def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
         """One run as JSON."""
 
+    def expects(self, population: Any) -> bool:
+        """Whether a stored population is one that this rule was meant for."""
+        return True
+
     @abstractmethod
     def decode(self, stored: Mapping[str, Any]) -> Population:
         """The population of a run that `encode` wrote. Raises InputError."""
@@ -179,18 +199,28 @@ class Kind(ABC):
         """Lines of Python for what `read` takes."""
         return [repr(population)]
 
-    @staticmethod
-    def declaration(conditions: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]] | None:
-        """The name of the function of `axioms` that declares a rule to be of this kind, which is
-        also its key in the conditions; and its options."""
-        return None
 
 
 class Declared(ABC):
     """A rule that says what kind it is. Any other function gives shares to buckets."""
+
+    function: Callable[..., Any]
 
     @abstractmethod
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
 
     @abstractmethod
     def kind(self, domain: Domain) -> Kind: ...
+
+    def calling(self, function: Callable[..., Any]) -> Self:
+        """The same declaration, of another function."""
+        other = copy(self)
+        other.function = function
+        return other
+
+
+def declared(rule: object) -> Declared | None:
+    """The rule, if it says what kind it is; also through a `functools.partial`."""
+    if isinstance(rule, partial) and (inner := declared(rule.func)):
+        return inner.calling(partial(inner.function, *rule.args, **rule.keywords))
+    return rule if isinstance(rule, Declared) else None

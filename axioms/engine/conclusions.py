@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from allocators import Instance, Q
 from axioms.catalogue.definition import Axiom
 from axioms.core.wording import count, number
-from axioms.judging.examiner import Examiner
+from axioms.judging.subject import Subject
 from axioms.results.report import Result
 from axioms.running import findings
 from axioms.running.options import Options
-from axioms.search.batch import Tally
+from axioms.search.batch import FirstFailure
 
 _LEAST_PART_JUDGED = Q(1, 100)
 
@@ -18,93 +18,87 @@ _LEAST_PART_JUDGED = Q(1, 100)
 class Extent:
     """How far a search goes."""
 
-    instance: Instance | None  # In an audit.
+    population: Population | None  # In an audit.
     k: Q | None
-    limit: str = ""  # On the domain, beyond the user's own.
     cut_short: str = ""
     error: Result | None = None  # The crash past which the search went on.
 
     def audit_scope(self) -> str:
         return "this population" + ("" if self.k is None else f" at k = {number(self.k)}")
 
-    def proved(self, examiner: Examiner, axiom: Axiom, tally: Tally) -> Result:
-        whole = "whole " if examiner.domain.whole_budgets else ""
+    def proved(self, subject: Subject, axiom: Axiom, found: FirstFailure) -> Result:
+        whole = "whole " if subject.domain.whole_budgets else ""
         scope = f"this population at every {whole}budget, if the rule is a pure function"
-        return findings.verdict(examiner, axiom, "proved", cases=tally.cases, scope=scope)
+        return findings.verdict(subject, axiom, "proved", cases=found.cases, scope=scope)
 
     def conclude(
-        self, examiner: Examiner, options: Options, axiom: Axiom, tally: Tally, interrupted: bool
+        self, subject: Subject, options: Options, axiom: Axiom, found: FirstFailure, interrupted: bool
     ) -> Result:
-        if reason := self._why_unknown(examiner, options, axiom, tally, interrupted):
+        if reason := self._why_unknown(subject, options, axiom, found, interrupted):
             excused = options.by_default and not interrupted
-            if excused and self.has_no_peers(examiner, axiom, tally):
-                scope = self._scope(examiner, options, tally)
-                return findings.verdict(examiner, axiom, "not_found", scope=scope, reason=reason)
-            return findings.verdict(examiner, axiom, "unknown", cases=tally.cases, reason=reason)
-        scope = self._scope(examiner, options, tally)
-        fields = {"cases": tally.cases, "scope": scope, "gap": tally.gap, "missed": tally.missed}
-        fields["only_case"] = self.k is not None and not axiom.compares and not tally.missed
-        if tally.tolerance:
-            fields["tolerance"] = tally.tolerance
-        if examiner.tracer is not None:
+            if excused and self.has_no_peers(subject, axiom, found):
+                scope = self._scope(subject, options, found)
+                return findings.verdict(subject, axiom, "not_found", scope=scope, reason=reason)
+            return findings.verdict(subject, axiom, "unknown", cases=found.cases, reason=reason)
+        scope = self._scope(subject, options, found)
+        fields = {"cases": found.cases, "scope": scope, "gap": found.gap, "missed": found.missed}
+        fields["only_case"] = self.k is not None and not axiom.compares and not found.missed
+        if found.tolerance:
+            fields["tolerance"] = found.tolerance
+        if isinstance(subject.tracer, Coverage):
             fields["unreached"] = tuple(
-                (file, tuple(sorted(lines))) for file, lines in examiner.tracer.unreached.items()
+                (file, tuple(sorted(lines))) for file, lines in subject.tracer.unreached.items()
             )
-        notes = [tally.odd_labels]
-        if tally.unswept and not tally.swept:
-            notes.insert(0, f"Budgets were sampled, not swept. {tally.unswept}")
+        notes = [found.odd_labels]
+        if found.unswept and not found.swept:
+            notes.insert(0, f"Budgets were sampled, not swept. {found.unswept}")
         fields["reason"] = " ".join(filter(None, notes)) or None
-        return findings.verdict(examiner, axiom, "not_found", **fields)
+        return findings.verdict(subject, axiom, "not_found", **fields)
 
-    def has_no_peers(self, examiner: Examiner, axiom: Axiom, tally: Tally) -> bool:
+    def has_no_peers(self, subject: Subject, axiom: Axiom, found: FirstFailure) -> bool:
         """Whether nobody could be compared, which is no shortfall unless the axiom was named."""
-        tried = tally.cases or tally.skipped or self.cut_short or self.error
-        return not tried and bool(findings.nobody_to_compare(axiom, examiner.domain))
+        tried = found.cases or found.skips[Skip.PRECONDITION] or self.cut_short or self.error
+        return not tried and bool(subject.kind.nobody_to_compare(axiom))
 
-    def _scope(self, examiner: Examiner, options: Options, tally: Tally) -> str:
-        if self.instance is not None:
+    def _scope(self, subject: Subject, options: Options, found: FirstFailure) -> str:
+        if self.population is not None:
             scope = self.audit_scope()
         else:
-            swept = f"; every budget on {count(tally.swept, 'instance')}" if tally.swept else ""
-            kinds = (
-                "enumerated and random tables"
-                if examiner.domain.columns
-                else "enumerated, random and guided cases"
-            )
-            effort = options.effort.name
-            scope = f"{kinds} in {options.domain}{self.limit}, at {effort} effort{swept}"
+            swept = f"; every budget on {count(found.swept, 'instance')}" if found.swept else ""
+            kind, effort = subject.kind, options.effort.name
+            scope = f"{kind.searched} in {options.kind.domain}{kind.narrowing}, at {effort} effort{swept}"
         scope += self.cut_short
-        if tally.unsuited:
+        if found.skips[Skip.SAMPLED_SHARES]:
             scope += "; only where the first chances were exact"
-        if tally.skipped:
-            scope += f"; {count(tally.skipped, 'more case')} skipped by a precondition"
-        if tally.crashed and self.error is not None:
+        if found.skips[Skip.PRECONDITION]:
+            scope += f"; {count(found.skips[Skip.PRECONDITION], 'more case')} skipped by a precondition"
+        if found.skips[Skip.CRASH] and self.error is not None:
             scope += (
-                f"; {count(tally.crashed, 'more case')} skipped because the rule failed "
+                f"; {count(found.skips[Skip.CRASH], 'more case')} skipped because the rule failed "
                 f"(see the error under {self.error.axiom})"
             )
         return scope
 
     def _why_unknown(
-        self, examiner: Examiner, options: Options, axiom: Axiom, tally: Tally, interrupted: bool
+        self, subject: Subject, options: Options, axiom: Axiom, found: FirstFailure, interrupted: bool
     ) -> str | None:
         if interrupted:
-            return f"Interrupted after {count(tally.cases, 'case')}, with none found so far."
-        if self.error is not None and mostly_crashed(tally):
+            return f"Interrupted after {count(found.cases, 'case')}, with none found so far."
+        if self.error is not None and mostly_crashed(found):
             return self.error.stopped_by_this()
-        if tally.cases < _LEAST_PART_JUDGED * tally.skipped:
+        if found.cases < _LEAST_PART_JUDGED * found.skips[Skip.PRECONDITION]:
             return (
-                f"Only {tally.cases:,} of {count(tally.cases + tally.skipped, 'case')} met the "
+                f"Only {found.cases:,} of {count(found.cases + found.skips[Skip.PRECONDITION], 'case')} met the "
                 "preconditions, and the rest were skipped. Narrow the Domain to suit the rule."
             )
-        if tally.cases:
+        if found.cases:
             return None
-        if tally.unsuited:
+        if found.skips[Skip.SAMPLED_SHARES]:
             return findings.needs_exact_chances(axiom.name)
         if self.cut_short:
             return f"No case was judged within the time limit of {options.time_limit:g} s."
-        return findings.why_no_case(axiom, examiner.domain)
+        return findings.why_no_case(axiom, subject.kind)
 
 
-def mostly_crashed(tally: Tally) -> bool:
-    return tally.cases < _LEAST_PART_JUDGED * tally.crashed
+def mostly_crashed(found: FirstFailure) -> bool:
+    return found.cases < _LEAST_PART_JUDGED * found.skips[Skip.CRASH]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from axioms.changes import NO_CHANGE
 from axioms.core.runs import Case, Problem
-from axioms.judging.examiner import REPEATS, Examiner
+from axioms.judging.subject import REPEATS, Subject
 from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
 from axioms.shrinking.shrinker import Shrinker
 
@@ -13,10 +13,10 @@ SECONDS_TO_SHRINK = 4.0
 """For a fault that is costly to repeat: a hang, or the end of the process."""
 
 
-def shrink_fault(examiner: Examiner, fault: RuleFault) -> RuleFault:
-    def failure(prober: Examiner, case: Case) -> RuleFault | None:
+def shrink_fault(subject: Subject, fault: RuleFault) -> RuleFault:
+    def failure(prober: Subject, case: Case) -> RuleFault | None:
         try:
-            run = prober.run(Problem(case.instance, case.k))
+            run = prober.run(Problem(case.population, case.k))
             for _ in range(REPEATS if fault.kind == UNREPEATABLE else 0):
                 prober.repeat(run)
         except RuleFault as again:
@@ -25,6 +25,7 @@ def shrink_fault(examiner: Examiner, fault: RuleFault) -> RuleFault:
 
     def still_fails(case: Case) -> bool:
         again = failure(prober, case)
+        shrinker.budget.spend(subject.kind.call_cost(case.population))
         if fault.kind == HANG and time.monotonic() > deadline:
             shrinker.stop()
         if again is not None and again.kind == HANG != fault.kind:
@@ -36,13 +37,13 @@ def shrink_fault(examiner: Examiner, fault: RuleFault) -> RuleFault:
 
     # Waiting out every hang would take minutes, so candidates get a short timeout, and only the
     # last one the full wait.
-    brief = min(examiner.timeout, 0.1) if fault.kind == HANG else examiner.timeout
+    brief = min(subject.timeout, 0.1) if fault.kind == HANG else subject.timeout
     deadline, seen = time.monotonic() + SECONDS_TO_SHRINK, [fault]
-    start = Case(fault.problem.instance, fault.problem.k)
-    shrinker = Shrinker(start, NO_CHANGE, examiner.domain, still_fails)
-    with replace(examiner, timeout=brief) as prober:
-        smallest = shrinker.shrink()
+    start = Case(fault.problem.population, fault.problem.k)
+    shrinker = Shrinker(subject, start, NO_CHANGE, still_fails)
+    prober = replace(subject, timeout=brief)
+    smallest = shrinker.shrink()
     if fault.kind != HANG or smallest is start:
         return seen[-1]
-    confirmed = failure(examiner, smallest)
+    confirmed = failure(subject, smallest)
     return confirmed if confirmed is not None and confirmed.kind == HANG else fault

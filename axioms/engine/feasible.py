@@ -6,7 +6,7 @@ from allocators import Q
 from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
 from axioms.core.runs import Case, Run
-from axioms.judging.examiner import Examiner
+from axioms.judging.subject import Subject
 from axioms.judging.pooling import pooled
 from axioms.judging.tolerance import Tolerances, stated_tolerance
 from axioms.judging.trials import Trial
@@ -14,12 +14,12 @@ from axioms.judging.trials import Trial
 _LIKE_ROUNDING = Q(1, 10**6)
 
 
-def loosened_feasibility(examiner: Examiner, axiom: Axiom) -> str | None:
+def loosened_feasibility(subject: Subject, axiom: Axiom) -> str | None:
     """A caveat, if feasibility has a wide tolerance only because all axioms were given it."""
-    gap = examiner.tolerances.common
-    if axiom is not feasibility or gap is None or axiom.name in examiner.tolerances.by_axiom:
+    gap = subject.tolerances.common
+    if axiom is not feasibility or gap is None or axiom.name in subject.tolerances.by_axiom:
         return None
-    if gap <= max(_LIKE_ROUNDING, stated_tolerance(None, examiner.roundoff)):
+    if gap <= max(_LIKE_ROUNDING, stated_tolerance(None, subject.roundoff)):
         return None
     shown = f"{float(gap):g}"
     return (
@@ -30,14 +30,13 @@ def loosened_feasibility(examiner: Examiner, axiom: Axiom) -> str | None:
     )
 
 
-def infeasibility(examiner: Examiner, trial: Trial | None) -> int:
+def infeasibility(subject: Subject, trial: Trial) -> int:
     """0 if the trial's answers are feasible, 1 if only within the caller's tolerance, else 2."""
 
-    def breaks(judge: Examiner, run: Run) -> bool:
-        axiom = pooled(feasibility, run.instance)
-        judged = judge.examine(axiom, Case(run.instance, run.k), lambda problem: run)
-        return bool(judged and judged.clashes)
+    def breaks(judge: Subject, run: Run) -> bool:
+        axiom = pooled(feasibility, run.population)
+        return bool(judge.examine(axiom, Case(run.population, run.k), run).clashes)
 
-    strict = replace(examiner, tolerances=Tolerances())
-    suspects = [run for run in (trial.runs if trial else ()) if breaks(strict, run)]
-    return bool(suspects) + any(breaks(examiner, run) for run in suspects)
+    strict = replace(subject, tolerances=Tolerances())
+    suspects = [run for run in trial.runs if breaks(strict, run)]
+    return bool(suspects) + any(breaks(subject, run) for run in suspects)

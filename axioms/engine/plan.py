@@ -1,141 +1,123 @@
-"""The stages of a search over a whole domain."""
+"""The tasks of a search, likeliest faults first, so that a search cut short has done the best part."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import islice
-from operator import itemgetter
-
-from allocators import Q
-from axioms.changes import Departure, LargerBudget
-from axioms.core.domain import Domain
-from axioms.core.runs import Case
-from axioms.generation.constructions import newcomer_case, theorem3_cases, theorem4_case
-from axioms.generation.generator import Generator
-from axioms.judging.faults import RuleFault
-from axioms.running.options import Effort
-from axioms.search import enumeration, guided
-from axioms.search.batch import Batch, Stage
+from axioms.engine.strategies import audit, climbing, enumeration, guided, sampling, sweeping
 
 SAVED = "a saved counterexample"
 
-_TINY = 3
-_BOLD = 0.25
-_SAMPLED_PER_STAGE = 250
-_SWEPT_PER_STAGE = 4
-_MOST_BUCKETS_SWEPT = 12
+_WORK_PER_TASK = 8_000
+_AUDIT_TURNS = 10
+_SAMPLED = 0.8
 
 
-def stages(domain: Domain, effort: Effort) -> list[Stage]:
-    """The tiniest cases, and then all kinds in turn, those that find most for their cost first."""
-    enumerated = list(enumeration.stages(domain, effort.name))
-    tiny = [stage for stage in enumerated if stage.enumerates <= _TINY]
-    sampling, margins = partial(_sample, _SAMPLED_PER_STAGE), partial(guided.narrow_margins, 100)
-    kinds = (  # Each is spread evenly over a part of the search.
-        (0, 0.9, _numbered("sampling", sampling, effort.sampled // _SAMPLED_PER_STAGE)),
-        (0.03, 0.6, guided.stages(effort.guided)),
-        (0.2, 1, _numbered("margins", margins, 1 + effort.guided // 2_000)),
-        (0.05, 1, _numbered("constructions", _construct, 1 + effort.sampled // 10_000)),
-        (0.15, 1, _numbered("sweep", _sweep, effort.swept // _SWEPT_PER_STAGE)),
-        (0.3, 1, enumerated[len(tiny) :]),
+def for_domain(subject: Subject, effort: Effort) -> list[Task]:
+    """The tiniest cases, and then all strategies in turn."""
+    kind, lots = subject.kind, subject.draws_lots
+    small = next(iter(kind.first_problems())).population
+    work, each = (stretched(one, kind, small) for one in (effort.work, _WORK_PER_TASK))
+    tiny, deeper = _enumerations(subject, effort, work)
+    thorough = effort.name == "thorough"
+    crowds = _crowds(subject, effort) if lots else []
+    sweeps = effort.work // 10_000 // sweeping.POPULATIONS_PER_TASK * sweeping.can_sweep(kind)
+    parts = (  # Each is spread evenly over a part of the search.
+        (0, 0.9, _numbered("sampling", sampling.sample, [each] * max(1, int(work / each * _SAMPLED)))),
+        (0.03, 0.6, _numbered("guided", guided.steer, [] if lots else _growing(work / 5))),
+        (0.05, 1, _numbered("constructions", sampling.try_constructions, [work] * (1 + effort.work // 400_000))),
+        (0.15, 1, _numbered("sweep", sweeping.sweep_samples, [work] * sweeps)),
+        (0, 1, crowds[2:]),
+        (0.3, 1, deeper if thorough else []),
     )
     timed = [
-        (start + (end - start) * number / len(kind), stage)
-        for start, end, kind in kinds
-        for number, stage in enumerate(kind)
+        (start + (end - start) * number / len(tasks), task)
+        for start, end, tasks in parts
+        for number, task in enumerate(tasks)
     ]
-    return tiny + [stage for _, stage in sorted(timed, key=itemgetter(0))]
+    tasks = [*crowds[:2], *tiny, *(task for _, task in sorted(timed, key=itemgetter(0)))]
+    if kind.usual_size and kind.domain.max_people:
+        tasks = [task._replace(max_people=kind.usual_size) for task in tasks]
+        tasks += short_search(subject, kind.domain.max_people, work / 100)
+    return tasks + [task._replace(optional=True) for task in deeper if task.enumerates and not thorough]
 
 
-def short_search(max_people: int, problems: int) -> list[Stage]:
+def _enumerations(subject: Subject, effort: Effort, work: float) -> tuple[list[Task], list[Task]]:
+    """Those that every search runs, and the deeper ones. A lottery's get only a part of the work."""
+    grids, first, deeper = list(subject.kind.grids(effort.name)), list[Task](), list[Task]()
+    for number, grid in enumerate(grids):
+        # Quotas first break at about seven people, so the grids up to there get most.
+        weight = (min(grid.people, 7) ** 2 if grid.only_budgets else 8) / 100
+        always = grid.only_budgets or enumeration.is_tiny(grid)
+        limit = work * weight if subject.draws_lots else math.inf
+        (first if always else deeper).extend(enumeration.tasks(grid, number, limit))
+    return first, deeper
+
+
+def _crowds(subject: Subject, effort: Effort) -> list[Task]:
+    """An unfair shuffle or a biased number shows among equal people, though its gaps are small."""
+    crowds = cast(DrawingKind, subject.kind).crowds()
+    fewer = {"quick": 4, "normal": 1, "thorough": 1 / 4}[effort.name]
     return [
-        Stage(f"sampling up to {max_people}", partial(_sample, problems), max_people),
-        Stage(f"guided up to {max_people}", partial(guided.steer, problems // 2), max_people),
+        Task(f"crowd {n}", partial(sampling.try_problem, one), looks_closely=math.ceil(part * fewer))
+        for n, (one, part) in enumerate(crowds)
     ]
 
 
-def below(size: Q, domain: Domain) -> list[Stage]:
+def _numbered(name: str, strategy: Strategy, works: Iterable[float]) -> list[Task]:
+    return [Task(f"{name} {number}", strategy, work) for number, work in enumerate(works)]
+
+
+def _growing(work: float) -> list[float]:
+    """A short task first, and then longer ones, which can stack more conditions."""
+    works: list[float] = []
+    while (left := work - sum(works)) > 1:
+        works.append(min(left, _WORK_PER_TASK * 3 ** min(len(works), 3)))
+    return works
+
+
+def short_search(subject: Subject, max_people: int, work: float) -> list[Task]:
+    tasks = [Task(f"sampling up to {max_people}", sampling.sample, work, max_people)]
+    if not subject.draws_lots:
+        tasks.append(Task(f"guided up to {max_people}", guided.steer, work / 2, max_people))
+    return tasks
+
+
+def below(subject: Subject, population: Population, effort: Effort) -> list[Task]:
     """A short search among far fewer people than a counterexample has."""
-    caps = [most for most in (8, 30, 500, 20_000) if domain.fewest <= most < size / 2]
-    return [stage for most in caps for stage in short_search(most, 400)]
+    kind, size = subject.kind, population.size
+    work = stretched(2 * _WORK_PER_TASK, kind, population)
+    # A long table that does not shrink holds a coincidence of quotas, more often than not.
+    grids = [one for one in kind.grids(effort.name) if one.only_budgets and one.people < size / 2]
+    tasks = [task for n, grid in enumerate(grids) for task in enumeration.tasks(grid, n, 2 * work)]
+    caps = [most for most in (min(8, int(size) - 1), 30, 500, 20_000) if most <= 8 or most < size / 2]
+    caps = [most for most in caps if most >= max(4, kind.domain.fewest)]
+    return tasks + [task for most in caps for task in short_search(subject, most, work)]
 
 
-def saved_stage(cases: Mapping[str, Sequence[Case]]) -> Stage:
-    return Stage("saved", partial(_try_saved, cases))
+def saved(cases: Mapping[str, Sequence[Case]]) -> Task:
+    return Task("saved", partial(sampling.try_saved, cases), scope=SAVED, looks_closely=1)
 
 
-def _numbered(name: str, work: Callable[[Batch], None], count: int) -> list[Stage]:
-    return [Stage(f"{name} {number}", work) for number in range(count)]
+def for_audit(subject: Subject, population: Population, k: Q | None, effort: Effort) -> list[Task]:
+    work = effort.work * 0.075
+    turns = range(max(2, min(_AUDIT_TURNS, 50_000 // len(population.members))))
+    strategy = (
+        partial(audit.across_budgets, population, work)
+        if k is None
+        else partial(audit.at_budget, population, k, work)
+    )
+    first, *later = (Task(f"audit {turn}", partial(strategy, turn)) for turn in turns)
+    if subject.kind.symbolic:
+        sweep = Task("sweep", partial(sweeping.sweep_given, population, k, effort.work // 200))
+        return [first, *[sweep] * sweeping.can_sweep(subject.kind), *later]
+    margins = Task("margins", partial(audit.try_margins, population, k, 20 * work))
+    itself = Problem(population, audit.usual_budgets(population, k, subject.domain)[0])
+    part = {"quick": 64, "normal": 16, "thorough": 4}[effort.name]
+    closely = Task("the population", partial(sampling.try_problem, itself), looks_closely=part)
+    return [*[closely] * subject.draws_lots, margins, first, *later]
 
 
-def _in_domain(domain: Domain, cases: Iterator[Case]) -> Iterator[Case]:
-    return (c for c in cases if domain.allows(c.instance) and domain.allows_budget(c.instance, c.k))
-
-
-def _try_saved(cases: Mapping[str, Sequence[Case]], batch: Batch) -> None:
-    for axiom in batch.open:
-        batch.judge(axiom, _in_domain(batch.domain, iter(cases.get(axiom.name, ()))), SAVED)
-
-
-def _sample(problems: int, batch: Batch) -> None:
-    generator, rng = batch.generator, batch.rng
-    while problems > 0 and batch.open:
-        with rng.boldly(_BOLD):
-            instance = generator.instance(rng)
-        # A long instance has more boundaries for the budget to meet, but each call costs more.
-        long = len(instance.buckets) > 30
-        for _ in range(3):
-            batch.explore(instance, generator.budget(rng, instance), 1, backwards=not long)
-            problems -= 1 + len(instance.buckets) // 30
-
-
-def _construct(batch: Batch) -> None:
-    """Theorems 3 and 4 and the newcomer bound, for every axiom about departures."""
-    domain, generator, rng = batch.domain, batch.generator, batch.rng
-    cases = []
-    if domain.groups.holds(2):
-        labels = generator.labels(rng, 2)
-        cases += [theorem4_case(a, labels) for a in (2, 3, 4, 5, 10, 30, 100, 1000)]
-    for _ in range(25):
-        instance = generator.instance(rng)
-        k = generator.budget(rng, instance)
-        cases += islice(theorem3_cases(instance, k), 12)
-        if domain.groups.holds(len(instance.groups) + 1):
-            names = map(domain.label, range(len(instance.groups) + 1))
-            cases.append(
-                newcomer_case(instance, k, next(n for n in names if n not in instance.groups))
-            )
-    for axiom in batch.open:
-        if isinstance(axiom.change, Departure):
-            batch.judge(axiom, _in_domain(domain, iter(cases)))
-
-
-def _sweep(batch: Batch) -> None:
-    """Decide every budget at once on a few instances."""
-    from axioms.symbolic.sweep import sweep
-
-    if batch.domain.where or batch.domain.gives("budgets"):
-        return
-    generator = batch.generator
-    few = Generator(batch.domain, generator.hints, floats=generator.floats, large=False)
-    for _ in range(_SWEPT_PER_STAGE):
-        instance = generator.instance(batch.rng)
-        if len(instance.buckets) > _MOST_BUCKETS_SWEPT:
-            instance = few.instance(batch.rng)
-        for axiom in batch.open:
-            tally, step = batch.tally(axiom), None
-            if axiom.compares and not isinstance(axiom.change, LargerBudget):
-                step = axiom.change.sample(batch.rngs[axiom.name], instance, instance.size * 0, few)
-                if step is None:
-                    continue
-            if tally.unswept and not tally.swept:
-                continue  # The rule itself is probably in the way, not that one instance.
-            try:
-                decision = sweep(batch.examiner, axiom, instance, step)
-            except RuleFault as fault:
-                batch.skip(fault, [axiom])
-                continue
-            tally.swept += decision.proved
-            if decision.witness is not None:
-                batch.judge(axiom, [decision.witness])
-            elif not decision.proved:
-                tally.unswept = decision.reason
+def for_widest_gap(subject: Subject, most: int, effort: Effort) -> list[Task]:
+    """A search among at most so many people that goes on past each violation."""
+    if not subject.kind.symbolic:
+        return [task for task in for_domain(subject, effort) if not task.optional]
+    tiny, deeper = _enumerations(subject, effort, math.inf)
+    climb = Task("climb", partial(climbing.climb, effort.work // 800))
+    return [*tiny, *deeper, *short_search(subject, most, effort.work / 5), climb]

@@ -30,18 +30,17 @@ _MOST_ATTEMPTS = 40
 _WITHOUT_ROUNDING = "in exact arithmetic, without the rounding of floats"
 
 
-class Prover(Session):
+class Prover(VerdictSession):
     def __init__(self, options: Options, shape: object, observer: Observer | None = None) -> None:
         self.shape = _read_shape(shape)
-        if options.domain.columns is not None:
+        if not options.kind.symbolic:
             raise InputError(
-                "prove is for rules that give shares to buckets. For a rule that picks people, use "
-                "check: it tries every small table, and works out a lottery's chances exactly."
+                "A shape is for rules that give shares to buckets. For this rule, say how many "
+                "people the proof is to cover, as in people=4 or --people 4."
             )
-        options = replace(options, domain=_domain_at(self.shape, options.domain))
+        options = replace(options, kind=options.kind.within(_domain_at(self.shape, options.kind.domain)))
         self.seconds = options.time_limit or TIME_LIMITS[options.effort.name]
-        super().__init__(options, options.examiner())
-        self.examiner.observer = observer
+        super().__init__(options, observer=observer)
         self._solver = SolverProcess()
         self._state_doubt: str | None = None
 
@@ -51,8 +50,8 @@ class Prover(Session):
                 try:
                     self._decide(axiom)
                 except RuleFault as fault:
-                    self._fail(axiom, fault)
-                    return
+                    fault.axiom = axiom.name
+                    raise
                 yield done, len(self.options.axioms)
 
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
@@ -63,7 +62,7 @@ class Prover(Session):
         return result
 
     def _decide(self, axiom: Axiom) -> None:
-        follower = Follower(self.examiner, axiom, general=True)
+        follower = Follower(self.subject, axiom, general=True)
         deadline = self._solver.deadline = time.monotonic() + self.seconds
         explorer = Explorer(
             follower,
@@ -74,13 +73,13 @@ class Prover(Session):
         if not axiom.change.has_forms:
             explorer.reason = OWN_CHANGE.format(type(axiom.change).__name__)
         elif witness is None:
-            spaces = shape_spaces(self.shape, self.options.domain, axiom.change)
+            spaces = shape_spaces(self.shape, self.options.kind.domain, axiom.change)
             witness = explorer.witness(spaces)
         self._state_doubt = self._state_doubt or follower.state_doubt
 
         if witness is not None:
             self._record(axiom, witness, "not shrunk")
-            small = findings.shrink(self.examiner, axiom, witness)
+            small = findings.shrink(self.subject, axiom, witness)
             self._record(axiom, small, findings.SHRUNK, cases=explorer.routes)
             self._save(axiom)
         elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
@@ -92,14 +91,14 @@ class Prover(Session):
             }
             if explorer.rounded is not None:
                 fields["tolerance"] = explorer.rounded
-            self._results[axiom.name] = findings.verdict(self.examiner, axiom, "proved", **fields)
+            self._results[axiom.name] = findings.verdict(self.subject, axiom, "proved", **fields)
 
     def _saved_at_shape(self, axiom: Axiom) -> Iterator[Case]:
-        domain, (groups, buckets) = self.options.domain, self.shape
+        domain, (groups, buckets) = self.options.kind.domain, self.shape
         for case in self._saved.get(axiom.name, ()):
             counts = [len(case.instance.buckets_of(group)) for group in case.instance.groups]
             fits = len(counts) <= groups and max(counts) <= buckets
-            if fits and domain.allows(case.instance) and domain.allows_budget(*case[:2]):
+            if fits and domain.allows_problem(case):
                 yield case
 
     def _shortfall(self, axiom: Axiom, explorer: Explorer, late: bool) -> str | None:
@@ -118,14 +117,14 @@ class Prover(Session):
         if explorer.skipped and not explorer.applied:
             return "No case of this shape meets the preconditions."
         if not explorer.applied:
-            return findings.why_no_case(axiom, self.options.domain)
+            return findings.why_no_case(axiom, self.options.kind)
         return None
 
     def _unknown(self, axiom: Axiom, reason: str, routes: int = 0) -> Result:
-        return findings.verdict(self.examiner, axiom, "unknown", reason=reason, cases=routes)
+        return findings.verdict(self.subject, axiom, "unknown", reason=reason, cases=routes)
 
     def _scope(self, explorer: Explorer, axiom: Axiom) -> str:
-        domain, (groups, buckets) = self.options.domain, self.shape
+        domain, (groups, buckets) = self.options.kind.domain, self.shape
         most = domain.groups.clip(groups)
         names = [group_name(label) for label in domain.labels or map(domain.label, range(most))]
         labels = f"any of {listing(names, 12)}" if domain.labels else listing(names, 12)

@@ -1,103 +1,116 @@
-"""Running stages, here or spread over joblib's workers. Their yields always come back in order."""
+"""Running tasks, here or on joblib's workers. Their results always come back in order."""
 
-import gc
-import math
-import pickle
-import sys
-import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any, NamedTuple
-
-from allocators import InputError
-from axioms.catalogue.definition import Axiom
-from axioms.core.ownership import is_users_file
-from axioms.generation.hints import Hints
-from axioms.generation.tables import generator_for
-from axioms.judging.examiner import Examiner
-from axioms.search.batch import Batch, Stage, Yield
+import threading
+import uuid
+from collections import deque
+from collections.abc import Generator as Stream
+from axioms.engine.context import C
 
 _YOUNG_OBJECTS = 50_000
 
-
-class Orders(NamedTuple):
-    """The axioms that a stage is to try, and until when."""
-
-    axioms: Sequence[str]
-    deadline: float = math.inf
+_SECONDS_TO_JUDGE, _SECONDS_WORTH_SHARING = 0.25, 1.5
+"""After the first, the tasks so far tell whether the rest will take more than the second."""
 
 
-class Workshop(NamedTuple):
-    """All that a stage needs."""
+class Scheduler(NamedTuple):
+    """All that a task needs."""
 
-    examiner: Examiner
-    hints: Hints
+    subject: Subject
     axioms: Sequence[Axiom]
+    hints: Hints
     seed: int
     odd_labels: bool = False
 
-    def perform(self, stage: Stage, orders: Orders) -> Yield:
-        axioms = [axiom for axiom in self.axioms if axiom.name in orders.axioms]
-        domain = self.examiner.domain
-        if stage.max_people is not None:
-            domain = domain.capped(stage.max_people)
-        examiner = replace(self.examiner, domain=domain, deadline=orders.deadline)
-        with examiner, _fewer_collections():
-            generator = generator_for(domain, self.hints, floats=bool(examiner.roundoff))
-            generator.odd_labels = self.odd_labels
-            batch = Batch(examiner, generator, axioms, f"{self.seed}/{stage.name}")
-            return batch.perform(stage)
+    def perform(
+        self, task: Task, collectors: Mapping[str, C], deadline: float = math.inf
+    ) -> TaskResult[C]:
+        """Run a task for the axioms that have a collector."""
+        subject = replace(self.subject, deadline=deadline)
+        if task.max_people is not None:
+            subject = subject.within(subject.domain.capped(task.max_people))
+        if task.looks_closely:
+            subject = subject.looking_closely(task.looks_closely)
+        generator = subject.kind.generator(
+            hints=self.hints, floats=bool(subject.roundoff), odd_labels=self.odd_labels
+        )
+        served = {one: collectors[one.name] for one in self.axioms if one.name in collectors}
+        context = TaskContext(subject, generator, served, f"{self.seed}/{task.name}", task.work)
+        with subject, _fewer_collections():
+            return context.perform(task.strategy)
+
+    def results(
+        self,
+        tasks: Sequence[Task],
+        assign: Callable[[Task], tuple[Mapping[str, C], float]],
+        jobs: int,
+    ) -> Stream[TaskResult[C], None, None]:
+        """One for each task. `assign` gives its collectors and deadline as it is handed out."""
+        waiting, spent = deque(tasks), 0.0
+        while waiting and jobs in (1, AUTOMATIC):
+            start, task = time.monotonic(), waiting.popleft()
+            result = self.perform(task, *assign(task))
+            spent += time.monotonic() - start
+            yield result
+            ahead = sum(not task.optional for task in waiting) * spent / (len(tasks) - len(waiting))
+            if jobs == AUTOMATIC and spent > _SECONDS_TO_JUDGE and ahead > _SECONDS_WORTH_SHARING:
+                # Nobody asked for workers, so a rule that cannot use them is searched here.
+                with suppress(Exception):
+                    for result in self._shared(tuple(waiting), assign, -1):
+                        waiting.popleft()
+                        yield result
+                jobs = 1
+        if waiting:
+            yield from self._shared(waiting, assign, jobs)
+
+    def _shared(
+        self, tasks: Iterable[Task], assign: Callable[[Task], tuple[Any, float]], jobs: int
+    ) -> Stream[TaskResult[Any], None, None]:
+        from joblib import Parallel, delayed
+
+        packed = _pack(self)
+        calls = (delayed(_perform_packed)(packed, task, *assign(task)) for task in tasks)
+        results = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(calls)
+        try:
+            for result in results:  # noqa: UP028 (yield from would close `results` with a warning)
+                yield result
+        finally:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "[0-9]+ tasks", UserWarning)
+                results.close()
 
 
 @contextmanager
 def _fewer_collections() -> Iterator[None]:
-    """A stage makes many small objects and few cycles. Collecting took a tenth of its time."""
+    """A task makes many small objects and few cycles. Collecting took a tenth of its time."""
     usual = gc.get_threshold()
     if 0 < usual[0] < _YOUNG_OBJECTS:
         gc.set_threshold(_YOUNG_OBJECTS, *usual[1:])
     try:
         yield
     finally:
-        if usual[0] != _YOUNG_OBJECTS:  # Otherwise another thread's stage puts it back.
+        if usual[0] != _YOUNG_OBJECTS:  # Otherwise another thread's task puts it back.
             gc.set_threshold(*usual)
 
 
-def yields(
-    workshop: Workshop, stages: Sequence[Stage], orders: Callable[[Stage], Orders], jobs: int
-) -> Generator[Yield, None, None]:
-    """One yield per stage, for the axioms that were open when it was handed out."""
-    if jobs == 1:
-        yield from (workshop.perform(stage, orders(stage)) for stage in stages)
-        return
-    from joblib import Parallel, delayed
-
-    packed = _pack(workshop)
-    tasks = (delayed(_unpack_and_perform)(packed, stage, orders(stage)) for stage in stages)
-    results = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(tasks)
-    try:
-        for outcome in results:  # noqa: UP028 (yield from would close `results` with a warning)
-            yield outcome
-    finally:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "[0-9]+ tasks", UserWarning)
-            results.close()
+def _perform_packed(packed: bytes, *arguments: Any) -> TaskResult[Any]:
+    return _unpacked(packed, threading.get_ident()).perform(*arguments)
 
 
-def _unpack_and_perform(packed: bytes, stage: Stage, orders: Orders) -> Yield:
-    workshop: Workshop = pickle.loads(packed)
-    return workshop.perform(stage, orders)
+@lru_cache(maxsize=4)
+def _unpacked(packed: bytes, thread: int) -> Scheduler:
+    """A worker keeps the rule, and its cache of runs, from one task to the next."""
+    return cast(Scheduler, pickle.loads(packed)[0])
 
 
-def _pack(workshop: Workshop) -> bytes:
+def _pack(scheduler: Scheduler) -> bytes:
     """Send the user's own modules by value: a test file or script cannot be imported elsewhere."""
     import cloudpickle
 
-    from axioms.search.pickling import dumps
+    from axioms.engine.pickling import dumps
 
-    rule: Any = workshop.examiner.rule
+    rule: Any = scheduler.subject.rule
     parts = [rule, getattr(rule, "func", None), getattr(rule, "__wrapped__", None)]
-    parts += [workshop.examiner.domain.where, *(axiom.obligations for axiom in workshop.axioms)]
+    parts += [scheduler.subject.domain.where, *(axiom.obligations for axiom in scheduler.axioms)]
     names = {getattr(part, "__module__", "") for part in parts}
     modules = [
         module
@@ -107,7 +120,8 @@ def _pack(workshop: Workshop) -> bytes:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        return dumps(workshop._replace(examiner=replace(workshop.examiner)))
+        # The mark keeps a worker from taking this search for an earlier one of the same rule.
+        return dumps((scheduler, uuid.uuid4()))
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The rule cannot be sent to workers ({error}). Use jobs=1.") from None
     finally:

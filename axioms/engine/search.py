@@ -1,252 +1,193 @@
 """One check, from its options to its report."""
 
-from collections import defaultdict
-from collections.abc import Generator
-from contextlib import closing
-from dataclasses import replace
-
-from allocators import InputError, Q
-from allocators.allocation import budget
-from axioms.catalogue.definition import Axiom
 from axioms.catalogue.paradoxes import consistency
-from axioms.core.runs import Case
-from axioms.core.wording import count
-from axioms.generation.hints import harvest, users_code
-from axioms.judging.examiner import Observer
-from axioms.judging.faults import HANG, RuleFault
-from axioms.judging.picking.examiner import PickingExaminer
-from axioms.judging.tracing import Tracer
-from axioms.results.report import Result
-from axioms.running import findings
-from axioms.running.clock import Clock
-from axioms.running.options import Options
-from axioms.running.session import Session
-from axioms.search import audit, lotteries, plan, tables
-from axioms.search.batch import Stage, Tally, Yield
-from axioms.search.conclusions import Extent, mostly_crashed
-from axioms.search.preparation import prepare
-from axioms.search.workers import Orders, Workshop, yields
+from axioms.engine import findings, plan
+from axioms.engine.session import Ticks
 
-_BY_HAND = 12  # The most rows that an audit is content to shrink a table to.
+_BY_HAND = 12  # The most members that an audit is content to shrink a population to.
 _HOPELESS = 300  # So many crashes, with next to no answers, end the search.
 
 
-class _MoreLuckError(Exception):
-    """The rule varies in a way that the search did not allow for, so the search starts again."""
-
-
-class Search(Session):
-    """`last` is one more stage, run in this process for the axioms that are still open.
-
-    `error` is a crash that another search has reported. This one then only skips crashes.
-    """
+class Search(VerdictSession):
+    """`last` is one more task, run in this process for the axioms that are still open."""
 
     def __init__(
         self,
         options: Options,
-        instance: object = None,
+        given: object = None,
         k: object = None,
         observer: Observer | None = None,
-        last: Stage | None = None,
-        error: Result | None = None,
+        last: Task | None = None,
     ) -> None:
-        self.instance = population = None if instance is None else options.population(instance)
-        if population is None and k is not None:
-            raise InputError("k is the budget for one population, so it needs an instance.")
-        super().__init__(options, options.examiner(population))
-        self.k = None if population is None or k is None else budget(population, k)
-        self.examiner.observer = observer
-        if population is not None:
-            domain = self.examiner.domain = audit.audit_domain(options.domain, population)
-            if self.k is not None and not domain.allows_budget(population, self.k):
-                kind = "whole budgets" if domain.budgets.holds(self.k) else "other budgets"
-                raise InputError(f"The domain has only {kind}, and k is {k}.")
-        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        super().__init__(options, given, k, observer)
+        domain = self.subject.domain
+        if self.population and self.k is not None and not domain.allows_budget(self.population, self.k):
+            which = "whole budgets" if domain.budgets.holds(self.k) else "other budgets"
+            raise InputError(f"The domain has only {which}, and k is {k}.")
         self._last, self._clock = last, Clock(options.time_limit)
-        self.extent = Extent(population, self.k, error=error)
+        if self.population is None and (codes := users_code(options.kind.rule)):
+            self.subject = replace(self.subject, tracer=Coverage(codes))
+
+    def _forget(self) -> None:
+        super()._forget()
+        self.found: defaultdict[str, FirstFailure] = defaultdict(FirstFailure)
+        self.extent = Extent(self.population, self.k)
         self._unsettled: dict[str, Q] = {}
         """The people in each counterexample that enumeration may yet better."""
 
-    def _open(self, stage: Stage | None = None) -> list[str]:
-        """The axioms without a verdict, and those whose counterexample the stage could better."""
-        level = stage and stage.enumerates
+    def _open(self, task: Task | None = None) -> list[Axiom]:
+        """The axioms without a verdict, and those whose counterexample the task could better."""
+        level, optional = (task.enumerates, task.optional) if task else (0, False)
         return [
-            name
-            for name in (axiom.name for axiom in self.options.axioms)
-            if name not in self._results or (level and level <= self._unsettled.get(name, 0))
+            axiom
+            for axiom in self.options.axioms
+            if 0 < level <= self._unsettled.get(axiom.name, 0)
+            or not (optional or axiom.name in self._results)
         ]
 
     def _cases(self, axiom: Axiom) -> int:
-        return self.tallies[axiom.name].cases
+        return self.found[axiom.name].cases
 
-    def _steps(self) -> Generator[tuple[int, int], None, None]:
-        domain, error = self.examiner.domain, self.extent.error
-        while True:
-            try:
-                yield from self._search()
-                if self.options.by_default and self.no_whole_budget():
-                    self.options = self.options.without_consistency()
-                return
-            except _MoreLuckError:
-                self._results.clear()
-                self.tallies.clear()
-                self._unsettled.clear()
-                self.examiner.domain, self.extent.error = domain, error
+    def survey(self) -> None:
+        super().survey()
+        self.options = replace(self.options, sampled=self.subject.only_sampled)
+        self._saved = self._saved_cases()
+
+    def _tasks(self) -> list[Task]:
+        effort = self.options.effort
+        if self.population is not None:
+            return plan.for_audit(self.subject, self.population, self.k, effort)
+        return [plan.saved(self._saved)] * bool(self._saved) + plan.for_domain(self.subject, effort)
+
+    def _steps(self) -> Ticks:
+        self._until(self._clock.deadline(len(self._open()), part=1 / 4))
+        self.survey()
+        tasks = self._tasks()
+        odd_labels = self.population is None and self.subject.domain.labels is None
+        scheduler = self._scheduler(odd_labels=odd_labels)
+        required = sum(not task.optional for task in tasks)
+        with closing(scheduler.results(tasks, self._assign, self.options.jobs)) as results:
+            for done, (task, result) in enumerate(zip(tasks, results, strict=False), start=1):
+                if self._needs_redoing(task, result):
+                    result = scheduler.perform(task, *self._assign(task))
+                if result.late and not task.optional:
+                    self.extent.cut_short = (
+                        f", until the time limit of {self.options.time_limit:g} s ended it "
+                        f"after {done - 1:,} of {count(required, 'stage')}"
+                    )
+                self._absorb(task, result, scheduler)
+                finished = result.late or not any(map(self._open, tasks[done:]))
+                if result.collectors:
+                    yield min(done, required), required
+                if finished:
+                    break
+        if self._last is not None and self._open() and not self.extent.cut_short:
+            self._absorb(self._last, scheduler.perform(self._last, *self._assign(self._last)), scheduler)
+        if self.no_whole_budget():
+            self.options = replace(self.options, sampled=True)
 
     def no_whole_budget(self) -> bool:
         """Whether a lottery's chances never let consistency be tried. That is no fault of its."""
-        lottery = isinstance(self.examiner, PickingExaminer) and self.examiner.drawing.variation
-        asked = consistency in self.options.axioms and consistency.name not in self._results
-        untried = asked and not self.tallies[consistency.name].cases
-        return bool(lottery and untried and not (self.extent.cut_short or self.extent.error))
+        untried = consistency in self._open() and not self.found[consistency.name].cases
+        stopped = self.extent.cut_short or self.extent.error
+        return self.subject.draws_lots and untried and not stopped
 
-    def _search(self) -> Generator[tuple[int, int], None, None]:
-        try:
-            self.examiner.deadline = self._clock.deadline(len(self._open()), part=1 / 4)
-            workshop, stages = self._prepare()
-        except RuleFault as fault:
-            self._stop(self.options.axioms[0], fault)
-            return
-        last_level = max((n for n, one in enumerate(stages, start=1) if one.enumerates), default=0)
-        with closing(yields(workshop, stages, self._orders, self.options.jobs)) as arriving:
-            for done, (stage, found) in enumerate(zip(stages, arriving, strict=False), start=1):
-                if self._needs_redoing(stage, found):
-                    found = workshop.perform(stage, self._orders(stage))
-                if found.late:
-                    self.extent.cut_short = (
-                        f", until the time limit of {self.options.time_limit:g} s ended it "
-                        f"after {done - 1:,} of {count(len(stages), 'stage')}"
-                    )
-                self._absorb(stage, found, workshop)
-                if done >= last_level:
-                    self._unsettled.clear()
-                yield done, len(stages)
-                if found.late or not (self._open() or self._unsettled):
-                    return
-        if self._last is not None:
-            last = lotteries.short(self._last)
-            self._absorb(last, workshop.perform(last, self._orders(last)), workshop)
+    def _until(self, deadline: float) -> None:
+        self.subject = replace(self.subject, deadline=deadline)
 
-    def _prepare(self) -> tuple[Workshop, list[Stage]]:
-        examiner, rule = self.examiner, self.options.rule
-        hints = harvest(rule, examiner.domain)  # Before a call fills the rule's caches.
-        if self.instance is None and examiner.tracer is None and (codes := users_code(rule)):
-            examiner.tracer = Tracer(codes)
-        stages, options, self.extent.limit = prepare(examiner, self.options, self.instance, self.k)
-        if options is not self.options:
-            self.options = options
-            self._saved = self._saved_cases()
-        if self.instance is None and self._saved:
-            stages.insert(0, lotteries.patient(plan.saved_stage(self._saved)))
-        odd_labels = self.instance is None and examiner.domain.labels is None
-        return Workshop(replace(examiner), hints, options.axioms, options.seed, odd_labels), stages
+    def _assign(self, task: Task) -> tuple[dict[str, FirstFailure], float]:
+        deadline = self._clock.deadline(len(self._open()) + len(self._unsettled))
+        return {axiom.name: FirstFailure() for axiom in self._open(task)}, deadline
 
-    def _orders(self, stage: Stage) -> Orders:
-        self.examiner.deadline = self._clock.deadline(len(self._open()) + len(self._unsettled))
-        return Orders(self._open(stage), self.examiner.deadline)
-
-    def _needs_redoing(self, stage: Stage, found: Yield) -> bool:
-        """Whether a worker, with orders that are out of date, came back unlike one job would."""
-        tried, wanted = set(found.tallies), set(self._open(stage))
+    def _needs_redoing(self, task: Task, result: TaskResult[FirstFailure]) -> bool:
+        """Whether a worker, which was handed the task a while ago, came back unlike one job would."""
+        tried, wanted = set(result.collectors), {axiom.name for axiom in self._open(task)}
         if not tried > wanted:
             return tried != wanted
-        tracer = self.examiner.tracer
-        return found.fault is not None or bool(tracer and tracer.is_news(found.unreached))
+        tracer = self.subject.tracer
+        news = isinstance(tracer, Coverage) and tracer.is_news(result.unreached)
+        return news or result.fault is not None
 
-    def _absorb(self, stage: Stage, found: Yield, workshop: Workshop) -> None:
-        if self.examiner.tracer is not None:
-            self.examiner.tracer.merge(found.unreached)
-        names = self._open(stage)
-        tried = [axiom for axiom in self.options.axioms if axiom.name in names]
+    def _absorb(self, task: Task, result: TaskResult[FirstFailure], scheduler: Scheduler) -> None:
+        self._until(self._assign(task)[1])
+        if isinstance(self.subject.tracer, Coverage):
+            self.subject.tracer.merge(result.unreached)
+        tried = self._open(task)
         for axiom in tried:
-            self.tallies[axiom.name].add(found.tallies[axiom.name])
+            self.found[axiom.name].merge(result.collectors[axiom.name])
         self._report_first_crash(tried)
-        for axiom in tried:
-            if axiom.name in self._open(stage):
-                self._settle(axiom, self.tallies[axiom.name], workshop)
-        if found.fault is not None:
-            self._unsettled.clear()
-            if names := self._open():
-                blamed = found.blamed if found.blamed in names else names[0]
-                self._stop(next(a for a in self.options.axioms if a.name == blamed), found.fault)
+        for axiom in self._open(task):
+            self._settle(axiom, task, scheduler)
+        if result.fault is not None:
+            raise result.fault
 
     def _report_first_crash(self, tried: list[Axiom]) -> None:
         """One axiom carries the error, if possible one that has no counterexample to lose."""
         crashes = [
             (axiom, crash)
             for axiom in tried
-            if (crash := self.tallies[axiom.name].crash) and axiom.name not in self._results
+            if (crash := self.found[axiom.name].crash) and axiom.name not in self._results
         ]
         if crashes and self.extent.error is None:
-            axiom, crash = min(crashes, key=lambda pair: self.tallies[pair[0].name].settled)
-            error = findings.error(self.examiner, axiom, crash, cases=self._cases(axiom))
+            axiom, crash = min(crashes, key=lambda pair: self.found[pair[0].name].done)
+            error = findings.error(self.subject, axiom, crash, cases=self._cases(axiom))
             self._results[axiom.name] = self.extent.error = error
 
-    def _settle(self, axiom: Axiom, tally: Tally, workshop: Workshop) -> None:
-        if tally.proved:
-            self._results[axiom.name] = self.extent.proved(self.examiner, axiom, tally)
-        elif tally.witness is not None:
+    def _settle(self, axiom: Axiom, task: Task, scheduler: Scheduler) -> None:
+        found = self.found[axiom.name]
+        if found.proved:
+            self._results[axiom.name] = self.extent.proved(self.subject, axiom, found)
+        elif found.witness is not None:
             bettered = self._results[axiom.name] if self._unsettled.pop(axiom.name, 0) else None
             try:
-                self._record_violation(axiom, tally.witness, tally, workshop)
-            except findings.UnconfirmedError:
-                # Either chance made it suspect, or only a larger case stood its test.
-                tally.witness = None
+                # If it fails its test, chance made it suspect, or only a larger case stood one.
+                with suppress(findings.UnconfirmedError):
+                    self._record_violation(axiom, found.witness, task, scheduler)
             except RuleFault as fault:
                 self._results.pop(axiom.name, None)
-                self._stop(axiom, fault)
-                return
+                fault.axiom = axiom.name
+                raise
             if axiom.name in self._results:
                 self._save(axiom, bettered)
-        elif tally.crashed > _HOPELESS and mostly_crashed(tally):
+        elif found.skips[Skip.CRASH] > _HOPELESS and mostly_crashed(found):
             self._results.setdefault(axiom.name, self._result(axiom, False))
 
-    def _record_violation(self, axiom: Axiom, case: Case, tally: Tally, workshop: Workshop) -> None:
-        examiner = self.examiner
-        self._record(axiom, case, tally.scope or "not shrunk")
-        if self.instance is not None:
-            case = findings.shrink(examiner, axiom, case, people=False, budget=self.k is None)
+    def _record_violation(self, axiom: Axiom, case: Case, task: Task, scheduler: Scheduler) -> None:
+        subject, scope = self.subject, task.scope
+        if task.enumerates and axiom.change.grid:
+            scope = f"{scope}; {axiom.change.grid}"
+        self._record(axiom, case, scope or "not shrunk")
+        if self.population is not None:
+            case = findings.shrink(subject, axiom, case, people=False, budget=self.k is None)
             self._record(axiom, case, self.extent.audit_scope())
-            small = findings.shrink(examiner, axiom, case)
-            if examiner.domain.columns and small.instance.size > _BY_HAND:
-                small = self._smaller(axiom, small, workshop) or small
-            if small.instance.size < case.instance.size:
-                shrunk = findings.violation(examiner, axiom, small).counterexample
+            small = findings.shrink(subject, axiom, case)
+            if len(small.population.members) > _BY_HAND:
+                small = self._smaller(axiom, small, scheduler) or small
+            if small.population.size < case.population.size:
+                shrunk = findings.violation(subject, axiom, small, scope="").counterexample
                 self._record(axiom, case, self.extent.audit_scope(), shrunk=shrunk)
-        elif tally.scope is None:
-            case = findings.shrink(examiner, axiom, case)
-            self._record(axiom, case, findings.SHRUNK)
-            while smaller := self._smaller(axiom, case, workshop):
-                case = smaller
-                self._record(axiom, case, findings.SHRUNK)
-            self._unsettled[axiom.name] = case.instance.size
+        elif scope is None:
+            smaller: Case | None = findings.shrink(subject, axiom, case)
+            while smaller:
+                self._record(axiom, smaller, findings.SHRUNK)
+                self._unsettled[axiom.name] = smaller.population.size
+                smaller = self._smaller(axiom, smaller, scheduler)
 
-    def _smaller(self, axiom: Axiom, case: Case, workshop: Workshop) -> Case | None:
-        orders = Orders([axiom.name], self.examiner.deadline)
-        found = _search_below(workshop, orders, case.instance.size)
-        if found is None or not findings.as_feasible(self.examiner, axiom, found, case):
-            return None
-        return findings.shrink(self.examiner, axiom, found)
-
-    def _stop(self, axiom: Axiom, fault: RuleFault) -> None:
-        if self.examiner.learns_from(fault):
-            raise _MoreLuckError
-        self._unsettled.clear()
-        # A rule that is too slow for the user's population need not hang on any part of it.
-        self._fail(axiom, fault, shrunk=self.instance is None or fault.kind != HANG)
+    def _smaller(self, axiom: Axiom, case: Case, scheduler: Scheduler) -> Case | None:
+        """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
+        for task in plan.below(self.subject, case.population, self.options.effort):
+            result = scheduler.perform(task, {axiom.name: FirstFailure()}, self.subject.deadline)
+            if result.fault or result.late:
+                break
+            if (found := result.collectors[axiom.name].witness) is not None:
+                fewer = found.population.size < case.population.size
+                if fewer and findings.as_feasible(self.subject, axiom, found, case):
+                    return findings.shrink(self.subject, axiom, found)
+                break
+        return None
 
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
         if axiom.name in self._results:
             return self._results[axiom.name]
-        tally = self.tallies[axiom.name]
-        return self.extent.conclude(self.examiner, self.options, axiom, tally, interrupted)
-
-
-def _search_below(workshop: Workshop, orders: Orders, size: Q) -> Case | None:
-    """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
-    domain = workshop.examiner.domain
-    for stage in (plan if domain.columns is None else tables).below(size, domain):
-        found = workshop.perform(lotteries.short(stage), orders)
-        if (witness := found.tallies[orders.axioms[0]].witness) or found.fault:
-            return witness
-    return None
+        found = self.found[axiom.name]
+        return self.extent.conclude(self.subject, self.options, axiom, found, interrupted)

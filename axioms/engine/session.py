@@ -1,55 +1,117 @@
-"""What a search and a proof share: the results so far, a failing rule, and Ctrl-C."""
+"""What a check, a proof and a measurement share: their input, a first look at the rule, a rule
+that fails, and Ctrl-C."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator
-from contextlib import closing
-from typing import Any
+from collections.abc import Generator as Stream
 
-from axioms.catalogue.definition import Axiom
-from axioms.core.runs import Case
-from axioms.judging.examiner import Examiner
-from axioms.judging.faults import RuleFault
+from axioms.engine import findings
 from axioms.results import saving
-from axioms.results.report import Report, Result
 from axioms.results.tradeoffs import tradeoffs
-from axioms.running import findings
-from axioms.running.options import Options
+from axioms.subjects.hints import harvest
+
+R = TypeVar("R")
+
+Progress: TypeAlias = Callable[[int, int], None]
+Ticks: TypeAlias = Stream[tuple[int, int], None, None]
 
 
-class Session(ABC):
+class Session(ABC, Generic[R]):
     """`run` does the work. `report` may be called at any time, for what is known so far."""
 
-    def __init__(self, options: Options, examiner: Examiner) -> None:
-        self.options, self.examiner = options, examiner
-        self._results: dict[str, Result] = {}
-        self._saved = self._saved_cases()
+    def __init__(
+        self,
+        options: Options,
+        given: object = None,
+        k: object = None,
+        observer: Observer | None = None,
+    ) -> None:
+        """`given` is the one population to look at, if any, and k its one budget."""
+        self.population = population = None if given is None else options.kind.read(given)
+        if population is not None:
+            options = replace(options, kind=options.kind.around(population))
+        elif k is not None:
+            raise InputError("k is the budget for one population, so it needs an instance.")
+        self.k = None if population is None or k is None else options.kind.budget(population, k)
+        self.options, self.subject = options, options.subject(population, observer)
+        self._hints = harvest(options.kind.rule)  # Before a call fills the rule's caches.
+        self._forget()
 
-    def run(self, progress: Callable[[int, int], None] | None = None) -> Report:
+    def run(self, progress: Progress | None = None) -> R:
         try:
-            with self.examiner, closing(self._steps()) as steps:
-                for done, total in steps:
-                    if progress:
-                        progress(done, total)
+            with self.subject:
+                while not self._attempt(progress):
+                    self._forget()
         except KeyboardInterrupt:
             return self.report(interrupted=True)
         return self.report()
 
-    def report(self, *, interrupted: bool = False) -> Report:
-        remarks = [
-            f"Left out of the defaults: {findings.needs_exact_chances(n)}"
-            for n in self.options.dropped
-        ]
-        results = tuple(
-            findings.remarked(self._result(axiom, interrupted), *remarks, self.examiner.remark())
-            for axiom in self.options.axioms
-        )
-        seed, expected = self.options.seed, self.options.expected
-        forced = tuple(tradeoffs(results, self.options.domain))
-        return Report(results, seed, expected, interrupted, searched=True, tradeoffs=forced)
+    def _attempt(self, progress: Progress | None) -> bool:
+        """False if the rule varies in a way that was not allowed for, so that all starts again."""
+        try:
+            with closing(self._steps()) as steps:
+                for done, total in steps:
+                    if progress:
+                        progress(done, total)
+        except RuleFault as fault:
+            if wiser := self.subject.allowing_for(fault):
+                self.subject = wiser
+                return False
+            # A rule that is too slow for the user's population need not hang on any part of it.
+            self._fail(fault, shrunk=self.population is None or fault.kind != HANG)
+        return True
+
+    def survey(self) -> None:
+        """Find the rule's traits, and the domain and default axioms that suit it."""
+        subject, population = self.subject, self.population
+        kind, given = subject.kind, list[Problem]()
+        if population is not None:
+            given = [Problem(population, k) for k in usual_budgets(population, self.k, kind.domain)]
+        made_up = kind.first_problems() if isinstance(kind, DrawingKind) or not given else ()
+        self.subject = subject = subject.surveyed(chain(given, made_up), given=bool(given))
+        if population is None:
+            self.subject = replace(subject, kind=kind.suited(subject.watched))
+        self.options = replace(self.options, random=subject.draws_lots)
+
+    def _scheduler(self, *, odd_labels: bool = False) -> Scheduler:
+        options = self.options
+        return Scheduler(self.subject, options.axioms, self._hints, options.seed, odd_labels)
 
     @abstractmethod
-    def _steps(self) -> Generator[tuple[int, int], None, None]:
-        """Do the work, and yield (steps done, steps in all) along the way."""
+    def report(self, *, interrupted: bool = False) -> R: ...
+
+    @abstractmethod
+    def _forget(self) -> None:
+        """Start with no results."""
+
+    @abstractmethod
+    def _steps(self) -> Ticks:
+        """Do the work, and yield (steps done, steps in all) along the way. Raises RuleFault."""
+
+    @abstractmethod
+    def _fail(self, fault: RuleFault, *, shrunk: bool) -> None:
+        """Report the failure that has ended the work."""
+
+
+class VerdictSession(Session[Report]):
+    """A session that gives one verdict for each axiom."""
+
+    def _forget(self) -> None:
+        self._results: dict[str, Result] = {}
+        self._saved = self._saved_cases()
+
+    def report(self, *, interrupted: bool = False) -> Report:
+        options = self.options
+        remarks = [
+            f"Left out of the defaults: {findings.needs_exact_chances(axiom.name)}"
+            for axiom in options.dropped
+        ]
+        results = tuple(
+            findings.remarked(self._result(axiom, interrupted), *remarks, self.subject.remark())
+            for axiom in options.axioms
+        )
+        forced = tuple(tradeoffs(results, options.kind.domain)) if options.kind.symbolic else ()
+        return Report(
+            results, options.seed, options.expected, interrupted, searched=True, tradeoffs=forced
+        )
 
     @abstractmethod
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
@@ -60,22 +122,25 @@ class Session(ABC):
 
     def _saved_cases(self) -> dict[str, list[Case]]:
         path, axioms = self.options.saved, self.options.axioms
-        return saving.saved_cases(path, axioms, self.options.domain.columns) if path else {}
+        return saving.saved_cases(path, axioms, self.options.kind) if path else {}
 
     def _record(self, axiom: Axiom, case: Case, scope: str, **fields: Any) -> None:
         """Note a violation. Do so before shrinking too, so that Ctrl-C does not lose it."""
         fields.setdefault("cases", self._cases(axiom))
-        found = findings.violation(self.examiner, axiom, case, scope=scope, **fields)
+        found = findings.violation(self.subject, axiom, case, scope=scope, **fields)
         self._results[axiom.name] = found
 
     def _save(self, axiom: Axiom, bettered: Result | None = None) -> None:
         if (path := self.options.saved) is not None:
             saving.add_to(path, self._results[axiom.name], self.options.seed, bettered)
 
-    def _fail(self, axiom: Axiom, fault: RuleFault, *, shrunk: bool = True) -> None:
+    def _fail(self, fault: RuleFault, *, shrunk: bool) -> None:
         """Report the rule's failure once, and leave the other open axioms unknown."""
-        error = findings.error(self.examiner, axiom, fault, shrunk=shrunk, cases=self._cases(axiom))
-        self._results[axiom.name] = error
-        for other in self.options.axioms:
-            stopped = findings.not_checked(self.examiner, other, error, self._cases(other))
-            self._results.setdefault(other.name, stopped)
+        waiting = [axiom for axiom in self.options.axioms if axiom.name not in self._results]
+        if not waiting:
+            return
+        axiom = next((one for one in waiting if one.name == fault.axiom), waiting[0])
+        error = findings.error(self.subject, axiom, fault, shrunk=shrunk, cases=self._cases(axiom))
+        for other in waiting:
+            stopped = findings.not_checked(self.subject, other, error, self._cases(other))
+            self._results[other.name] = error if other is axiom else stopped

@@ -21,42 +21,44 @@ from axioms.shrinking.tables import TABLES
 
 _SMALL = 12
 """Up to this many people, every whole budget and many steps are tried after each move."""
-_WORK, _WORK_ON_TABLES = (600_000, 200), (250_000, 25)
-"""The buckets, summed over all calls of the rule, that one shrink may spend: so many, or if it is
-more, so many for each bucket at the start."""
+_WORK, _WORK_PER_MEMBER = 400_000, 100
+"""One shrink may spend so much or, if it is more, so much for each member at the start."""
 
 
 class Shrinker:
     def __init__(
-        self, case: Case, change: Change, domain: Domain, fails: Callable[[Case], bool]
+        self, subject: Subject, case: Case, change: Change, fails: Callable[[Case], bool]
     ) -> None:
-        self._best, self._change, self._domain, self._fails = case, change, domain, fails
-        self._kind = TABLES if isinstance(case.instance, People) else BUCKETS
-        least, each = _WORK_ON_TABLES if self._kind.thrifty else _WORK
-        self._work_left = max(least, each * len(case.instance.buckets))
+        """`fails` charges the `budget` for the calls that it makes."""
+        self._best, self._change, self._fails = case, change, fails
+        self._kind, self._domain = subject.kind, subject.domain
+        work = max(_WORK, _WORK_PER_MEMBER * len(case.population.members))
+        self.budget = Budget(stretched(work, self._kind, case.population) * (1 + subject.draws_lots))
+        # Where calls are dear, the budget and the step are looked for less widely.
+        self._dear = self._kind.call_cost(case.population) > 0 and not self._kind.symbolic
         self._tried: set[int] = set()
 
     def stop(self) -> None:
-        self._work_left = 0
+        self.budget.left = 0
 
     def shrink(self) -> Case:
         """The smallest failing case that the moves reach."""
-        while self._work_left > 0 and (
+        while self.budget and (
             any(
                 [
-                    *map(self._exhaust, self._kind.moves),
+                    *map(self._exhaust, self._kind.moves()),
                     self._simplify_budget(),
                     self._simplify_step(),
                 ]
             )
-            or any(map(self._exhaust, self._kind.last_resorts))
+            or any(map(self._exhaust, self._kind.last_moves()))
         ):
             pass
         return self._best
 
     def shrink_in_place(self, *, budget: bool) -> Case:
         """The same people, with the lightest step, and if allowed the plainest k, that fails."""
-        self._work_left //= 5
+        self.budget.left /= 5
         self._simplify_step()
         if budget and not is_whole(self._best.k) and self._simplify_budget():
             self._simplify_step()
@@ -64,24 +66,22 @@ class Shrinker:
 
     def _rank(self, case: Case) -> tuple[Any, ...]:
         budget = complexity(case.k), case.k
-        return *self._rank_instance(case.instance), *budget, self._change.weight(case.step)
+        return *self._kind.sort_key(case.population), *budget, self._change.weight(case.step)
 
-    def _rank_instance(self, instance: Instance) -> tuple[Any, ...]:
-        return self._kind.rank(instance, self._domain)
 
     def _accept(self, candidates: Iterable[Case]) -> bool:
         """Take the first candidate that is simpler and still fails."""
         rank = self._rank(self._best)
         for case in candidates:
-            if self._work_left <= 0:
+            if not self.budget:
                 break
-            if not self._domain.allows_budget(case.instance, case.k) or self._rank(case) >= rank:
+            if not self._domain.allows_budget(case.population, case.k) or self._rank(case) >= rank:
                 continue
             # Only hashes are kept, to bound the memory.
             if (key := hash(case)) in self._tried:
                 continue
             self._tried.add(key)
-            self._work_left -= len(case.instance.buckets) + 8
+            self.budget.spend(len(case.population.members) + 8)
             if self._fails(case):
                 self._best = case
                 return True
@@ -89,10 +89,10 @@ class Shrinker:
 
     def _exhaust(self, move: Move) -> bool:
         start = self._best
-        while self._work_left > 0 and any(
+        while self.budget and any(
             self._accept(self._cases_on(rows))
             for rows in takewhile(
-                lambda _: self._work_left > 0, move(self._best.instance, self._domain)
+                lambda _: self.budget, move(self._best.population, self._domain)
             )
         ):
             pass
@@ -100,47 +100,47 @@ class Shrinker:
 
     def _cases_on(self, rows: Sequence[object]) -> Iterator[Case]:
         old = self._best
-        self._work_left -= len(rows) // 4
-        if (built := self._kind.build(rows, old.instance)) is None:
+        self.budget.spend(len(rows) // 4)
+        if (built := self._kind.build(rows, old.population)) is None:
             return
-        instance, targets = built
-        if not self._domain.allows(instance):
+        population, targets = built
+        if not self._domain.allows(population):
             return
-        if self._rank_instance(instance) >= self._rank_instance(old.instance):
+        if self._kind.sort_key(population) >= self._kind.sort_key(old.population):
             return
-        scaled = old.k * instance.size / old.instance.size
+        scaled = old.k * population.size / old.population.size
         nearest = Q(math.floor(scaled + Q(1, 2)))
-        budgets = [old.k, nearest, scaled, old.k - (old.instance.size - instance.size)]
-        if instance.size <= _SMALL and not (
-            self._kind.thrifty and instance.size == old.instance.size
+        budgets = [old.k, nearest, scaled, old.k - (old.population.size - population.size)]
+        if population.size <= _SMALL and not (
+            self._dear and population.size == old.population.size
         ):
-            budgets += map(Q, range(math.floor(instance.size) + 1))
-            budgets += [Q(1, 2), instance.size - Q(1, 2)]
+            budgets += map(Q, range(min(2 * _SMALL, int(self._domain.largest_budget(population))) + 1))
+            budgets += [Q(1, 2), population.size - Q(1, 2)]
         for k in dict.fromkeys(budgets):
-            if self._domain.allows_budget(instance, k):
-                yield from self._with_steps(instance, k, targets, self._fresh(instance))
+            if self._domain.allows_budget(population, k):
+                yield from self._with_steps(population, k, targets, self._fresh(population))
 
-    def _fresh(self, instance: Instance) -> int:
+    def _fresh(self, population: Population) -> int:
         """How many steps to try beside those that are like the old one."""
-        return 12 if instance.size <= (4 if self._kind.thrifty else _SMALL) else 0
+        return 12 if population.size <= (4 if self._dear else _SMALL) else 0
 
     def _with_steps(
-        self, instance: Instance, k: Q, targets: Iterable[int | None], fresh: int
+        self, population: Population, k: Q, targets: Iterable[int | None], fresh: int
     ) -> Iterator[Case]:
-        carried = self._change.carry(self._best, Problem(instance, k), list(targets))
-        for step in chain(carried, islice(self._change.every(instance, k, self._domain), fresh)):
-            yield Case(instance, k, step)
+        carried = self._change.carry(self._best, Problem(population, k), list(targets))
+        for step in chain(carried, islice(self._change.steps(population, k, self._domain), fresh)):
+            yield Case(population, k, step)
 
     def _simplify_budget(self) -> bool:
         def candidates() -> Iterator[Case]:
-            instance, k, _ = self._best
+            population, k, _ = self._best
             lower = (Q(math.floor(k * part)) for part in (Q(1, 2), Q(9, 10), Q(99, 100)))
-            wholes = map(Q, range(min(_SMALL, int(instance.size)) + 1))
-            fresh = self._fresh(instance)
+            wholes = map(Q, range(min(_SMALL, int(self._domain.largest_budget(population))) + 1))
+            fresh = self._fresh(population)
             for simpler in chain(wholes, plainer(k), lower, [k - 1]):
-                if self._domain.allows_budget(instance, simpler):
+                if self._domain.allows_budget(population, simpler):
                     yield from self._with_steps(
-                        instance, simpler, range(len(instance.buckets)), fresh
+                        population, simpler, range(len(population.members)), fresh
                     )
 
         return self._repeat(candidates)

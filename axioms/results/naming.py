@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from allocators import RULES
-from axioms.judging.picking.command import Command
-from axioms.judging.picking.selector import Selector
 
 
 class RuleName(NamedTuple):
@@ -18,22 +16,22 @@ class RuleName(NamedTuple):
     borrowed: bool = False
     """The name is that of a function which the rule wraps, so importing it gives another rule."""
     decorated: bool = False
-    """Importing it gives a rule that `selects` has wrapped already."""
+    """Importing it gives a rule that is declared already, as by `selects`."""
     command: bool = False
     """The name is the line that starts a program."""
 
 
 def name_rule(rule: object) -> RuleName:
-    if isinstance(rule, Command):
-        return RuleName(rule.__name__, command=True)
+    if getattr(type(rule), "is_program", False):
+        return RuleName(cast(Any, rule).__name__, command=True)
     inner = rule.func if isinstance(rule, functools.partial) else rule
     name = str(getattr(inner, "__name__", type(inner).__name__))
     if RULES.get(name) is rule:
         return RuleName(name, "allocators", builtin=True)
     home = getattr(inner, "__module__", "")
     if module := module_with(rule, name, home):
-        return RuleName(name, module, decorated=isinstance(rule, Selector))
-    if isinstance(rule, Selector):
+        return RuleName(name, module, decorated=isinstance(rule, Declared))
+    if isinstance(rule, Declared):
         return name_rule(rule.function)
     wraps = inner is not rule or hasattr(rule, "__wrapped__")
     return RuleName(name, borrowed=wraps or hasattr(sys.modules.get(home), name))

@@ -43,7 +43,7 @@ _THEOREM_3 = (
 
 def tradeoffs(results: Sequence[Verdict], domain: Domain) -> Iterator[str]:
     """Nothing is said where the domain may leave out the populations that a proof needs."""
-    if domain.columns or not domain.groups.holds(2) or any(map(domain.gives, _MAY_HIDE_A_CLASH)):
+    if not domain.groups.holds(2) or any(map(domain.gives, _MAY_HIDE_A_CLASH)):
         return
     builtin = [result for result in results if not result.own_axiom]
     broken = {result.axiom: result for result in builtin if result.status == "violated"}

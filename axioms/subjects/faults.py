@@ -26,6 +26,7 @@ class RuleFault(Exception):
     Two faults of the same `kind` are taken to be one bug.
     """
 
+    axiom: str | None = None  # Whose second run it was; None for a first run.
     seed: int | None = None  # Of the draw, if the rule is random.
 
     def __init__(self, problem: Problem, kind: Any, reason: str, trace: str | None = None) -> None:

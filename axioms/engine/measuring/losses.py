@@ -39,9 +39,9 @@ def _falls(trial: Trial) -> Iterator[tuple[slice, Q]]:
 
 def toll(trial: Trial) -> tuple[Q, Q]:
     """How many people lose in this step, and how many expected places they lose together."""
-    losers = places = ZERO
+    losers, places, counts = ZERO, ZERO, trial.runs[1].population.counts
     for where, fall in _falls(trial):
-        people = sum((bucket.size for bucket in trial.runs[1].instance.buckets[where]), ZERO)
+        people = sum(counts[where], ZERO)
         losers, places = losers + people, places + people * fall
     return losers, places
 
@@ -57,8 +57,8 @@ def note_losses(largest: list[Q], trial: Trial) -> None:
 class Drawdown:
     """The largest fall of any share from an earlier peak. Show it runs by rising budget."""
 
-    def __init__(self, instance: Instance) -> None:
-        self._peaks: list[tuple[Q, Q] | None] = [None] * len(instance.buckets)  # (share, k)
+    def __init__(self, population: Population) -> None:
+        self._peaks: list[tuple[Q, Q] | None] = [None] * len(population.members)  # (share, k)
         self._depth = ZERO
         self.deepest: Case | None = None
 
@@ -68,4 +68,4 @@ class Drawdown:
             if peak is None or low >= peak[0]:
                 self._peaks[start:stop] = [(low, run.k)] * (stop - start)
             elif peak[0] - high > self._depth:
-                self._depth, self.deepest = peak[0] - high, Case(run.instance, peak[1], run.k)
+                self._depth, self.deepest = peak[0] - high, Case(run.population, peak[1], run.k)

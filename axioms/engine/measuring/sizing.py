@@ -1,7 +1,7 @@
 """From a count to a measurement: the worst step is confirmed on the plain rule, and sized.
 
 Where chances are sampled, a count only holds suspects. Nothing is said to fail unless one of the
-worst stands the examiner's test, and its size comes from fresh draws.
+worst stands the subject's test, and its size comes from fresh draws.
 """
 
 from contextlib import suppress
@@ -12,8 +12,8 @@ from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.examiner import Examiner
-from axioms.judging.picking.examiner import PickingExaminer
+from axioms.judging.subject import Subject
+from axioms.judging.picking.subject import PickingSubject
 from axioms.judging.picking.runs import with_limits
 from axioms.judging.trials import Trial
 from axioms.measuring.counting import Count, Walk, widest_clash
@@ -28,26 +28,25 @@ _ERROR_OF_A_SIZE = Q(1, 40)  # For each of two runs.
 
 
 def measurement(
-    examiner: Examiner, axiom: Axiom, count: Count, method: Method, scope: str
+    subject: Subject, axiom: Axiom, count: AllFailures, method: Method, scope: str
 ) -> Measurement:
-    caveats = loosened_feasibility(examiner, axiom), examiner.remark()
+    caveats = loosened_feasibility(subject, axiom), subject.remark()
     result = Measurement(
-        name_rule(examiner.rule).shown,
+        name_rule(subject.rule).shown,
         axiom.name,
         method,
         scope,
-        count.steps,
+        count.cases,
         tolerance=count.tolerance,
-        curve=GapCurve(tuple(sorted(count.by_budget.items()))),
-        reason=None if count.steps else _why_no_step(examiner, axiom, count),
+        reason=None if count.cases else _why_no_step(subject, axiom, count),
         caveat=" ".join(filter(None, caveats)) or None,
-        skipped=count.skipped + count.unsuited,
+        skipped=count.skips[Skip.PRECONDITION] + count.skips[Skip.SAMPLED_SHARES],
         sampled_chances=count.sampled,
         statement=axiom.statement,
     )
     if axiom.compares:
         result = replace(result, losers=ZERO, places_lost=ZERO)
-    suspects = (_sized(examiner, axiom, case, scope) for case in reversed(count.records))
+    suspects = (_sized(subject, axiom, case, scope) for case in reversed(count.records))
     if (found := next(filter(None, suspects), None)) is None:
         return result
     witness, trial, gap = found
@@ -55,52 +54,42 @@ def measurement(
     if not axiom.compares:
         return result
     losers, places = toll(trial)
-    note_losses(losses := [ZERO] * len(trial.case.instance.buckets), trial)
+    note_losses(losses := [ZERO] * len(trial.case.population.members), trial)
     return replace(result, losers=losers, places_lost=places, losses=tuple(losses))
 
 
-def deepest(examiner: Examiner, axiom: Axiom, walk: Walk) -> Deepest:
-    case, complete = walk.drawdown and walk.drawdown.deepest, walk.complete and not walk.sampled
+def deepest(subject: Subject, axiom: Axiom, count: StepCount) -> Deepest:
+    case, complete = count.drawdown and count.drawdown.deepest, count.complete and not count.sampled
     # The fall may be within the tolerance.
-    trial = case and examiner.examine(axiom, case)
+    trial = case and subject.examine(axiom, case)
     if (
         trial
         and trial.clashes
-        and (found := _sized(examiner, axiom, trial.case, "this population"))
+        and (found := _sized(subject, axiom, trial.case, "this population"))
     ):
         return Deepest(found[2], complete, found[0])
     return Deepest(ZERO, complete, None)
 
 
-def closer_look(examiner: Examiner, run: Run) -> Run:
-    """A sampled run again, from more draws that are fresh. Any other run as it is."""
-    if run.draws and isinstance(examiner, PickingExaminer) and isinstance(run.instance, People):
-        return examiner.sample(run, examiner.drawing.last_look(run.instance) // 4, "size")
-    return run
 
 
-def _sized(
-    examiner: Examiner, axiom: Axiom, case: Case, scope: str
-) -> tuple[Result, Trial, Q] | None:
+def _sized(subject: Subject, axiom: Axiom, case: Case, scope: str) -> tuple[Result, Trial, Q] | None:
     """The verdict on a case, its runs and its gap. None if it does not stand its test."""
-
-    def run(problem: Problem) -> Run:
-        answer = closer_look(examiner, examiner.recall(problem))
-        return with_limits(answer, _ERROR_OF_A_SIZE) if answer.draws else answer
-
-    with suppress(findings.UnconfirmedError):
-        witness = findings.violation(examiner, axiom, case, scope=scope)
-        if trial := examiner.examine(axiom, case, run):
-            tested = witness.counterexample.breaches[0].gap if witness.counterexample else ZERO
-            return witness, trial, max(tested, widest_clash(trial))
-    return None
+    try:
+        witness = findings.violation(subject, axiom, case, scope=scope)
+    except findings.UnconfirmedError:
+        return None
+    runs = tuple(subject.measured(run, _ERROR_OF_A_SIZE) for run in subject.examine(axiom, case).runs)
+    trial = subject.judge(axiom, case, runs)
+    tested = witness.counterexample.breaches[0].gap if witness.counterexample else ZERO
+    return witness, trial, max(tested, trial.excess)
 
 
-def _why_no_step(examiner: Examiner, axiom: Axiom, count: Count) -> str:
-    if count.unsuited:
+def _why_no_step(subject: Subject, axiom: Axiom, count: AllFailures) -> str:
+    if count.skips[Skip.SAMPLED_SHARES]:
         return findings.needs_exact_chances(axiom.name)
-    if count.skipped:
+    if count.skips[Skip.PRECONDITION]:
         return "No step met the preconditions."
-    if axiom.builtin and not findings.nobody_to_compare(axiom, examiner.domain):
+    if axiom.builtin and not subject.kind.nobody_to_compare(axiom):
         return "No step leads to a valid problem, as when k would exceed the number of people."
-    return findings.why_no_case(axiom, examiner.domain)
+    return findings.why_no_case(axiom, subject.kind)

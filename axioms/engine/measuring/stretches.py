@@ -12,7 +12,7 @@ from typing import Any
 from allocators import Instance, Q
 from axioms.catalogue.definition import Axiom
 from axioms.core.obligations import at_least
-from axioms.judging.examiner import Examiner
+from axioms.judging.subject import Subject
 from axioms.measuring.losses import moves
 from axioms.symbolic.cover import Cover
 from axioms.symbolic.following import Follower, Played, wide_breaches
@@ -24,10 +24,10 @@ _PIECES_PER_BUCKET = 8
 
 
 def stretches(
-    examiner: Examiner, axiom: Axiom, instance: Instance, step_at: Callable[[Any], Any]
+    subject: Subject, axiom: Axiom, instance: Instance, step_at: Callable[[Any], Any]
 ) -> list[tuple[Q, Q]] | str:
     """(first, last) budgets that hold each whole one once, in order; or why there are none."""
-    follower = Follower(examiner, axiom, pool=instance)
+    follower = Follower(subject, axiom, pool=instance)
     most = 100 + _PIECES_PER_BUCKET * len(instance.buckets)
     found = []
     try:
@@ -37,7 +37,7 @@ def stretches(
             if any(run.roundoff for run in outcome.runs):
                 return "The rule answers in floats."
             if isinstance(where, BudgetPiece):
-                found += _cut(where, outcome, examiner.tolerances.of(axiom))
+                found += _cut(where, outcome, subject.tolerances.of(axiom))
             else:
                 found.append((where, where))
     except Unfollowable as refusal:

@@ -8,17 +8,16 @@ from typing import Generic, TypeVar
 
 from axioms.core.runs import Case, Problem
 
-T = TypeVar("T", Problem, Case)
 
 _CONTESTANTS = 6
 _SELDOM = 0.15
 
 
-class Corpus(Generic[T]):
+class Corpus:
     """A goal's score is lower when better."""
 
     def __init__(self) -> None:
-        self._best: dict[Hashable, tuple[float, T]] = {}
+        self._best: dict[Hashable, tuple[float, Problem]] = {}
         self._goals: list[Hashable] = []
         self._met, self._tries = Counter[Hashable](), Counter[Hashable]()
         self._offers = 0
@@ -29,7 +28,7 @@ class Corpus(Generic[T]):
     def __contains__(self, goal: Hashable) -> bool:
         return goal in self._best
 
-    def best(self, goal: Hashable) -> T:
+    def best(self, goal: Hashable) -> Problem:
         return self._best[goal][1]
 
     def is_seldom_met(self, goal: Hashable) -> bool:
@@ -39,7 +38,7 @@ class Corpus(Generic[T]):
         best = self._best
         return any(goal not in best or score < best[goal][0] for goal, score in scores.items())
 
-    def offer(self, item: T, scores: Mapping[Hashable, float]) -> int:
+    def offer(self, item: Problem, scores: Mapping[Hashable, float]) -> int:
         """Keep the item wherever it is best. Returns how often its rarest goal has been met."""
         for goal, score in scores.items():
             if goal not in self._best:
@@ -52,11 +51,11 @@ class Corpus(Generic[T]):
         self._offers += 1
         return min(map(self._met.__getitem__, scores), default=self._met.total() + 1)
 
-    def pick(self, rng: Random, among: list[Hashable] | None = None) -> tuple[Hashable, T]:
+    def pick(self, rng: Random, among: list[Hashable] | None = None) -> tuple[Hashable, Problem]:
         """Prefers goals that are seldom met, little tried and cheap to run."""
 
         def cost(goal: Hashable) -> float:
-            length = len(self.best(goal).instance.buckets)
+            length = len(self.best(goal).population.members)
             return (1 + self._tries[goal]) * math.sqrt(self._met[goal]) * (20 + length)
 
         goal = min((rng.choice(among or self._goals) for _ in range(_CONTESTANTS)), key=cost)

@@ -1,8 +1,8 @@
 """Letting the rule steer the search.
 
 A problem is kept if it takes a new branch of the user's code, turns a loop a new number of times,
-or brings a comparison or an obligation nearer to going the other way. Kept problems are varied, or
-moved towards such a comparison. Each stage has its own corpus, so any worker can run it.
+or brings a comparison nearer to going the other way. Kept problems are varied, or
+moved towards such a comparison. Each task has its own corpus, so any worker can run it.
 """
 
 from collections.abc import Hashable
@@ -13,7 +13,7 @@ from typing import cast
 from allocators import Instance, Q
 from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Case, Problem, Run
-from axioms.generation.styles import sometimes
+from axioms.generation.styles import fraction, sometimes, tiny
 from axioms.generation.variations import vary
 from axioms.judging.faults import RuleFault
 from axioms.judging.trials import Trial
@@ -23,80 +23,89 @@ from axioms.search.corpus import Corpus
 from axioms.search.paths import PathTracer, Site
 
 _RARE = 3
-_BUCKETS_PER_STEP = 40  # A longer problem counts as more than one step.
 
 
-def stages(steps: int) -> list[Stage]:
-    """A short stage first, and then longer ones, which can stack more conditions."""
-    lengths: list[int] = []
-    while (left := steps - sum(lengths)) > 0:
-        lengths.append(min(left, 200 * 3 ** min(len(lengths), 3)))
-    return [Stage(f"guided {n}", partial(steer, length)) for n, length in enumerate(lengths)]
 
 
-def steer(steps: int, batch: Batch) -> None:
-    _Campaign(batch).run(steps)
 
 
-class _Campaign:
-    def __init__(self, batch: Batch) -> None:
-        tracer = batch.examiner.tracer
-        self._batch, self._rng, self._generator = batch, batch.rng, batch.generator
-        self._path = None if tracer is None else PathTracer(tracer)
-        self._corpus, self._walker = Corpus[Problem](), Walker(batch)
+_SHORT = 40
+_WORK_OF_A_FAILURE = 40
+
+
+def steer(context: TaskContext) -> None:
+    _GuidedSearch(context).run()
+
+
+def _just_past(rng: Random, root: Q, direction: int, whole: bool) -> Q:
+    if whole:
+        above, below = floor(root) + 1, ceil(root) - 1
+        return Q(above if direction > 0 else below if direction < 0 else round(root))
+    if root.denominator > 10**60:
+        root = Q(round(root * 10**30), 10**30)
+    scale = min(ONE, abs(root) or ONE)
+    return root + direction * scale * (fraction(rng) / 10 if sometimes(rng, 0.15) else tiny(rng))
+
+
+class _GuidedSearch:
+    def __init__(self, context: TaskContext) -> None:
+        tracer = context.subject.tracer
+        self._context, self._rng, self._generator = context, context.rng, context.generator
+        self._path = PathTracer(tracer) if isinstance(tracer, Coverage) else None
+        self._corpus = Corpus()
         self._loops: list[Hashable] = []
         self._branches: list[Hashable] = []
-        self._scanned: set[Instance] = set()
+        self._scanned: set[Population] = set()
         self._sites: dict[Site, None] = {}
-        self._spent = 0
 
-    def run(self, steps: int) -> None:
-        rng = self._rng
-        while self._spent < steps and self._batch.open:
-            self._spent += 1
-            if sometimes(rng, self._walker.worth):
-                self._walk()
-            elif not self._corpus or sometimes(rng, 0.5 if self._spent < 100 else 0.15):
+    def run(self) -> None:
+        rng, steps = self._rng, 0
+        while self._context.active:
+            steps += 1
+            self._context.budget.spend(1)  # Even a step that leads nowhere.
+            if not self._corpus or sometimes(rng, 0.5 if steps < 100 else 0.15):
                 self._try(self._fresh())
-            elif sometimes(rng, 0.05) and (instance := self._seldom_reached()):
-                self._at_each_rank(instance)
+            elif sometimes(rng, 0.05) and (population := self._seldom_reached()):
+                self._at_each_rank(population)
             elif sometimes(rng, 0.25) and (missed := self._missed_outcomes()):
                 self._close_in(*self._corpus.pick(rng, missed))
             else:
                 _, parent = self._corpus.pick(rng, self._loops if sometimes(rng, 0.35) else None)
-                self._try(vary(rng, self._generator, parent))
+                self._try(self._varied(parent))
+
+    def _varied(self, problem: Problem) -> Problem | None:
+        rng, generator, (old, k, _) = self._rng, self._generator, problem
+        if sometimes(rng, 0.25):
+            return Problem(old, generator.budget(rng, old))
+        if (new := generator.neighbour(rng, old)) is None or not generator.domain.allows(new):
+            return None
+        scaled = k * new.size / old.size
+        k = rng.choice((k, k, scaled, Q(int(scaled)), k + new.size - old.size))
+        if sometimes(rng, 0.3) or not generator.domain.allows_budget(new, k):
+            k = generator.budget(rng, new)
+        return Problem(new, k)
 
     def _fresh(self) -> Problem:
-        with self._rng.boldly(0.5):
-            instance = self._generator.instance(self._rng)
-        return Problem(instance, self._generator.budget(self._rng, instance))
+        with self._rng.favouring_rare(0.5):
+            population = self._generator.population(self._rng)
+        return Problem(population, self._generator.budget(self._rng, population))
 
-    def _walk(self) -> None:
-        """A few steps with probes, which see into calls and libraries but not past a float."""
-        kept = self._corpus and sometimes(self._rng, 0.4)
-        problem: Problem | None = self._corpus.pick(self._rng)[1] if kept else self._fresh()
-        while problem and self._batch.open and _in_domain(self._batch, problem):
-            self._try(problem)  # First, so that a cache in the rule is filled with plain numbers.
-            outcomes, following = self._walker.step(problem)
-            if outcomes and self._corpus.offer(problem, dict.fromkeys(outcomes, 0)) <= _RARE:
-                self._batch.explore(problem.instance, problem.k, 3)
-            problem = None if sometimes(self._rng, 1 / 8) else following
-            self._spent += problem is not None
 
-    def _seldom_reached(self) -> Instance | None:
+    def _seldom_reached(self) -> Population | None:
         """A new population that takes a branch which few take."""
         for goal in self._branches:
-            instance = self._corpus.best(goal).instance
-            short = len(instance.buckets) <= _BUCKETS_PER_STEP
-            if short and self._corpus.is_seldom_met(goal) and instance not in self._scanned:
-                self._scanned.add(instance)
-                return instance
+            population = self._corpus.best(goal).population
+            short = len(population.members) <= _SHORT
+            if short and self._corpus.is_seldom_met(goal) and population not in self._scanned:
+                self._scanned.add(population)
+                return population
         return None
 
-    def _at_each_rank(self, instance: Instance) -> None:
+    def _at_each_rank(self, population: Population) -> None:
         """What a branch gets wrong may show only if the budget ends at one place in the order."""
-        for k in self._generator.budgets_by_rank(self._rng, instance):
-            self._batch.explore(instance, k, 1, backwards=False)
+        for k in self._generator.telling_budgets(self._rng, population):
+            if before := self._context.visit(population, k):
+                self._context.explore(before)
 
     def _missed_outcomes(self) -> list[Hashable]:
         """The near misses of comparisons that have never come out less, equal or greater."""
@@ -111,17 +120,18 @@ class _Campaign:
         """The secant method on one input. It needs only plain runs, so it serves any rule."""
         rng, site = self._rng, cast(tuple[str, Site], goal)[1]
         sign = rng.choice([sign for sign in (-1, 0, 1) if (site, sign) not in self._corpus])
-        index, x, whole = rng.choice(inputs(problem, self._generator.domain))
+        budget = Number(None, problem.k, self._generator.domain.whole_budgets)
+        others = self._generator.numbers(problem.population)
+        place, x, whole = rng.choice([budget] * (1 + len(others) // 2) + others)
         before = self._nearest(problem, site)
         step = rng.choice((1, -1)) * (Q(1 + int(x) // 16) if whole else Q(1, 100))
         for _ in range(4):
-            moved = with_input(rng, self._generator, problem, index, x + step)
-            self._spent += 1
+            moved = self._generator.with_number(rng, problem, place, x + step)
             after = moved and self._nearest(moved, site)
             if before is None or after is None or after == before or (site, sign) in self._corpus:
                 return
             x, slope = x + step, (after - before) / step
-            target = just_past(rng, x - after / slope, sign if slope > 0 else -sign, whole)
+            target = _just_past(rng, x - after / slope, sign if slope > 0 else -sign, whole)
             if not (step := target - x):
                 return
             before = after
@@ -134,27 +144,24 @@ class _Campaign:
 
     def _try(self, problem: Problem | None) -> dict[Hashable, float]:
         """Run a problem, judge it, and offer it to the corpus. Returns its scores."""
-        batch = self._batch
-        if problem is None or not _in_domain(batch, problem):
+        context = self._context
+        if problem is None or not context.domain.allows_problem(problem):
             return {}
-        instance, k, _ = problem
-        self._spent += len(instance.buckets) // _BUCKETS_PER_STEP
-        batch.found.blamed = None
         try:
             run, scores = self._steady_scores(problem)
         except RuleFault as fault:
-            batch.skip(fault, batch.open)
+            context.skip(fault, context.open)
+            context.budget.spend(_WORK_OF_A_FAILURE)
             return {}
         unmet = cast(list[Site], [goal for goal in scores if goal not in self._corpus])
         self._loops += [goal for goal in unmet if goal[0] == "most"]
         self._branches += [goal for goal in unmet if goal[0] == "branch"]
         new = self._corpus.is_bettered_by(scores)
         rare = bool(scores) and self._corpus.offer(problem, scores) <= _RARE
-        # Calls on tables are dear, so those that show nothing new get no second run.
-        changes = 2 if rare else int(new or batch.domain.columns is None)
-        if batch.visit(instance, k, run):
-            for axiom in batch.open:
-                batch.judge(axiom, batch.cases_at(axiom, instance, k, changes, backwards=rare))
+        # Where calls are dear, a problem that shows nothing new gets no second run.
+        changes = 2 if rare else int(new or not context.subject.kind.call_cost(problem.population))
+        if before := context.visit(problem.population, problem.k, run):
+            context.explore(before, changes, backwards=rare)
         return scores
 
     def _steady_scores(self, problem: Problem) -> tuple[Run | None, dict[Hashable, float]]:
@@ -174,9 +181,8 @@ class _Campaign:
 
     def _traced(self, problem: Problem, path: PathTracer) -> tuple[Run, dict[Hashable, float]]:
         path.start()
-        with self._batch.examiner.traced_by(path):
-            run = self._batch.examiner.run(problem)
-        length = len(problem.instance.buckets).bit_length()
+        run = self._context.subject.watched(problem, path)
+        length = len(problem.population.members).bit_length()
         scores: dict[Hashable, float] = {}
         for jump, turns in path.jumps.items():
             scores["branch", jump] = length
@@ -191,48 +197,9 @@ class _Campaign:
         return run, scores
 
 
-def narrow_margins(steps: int, batch: Batch) -> None:
-    """For each axiom apart, vary the cases that come nearest to breaking it."""
-    for axiom in batch.open:
-        corpus, rng = Corpus[Case](), batch.rngs[axiom.name]
-        for step in range(steps):
-            parent = corpus.pick(rng)[1] if corpus and step > steps // 5 else None
-            for case in _cases_near(batch, axiom, parent):
-                if trial := batch.judge(axiom, [case]):
-                    corpus.offer(case, _margins(axiom, trial))
 
 
-def _cases_near(batch: Batch, axiom: Axiom, parent: Case | None) -> list[Case]:
-    rng, generator = batch.rngs[axiom.name], batch.generator
-    if parent is None:
-        instance = generator.instance(rng)
-        problem: Problem | None = Problem(instance, generator.budget(rng, instance))
-    else:
-        problem = vary(rng, generator, Problem(parent.instance, parent.k))
-    if problem is None or axiom not in batch.open:
-        return []
-    instance, k, _ = problem
-    fits = len(instance.buckets) <= _BUCKETS_PER_STEP and _in_domain(batch, problem)
-    return batch.cases_at(axiom, instance, k, 1) if fits else []
 
 
-def _in_domain(batch: Batch, problem: Problem) -> bool:
-    return batch.domain.allows(problem.instance) and batch.domain.allows_budget(*problem[:2])
 
 
-def _margins(axiom: Axiom, trial: Trial) -> dict[Hashable, float]:
-    """The widest gap that the tolerance let pass, and the least slack as a part of the most: a
-    smaller change alone would shrink every slack, and come no nearer to a fault."""
-    slacks = [
-        a - b
-        for obligation in axiom.obligations(*trial.runs)
-        for a, b in pairwise(obligation.values)
-        if not obligation.equal and type(a) is Q is type(b) and a > b
-    ]
-    shape = len(trial.case.instance.groups).bit_length()
-    scores: dict[Hashable, float] = {}
-    if trial.gap and trial.tolerance:
-        scores["gap", shape] = -float(min(trial.gap, Q(1)))
-    if len(slacks) > 1:
-        scores["slack", shape] = float(min(slacks) / max(slacks))
-    return scores

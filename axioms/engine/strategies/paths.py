@@ -13,10 +13,10 @@ Site: TypeAlias = tuple[object, ...]
 _LOOKS_AT_A_LINE = 12
 
 
-class PathTracer(Tracer):
+class PathTracer(Coverage):
     """Follows every line, and crosses those off for the check's own tracer."""
 
-    def __init__(self, tracer: Tracer) -> None:
+    def __init__(self, tracer: Coverage) -> None:
         self.spans, self.left = tracer.spans, tracer.left
         self._comparisons = {file: comparisons_in(file) for file in self.left}
         self.start()
@@ -44,9 +44,7 @@ class PathTracer(Tracer):
                 for number, sides in enumerate(comparisons[line]):
                     if (gap := difference(sides, frame)) is not None:
                         self.differences.setdefault((file, line, number), []).append(gap)
-            self.steps += 1
-            if self.steps > MOST_STEPS:
-                sys.settrace(None)
+            self.step()
             return follow
 
         return follow

@@ -51,6 +51,9 @@ class BucketGenerator(Populations):
         """An instance is dearer to make than a budget, and has many boundaries for one to meet."""
         return [self.budget(rng, instance) for _ in range(3)]
 
+    def corners(self, instance: Instance) -> Sequence[Q]:
+        return corner_budgets(instance)
+
     def telling_budgets(self, rng: Random, instance: Instance) -> Iterator[Q]:
         """One that runs out among the people of each score in turn."""
         ahead = ZERO

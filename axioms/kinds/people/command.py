@@ -58,6 +58,7 @@ class Command:
     """The program as a function. After a failure, the next call starts it afresh."""
 
     # No __dict__, which `selects` would copy, process and all.
+    is_program = True
     __slots__ = ("_folder", "_program", "_words")
 
     def __init__(self, words: tuple[str, ...], folder: Path) -> None:

@@ -6,18 +6,24 @@ _Choices: TypeAlias = Mapping[str, Sequence[Cell]]
 
 # For each effort, the most rows on the grid, and the most people split into groups in every way.
 _REACH = {"quick": (3, 7), "normal": (4, 9), "thorough": (4, 14)}
-_MOST_TABLES = {"quick": 400, "normal": 1_500, "thorough": 15_000}
+_MOST_TABLES = {"quick": 400, "normal": 1_800, "thorough": 15_000}
+_TINY, _SOME = 3, 200
 
 
-def grids(domain: TableDomain, effort: str) -> Iterator[Grid]:
+def grids(domain: TableDomain, effort: str, *, dear: bool) -> Iterator[Grid]:
+    """Of too many tiny tables, a selection. Where calls are `dear`, fewer are too many."""
     longest, longest_split = (min(n, domain.max_people or n) for n in _REACH[effort])
+    most = max(_MOST_TABLES["quick"], _MOST_TABLES[effort] // (4 if dear else 1))
     choices = _choices(domain, domain.groups.clip(2))
     for length in range(domain.fewest, longest + 1):
-        if (grid := _grid(choices, length, domain.columns)).size <= _MOST_TABLES[effort]:
+        if (grid := _grid(choices, length, domain.columns)).size <= most:
             yield grid
+        elif length <= _TINY:
+            rng = Random(length)
+            yield Grid(length, [grid.populations[rng.randrange(grid.size)] for _ in range(_SOME)])
     for length in range(domain.fewest, longest_split + 1):
         splits = _partitions(length, domain.groups.clip(4), length)
-        yield Grid(length, [_split(sizes, domain) for sizes in splits])
+        yield Grid(length, [_split(sizes, domain) for sizes in splits], only_budgets=True)
 
 
 def whole_space(domain: TableDomain, people: int) -> Iterator[Grid]:

@@ -9,7 +9,7 @@ from axioms.kinds.people.layout import people_tables
 from axioms.results.storage import convert
 
 _LONGEST_SURVEYED = 8
-_FRAME_COST, _JSON_COST = 150, 5
+_FRAME_COST, _JSON_COST = 600, 8
 
 # (people, winners, whether their numbers are the lowest above 0, part of the most draws)
 _CROWDS = (
@@ -24,6 +24,7 @@ class _StoredRun(msgspec.Struct):
 
 class Tables(DrawingKind):
     format = 2
+    declared_by = "selects"
     searched = "enumerated and random tables"
     rule: Selector
     domain: TableDomain
@@ -82,7 +83,7 @@ class Tables(DrawingKind):
         return TableGenerator(self.domain, **options)
 
     def grids(self, effort: str) -> Iterable[Grid]:
-        return enumeration.grids(self.domain, effort)
+        return enumeration.grids(self.domain, effort, dear=self.rule.frame != "records")
 
     def for_proof(self) -> Self:
         domain = copy(self.domain)
@@ -91,6 +92,21 @@ class Tables(DrawingKind):
 
     def whole_space(self, people: int) -> Iterable[Grid]:
         return enumeration.whole_space(self.domain, people)
+
+    def proof_limits(self, axiom: Axiom) -> list[str]:
+        domain, change = self.domain, axiom.change
+        listed = isinstance(change, Edit)  # In a proof, an edit goes through every value.
+        mixed = domain.columns.has_probabilities and not domain.degenerate
+        holds = {
+            "ids p1, p2, ... in the order of the rows": True,
+            self.narrowing.lstrip(", "): self.narrowing,
+            "scores that are not all 0 or all 1": mixed and len(domain.columns.scores.listed) > 1,
+            "at every budget": True,
+            "where the new budget is whole": isinstance(change, Departure) and change.with_shares,
+            change.grid: change.grid and not listed,
+            "if the program makes no use of its seed": self.gets_seed_unasked,
+        }
+        return list(compress(holds, holds.values()))
 
     def crowds(self) -> Iterable[tuple[Problem, int]]:
         return [(enumeration.crowd(*shape, self.domain), part) for *shape, part in _CROWDS]  # type: ignore[call-arg]
@@ -165,6 +181,9 @@ class Tables(DrawingKind):
         rows = cast(Table, problem.population).rows
         return {"k": str(problem.k), "rows": rows, "shares": shares and list(map(str, shares))}
 
+    def expects(self, population: Table) -> bool:
+        return population.columns == self.domain.columns
+
     def decode(self, stored: Mapping[str, Any]) -> Table:
         return self.read(convert(stored, _StoredRun, "a run on a table").rows)
 
@@ -176,9 +195,6 @@ class Tables(DrawingKind):
     def literal(population: Table) -> list[str]:
         return ["[", *(f"    {row!r}," for row in population.rows), "]"]
 
-    @staticmethod
-    def declaration(conditions: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
-        return "selects", conditions["selects"]
 
 
 def _gives_k_winners(run: Callable[..., Run], problem: Problem) -> bool:

@@ -1,6 +1,8 @@
 """`selects`: declare that a function picks people from a table, and what table it expects."""
 
 import inspect
+from axioms.results.storage import convert
+from axioms.core.kind import declared
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial, update_wrapper
@@ -55,6 +57,11 @@ class Selector(Declared):
         from axioms.kinds.people.kind import Tables
 
         return Tables(self, domain)
+
+    def calling(self, function: Callable[..., Any]) -> Self:
+        other = type(self)(function, self.given)
+        other.__dict__ = self.__dict__ | other.__dict__
+        return other
 
     def table(self, people: Table) -> Any:
         """A fresh table, which the rule may change."""
@@ -129,11 +136,26 @@ def selects(
 
 def as_selector(rule: object) -> Selector | None:
     """The rule, if it picks people; also through a `functools.partial`."""
-    if isinstance(rule, partial) and (inner := as_selector(rule.func)):
-        bound = Selector(partial(inner.function, *rule.args, **rule.keywords), inner.given)
-        bound.__dict__ = inner.__dict__ | bound.__dict__
-        return bound
-    return rule if isinstance(rule, Selector) else None
+    known = declared(rule)
+    return known if isinstance(known, Selector) else None
+
+
+class _StoredOptions(msgspec.Struct, omit_defaults=True):
+    frame: str = "records"
+    group: str | None = "group"
+    score: str = "score"
+    privileges: list[str] = []
+    rng: str = "random"
+    lower_is_better: bool = False
+
+
+def as_stored(rule: Rule, options: Mapping[str, Any]) -> Rule:
+    """A rule that was checked through `selects` or its flags is called the same way again."""
+    stored = msgspec.to_builtins(convert(options, _StoredOptions, "options of selects"))
+    if selector := as_selector(rule):
+        # What the rule says of itself stands: it may have been rewritten for another frame.
+        stored = {n: v for n, v in stored.items() if n not in (*selector.given, "frame", "rng")}
+    return selector if selector and not stored else selects(selector or rule, **stored)
 
 
 def _read_options(given: SelectOptions) -> tuple[str, str, Columns]:

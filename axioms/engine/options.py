@@ -1,0 +1,71 @@
+"""The options of a check, a proof or a measurement, once they have been read."""
+
+from axioms.catalogue.paradoxes import consistency
+
+AUTOMATIC = 0
+"""As `jobs`: every core, once the search proves long enough to pay for starting workers."""
+
+
+@dataclass(frozen=True)
+class Options:
+    kind: Kind
+    named: tuple[Axiom, ...] = ()
+    expected: Mapping[str, str] = field(default_factory=dict)
+    effort: Effort = EFFORTS["normal"]
+    seed: int = 0
+    tolerances: Tolerances = field(default_factory=Tolerances)
+    timeout: float | None = None
+    saved: Path | None = None
+    jobs: int = 1
+    time_limit: float | None = None
+    everything: bool = False
+    """Whether to check all the axioms that apply, as well as those named."""
+    random: bool = False
+    """Whether the rule has turned out to draw lots."""
+    sampled: bool = False
+    """Whether its chances have turned out never to let consistency be tried."""
+
+    @property
+    def by_default(self) -> bool:
+        return not (self.named or self.everything)
+
+    @cached_property
+    def axioms(self) -> tuple[Axiom, ...]:
+        """Raises InputError if one that was named cannot apply."""
+        kind, chosen = self.kind, list(self.named)
+        if self.everything:
+            chosen[:0] = [one for one in kind.all_axioms() if kind.offers.issuperset(one.needs)]
+        elif not chosen:
+            # A rule that is for one k alone cannot be asked about a larger one.
+            one_budget = kind.domain.budgets.least == kind.domain.budgets.most
+            chosen = [
+                one
+                for one in kind.default_axioms(random=self.random)
+                if not (one_budget and one.change.over_budgets) and one not in self.dropped
+            ]
+        return tuple(_adapted(axiom, kind) for axiom in dict.fromkeys(chosen))
+
+    @property
+    def dropped(self) -> tuple[Axiom, ...]:
+        """The defaults that the chances of a lottery cannot decide."""
+        return (consistency,) * (self.by_default and self.sampled)
+
+    def subject(self, population: Population | None = None, observer: Observer | None = None) -> Subject:
+        timeout = self.timeout or default_timeout(population)
+        if not isinstance(self.kind, DrawingKind):
+            return Subject(self.kind, self.tolerances, timeout, observer)
+        fields = {"tolerances": self.tolerances, "timeout": timeout, "observer": observer}
+        return DrawingSubject.of(self.kind, self.seed, quick=self.effort.name == "quick", **fields)
+
+
+def default_timeout(population: Population | None) -> float:
+    """Longer for a population so large that an honest rule needs it."""
+    return DEFAULT_TIMEOUT * max(1, len(population.members) // 10_000 if population else 1)
+
+
+def _adapted(axiom: Axiom, kind: Kind) -> Axiom:
+    for need in axiom.needs:
+        if need not in kind.offers:
+            raise InputError(f"The axiom {axiom.name} does not apply here: {need.otherwise}.")
+    change = kind.adapt(axiom.change)
+    return axiom if change is axiom.change else replace(axiom, change=change)

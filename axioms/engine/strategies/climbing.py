@@ -1,0 +1,37 @@
+"""From the widest gaps so far, a climb that moves one person, one value or the budget at a time."""
+
+_STARTS = 8
+_SIMPLEST_STEPS = 3
+
+
+def climb(moves: int, context: TaskContext) -> None:
+    """The starts differ in shape, so that the climbs do not all end on one hill."""
+    for axiom in context.open:
+        found: AllFailures = context.collectors[axiom.name]
+        for gap, case in nlargest(_STARTS, found.by_shape.values(), key=itemgetter(0)):
+            for _ in range(moves):
+                for near in _near(context, axiom, case):
+                    if trial := context.examine(axiom, near):
+                        found.add(trial)
+                        if trial.excess >= gap:
+                            gap, case = trial.excess, near
+
+
+def _near(context: TaskContext, axiom: Axiom, case: Case) -> list[Case]:
+    rng, change, domain = context.rngs[axiom.name], axiom.change, context.domain
+    if (population := context.generator.nudged(rng, case.population)) is None:
+        return []
+    growth = population.size - case.population.size
+    problem = Problem(population, case.k + rng.choice((0, 0, growth, growth, 1, -1)))
+    if not domain.allows_problem(problem):
+        return []
+    targets = case.population.origins(population)
+    if len(population.members) == len(targets):
+        targets = range(len(targets))
+    steps = [
+        *change.carry(case, problem, targets),
+        *islice(change.steps(population, problem.k, domain), _SIMPLEST_STEPS),
+        change.sample(rng, population, problem.k, context.generator),
+    ]
+    possible = [step for step in steps if step is not None or not axiom.compares]
+    return [Case(population, problem.k, step) for step in dict.fromkeys(possible)]

@@ -15,7 +15,8 @@ from axioms.measuring.engine import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
 from fairaxioms.decisions.comparison import Comparison, Measured, compare
 from fairaxioms.decisions.decided import Decided, measure_decisions
-from fairaxioms.decisions.guarantee import allocation_warnings, with_gap, with_min_group
+from fairaxioms.decisions.guarantee import allocation_warnings, default_rule, with_min_group
+from fairaxioms.decisions.keeping import refuse_read_only
 from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
 from fairaxioms.decisions.published import compare_published
@@ -59,7 +60,7 @@ def allocate(
     frame: object,
     k: object,
     *,
-    rule: str | Rule = "eo_ranked",
+    rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
     **options: Unpack[TableKeywords],
@@ -67,8 +68,8 @@ def allocate(
     """The frame plus each row's chance of one of k places, as `share` and `share_exact`.
 
     `frame` is a pandas or polars frame. A path, a list of dicts or a dict of lists also works,
-    and gives a polars frame. `gap` lets the groups' rates differ by so much, and a group of fewer
-    than `min_group` people is left out of the guarantee.
+    and gives a polars frame. The rule is `eo_ranked` unless given. `gap` lets the groups' rates
+    differ by so much, and a group of fewer than `min_group` people is left out of the guarantee.
     """
     population, chosen = load_population(frame, **options), _rule(rule, gap, min_group)
     allocation = run_rule(chosen, population.instance, read_budget(population.instance, k))
@@ -81,7 +82,7 @@ def summarize(
     frame: object,
     k: object,
     *,
-    rule: str | Rule = "eo_ranked",
+    rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
     **options: Unpack[TableKeywords],
@@ -98,7 +99,7 @@ def draw(
     k: object,
     seed: int | str,
     *,
-    rule: str | Rule = "eo_ranked",
+    rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
     record: str | Path | None = None,
@@ -122,7 +123,7 @@ def waitlist(
     *,
     k: object = None,
     declined: object = None,
-    rule: str | Rule = "eo_ranked",
+    rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
     record: str | Path | None = None,
@@ -146,7 +147,7 @@ def lottery(
     frame: object,
     k: object,
     *,
-    rule: str | Rule = "eo_ranked",
+    rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
     **options: Unpack[TableKeywords],
@@ -264,8 +265,9 @@ def _as_wanted(frame: object, selector: Selector | None, options: dict[str, Any]
     return load_people(frame, selector.columns, **about_file)
 
 
-def _rule(rule: str | Rule, gap: object = None, min_group: int | None = None) -> Rule:
-    if isinstance(rule := with_gap(rule, gap), str):
+def _rule(rule: str | Rule | None, gap: object = None, min_group: int | None = None) -> Rule:
+    default = default_rule(rule, gap)
+    if isinstance(rule := default if rule is None else rule, str):
         rule = load_rule(rule)
     if not callable(rule):
         raise InputError(f"A rule is a name or a function rule(instance, k), not {rule!r}.")
@@ -276,6 +278,7 @@ def _protected(record: str | Path | None, *inputs: object) -> Path | None:
     if record is None:
         return None
     protect([Path(one) for one in inputs if isinstance(one, str | os.PathLike)], [Path(record)])
+    refuse_read_only([Path(record)])
     return Path(record).absolute()
 
 

@@ -16,6 +16,7 @@ from allocators.errors import InputError, MissingExtraError
 from fairaxioms.cli.instances import split_fico
 from fairaxioms.cli.options import spread
 from fairaxioms.cli.output import BAD_INPUT, emit, tell
+from fairaxioms.cli.parsing import StrictCommand, printing_as_a_result
 from fairaxioms.cli.signals import stopping_in_order
 
 _COMMANDS = {
@@ -30,6 +31,10 @@ class _ByQuestion(TyperGroup):
     """Lists each command under the question that it answers."""
 
     # Any, because newer typers keep click's classes private.
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with printing_as_a_result():
+            return super().parse_args(ctx, args)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for question, names in _COMMANDS.items():
@@ -72,7 +77,7 @@ def build_app(first_word: str = "") -> typer.Typer:
     names = list(chain.from_iterable(_COMMANDS.values()))
     for name in [first_word] if first_word in names else names:
         command = getattr(importlib.import_module(f"{__name__}.{name}"), name)
-        app.command(name)(spread(command))
+        app.command(name, cls=StrictCommand)(spread(command))
     return app
 
 

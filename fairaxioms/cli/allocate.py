@@ -8,7 +8,7 @@ import typer
 from allocators import Allocation
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.options import ReportOption
-from fairaxioms.cli.output import emit, progress_bar
+from fairaxioms.cli.output import emit, progress_bar, sparing_a_record
 from fairaxioms.cli.table_output import Account, deciding, deliver
 
 if TYPE_CHECKING:
@@ -97,4 +97,5 @@ def _write_page(
         sizes = sizes_of(supervisor, Job(request, "quick", instance, str(k)), audit)
     if audit.interrupted:
         raise KeyboardInterrupt
-    write_page(page, [audit], population, summary.k, summary, sizes=[sizes])
+    with sparing_a_record(page):
+        write_page(page, [audit], population, summary.k, summary, sizes=[sizes])

@@ -1,10 +1,12 @@
 """Where things go: results to standard output or a file, the rest to standard error."""
 
+import errno
 import io
 import json
+import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +14,8 @@ from typing import TYPE_CHECKING, Any
 from allocators.errors import InputError
 from allocators.labels import columns, printable
 from fairaxioms.cli.options import Format
-from fairaxioms.user_code.protection import protect
+from fairaxioms.decisions.keeping import holds_record, keeping, refuse_read_only
+from fairaxioms.user_code import protection
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
@@ -26,6 +29,7 @@ __all__ = [
     "names_a_table",
     "progress_bar",
     "protect",
+    "sparing_a_record",
     "tell",
     "tell_table_warnings",
     "tell_warnings",
@@ -40,9 +44,37 @@ UNDECIDED = 3
 _SECONDS_BETWEEN_LINES = 10
 
 
+def protect(inputs: Iterable[Path | None], outputs: Sequence[Path | None]) -> None:
+    """Refuse, before any work, an output that would destroy an input, code or a read-only file."""
+    protection.protect(inputs, outputs)
+    refuse_read_only(outputs)
+
+
+@contextmanager
+def sparing_a_record(output: Path) -> Iterator[None]:
+    """If the file that the block replaces is the record of a draw, keep it under another name."""
+    if not holds_record(output):
+        yield
+        return
+    with keeping(output) as note:
+        yield
+    tell(f"Warning: {note}")
+
+
 def tell(text: str) -> None:
-    """Write a summary, warning or error to standard error."""
-    print(_harmless(text), file=sys.stderr)
+    """Write a summary, warning or error to standard error, unless nobody reads that any more."""
+    try:
+        print(_harmless(text), file=sys.stderr)
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        # What is left in the buffer would fail again at exit, and change the exit status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports it as an invalid argument."""
+    return error.errno in (errno.EPIPE, errno.EINVAL)
 
 
 def tell_warnings(warnings: Sequence[str], summary: str = "") -> None:
@@ -86,7 +118,8 @@ def write_out(content: bytes, output: Path | None = None) -> None:
     if output is not None:
         from axioms.results.files import write_whole
 
-        write_whole(output, content)
+        with sparing_a_record(output):
+            write_whole(output, content)
         return
     if sys.stdout is None:
         raise InputError("Cannot write the result: standard output is closed.")
@@ -98,7 +131,8 @@ def write_out(content: bytes, output: Path | None = None) -> None:
     except io.UnsupportedOperation:
         sys.stdout.write(content.decode())  # A caller has put a stream in memory in its place.
     except OSError as error:
-        raise InputError(f"Cannot write the whole result: {error.strerror}.") from None
+        cause = os.strerror(errno.EPIPE) if _is_closed_pipe(error) else error.strerror
+        raise InputError(f"Cannot write the whole result: {cause}.") from None
 
 
 @contextmanager

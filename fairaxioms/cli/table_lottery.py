@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from allocators import InputError, Rule, exact
-from fairaxioms.cli.output import progress_bar, tell
+from fairaxioms.cli.output import progress_bar, sparing_a_record, tell
 from fairaxioms.cli.table_options import Destination, GuaranteeOptions, LotteryOptions, TableOptions
 from fairaxioms.cli.table_output import Account, deciding, deliver
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fairaxioms.decisions.record import Record
 
 _WORTH_A_WORD = 1  # seconds
+_WHERE_TABLES_ARE = ("--history", "--sheet", "--history-sheet")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class LotteryCommand:
             if options.page is not None:
                 from fairaxioms.report.winners import write_winners_page
 
-                write_winners_page(options.page, decision, plan.rule, record, account.warnings)
+                with sparing_a_record(options.page):
+                    write_winners_page(options.page, decision, plan.rule, record, account.warnings)
             return notes
 
         shown = by_rank(decision) if self.sort else decision
@@ -103,14 +105,23 @@ class LotteryCommand:
         return decision, plan, Account(f"{describe(summary)}\n{text}", warnings, fields)
 
     def _read(self, path: Path) -> "Record":
+        from axioms.core.wording import listing
         from fairaxioms.decisions.record import read_record
 
-        settled = [self.options.seed, self.options.record, self.k if self.kind == "draw" else None]
-        columns = set(self.table_options.given()) - {"--history", "--sheet", "--history-sheet"}
-        if columns or self.guarantee != GuaranteeOptions() or settled != [None] * len(settled):
+        if self.options.record is not None:
+            raise InputError("--verify repeats a record and writes none, so leave out --record.")
+        settled = {
+            "--seed": self.options.seed,
+            "-k": self.k if self.kind == "draw" else None,
+            "--gap": self.guarantee.gap,
+            "--min-group": self.guarantee.min_group,
+        }
+        flags = [flag for flag, value in settled.items() if value is not None]
+        flags += [flag for flag in self.table_options.given() if flag not in _WHERE_TABLES_ARE]
+        if flags:
             raise InputError(
-                "With --verify, the record gives the seed, a draw's k, the columns, --gap and "
-                "--min-group: leave them out."
+                f"With --verify, the record settles {listing(flags)}: "
+                f"leave {'them' if len(flags) > 1 else 'it'} out."
             )
         if (record := read_record(path)).kind != self.kind:
             kind = record.kind

@@ -142,9 +142,10 @@ class GuaranteeOptions:
 
     def spec(self, rule: str | None) -> str:
         """The rule that is meant by --rule and --gap together."""
-        from fairaxioms.decisions.guarantee import with_gap
+        from fairaxioms.decisions.guarantee import default_rule
 
-        return with_gap(rule or "eo_ranked", self.gap)
+        default = default_rule(rule, self.gap)
+        return default if rule is None else rule
 
 
 TimeoutOption = Annotated[

@@ -1,8 +1,6 @@
 """Asking less than exact equalized odds for every group: `gap` and `min_group`."""
 
-from typing import TypeVar
-
-from allocators import Allocation, InputError, Instance, Q, Rule, eo_ranked, eo_within, exact
+from allocators import Allocation, InputError, Instance, Q, Rule, eo_within, exact
 from allocators.errors import at
 from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
@@ -11,22 +9,19 @@ from allocators.rules.within import WithinGap
 from axioms.core.wording import listing, people
 from fairaxioms.population.loading import Population
 from fairaxioms.population.warnings import Headline, table_warnings
-from fairaxioms.user_code.loading import is_users, load_rule
 
 _MOST_NAMED = 50
 
-Named = TypeVar("Named", bound=str | Rule)
 
-
-def with_gap(rule: Named, gap: object) -> Named | str:
-    """A gap turns the default rule into `eo_within`. Nobody's own rule is loaded to refuse it."""
+def default_rule(named: object, gap: object) -> str:
+    """The rule to use if none is `named`. A gap makes it `eo_within`, and goes with no other."""
     if gap is None:
-        return rule
+        return "eo_ranked"
     within = eo_within(gap)
-    if (load_rule(rule) if isinstance(rule, str) and not is_users(rule) else rule) is not eo_ranked:
+    if named is not None:
         raise InputError(
-            "A gap chooses the rule, so --gap cannot go with another --rule "
-            "(in Python, gap= with rule=). Leave one of them out."
+            "A gap chooses the rule, so --gap cannot go with --rule (in Python, gap= with rule=). "
+            "Leave one of them out."
         )
     return within.__name__
 

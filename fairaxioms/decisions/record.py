@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import shutil
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
-from itertools import count
-from os.path import isfile, lexists
+from os.path import isfile
 from pathlib import Path
 
 import msgspec
@@ -20,6 +19,7 @@ from axioms import __version__
 from axioms.results.files import read_limited, write_whole
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.guarantee import gap_of, left_out, min_group_of
+from fairaxioms.decisions.keeping import keeping
 from fairaxioms.decisions.plans import Kind, Plan
 from fairaxioms.decisions.shares import is_built_in, rule_name
 from fairaxioms.population.loading import ColumnRoles
@@ -150,25 +150,10 @@ def column_hash(decision: Decision, name: str) -> str:
 def write_record(path: str | Path, record: Record) -> list[str]:
     """Write the record, and say where an earlier one of that name was put."""
     path, content = Path(path), msgspec.json.format(msgspec.json.encode(record)) + b"\n"
-    kept = _keep_earlier(path, content)
-    try:
+    loses_nothing = not isfile(path) or read_limited(path, MAX_BYTES) in (b"", content)
+    with nullcontext() if loses_nothing else keeping(path) as note:
         write_whole(path, content)
-    except InputError:
-        if kept is not None:
-            kept.unlink()
-        raise
-    return [f"{path} held an earlier record, which is kept as {kept}."] if kept else []
-
-
-def _keep_earlier(path: Path, content: bytes) -> Path | None:
-    """Copy the file to the first free name, unless writing `content` over it loses nothing."""
-    if not isfile(path) or (earlier := read_limited(path, MAX_BYTES)) in (b"", content):
-        return None
-    names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
-    kept = next(name for name in names if not lexists(name))
-    write_whole(kept, earlier)
-    shutil.copymode(path, kept)
-    return kept
+    return [note] if note else []
 
 
 def read_record(path: str | Path) -> Record:

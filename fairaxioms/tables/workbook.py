@@ -31,7 +31,7 @@ def read_workbook(source: str, content: bytes, expected: Sequence[str], sheet: s
         names = [one.name for one in worksheets if one.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
             names = [_find_sheet(source, sheet, [one.name for one in worksheets], names)]
-        sheets = list(map(book.get_sheet_by_name, names))
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except _DAMAGE as error:
         raise InputError(f"{source} cannot be read as a spreadsheet: {error}.") from None
     tops = [one.to_python(skip_empty_area=False, nrows=TOP_ROWS) for one in sheets]

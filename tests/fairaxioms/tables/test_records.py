@@ -72,7 +72,7 @@ def test_a_record_repeats_with_its_own_options(run, refused, applicants, history
     assert again == table and message.startswith("Verified")
     assert fairaxioms.verify(applicants, record, history=history).columns == list(table)
     assert "--history" in refused(*verify)
-    assert "leave them out" in refused(*verify, *past, "--seed", 6)
+    assert "settles --seed: leave it out" in refused(*verify, *past, "--seed", 6)
     assert "eo_reordered" in refused(*verify, *past, "--rule", "greedy", status=1)
     other = save(history.read_text() + "east,1,1,1\n")
     assert "not the table in the record" in refused(*verify, "--history", other, status=1)

@@ -73,7 +73,7 @@ def test_a_record_keeps_the_bands(run, refused, applicants, tmp_path, command):
     table, _ = run(*command, applicants, "--seed", 1, "--bands", 3, "--record", record)
     assert table != run(*command, applicants, "--seed", 1)[0]
     assert run(command[0], applicants, "--verify", record)[0] == table
-    assert "leave them out" in refused(command[0], applicants, "--verify", record, "--bands", 3)
+    assert "leave it out" in refused(command[0], applicants, "--verify", record, "--bands", 3)
 
 
 def test_bad_bands(t, applicants, history):

@@ -60,8 +60,8 @@ def test_equal_opportunity_is_summarized_and_has_a_waiting_list(run, two):
         (("--gap", "-0.1"), "from 0 to 1"),
         (("--gap", "0,05"), "from 0 to 1"),
         (("--gap", ""), "from 0 to 1"),
-        (("--gap", "0.1", "--rule", "greedy"), "another --rule"),
-        (("--gap", "0", "--rule", "absent.py:rule"), "another --rule"),
+        (("--gap", "0.1", "--rule", "greedy"), "cannot go with --rule"),
+        (("--gap", "0", "--rule", "absent.py:rule"), "cannot go with --rule"),
         (("--min-group", "0"), "1 or more"),
     ],
 )
@@ -120,7 +120,7 @@ def test_records_say_what_was_conceded(run, refused, three, tmp_path, command, o
     assert record["options"].items() >= recorded.items()
     again, said = run(command, three, "--verify", path)
     assert again == made and ("people: tiny" in said) == ("left_out" in recorded)
-    assert "leave them out" in refused(command, three, "--verify", path, *options)
+    assert "leave it out" in refused(command, three, "--verify", path, *options)
 
 
 @pytest.mark.parametrize(

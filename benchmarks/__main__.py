@@ -13,6 +13,7 @@ TOPICS = (
     "frontier",
     "gaps",
     "lotteries",
+    "apportionment",
     "tables",
     "measuring",
     "admissions",

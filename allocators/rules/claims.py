@@ -43,25 +43,34 @@ FAIR_AND_OPTIMAL = {
 }
 
 
-class BuiltinRule:
-    """Callable as `rule(instance, k)`. `keeps` names axioms; `breaks` maps axioms to reasons."""
+class Claimed:
+    """A built-in rule of any kind. `keeps` names axioms; `breaks` maps axioms to reasons."""
 
     __name__: str
 
-    def __init__(self, shares: _Shares, breaks: Mapping[str, str]) -> None:
-        update_wrapper(self, shares)
-        self._shares = shares
-        self.keeps = tuple(name for name in _AXIOMS if name not in breaks)
+    def __init__(
+        self, function: Callable[..., object], axioms: Iterable[str], breaks: Mapping[str, str]
+    ) -> None:
+        update_wrapper(self, function)  # type: ignore[arg-type]
+        self.keeps = tuple(name for name in axioms if name not in breaks)
         self.breaks = MappingProxyType(dict(breaks))
-
-    def __call__(self, instance: Instance, k: object) -> Allocation:
-        return Allocation._of(instance, self._shares(instance, budget(instance, k)))
 
     def __repr__(self) -> str:
         return f"<rule {self.__name__}>"
 
     def __reduce__(self) -> str | tuple[object, ...]:
         return self.__name__
+
+
+class BuiltinRule(Claimed):
+    """A built-in rule that gives shares to buckets, callable as `rule(instance, k)`."""
+
+    def __init__(self, shares: _Shares, breaks: Mapping[str, str]) -> None:
+        super().__init__(shares, _AXIOMS, breaks)
+        self._shares = shares
+
+    def __call__(self, instance: Instance, k: object) -> Allocation:
+        return Allocation._of(instance, self._shares(instance, budget(instance, k)))
 
 
 def breaks(**reasons: str) -> Callable[[_Shares], BuiltinRule]:

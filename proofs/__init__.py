@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from proofs import (
     admissions,
+    balinski_young,
     banded,
     border,
     bounds,
@@ -34,6 +35,7 @@ _ALL = (
     rising_score.THEOREM,
     ranked.THEOREM,
     *admissions.THEOREMS,
+    balinski_young.THEOREM,
 )
 
 THEOREMS: Mapping[str, Theorem] = MappingProxyType({theorem.name: theorem for theorem in _ALL})

@@ -236,6 +236,9 @@ class Theorem:
     summary: Summary
     derive: Callable[[Proof], None]
 
+    def __str__(self) -> str:
+        return f"{self.name}: {self.statement}"
+
     def check(self) -> Derivation:
         """Run the derivation, stopping at the first step that fails."""
         proof = Proof()

@@ -1,8 +1,20 @@
 """What checking a theorem gives: steps, each with the scope in which it is established."""
 
+import textwrap
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
+
+WIDTH = 100
+_GLUE = "\N{NO-BREAK SPACE}"
+
+_SCOPES = {
+    "all_parameters": "for all parameters",
+    "bounded_shapes": "for bounded shapes",
+    "prose": "in prose",
+}
+# A step's sentence is always true. These kinds of step show a formula that is not.
+_DENIALS = {"counterexample": "does not follow:  ", "contradiction": "impossible:  "}
 
 
 class Scope(StrEnum):
@@ -71,6 +83,19 @@ class Derivation:
             for step in self.steps
         )
 
+    def __str__(self) -> str:
+        lines = [_wrap(f"{self.name}: {self.statement}", 0, 2), f"Source: {self.source}"]
+        for step in self.steps:
+            lines += ["", *_step(step)]
+        lines += ["", f"Status: {self.status}"]
+        if self.ok:
+            for scope, text in self.summary._asdict().items():
+                lines.append(_wrap(f"{_SCOPES[scope].capitalize()}: {text or 'nothing'}", 0, 2))
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return f"<derivation of {self.name}: {self.status}; print it to see the steps>"
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -80,3 +105,39 @@ class Derivation:
             "summary": self.summary._asdict(),
             "steps": [{**step._asdict(), "scope": step.scope.value} for step in self.steps],
         }
+
+
+def _step(step: Step) -> list[str]:
+    indent = 2 * step.depth
+    if step.failure is not None:
+        tag = "UNDECIDED" if step.undecided else "FAILED"
+    elif step.method in ("assumption", "prose"):
+        tag = step.method
+    elif step.method == "counterexample":
+        tag = "z3, by a counterexample"
+    else:
+        method = "z3" if step.method == "contradiction" else step.method
+        tag = f"{method}, " + (f"for {step.bounds}" if step.bounds else _SCOPES[step.scope])
+    formula = _DENIALS.get(step.method, "") + step.formula
+    details = filter(None, (_glued(formula, ",  "), _glued(step.evidence, ", "), step.failure))
+    return [
+        _wrap(f"{step.text} [{tag}]", indent, indent),
+        *(_wrap(detail, indent + 4, indent + 6) for detail in details),
+    ]
+
+
+def _glued(text: str, separator: str) -> str:
+    """So that a list of short formulas breaks between them."""
+    parts = text.split(separator)
+    return separator.join(p.replace(" ", _GLUE) if len(p) < 0.8 * WIDTH else p for p in parts)
+
+
+def _wrap(text: str, first: int, later: int) -> str:
+    return textwrap.fill(
+        text,
+        WIDTH,
+        initial_indent=" " * first,
+        subsequent_indent=" " * later,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ).replace(_GLUE, " ")

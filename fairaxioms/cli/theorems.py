@@ -1,7 +1,6 @@
 """`fairaxioms theorems`: check the papers' results."""
 
 import re
-import textwrap
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,18 +10,7 @@ from fairaxioms.cli.options import Format, FormatOption, OutputOption
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, columns, emit, progress_bar, protect
 
 if TYPE_CHECKING:
-    from proofs import Derivation, Step
-
-WIDTH = 100
-_GLUE = "\N{NO-BREAK SPACE}"
-
-_SCOPES = {
-    "all_parameters": "for all parameters",
-    "bounded_shapes": "for bounded shapes",
-    "prose": "in prose",
-}
-# A step's sentence is always true. These kinds of step show a formula that is not.
-_DENIALS = {"counterexample": "does not follow:  ", "contradiction": "impossible:  "}
+    from proofs import Derivation
 
 
 def theorems(
@@ -58,7 +46,7 @@ def theorems(
         listed = [result.to_dict() for result in results]
         emit({"format": 1, "version": __version__, "ok": not statuses, "theorems": listed}, output)
     else:
-        emit("\n\n".join(map(_derivation, results)) if names else _overview(results), output)
+        emit("\n\n".join(map(str, results)) if names else _overview(results), output)
     if statuses:
         raise typer.Exit(UNEXPECTED if "failed" in statuses else UNDECIDED)
 
@@ -88,50 +76,3 @@ def _overview(results: "list[Derivation]") -> str:
     )
     table = columns([["name", "status", "all", "bounded", "prose", "statement"], *rows])
     return "\n\n".join([table, *failures, key])
-
-
-def _derivation(result: "Derivation") -> str:
-    lines = [f"{result.name}: {result.statement}", f"Source: {result.source}"]
-    for step in result.steps:
-        lines += ["", *_step(step)]
-    lines += ["", f"Status: {result.status}"]
-    if result.ok:
-        for scope, text in result.summary._asdict().items():
-            lines.append(_wrap(f"{_SCOPES[scope].capitalize()}: {text or 'nothing'}", 0, 2))
-    return "\n".join(lines)
-
-
-def _step(step: "Step") -> list[str]:
-    indent = 2 * step.depth
-    if step.failure is not None:
-        tag = "UNDECIDED" if step.undecided else "FAILED"
-    elif step.method in ("assumption", "prose"):
-        tag = step.method
-    elif step.method == "counterexample":
-        tag = "z3, by a counterexample"
-    else:
-        method = "z3" if step.method == "contradiction" else step.method
-        tag = f"{method}, " + (f"for {step.bounds}" if step.bounds else _SCOPES[step.scope])
-    formula = _DENIALS.get(step.method, "") + step.formula
-    details = filter(None, (_glued(formula, ",  "), _glued(step.evidence, ", "), step.failure))
-    return [
-        _wrap(f"{step.text} [{tag}]", indent, indent),
-        *(_wrap(detail, indent + 4, indent + 6) for detail in details),
-    ]
-
-
-def _glued(text: str, separator: str) -> str:
-    """So that a list of short formulas breaks between them."""
-    parts = text.split(separator)
-    return separator.join(p.replace(" ", _GLUE) if len(p) < 0.8 * WIDTH else p for p in parts)
-
-
-def _wrap(text: str, first: int, later: int) -> str:
-    return textwrap.fill(
-        text,
-        WIDTH,
-        initial_indent=" " * first,
-        subsequent_indent=" " * later,
-        break_long_words=False,
-        break_on_hyphens=False,
-    ).replace(_GLUE, " ")

@@ -5,10 +5,12 @@ import sympy
 
 import allocators
 from allocators import Q
+from allocators.apportionment import Method, hamilton
 from allocators.rules import reordered
 from proofs import (
     THEOREMS,
     Scope,
+    balinski_young,
     banded,
     border,
     bounds,
@@ -22,9 +24,11 @@ from proofs import (
     rising_score,
     windows,
 )
+from proofs.framework import reals
 
 a, k = population.a, banded.k
 FLOOR = one_leaver.ROWS[0]
+FLAWLESS = Method(hamilton, breaks={})
 
 
 def swapped(function):
@@ -81,6 +85,23 @@ FALSIFIED = [
     ("ranked_step", ranked, "eo_ranked", allocators.eo_reordered, "The real eo_ranked"),
     ("ranked_step", ranked, "eo_ranked", allocators.eo_mixture, "The real eo_ranked"),
     ("ranked_step", ranked, "eo_ranked", allocators.uniform, "The real eo_ranked"),
+    ("balinski_young", balinski_young, "K", 8, "keeps both quotas"),
+    ("balinski_young", balinski_young, "BEFORE", (1503, 199, 199, 199), "In run 1"),
+    ("balinski_young", balinski_young, "AFTER", (798, 398, 102, 102), "In run 2"),
+    # The same seats are forced, but the last party has grown faster than the first.
+    ("balinski_young", balinski_young, "AFTER", (798, 399, 97, 106), "multiplied by more"),
+    ("balinski_young", balinski_young, "lower_quota", lambda *_: [], "In run 1"),
+    ("balinski_young", balinski_young, "upper_quota", lambda *_: [], "In run 2"),
+    ("balinski_young", balinski_young, "size_order", lambda *_: [], "In run 1"),
+    ("balinski_young", balinski_young, "whole_numbers", reals, "In run 1"),
+    (
+        "balinski_young",
+        balinski_young,
+        "growth_monotonicity",
+        lambda s, t: t[0] <= s[0],
+        "So growth",
+    ),
+    ("balinski_young", balinski_young, "METHODS", {"": FLAWLESS}, "Each built-in method"),
 ]
 FIRST_PAPER = sorted({row[0] for row in FALSIFIED})
 

@@ -65,3 +65,10 @@ def test_an_unknown_name(cli):
     status, _, err = cli("theorems", "newcomer_bond")
     assert status == 2
     assert "Did you mean 'newcomer_bound'" in err
+
+
+def test_print_shows_what_the_command_shows(cli):
+    result = proofs.THEOREMS["balinski_young"].check()
+    assert f"{result}\n" == cli("theorems", "balinski_young")[1]
+    assert "Status: checked" in str(result)
+    assert repr(result) == "<derivation of balinski_young: checked; print it to see the steps>"

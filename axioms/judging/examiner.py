@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self, TypeVar
 
-from allocators import Instance, Q, Rule
+from allocators import InputError, Instance, Q, Rule
 from allocators.numbers import ZERO
 from axioms.catalogue.definition import Axiom
 from axioms.core import axiom_errors, wording
@@ -234,5 +234,7 @@ class Examiner:
         except UnmetAssumptionError:
             raise
         except Exception as error:
+            if axiom.builtin and not isinstance(error, InputError):
+                raise
             subject = f"The axiom {axiom.name}"
             raise axiom_errors.failure(subject, error, case.instance, case.k) from error

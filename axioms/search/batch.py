@@ -99,6 +99,16 @@ class Batch:
 
     def perform(self, stage: Stage) -> Yield:
         try:
+            self._perform(stage)
+        except OutOfTime:
+            self.found.late = True
+        if self.examiner.tracer is not None:
+            self.found.unreached = self.examiner.tracer.unreached
+        return self.found
+
+    def _perform(self, stage: Stage) -> None:
+        """Skipping a fault may call the rule again, so the time can run out there too."""
+        try:
             if self.open:
                 stage.work(self)
             if self._first_run is not None:
@@ -110,11 +120,6 @@ class Batch:
                 self.skip(fault, [a for a in self.open if self.found.blamed in (None, a.name)])
             else:
                 self.found.fault = fault
-        except OutOfTime:
-            self.found.late = True
-        if self.examiner.tracer is not None:
-            self.found.unreached = self.examiner.tracer.unreached
-        return self.found
 
     def skip(self, fault: RuleFault, axioms: Iterable[Axiom]) -> None:
         """Count a problem that the rule did not answer. Raises a fault that ends the check."""

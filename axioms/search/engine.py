@@ -13,7 +13,7 @@ from axioms.core.runs import Case
 from axioms.core.wording import count
 from axioms.generation.hints import harvest, users_code
 from axioms.judging.examiner import Observer
-from axioms.judging.faults import HANG, RuleFault
+from axioms.judging.faults import HANG, OutOfTime, RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.judging.tracing import Tracer
 from axioms.results.report import Result
@@ -92,6 +92,12 @@ class Search(Session):
                 self.tallies.clear()
                 self._unsettled.clear()
                 self.examiner.domain, self.extent.error = domain, error
+            except OutOfTime:
+                # The rule's answers vary, and the time ran out before the cause was known. Cases
+                # that took one draw for the only answer show nothing.
+                self.tallies.clear()
+                self.extent.cut_short = f", until the time limit of {self.options.time_limit:g} s"
+                return
 
     def no_whole_budget(self) -> bool:
         """Whether a lottery's chances never let consistency be tried. That is no fault of its."""
@@ -211,7 +217,7 @@ class Search(Session):
             if examiner.domain.columns and small.instance.size > _BY_HAND:
                 small = self._smaller(axiom, small, workshop) or small
             if small.instance.size < case.instance.size:
-                shrunk = findings.violation(examiner, axiom, small).counterexample
+                shrunk = findings.violation(examiner, axiom, small, scope="").counterexample
                 self._record(axiom, case, self.extent.audit_scope(), shrunk=shrunk)
         elif tally.scope is None:
             case = findings.shrink(examiner, axiom, case)
@@ -229,6 +235,7 @@ class Search(Session):
         return findings.shrink(self.examiner, axiom, found)
 
     def _stop(self, axiom: Axiom, fault: RuleFault) -> None:
+        self.examiner.deadline = self._clock.deadline(len(self._open()))
         if self.examiner.learns_from(fault):
             raise _MoreLuckError
         self._unsettled.clear()

@@ -5,6 +5,7 @@ A call may cost a thousand times what a bucket rule's does, so the stages are si
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, product, zip_longest
 from random import Random
@@ -52,8 +53,11 @@ def survey(examiner: PickingExaminer, given: Instance | None = None, k: Q | None
         try:
             return _survey(examiner, [] if given is None else [(given, k)])
         except RuleFault as fault:
-            if not examiner.learns_from(fault):
-                raise
+            # The survey has only a part of the time. The search can try again with the rest.
+            with suppress(OutOfTime):
+                if examiner.learns_from(fault):
+                    continue
+            raise
 
 
 def _survey(examiner: PickingExaminer, given: list[tuple[Instance, Q | None]]) -> Habits:

@@ -6,6 +6,7 @@ Command modules import heavy libraries inside their functions, so that `--help` 
 import importlib
 import io
 import sys
+import traceback
 from itertools import chain
 from typing import Annotated, Any
 
@@ -15,7 +16,7 @@ from typer.core import TyperGroup
 from allocators.errors import InputError, MissingExtraError
 from fairaxioms.cli.instances import split_fico
 from fairaxioms.cli.options import spread
-from fairaxioms.cli.output import BAD_INPUT, emit, tell
+from fairaxioms.cli.output import BAD_INPUT, INTERNAL_ERROR, emit, tell
 from fairaxioms.cli.parsing import StrictCommand, printing_as_a_result
 from fairaxioms.cli.signals import stopping_in_order
 
@@ -93,3 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, MissingExtraError) as error:
         tell(f"Error: {error}")
         sys.exit(BAD_INPUT)
+    except Exception:
+        tell(traceback.format_exc())
+        tell("Internal error: this is a fault in fairaxioms itself. Please report the text above.")
+        sys.exit(INTERNAL_ERROR)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from allocators.labels import columns, printable
-from allocators.numbers import readable
+from allocators.numbers import Quantity, exact, readable
 from axioms import Report
-from axioms.core.intervals import bounds
+from axioms.core.intervals import Interval
 from axioms.core.wording import count, listing, number
 from axioms.results.explanation import explain_result
 from fairaxioms.population.affected import leavers, names, parties, rows_by_bucket
@@ -77,6 +77,10 @@ def _worked_paradox(reports: Sequence[Report]) -> Iterator[str]:
         yield f"For the other counterexamples, name a rule: fairaxioms check {result.rule}"
 
 
+def _share(value: Quantity) -> str:
+    return number(value) if isinstance(value, Interval) else readable(exact(value), 9)
+
+
 def affected(report: Report, population: "Population") -> Iterator[str]:
     for result in report:
         involved = parties(result, population)
@@ -86,8 +90,8 @@ def affected(report: Report, population: "Population") -> Iterator[str]:
             if party.leaving:
                 lines.append(f"  leaving: {leavers(party, who)}")
             if party.affected:
-                after = "" if party.new is None else f", then {readable(bounds(party.new)[0], 9)}"
-                lines.append(f"  share {readable(bounds(party.old)[0], 9)}{after}: {who}")
+                after = "" if party.new is None else f", then {_share(party.new)}"
+                lines.append(f"  share {_share(party.old)}{after}: {who}")
         if len(involved) > _MOST_PARTIES:
             more = count(len(involved) - _MOST_PARTIES, "more bucket")
             lines.append(f"  and {more}; --format json lists every row")

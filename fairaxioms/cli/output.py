@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BAD_INPUT",
+    "INTERNAL_ERROR",
     "UNDECIDED",
     "UNEXPECTED",
     "columns",
@@ -40,6 +41,7 @@ __all__ = [
 UNEXPECTED = 1
 BAD_INPUT = 2
 UNDECIDED = 3
+INTERNAL_ERROR = 70  # EX_SOFTWARE in sysexits.h.
 
 _SECONDS_BETWEEN_LINES = 10
 

@@ -1,13 +1,15 @@
 """The child's side: run each task, and send its progress and its result to the supervisor."""
 
 import io
+import os
 import sys
 import traceback
 from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
 from allocators.errors import InputError, MissingExtraError
-from axioms.core.ownership import PACKAGES
+from axioms.core.ownership import PACKAGES, is_users_file
 from axioms.judging.faults import RuleFault
 from fairaxioms.user_code.call_log import CallLog
 from fairaxioms.user_code.loading import fix_home
@@ -35,5 +37,16 @@ def serve(
         send(("raised", InputError(f"Your code tried to exit the program ({error!r}).")))
     except BrokenPipeError:
         raise
-    except Exception:
+    except BrokenExecutor:
         send(("crashed", traceback.format_exc()))
+    except BaseException as error:
+        send(("raised", _unforeseen(error)))
+
+
+def _unforeseen(error: BaseException) -> Exception:
+    """An error that passed through none of the user's files is our own."""
+    trace = "".join(traceback.format_exception(error)).rstrip()
+    files = (frame.filename for frame in traceback.extract_tb(error.__traceback__))
+    if any(is_users_file(file) and os.path.isfile(file) for file in files):
+        return InputError(f"Your code raised an error.\n{trace}")
+    return RuntimeError(f"The task failed in its own process:\n{trace}")

@@ -77,20 +77,24 @@ class PickingExaminer(Examiner):
     def _with_draw(self, problem: Problem, work: Callable[[Draw[Winners]], T]) -> T:
         selector = cast(Selector, self.rule)
         draw = selector.draw(cast(People, problem.instance), int(problem.k))
-        calls, seed = 0, None
+        calls, seed, in_rule = 0, None, False
 
         def timed(luck: Luck) -> Winners:
             """The timeout is for one call, however many a lottery takes."""
-            nonlocal calls, seed
+            nonlocal calls, seed, in_rule
             if calls:
                 self.watchdog.renew()
                 self._starting(problem)
-            calls, seed = calls + 1, luck.origin
-            return draw(luck)
+            calls, seed, in_rule = calls + 1, luck.origin, True
+            winners = draw(luck)
+            in_rule = False
+            return winners
 
         try:
             return self.guarded(problem, work, timed)
         except RuleFault as fault:
+            if not in_rule and isinstance(fault.__context__, Exception):
+                raise fault.__context__ from None  # It came between calls, so it is our own.
             random = calls > 1 or selector.takes or self.drawing.variation
             if fault.kind != SKIPPED and random and seed is not None:
                 fault.seed = seed

@@ -2,17 +2,12 @@
 
 import numbers
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from allocators.errors import InputError
 
 Group: TypeAlias = "str | int | tuple[Group, ...]"
-
-CELL_MARK = "\x1f"  # `printable` spells it out, so no cell holds one.
-_MARKING = ContextVar("marking", default=False)
 
 
 def group_label(label: object) -> Group:
@@ -41,21 +36,9 @@ def group_name(group: Group) -> str:
     return " / ".join(repr(part) if "/" in part else part for part in parts)
 
 
-@contextmanager
-def marked_cells() -> Iterator[None]:
-    """Meanwhile `columns` starts each cell with CELL_MARK, for a layout other than text."""
-    token = _MARKING.set(True)
-    try:
-        yield
-    finally:
-        _MARKING.reset(token)
-
-
 def columns(rows: Sequence[Sequence[str]]) -> str:
     """Lay out a plain-text table. It is never cut to a terminal's width."""
     cells = [[printable(cell) for cell in row] for row in rows]
-    if _MARKING.get():
-        return "\n".join(CELL_MARK + CELL_MARK.join(row) for row in cells)
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
         "  ".join(c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True)).rstrip()

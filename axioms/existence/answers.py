@@ -6,14 +6,13 @@ from itertools import combinations
 from typing import Any, Literal, TypeAlias
 
 from allocators import Q
-from allocators.labels import columns, printable
+from allocators.labels import printable
+from axioms.core.documents import Displayed, Document, Section, TextTable
 from axioms.core.wording import listing, people
-from axioms.existence.argument import Paragraph
 from axioms.existence.certificate import RowCertificate
 from axioms.existence.steps import plain
 from axioms.existence.table import TableRule
 from axioms.existence.universe import Universe
-from axioms.results.notebook import Displayed
 from axioms.results.verdicts import BUCKET_FORMAT
 from axioms.version import __version__
 
@@ -34,7 +33,7 @@ class Answer(Displayed):
     """A built-in rule that keeps them all, by its claims."""
     certificate: RowCertificate | None = None
     """Of the impossibility, or else of the ratio as an upper bound."""
-    argument: tuple[Paragraph, ...] = ()
+    argument: Document = ()
     """The certificate in words."""
     ratio: Q | None = None
     by_budget: tuple[Q, ...] | None = None
@@ -61,7 +60,7 @@ class Answer(Displayed):
             "certificate": self.certificate and self.certificate.to_dict(),
         }
 
-    def __repr__(self) -> str:
+    def document(self) -> Document:
         axioms = printable(all_of(self.axioms))
         title = {
             "impossible": f"no rule keeps {axioms}.",
@@ -70,8 +69,7 @@ class Answer(Displayed):
             "unknown": f"the question about {axioms} was not decided.",
         }[self.status]
         head = [f"{self.status}: {title}", self.reason and printable(self.reason), *self._ratio()]
-        parts = ["\n".join(filter(None, head)), *map(str, self.argument), f"Scope: {self.scope}."]
-        return "\n\n".join(filter(None, parts))
+        return ["\n".join(filter(None, head)), *self.argument, f"Scope: {self.scope}."]
 
     def _ratio(self) -> Iterable[str]:
         if self.ratio is not None:
@@ -125,7 +123,7 @@ class AxiomMap(Displayed):
             "undecided": [answer.to_dict() for answer in self.undecided],
         }
 
-    def __repr__(self) -> str:
+    def document(self) -> Document:
         counts = self.counts()
         clashes = [
             [all_of(answer.axioms), f"with {people(answer.certificate.people)}"]
@@ -142,19 +140,17 @@ class AxiomMap(Displayed):
             "These rules keep the largest possible sets, by their claims:": rules,
             "No clash was found in these, and no built-in rule keeps them:": undecided,
         }
-        return "\n\n".join(
-            [
-                f"Of the {sum(counts.values()):,} sets of the {len(self.axioms)} axioms besides "
-                f"feasibility, {listing([f'{n:,} are {word}' for word, n in counts.items()])}.",
-                *(
-                    f"{title}\n{columns([['', *row] for row in rows])}"
-                    for title, rows in sections.items()
-                    if rows
-                ),
-                f"Scope: clashes were sought among {self.universe}.\n"
-                "To read a proof, name its axioms: fairaxioms exists --axiom A --axiom B",
-            ]
-        )
+        return [
+            f"Of the {sum(counts.values()):,} sets of the {len(self.axioms)} axioms besides "
+            f"feasibility, {listing([f'{n:,} are {word}' for word, n in counts.items()])}.",
+            *(
+                Section(title, [TextTable(rows, headed=False)])
+                for title, rows in sections.items()
+                if rows
+            ),
+            f"Scope: clashes were sought among {self.universe}.\n"
+            "To read a proof, name its axioms: fairaxioms exists --axiom A --axiom B",
+        ]
 
 
 def all_of(names: Iterable[str]) -> str:

@@ -1,13 +1,11 @@
 """A certificate in words, for a reader with a pencil."""
 
-import textwrap
-from collections.abc import Sequence
 from string import ascii_lowercase
-from typing import NamedTuple
 
 from allocators import Bucket, Q
-from allocators.labels import columns, group_name
+from allocators.labels import group_name
 from allocators.numbers import Quantity
+from axioms.core.documents import Block, Document, Section, TextTable
 from axioms.core.wording import listing, people, probability
 from axioms.existence.certificate import Sum
 from axioms.existence.linear import as_constraint
@@ -23,15 +21,7 @@ _PLAIN = {
 }
 
 
-class Paragraph(NamedTuple):
-    words: str
-    table: Sequence[Sequence[str]] = ()
-
-    def __str__(self) -> str:
-        return f"{self.words}\n{textwrap.indent(columns(self.table), '  ')}".rstrip()
-
-
-def argue(total: Sum, steps: tuple[WeightedRow, ...]) -> tuple[Paragraph, ...]:
+def argue(total: Sum, steps: tuple[WeightedRow, ...]) -> Document:
     names = _Names(total.writer)
     table = [["weight", "row", "where", "because"]]
     for (weight, row), step in zip(total.rows, steps, strict=True):
@@ -46,7 +36,7 @@ def argue(total: Sum, steps: tuple[WeightedRow, ...]) -> tuple[Paragraph, ...]:
         lead = "A rule that keeps them, and always has t times the fair optimum, meets these rows:"
         end = f"{total.constant} >= {_term(total.slope, 't')}, so t is at most {total.ratio}."
     last = f"Multiply each row by its weight, and add. The shares cancel, and leave {end}"
-    return *names.runs(), Paragraph(lead, table), Paragraph(last)
+    return *names.runs(), Section(lead, [TextTable(table)]), last
 
 
 class _Names:
@@ -73,16 +63,16 @@ class _Names:
             return f"run {run + 1}{self._primes(run, stay.buckets)}"
         return f"run {run + 1}" if to is None else f"runs {run + 1}, {to + 1}"
 
-    def runs(self) -> list[Paragraph]:
+    def runs(self) -> Document:
         """A table for each run, and a line for each part of it that `place` was asked about."""
-        blocks = []
+        blocks: list[Block] = []
         for number, run in enumerate(self._writer.runs):
             table = [["group", "probability", "people", "share"]] + [
                 [group_name(group), probability(p), str(size), self.formula(share)]
                 for (group, p, size), share in zip(run.instance.buckets, run.shares, strict=True)
             ]
             title = f"Run {number + 1} has {people(run.instance.size)} and a budget of {run.k}."
-            blocks.append(Paragraph(title, table))
+            blocks.append(Section(title, [TextTable(table)]))
         for (number, stay), primes in self._parts.items():
             who = [
                 f"{people(size)} in {group_name(group)} with probability {probability(p)}"
@@ -90,9 +80,9 @@ class _Names:
             ]
             words = (
                 f"Run {number + 1}{primes} is what remains of run {number + 1} when the others "
-                f"leave with their shares:\n  {listing(who, len(who))}."
+                "leave with their shares:"
             )
-            blocks.append(Paragraph(words))
+            blocks.append(Section(words, [f"{listing(who, len(who))}."]))
         return blocks
 
     def _variable(self, variable: int) -> str:

@@ -11,6 +11,7 @@ from allocators.errors import at
 from allocators.labels import printable
 from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
+from axioms.core.documents import Block, Document, as_text
 from axioms.core.runs import Problem
 from axioms.existence.answers import Possibility, all_of
 from axioms.existence.argument import argue
@@ -22,6 +23,7 @@ from axioms.existence.universe import Universe
 from axioms.results import storage
 from axioms.results.naming import RuleName
 from axioms.results.report import Report, Result
+from axioms.results.verdicts import Status
 
 MAX_RUNS = 1_000
 
@@ -69,13 +71,16 @@ class _SavedAnswer(msgspec.Struct):
 class CheckedCertificates(Report):
     """One result for each certificate: `proved`, or `error` with the flaw as its reason."""
 
-    def __repr__(self) -> str:
+    arguments: tuple[Document, ...] = ()
+    """For each result, its reason as a document."""
+
+    def document(self) -> Document:
         words = {"proved": "The certificate holds", "error": "The certificate FAILS"}
-        return "\n\n".join(
-            f"{words.get(result.status, 'Not checked')}: {printable(result.statement)}\n\n"
-            f"{result.reason}"
-            for result in self
-        )
+        blocks: list[Block] = []
+        for result, argument in zip(self, self.arguments, strict=True):
+            verdict = words.get(result.status, "Not checked")
+            blocks += [f"{verdict}: {printable(result.statement)}", *argument]
+        return blocks
 
 
 def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> CheckedCertificates:
@@ -83,14 +88,15 @@ def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> Ch
     places = {f"{path}, impossible[{i}]": one for i, one in enumerate(saved.impossible)}
     if saved.certificate is None and not places:
         raise InputError(f"{path} holds no certificate.")
-    results = []
+    checked = []
     for place, answer in (places or {str(path): saved}).items():
         with at(place):
-            results.append(_check(answer, own))
-    return CheckedCertificates(tuple(results))
+            checked.append(_check(answer, own))
+    results, arguments = zip(*checked, strict=True)
+    return CheckedCertificates(results, arguments=arguments)
 
 
-def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Result:
+def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> tuple[Result, Document]:
     if answer.certificate is None:
         raise InputError("There is no certificate.")
     axioms = about_buckets(
@@ -107,18 +113,23 @@ def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> Result:
     claim = f"no rule keeps {names}" + (
         "." if ratio is None else f" and always has more than {ratio} of the fair optimum."
     )
+
+    def verdict(status: Status, why: Document, scope: str | None = None) -> tuple[Result, Document]:
+        result = Result(
+            _EVERY_RULE, names, status, scope=scope, reason=as_text(why), statement=claim
+        )
+        return result, why
+
     try:
         certificate = _certificate(answer.certificate)
         total = add_up(certificate, axioms, universe)
         if total.ratio != ratio or (answer.status == "impossible") != (ratio is None):
             raise Flaw("the rows do not add up to the status and the ratio that the file states")
     except Flaw as flaw:
-        return Result(_EVERY_RULE, names, "error", reason=f"The flaw: {flaw}.", statement=claim)
+        return verdict("error", [f"The flaw: {flaw}."])
     except Unanswerable as obstacle:
-        return Result(_EVERY_RULE, names, "unknown", reason=str(obstacle), statement=claim)
-    argument = "\n\n".join(map(str, argue(total, certificate.steps)))
-    scope = "every rule that answers the runs"
-    return Result(_EVERY_RULE, names, "proved", scope=scope, reason=argument, statement=claim)
+        return verdict("unknown", [str(obstacle)])
+    return verdict("proved", argue(total, certificate.steps), "every rule that answers the runs")
 
 
 def _certificate(stored: _Certificate) -> RowCertificate:

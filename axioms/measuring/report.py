@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from allocators import Q
+from axioms.core.documents import Displayed, Document
 from axioms.core.runs import Run
 from axioms.measuring.measurements import Measurement
 from axioms.measuring.words import explain
 from axioms.results.naming import RuleName
-from axioms.results.notebook import Displayed
 from axioms.results.report import Result
 from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
 from axioms.version import __version__
@@ -44,7 +44,7 @@ class Measurements(Displayed):
             "results": [result.to_dict() for result in self.results],
         }
 
-    def __repr__(self) -> str:
+    def document(self) -> Document:
         return explain(self.results)
 
 

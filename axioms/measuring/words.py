@@ -1,11 +1,11 @@
 """Measurements in plain words."""
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from allocators import Q
-from allocators.labels import columns, printable
+from allocators.labels import printable
+from axioms.core.documents import Block, Document, Section, TextTable, Together
 from axioms.core.wording import count, listing, number, people
 from axioms.measuring.measurements import Measurement
 from axioms.results.explanation import explain_result
@@ -65,17 +65,17 @@ def toll(result: Measurement) -> str:
     return f"{people(result.losers)} {lose} {places(result.places_lost)}"
 
 
-def explain(results: Sequence[Measurement]) -> str:
+def explain(results: Sequence[Measurement]) -> Document:
     """One rule's measurements in a table, and then the worst step of each axiom."""
-    parts = [part for result in results for part in worst_step(result)]
+    blocks = [worst_step(result) for result in results]
     if measured := [result for result in results if result.method != "none"]:
         searched = measured[0].method == "search"
         heads = ("violation", "widest gap found") if searched else ("steps that fail", "worst gap")
         rows = [["axiom", *heads, "in the worst step" * any(map(toll, results))]]
         rows += [[r.axiom, frequency(r), _worst(r), toll(r)] for r in results]
         title = f"{printable(measured[0].rule)}, on {measured[0].scope}"
-        parts.insert(0, f"{title}\n{textwrap.indent(columns(rows), '  ')}")
-    return "\n\n".join([*parts, *remarks(results)])
+        blocks.insert(0, Section(title, [TextTable(rows)]))
+    return [*blocks, *remarks(results)]
 
 
 def _worst(result: Measurement) -> str:
@@ -83,12 +83,11 @@ def _worst(result: Measurement) -> str:
     return "at least " * bounded + size(result.worst) if result.worst else ""
 
 
-def worst_step(result: Measurement) -> Iterator[str]:
-    more = [f"  {line}" for line in reach(result)]
+def worst_step(result: Measurement) -> Block:
+    more = "\n".join(reach(result))
     if result.witness is not None:
-        yield "\n".join([explain_result(result.witness, code=False), *more])
-    elif more:
-        yield "\n".join([f"{printable(result.rule)}, {result.axiom}:", *more])
+        return Together([explain_result(result.witness, code=False), Section("", [more])])
+    return Section(f"{printable(result.rule)}, {result.axiom}:", [more]) if more else ""
 
 
 def reach(result: Measurement) -> Iterator[str]:
@@ -105,8 +104,8 @@ def reach(result: Measurement) -> Iterator[str]:
         )
 
 
-def remarks(results: Sequence[Measurement]) -> list[str]:
-    return [f"{about}\n  {note}" for about, note in notes(results)]
+def remarks(results: Sequence[Measurement]) -> Document:
+    return [Section(about, [note]) for about, note in notes(results)]
 
 
 def notes(results: Sequence[Measurement]) -> Iterator[tuple[str, str]]:

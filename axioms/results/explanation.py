@@ -1,13 +1,13 @@
 """Verdicts in plain words."""
 
-import textwrap
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import PurePath
 
 from allocators import Allocation
-from allocators.labels import columns, printable
+from allocators.labels import printable
 from allocators.numbers import is_whole, readable
+from axioms.core.documents import Block, Code, Document, Section, TextTable, Together
 from axioms.core.intervals import bounds
 from axioms.core.wording import count, listing, number, people
 from axioms.results.counterexample import Counterexample
@@ -27,42 +27,47 @@ _ADVICE = (
 )
 
 
-def explain_report(report: Verdicts[Verdict], *, code: bool = True) -> str:
+def explain_report(report: Verdicts[Verdict]) -> Document:
     """All verdicts in a table, then each counterexample and error in full."""
     rules = dict.fromkeys(result.rule for result in report)
     rows = [
         [*([r.rule] if len(rules) > 1 else []), r.axiom, r.status, _remark(report, r)]
         for r in report
     ]
-    parts = [f"{printable(listing(list(rules)))} (seed {report.seed})\n{_indent(columns(rows))}"]
-    parts += [
-        explain_result(result, code=code and not report.as_expected(result))
+    title = f"{printable(listing(list(rules)))} (seed {report.seed})"
+    examples = [
+        explain_result(result, code=not report.as_expected(result))
         for result in report
         if result.counterexample is not None
     ]
-    parts.append("\n".join(_notes(report)))
-    return "\n\n".join(filter(None, parts))
+    verdicts = Section(title, [TextTable(rows, headed=False)])
+    return [verdicts, *examples, Together(list(_notes(report)))]
 
 
-def explain_result(result: Verdict, *, code: bool = True) -> str:
+def explain_result(result: Verdict, *, code: bool = True) -> Block:
+    """One verdict with its counterexample, and with a test to paste if `code` is true."""
     rule, found = printable(result.rule), result.counterexample
     if found is None:
         summary = f"{rule}, {result.axiom}: {result.status}."
         notes = _tried(result), _unreached(result), result.caveat, result.reason
         return " ".join(filter(None, (summary, *notes)))
+    body: list[Block]
     if result.status == "error":
         title = f"{rule} gave an error. {result.reason}"
-        body = [f"On this input, with k = {number(found.problems[0].k)}:", "", tables(found)]
-        body += ["", result.traceback.rstrip()] if result.traceback else []
+        body = [
+            f"On this input, with k = {number(found.problems[0].k)}:",
+            Section("", tables(found)),
+            Code((result.traceback or "").rstrip()),
+        ]
     else:
         title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
-        body = [*_story(found), "", f"Scope: {result.scope}.{_tolerance(result)}"]
-        body += _likely_cause(result, found)
+        scope = f"Scope: {result.scope}.{_tolerance(result)}"
+        body = [*_story(found), Together([scope, *_likely_cause(result, found)])]
     if result.shrunk is not None:
-        body += ["", f"The same fault with {people(result.shrunk.people)}:", *_story(result.shrunk)]
+        body += _story(result.shrunk, f"The same fault with {people(result.shrunk.people)}:")
     if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * MOST_ROWS:
-        body += ["", "A test to paste:", "", _indent(write_test(result))]
-    return "\n".join([title, _indent("\n".join(body))])
+        body += ["A test to paste:", Section("", [Code(write_test(result))])]
+    return Section(title, body)
 
 
 def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
@@ -97,12 +102,12 @@ def _tie_is_broken_two_ways(result: Verdict, found: Counterexample) -> bool:
     return bool(losers & winners)
 
 
-def _story(found: Counterexample) -> list[str]:
-    lines = [found.change or f"The budget is {number(found.problems[0].k)}."]
+def _story(found: Counterexample, lead: str = "") -> Document:
+    lines = [lead, found.change or f"The budget is {number(found.problems[0].k)}."]
     lines += [breach.says for breach in found.breaches[:_MOST_BREACHES]]
     if len(found.breaches) > _MOST_BREACHES:
         lines.append(f"And {len(found.breaches) - _MOST_BREACHES:,} more like these.")
-    return [*lines, "", tables(found)]
+    return [Together(lines), Section("", tables(found))]
 
 
 def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
@@ -152,7 +157,7 @@ def _unreached(result: Verdict) -> str:
     return f"No case reached {', or '.join(places)}." if places else ""
 
 
-def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
+def _notes(report: Verdicts[Verdict]) -> Iterator[Block]:
     """What was tried and what stood in the way, said once for all the axioms that it applies to."""
     notes: dict[str, dict[str, None]] = {}
     for result in report:
@@ -168,7 +173,7 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
             if note:
                 notes.setdefault(note, {})[result.axiom] = None
     for note, axioms in notes.items():
-        yield f"{listing(list(axioms), 12)}\n  {note}"
+        yield Section(listing(list(axioms), 12), [note])
     if any(result.status == "not_found" and not result.only_case for result in report):
         others = "For the other axioms, " * any(result.only_case for result in report)
         yield f"{others}not_found means none in the cases tried. It is not a proof."
@@ -176,7 +181,3 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
     yield from report.tradeoffs
     if report.searched and (choices := [name for name in surprises if name != "feasibility"]):
         yield _ADVICE.format(choices[0])
-
-
-def _indent(text: str) -> str:
-    return textwrap.indent(text, "  ")

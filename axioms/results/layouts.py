@@ -1,9 +1,9 @@
-"""A counterexample as plain-text tables: one of buckets, or one of people for each run."""
+"""The tables that show a counterexample: one of buckets, or one of people for each run."""
 
-import textwrap
 from typing import cast
 
-from allocators.labels import columns, group_name
+from allocators.labels import group_name
+from axioms.core.documents import Block, Document, TextTable, Together
 from axioms.core.people import People, Person
 from axioms.core.wording import count, number, probability
 from axioms.results.counterexample import Counterexample
@@ -11,14 +11,16 @@ from axioms.results.counterexample import Counterexample
 MOST_ROWS = 14
 
 
-def tables(found: Counterexample) -> str:
-    people = isinstance(found.problems[0].instance, People)
-    return textwrap.indent(_people(found) if people else _buckets(found), "  ")
+def tables(found: Counterexample) -> Document:
+    picks = isinstance(found.problems[0].instance, People)
+    return people_tables(found) if picks else bucket_tables(found)
 
 
-def _people(found: Counterexample) -> str:
+def people_tables(found: Counterexample) -> Document:
+    """One table for each run, with an arrow at the people whom a breach names."""
     shown = {cast(Person, row.bucket).id for row in found.telling_rows(MOST_ROWS)}
-    named, parts = {who.id for who in found.ranks() if isinstance(who, Person)}, []
+    named = {who.id for who in found.ranks() if isinstance(who, Person)}
+    blocks: list[Block] = []
     for index, (instance, k, _) in enumerate(found.problems):
         persons = cast(People, instance).buckets
         chances = [[number(share)] for share in found.shares[index]] if found.shares else []
@@ -29,13 +31,14 @@ def _people(found: Counterexample) -> str:
                 chance = chances[position] if chances else []
                 table.append([*cells, *chance, "<-" * (person.id in named)])
         hidden = len(persons) + 1 - len(table)
-        text = columns(table) + (f"\nand {count(hidden, 'more row')}" if hidden else "")
-        heading = f"{('Before', 'After')[index]}, with k = {k}:\n" * (len(found.problems) > 1)
-        parts.append(heading + text)
-    return "\n\n".join(parts)
+        caption = f"{('Before', 'After')[index]}, with k = {k}:" if len(found.problems) > 1 else ""
+        more = f"and {count(hidden, 'more row')}" if hidden else ""
+        blocks.append(Together([caption, TextTable(table), more]))
+    return blocks
 
 
-def _buckets(found: Counterexample) -> str:
+def bucket_tables(found: Counterexample) -> Document:
+    """One table for both runs, with an arrow at the buckets that a breach names."""
     rows = found.rows()
     shown = found.telling_rows(MOST_ROWS)
     changed = [row for row in rows if row.before and row.after] if len(found.problems) > 1 else []
@@ -56,5 +59,5 @@ def _buckets(found: Counterexample) -> str:
         cells += [number(row.after.size) if row.after else "0"] * resized
         cells += [number(row.new) if row.after else "-"] if len(found.problems) > 1 else []
         table.append([*cells, "<-" if row.affected else ""])
-    more = f"\nand {count(len(rows) - len(shown), 'more bucket')}" if len(shown) < len(rows) else ""
-    return columns(table) + more
+    more = f"and {count(len(rows) - len(shown), 'more bucket')}" if len(shown) < len(rows) else ""
+    return [Together([TextTable(table), more])]

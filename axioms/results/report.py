@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from axioms.core.documents import Displayed, Document
 from axioms.results.explanation import explain_report, explain_result
-from axioms.results.notebook import Displayed
 from axioms.results.regression import write_test
 from axioms.results.verdicts import Verdict, Verdicts
 
@@ -16,8 +16,8 @@ class Result(Verdict, Displayed):
         """A test to paste, which fails until the counterexample no longer does."""
         return write_test(self) if self.counterexample else None
 
-    def __str__(self) -> str:
-        return explain_result(self)
+    def document(self) -> Document:
+        return [explain_result(self)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,5 +26,5 @@ class Report(Verdicts[Result], Displayed):
 
     results: tuple[Result, ...]
 
-    def __repr__(self) -> str:
+    def document(self) -> Document:
         return explain_report(self)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from allocators.labels import columns, printable
+from allocators.labels import printable
 from allocators.numbers import Quantity, exact, readable
 from axioms import Report
+from axioms.core.documents import Block, Document, Section, TextTable, as_text
 from axioms.core.intervals import Interval
 from axioms.core.wording import count, listing, number
 from axioms.results.explanation import explain_result
@@ -19,12 +20,12 @@ _MOST_PARTIES = 8
 
 def describe(reports: Sequence[Report], population: "Population | None", *, overview: bool) -> str:
     if overview:
-        parts = [_table(reports), *_worked_paradox(reports)]
+        blocks = [*_table(reports), *_worked_paradox(reports)]
     else:
-        parts = [str(report) for report in reports]
+        blocks = [block for report in reports for block in report.document()]
     if population is not None:
-        parts += [part for report in reports for part in affected(report, population)]
-    return "\n\n".join(parts)
+        blocks += [block for report in reports for block in affected(report, population)]
+    return as_text(blocks)
 
 
 def with_rows(
@@ -48,7 +49,7 @@ def with_rows(
     return document
 
 
-def _table(reports: Sequence[Report]) -> str:
+def _table(reports: Sequence[Report]) -> Document:
     headings = [result.axiom.partition("_") for result in reports[0]]
     rows = [["", *(first for first, _, _ in headings)], ["rule", *(h[2] for h in headings)]]
     for report in reports:
@@ -66,10 +67,10 @@ def _table(reports: Sequence[Report]) -> str:
     ]
     if not all(report.ok for report in reports):
         legend.append("!: not as expected. Name the rule to see more.")
-    return "\n".join([columns(rows), "", *legend])
+    return [TextTable(rows), "\n".join(legend)]
 
 
-def _worked_paradox(reports: Sequence[Report]) -> Iterator[str]:
+def _worked_paradox(reports: Sequence[Report]) -> Iterator[Block]:
     found = [result for report in reports for result in report if result.status == "violated"]
     plainest = sorted(found, key=lambda result: result.axiom != "resource_monotonicity")
     for result in plainest[:1]:
@@ -81,19 +82,20 @@ def _share(value: Quantity) -> str:
     return number(value) if isinstance(value, Interval) else readable(exact(value), 9)
 
 
-def affected(report: Report, population: "Population") -> Iterator[str]:
+def affected(report: Report, population: "Population") -> Iterator[Block]:
     for result in report:
         involved = parties(result, population)
-        lines = [f"Who is affected when {printable(result.rule)} breaks {result.axiom}:"]
+        lines = []
         for party in involved[:_MOST_PARTIES]:
             who = printable(listing(names(party, population, 5)))
             if party.leaving:
-                lines.append(f"  leaving: {leavers(party, who)}")
+                lines.append(f"leaving: {leavers(party, who)}")
             if party.affected:
                 after = "" if party.new is None else f", then {_share(party.new)}"
-                lines.append(f"  share {_share(party.old)}{after}: {who}")
+                lines.append(f"share {_share(party.old)}{after}: {who}")
         if len(involved) > _MOST_PARTIES:
             more = count(len(involved) - _MOST_PARTIES, "more bucket")
-            lines.append(f"  and {more}; --format json lists every row")
+            lines.append(f"and {more}; --format json lists every row")
         if involved:
-            yield "\n".join(lines)
+            title = f"Who is affected when {printable(result.rule)} breaks {result.axiom}:"
+            yield Section(title, ["\n".join(lines)])

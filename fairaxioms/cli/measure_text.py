@@ -1,11 +1,10 @@
 """What `measure` prints for one rule or several."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from allocators.labels import columns
 from axioms import Report
+from axioms.core.documents import Block, Section, TextTable, Together, as_text
 from axioms.measuring.words import remarks, worst_step
 from fairaxioms.cli import check_text, measure_decided
 from fairaxioms.decisions import comparison_words
@@ -16,11 +15,11 @@ if TYPE_CHECKING:
 
 
 def describe(comparison: Comparison | None, decided: "Decided | None") -> str:
-    parts = [measure_decided.describe(decided)] if decided else []
+    parts: list[Block] = [measure_decided.describe(decided)] if decided else []
     if comparison:
         several = len(comparison.measured) > 1 or decided is not None
         parts += _side_by_side(comparison) if several else _one_rule(comparison.measured[0])
-    return "\n\n".join(parts)
+    return as_text(parts)
 
 
 def as_json(comparison: Comparison | None, decided: "Decided | None") -> dict[str, Any]:
@@ -38,14 +37,14 @@ def as_json(comparison: Comparison | None, decided: "Decided | None") -> dict[st
     return document
 
 
-def _one_rule(measured: Measured) -> Iterator[str]:
-    yield str(measured.measurements)
+def _one_rule(measured: Measured) -> Iterator[Block]:
+    yield from measured.measurements.document()
     if measured.population:
         witnesses = tuple(one.witness for one in measured.measurements if one.witness)
         yield from check_text.affected(Report(witnesses), measured.population)
 
 
-def _side_by_side(comparison: Comparison) -> Iterator[str]:
+def _side_by_side(comparison: Comparison) -> Iterator[Block]:
     rules = [measurements.rule for measurements, _ in comparison.measured]
     sections = [comparison_words.achievements(comparison), *comparison_words.paradoxes(comparison)]
     rows = [["", *rules]]
@@ -53,12 +52,11 @@ def _side_by_side(comparison: Comparison) -> Iterator[str]:
         rows += [[title, *[""] * len(rules)], *([f"  {row[0]}", *row[1:]] for row in own)]
     scope = next((result.scope for result in comparison.results if result.scope), None)
     yield from [f"On {scope}. A point is 0.01 of a chance or a rate."] * (scope is not None)
-    yield columns(rows)
+    yield TextTable(rows)
     for switch in comparison.switches:
         headline, table, extremes = comparison_words.switch_story(comparison, switch)
-        details = "\n".join([columns(table), *extremes]) if table else ""
-        yield f"{headline}\n{textwrap.indent(details, '  ')}".rstrip()
-    yield from (part for one in comparison.results if one.error for part in worst_step(one))
+        yield Section(headline, [Together([TextTable(table), *extremes])] if table else [])
+    yield from (worst_step(one) for one in comparison.results if one.error)
     yield from remarks(comparison.results)
     if any(result.violating for result in comparison.results):
         yield "For the worst steps, measure one rule alone, or add --report or --format json."

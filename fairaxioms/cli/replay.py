@@ -74,7 +74,7 @@ def _task(
 
 
 def _describe(report: "Report") -> str:
-    from allocators.labels import columns
+    from axioms.core.documents import TextTable, as_text
     from axioms.existence.stored import CheckedCertificates
     from axioms.results.explanation import explain_result
 
@@ -86,7 +86,7 @@ def _describe(report: "Report") -> str:
         for r in report
     ]
     failing = [explain_result(result, code=False) for result in report if result.counterexample]
-    return "\n\n".join([columns(rows), *failing])
+    return as_text([TextTable(rows, headed=False), *failing])
 
 
 def _expectation(report: "Report", result: "Result") -> str:

@@ -16,7 +16,7 @@ _MOST_GROUPS = 12
 _MOST_NAMES = 3
 
 
-class Section(NamedTuple):
+class TitledRows(NamedTuple):
     """Rows of a label and one cell for each rule."""
 
     title: str
@@ -34,7 +34,7 @@ def points(value: Q) -> str:
     return f"{decimal(100 * value)} {'point' if 100 * value == 1 else 'points'}"
 
 
-def achievements(comparison: Comparison) -> Section | None:
+def achievements(comparison: Comparison) -> TitledRows | None:
     if not comparison.profiles:
         return None
     best, profiles = comparison.greedy_efficiency, comparison.profiles
@@ -62,10 +62,10 @@ def achievements(comparison: Comparison) -> Section | None:
                 *(f"{p.draws:,}" if p.draws else "-" for p in profiles),
             ]
         )
-    return Section(f"With {count(comparison.k, 'place')}{half}", rows) if rows else None
+    return TitledRows(f"With {count(comparison.k, 'place')}{half}", rows) if rows else None
 
 
-def paradoxes(comparison: Comparison) -> Iterator[Section]:
+def paradoxes(comparison: Comparison) -> Iterator[TitledRows]:
     """One section for each axiom, without the rows in which no rule has anything to show."""
     cells: dict[str, Callable[[Measurement], str]] = {
         "steps that fail": frequency,
@@ -83,7 +83,7 @@ def paradoxes(comparison: Comparison) -> Iterator[Section]:
             if any(shown):
                 label = label if rows or comparison.measured[0].population else "violation"
                 rows.append([label, *(one or "-" for one in shown)])
-        yield Section(axiom, rows)
+        yield TitledRows(axiom, rows)
 
 
 def worst(result: Measurement) -> str:

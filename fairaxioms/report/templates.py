@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from allocators.errors import require
 from allocators.labels import group_name, printable
 from axioms import __version__
+from axioms.core.documents import Code, TextTable, as_html
 from axioms.core.wording import count, listing, people
 from axioms.results.files import write_whole
 from fairaxioms.plots import figure_bytes
@@ -38,6 +39,11 @@ def fill(template: str, path: Path, **values: object) -> None:
     )
     environment.filters.update(percent=percent, name=group_name, people=people, listing=listing)
     environment.filters.update(amount=lambda value: f"{float(value):,.1f}", counted=count)
+    # The renderer of documents escapes all text itself, so Jinja must not do so again.
+    markup = require("markupsafe", "plots").Markup
+    environment.globals.update(
+        document=lambda *blocks: markup(as_html(blocks)), Code=Code, TextTable=TextTable
+    )
     page = environment.get_template(template).render(version=__version__, **values)
     page = _STEERING.sub(lambda found: printable(found[0]), page)
     write_whole(path, page.encode(errors="backslashreplace"))

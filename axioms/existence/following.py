@@ -4,10 +4,14 @@ The axiom may have caught a refusal, asked for a share's type or kept state. So 
 unknown shares must also be what it demands of plain numbers, and by the same instructions.
 """
 
+import dis
 import sys
+import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, zip_longest
 from types import CodeType, FrameType
 from typing import Any
 
@@ -18,8 +22,16 @@ from axioms.core import axiom_errors
 from axioms.core.obligations import Obligation
 from axioms.core.ownership import is_users_file
 from axioms.core.preconditions import UnmetAssumptionError
-from axioms.core.runs import Run
-from axioms.existence.linear import AS_TEXT, NotLinear, as_constraint, as_value, recording
+from axioms.core.runs import Problem, Run
+from axioms.existence.linear import (
+    NotLinear,
+    Refusal,
+    as_constraint,
+    as_value,
+    recording,
+    users_line,
+)
+from axioms.symbolic.guards.places import definition, place
 
 MAX_OBLIGATIONS = 10_000
 _FLOAT_GAP = Q(1, 10**9)
@@ -41,30 +53,63 @@ class Unanswerable(Exception):
 
 def linear_obligations(axiom: Axiom, runs: Sequence[Run], *, thorough: bool) -> list[Obligation]:
     """The obligations, whatever the shares are. Raises Unanswerable if that cannot be said."""
-    with recording() as uses:
+    with recording() as refusals:
         try:
             found = [
                 one._replace(values=[as_value(value) for value in one.values])
                 for one in _obligations(axiom, runs)
             ]
-            failure = None
         except Unanswerable:
             raise
         except Exception as error:
-            found, failure = [], error
-    if refused := [use for use in uses if use != AS_TEXT]:
-        raise _not_linear(axiom, refused[0])
+            if not refusals or isinstance(error, InputError):
+                _on_numbers(axiom, _plain(runs, _POINTS[0]))  # If it fails here too, it has a bug.
+            where = users_line(reversed(list(traceback.walk_tb(error.__traceback__))))
+            what = f"needs shares that are numbers, or it raises {type(error).__name__}"
+            refusals.append(Refusal(what, where))
+    if refusals:
+        raise _not_linear(axiom, refusals[0])
     for point in _POINTS if thorough else _POINTS[:1]:
-        plain = _on_numbers(axiom, _plain(runs, point))
-        if failure is not None:
-            raise _not_linear(axiom, f"needs shares that are numbers ({type(failure).__name__})")
-        if not _agree(found, plain, point):
-            raise _not_linear(axiom, "demands other things of numbers than of unknown shares")
-    if len(uses) > sum(str(one.says).count(AS_TEXT) for one in found):
-        raise _not_linear(axiom, "turns a share into text outside an obligation's sentence")
-    if thorough and _instructions(axiom, runs) != _instructions(axiom, _plain(runs, _POINTS[0])):
-        raise _not_linear(axiom, "tests a share's type, or catches an error that a share caused")
+        if not _agree(found, _on_numbers(axiom, _plain(runs, point)), point):
+            what = "demands other things of numbers than of unknown shares"
+            raise _not_linear(axiom, Refusal(what))
+    if thorough and (line := _type_test(axiom, runs)):
+        what = "tests a share's type, or catches an error that a share caused"
+        raise _not_linear(axiom, Refusal(what, line))
     return found
+
+
+def second_problem(axiom: Axiom, run: Run, step: object) -> Problem | None:
+    """Apply the axiom's change, which sees the unknown shares too, and may be the user's own."""
+    if axiom.builtin:
+        return axiom.change.apply(run, step)
+    with recording() as refusals, suppress(NotLinear):
+        second = axiom.change.apply(run, step)
+    if refusals:
+        raise _not_linear(axiom, refusals[0])
+    return second
+
+
+def _type_test(axiom: Axiom, runs: Sequence[Run]) -> str | None:
+    """The line at which the axiom may tell unknown shares from numbers, if there is one."""
+    on_unknowns = _instructions(axiom, runs)
+    on_numbers = _instructions(axiom, _plain(runs, _POINTS[0]))
+    for ours, theirs in zip_longest(on_unknowns, on_numbers):
+        code, offset = theirs or ours
+        # A share cannot refuse to be passed to `type`, and the answer can be used with no branch.
+        if ours != theirs or offset in _loads_of_type(code):
+            line = next(line for _, end, line in code.co_lines() if offset < end)
+            return place(code.co_filename, line or code.co_firstlineno)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _loads_of_type(code: CodeType) -> set[int]:
+    """The offsets of the instructions that load the built-in `type`."""
+    instructions = dis.get_instructions(code)
+    return {
+        one.offset for one in instructions if (one.opname, one.argval) == ("LOAD_GLOBAL", "type")
+    }
 
 
 def _instructions(axiom: Axiom, runs: Sequence[Run]) -> list[tuple[CodeType, int]]:
@@ -88,8 +133,13 @@ def _instructions(axiom: Axiom, runs: Sequence[Run]) -> list[tuple[CodeType, int
     return trail
 
 
-def _not_linear(axiom: Axiom, what: str) -> Unanswerable:
-    return Unanswerable(f"The axiom {axiom.name} is not linear in the shares: it {what}.")
+def _not_linear(axiom: Axiom, refusal: Refusal) -> Unanswerable:
+    what, where, remedy = refusal
+    line = where or definition(axiom.obligations)
+    return Unanswerable(
+        f"The axiom {axiom.name} is not linear in the shares: it {what}"
+        f"{f' ({line})' if line else ''}. {remedy}"
+    )
 
 
 def _obligations(axiom: Axiom, runs: Sequence[Run]) -> list[Obligation]:
@@ -128,7 +178,7 @@ def _on_numbers(axiom: Axiom, plain: Sequence[Run]) -> list[Obligation]:
     try:
         return _obligations(axiom, plain)
     except NotLinear:
-        raise _not_linear(axiom, "keeps shares from one case to the next") from None
+        raise _not_linear(axiom, Refusal("keeps shares from one case to the next")) from None
     except Exception as error:
         subject = f"The axiom {axiom.name}"
         raise axiom_errors.failure(subject, error, plain[0].instance, plain[0].k) from error

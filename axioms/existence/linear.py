@@ -1,24 +1,40 @@
 """A share that no rule has fixed yet. It allows what keeps it linear, and refuses all else."""
 
 import numbers
-from collections.abc import Callable, Iterator
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
-from typing import NoReturn, TypeAlias
+from itertools import takewhile
+from types import FrameType
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from allocators import InputError, Q, exact
 from allocators.lp.constraints import Constraint, Vector
 from allocators.numbers import ONE, ZERO, Quantity, StandIn
+from axioms.core.ownership import is_users_file, our_module, standard_module
+from axioms.symbolic.guards.places import place
 
 Value: TypeAlias = "LinearForm | Q"
 
-AS_TEXT = "\N{OBJECT REPLACEMENT CHARACTER}"
-"""How a LinearForm looks in an f-string."""
+STAY_LINEAR = "Only add shares and multiply them by numbers, or use check instead."
 
+_USE_FIELDS = "In an obligation's sentence, write {0} and {1} for its values, and no f-string."
 _TYPED_DIGITS = 12
+_CALLERS_OF_AXIOMS = ("axioms.existence.following", "axioms.existence.rows")
 
-_uses: ContextVar[list[str]] = ContextVar("uses")
+
+class Refusal(NamedTuple):
+    """Something that an axiom did to a share, the line that did it, and what to do instead."""
+
+    what: str
+    where: str = ""
+    remedy: str = STAY_LINEAR
+
+
+_refusals: ContextVar[list[Refusal]] = ContextVar("refusals")
 
 
 class NotLinear(Exception):
@@ -26,22 +42,32 @@ class NotLinear(Exception):
 
 
 @contextmanager
-def recording() -> Iterator[list[str]]:
-    """Collect each refusal, even one that is caught, and AS_TEXT for each share put in text."""
-    token = _uses.set(uses := list[str]())
+def recording() -> Iterator[list[Refusal]]:
+    """Collect every refusal, so that an axiom gains nothing by catching the exception."""
+    token = _refusals.set(refusals := list[Refusal]())
     try:
-        yield uses
+        yield refusals
     finally:
-        _uses.reset(token)
+        _refusals.reset(token)
 
 
-def refuse(what: str) -> NoReturn:
-    _uses.get([]).append(what)
+def refuse(what: str, remedy: str = STAY_LINEAR) -> NoReturn:
+    frames = takewhile(
+        lambda frame: our_module(frame[0].f_code.co_filename) not in _CALLERS_OF_AXIOMS,
+        traceback.walk_stack(sys._getframe()),
+    )
+    _refusals.get([]).append(Refusal(what, users_line(frames), remedy))
     raise NotLinear(what)
 
 
-def _refusing(what: str) -> Callable[..., NoReturn]:
-    return lambda *_: refuse(what)
+def users_line(frames: Iterable[tuple[FrameType, int]]) -> str:
+    """The first of these frames that runs the user's code, as a file and a line, or ""."""
+    lines = ((frame.f_code.co_filename, line) for frame, line in frames)
+    return next((place(file, line) for file, line in lines if is_users_file(file)), "")
+
+
+def _refusing(what: str, remedy: str = STAY_LINEAR) -> Callable[..., NoReturn]:
+    return lambda *_, **__: refuse(what, remedy)
 
 
 def as_value(given: object) -> Value:
@@ -57,7 +83,7 @@ def as_value(given: object) -> Value:
             return value
     except InputError:
         pass
-    refuse(f"uses the rounded float {float(given)}, where a fraction such as Q(1, 3) is exact")
+    refuse(f"uses the rounded float {float(given)}", "Write an exact fraction, such as Q(1, 3).")
 
 
 class LinearForm(StandIn):
@@ -107,23 +133,31 @@ class LinearForm(StandIn):
     def __truediv__(self, other: object) -> Value:
         return self * (ONE / as_value(other))
 
-    def __format__(self, spec: str) -> str:
-        _uses.get([]).append(AS_TEXT)
-        return AS_TEXT
-
-    def __repr__(self) -> str:
-        return format(self)
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`isinstance` reads this. Only libraries may ask, as Fraction does before it adds."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        if is_users_file(next(file for file in files if standard_module(file) != "abc")):
+            refuse("tests a share's type")
+        return LinearForm
 
     __radd__, __rmul__ = __add__, __mul__
+    __repr__ = __str__ = __format__ = _refusing("turns a share into text", _USE_FIELDS)
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusing("compares shares")
     __bool__ = __hash__ = _refusing("branches on a share")
-    __abs__ = _refusing("takes an absolute value, where two obligations would do")
+    __abs__ = _refusing("takes an absolute value", "Yield one obligation for each sign.")
     __rtruediv__ = _refusing("divides by a share")
     __pow__ = __rpow__ = _refusing("takes a power with a share")
     __float__ = __complex__ = _refusing("turns a share into a float")
     __int__ = __index__ = __round__ = __floor__ = __ceil__ = __trunc__ = _refusing("rounds a share")
     __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __divmod__ = __rdivmod__ = __int__
-    numerator = denominator = property(_refusing("takes a share apart"))
+    __reduce_ex__ = __getstate__ = _refusing("copies or pickles a share")
+    __dir__ = __sizeof__ = _refusing("takes a share apart")
+
+
+for _name in dir(Q):
+    if not _name.startswith("_"):
+        setattr(LinearForm, _name, property(_refusing("takes a share apart")))
 
 
 def as_constraint(value: Quantity, equal: bool = False) -> Constraint:

@@ -16,7 +16,7 @@ from axioms.changes import Departure
 from axioms.core.domain import Domain
 from axioms.core.obligations import Obligation, at_least
 from axioms.core.runs import Problem, Run
-from axioms.existence.following import Unanswerable, linear_obligations
+from axioms.existence.following import Unanswerable, linear_obligations, second_problem
 from axioms.existence.linear import LinearForm, as_constraint
 from axioms.existence.universe import Universe
 
@@ -150,7 +150,7 @@ class RowWriter:
                 raise Unanswerable(
                     f"The axiom {axiom.name} passes the limit of {MAX_CHANGES:,} changes a run."
                 )
-            if (second := change.apply(run, step)) is not None:
+            if (second := second_problem(axiom, run, step)) is not None:
                 yield index, second
 
     def _stayers(self, number: int, problem: Problem) -> Run:

@@ -12,6 +12,7 @@ from allocators import RULES, Allocation, Instance, Q, exact
 from allocators.numbers import ZERO
 from axioms.catalogue import CATALOGUE
 from axioms.catalogue.definition import Axiom
+from axioms.changes import Departure
 from axioms.core.blocks import block_heads, map_blocks
 from axioms.core.intervals import Interval
 from axioms.core.obligations import Obligation
@@ -29,7 +30,7 @@ from axioms.symbolic.guards.containers import KEYED_DICTS, KEYED_SETS
 from axioms.symbolic.guards.rewriting import is_tested_interpreter
 from axioms.symbolic.guards.subclasses import SUBCLASSES
 from axioms.symbolic.guards.watch import Watch
-from axioms.symbolic.kinds import CONVERSIONS, bare, is_float
+from axioms.symbolic.kinds import CONVERSIONS, bare, is_float, is_rounded, rounded_like
 from axioms.symbolic.symbol import (
     NEGATIVE,
     NOT_NIL,
@@ -213,9 +214,9 @@ class Follower:
         if self._first_only:
             return Played(runs, [])
         if self.axiom.compares:
-            second = self.axiom.change.apply(runs[0], case.step)
+            second = self._second_problem(runs[0], case.step)
             if second is None or not (
-                0 <= second.k <= second.instance.size
+                0 <= bare(second.k) <= second.instance.size
                 and (second.instance is runs[0].instance or self.domain.allows(second.instance))
             ):
                 return Played(runs, None, second is not None)
@@ -224,10 +225,22 @@ class Follower:
             return Played(runs, [], pooled=True)
         return Played(runs, list(map(_in_exact_values, self.axiom.obligations(*runs))))
 
+    def _second_problem(self, before: Run, step: Any) -> Problem | None:
+        """Apply the change. A budget that it works out from rounded shares is rounded too."""
+        change = self.axiom.change
+        with_shares = self.general and isinstance(change, Departure) and change.with_shares
+        if not (with_shares and (rounded := list(filter(is_rounded, before.shares)))):
+            return change.apply(before, step)
+        # The change compares that budget only to undo rounding, so it is given the exact values.
+        shares = Allocation._of(before.instance, map(bare, before.shares))
+        limit, roundoff = before.budget_is_limit, before.roundoff
+        second = change.apply(Run(before.instance, before.k, shares, limit, None, roundoff), step)
+        return second and second._replace(k=rounded_like(rounded[0], second.k))
+
     def _run(self, problem: Problem) -> Run:
         instance, k, _ = problem
         if self.general:
-            assume(self.domain.budgets.holds(k))
+            assume(self.domain.budgets.holds(bare(k)))
             assume(self.domain.where is None or self.domain.where(instance, k))
         given = in_bucket_order(self.examiner.rule(instance, k), instance)
         if self.watch:

@@ -18,8 +18,11 @@ from axioms.symbolic.guards.call import Substitutes
 from axioms.symbolic.symbol import (
     COMPARISONS,
     FLOATS,
+    NEGATIVE,
+    POSITIVE,
     ROUNDS,
     TO_FLOAT,
+    Signs,
     Symbol,
     is_rational,
     is_symbol,
@@ -27,26 +30,36 @@ from axioms.symbolic.symbol import (
 
 MAX_INDEX = 32
 
-_CLOSE = Q(1, 10**6)
-_BY_ZERO = "may divide a float by zero"
+_TINY = Q(1, 10**100)  # Far above where floats underflow, and far below any real divisor.
+_STAY_EXACT = (
+    "Keep the numbers exact until the shares are returned: leave out float(), and write "
+    "Q(57, 100) for 0.57."
+)
 _DIVISIONS = (operator.truediv, operator.floordiv, operator.mod)
+_CANCELLING: dict[Any, Signs] = {operator.add: NEGATIVE, operator.sub: POSITIVE}
+"""For each operation, the sign of the operands' product at which their digits can cancel."""
 
 
 class Typed(Symbol):
-    """`_rounded` says that a float had a part in it, so that the real value is only near this."""
+    """A symbol that stands for an int or a float, or for a `Q` that was made from a float.
 
-    __slots__ = ("_exact", "_kind", "_rounded")
+    `_rounded` says that a float had a part in it, so that the real value is only near `_exact`.
+    `_cancelled` says that rounded values were subtracted, which can leave none of their digits.
+    """
+
+    __slots__ = ("_cancelled", "_exact", "_kind", "_rounded")
     _is_q = False
     _path: Any
 
-    def __init__(self, path: Any, value: Any, kind: type, rounded: bool) -> None:
-        self._path, self._exact, self._kind, self._rounded = path, value, kind, rounded
+    def __init__(self, path: Any, value: Any, kind: type, rounded: bool, cancelled: bool) -> None:
+        self._path, self._exact, self._kind = path, value, kind
+        self._rounded, self._cancelled = rounded, cancelled
 
     def _value(self) -> Any:
-        return self._kind(_at_sample(self._exact))
+        return self._kind(self._exact._value() if is_symbol(self._exact) else self._exact)
 
     def _as_q(self) -> Any:
-        return _typed(self._path, self._exact, Q, self._rounded)
+        return _typed(self._path, self._exact, Q, self._rounded, self._cancelled)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(self._kind, name):
@@ -74,47 +87,64 @@ def is_float(number: object) -> bool:
     return type(number) is Typed and number._kind in FLOATS
 
 
-def _at_sample(number: Any) -> Any:
-    return number._value() if is_symbol(number) else number
+def is_rounded(number: Any) -> bool:
+    return type(number) is Typed and number._rounded
 
 
-def _typed(path: Any, value: Any, kind: type, rounded: bool) -> Any:
+def rounded_like(symbol: Any, value: Any) -> Any:
+    """A `Q` on this symbol's path that is near `value`, with no bound on how near."""
+    return Typed(symbol._path, value, Q, rounded=True, cancelled=True)
+
+
+def _is_cancelled(number: Any) -> bool:
+    return type(number) is Typed and number._cancelled
+
+
+def _typed(
+    path: Any, value: Any, kind: type, rounded: bool = False, cancelled: bool = False
+) -> Any:
     if not rounded and (kind is Q or (kind in (int, mpz) and type(value) is Q)):
         return value if kind is Q else kind(value)
-    return Typed(path, value, kind, rounded)
+    return Typed(path, value, kind, rounded, cancelled)
 
 
 def apply(path: Any, operation: Callable[..., Any], *operands: Any) -> Any:
     """An operation that rounds, or that has an operand of another kind than `Q`."""
-    rounded = any(type(one) is Typed and one._rounded for one in operands)
+    rounded = any(map(is_rounded, operands))
     if operation in COMPARISONS:
-        first, second = (_exact_value(path, one, as_printed=rounded) for one in operands)
-        if rounded and operation in (operator.eq, operator.ne):
-            path.refuse("tests a float for equality, where rounding decides")
         if rounded:
-            a, b = _at_sample(first), _at_sample(second)
-            path.repeatable &= abs(a - b) > _CLOSE * (1 + abs(a))
-        return operation(first, second)
+            path.refuse("compares a number that comes from a float", _STAY_EXACT)
+        return operation(*(_exact_value(path, one, as_printed=False) for one in operands))
 
     values = [_exact_value(path, one, as_printed=True) for one in operands]
     samples = [one._kind(1) if is_symbol(one) else one for one in operands]
     rounded |= any(type(sample) in FLOATS for sample in samples)
-    if operation in _DIVISIONS and values[1] == 0:
-        if not rounded:
-            operation(samples[0], type(samples[1])(0))  # It raises what it would.
-        path.refuse(_BY_ZERO)
+    if operation in _DIVISIONS:
+        if not rounded and values[1] == 0:
+            operation(samples[0], type(samples[1])(0))  # This raises what the plain rule would.
+        _require_nonzero(path, operands[1], values[1])
     kind = type(operation(*samples))
     rounded |= kind in FLOATS
     path.rounded |= rounded
     if operation in _WHOLE:
         if rounded:
-            path.refuse(f"{ROUNDS} that comes from a float, where the float's own error decides")
-        return _typed(path, _WHOLE[operation](path.floor, *values), kind, False)
+            path.refuse(f"{ROUNDS} that comes from a float", _STAY_EXACT)
+        return _typed(path, _WHOLE[operation](path.floor, *values), kind)
     if operation is operator.pow:
         values[1] = operands[1]
-        if values[1] < 0 and values[0] == 0:
-            path.refuse(_BY_ZERO)
-    return _typed(path, values[0] if operation is float else operation(*values), kind, rounded)
+        if values[1] < 0:
+            _require_nonzero(path, operands[0], values[0])
+    cancelled = any(map(_is_cancelled, operands))
+    if rounded and operation in _CANCELLING:
+        cancelled |= path.condition(values[0] * values[1], _CANCELLING[operation]) is not False
+    value = values[0] if operation is float else operation(*values)
+    return _typed(path, value, kind, rounded, cancelled)
+
+
+def _require_nonzero(path: Any, divisor: Any, value: Any) -> None:
+    """Refuse a divisor that may be zero. A float can be zero although its exact value is not."""
+    if value == 0 or _is_cancelled(divisor) or (is_rounded(divisor) and abs(value) < _TINY):
+        path.refuse("may divide a float by zero", _STAY_EXACT)
 
 
 def _exact_value(path: Any, number: Any, as_printed: bool) -> Any:

@@ -29,8 +29,10 @@ class Unfollowable(BaseException):
     """The symbolic run cannot go on. `except Exception` in a rule does not catch it."""
 
 
-def cannot_follow(what: str, where: str) -> str:
-    return f"The code {what}{f' ({where})' if where else ''}, which cannot be followed exactly."
+def cannot_follow(what: str, where: str, remedy: str = "") -> str:
+    """The reason for an `unknown`: what the code does, on which line, and what to do instead."""
+    place = f" ({where})" if where else ""
+    return f"The code {what}{place}, which cannot be followed exactly. {remedy}".rstrip()
 
 
 def sign(value: Any) -> int:
@@ -59,8 +61,8 @@ class Path:
     repeatable = True
     """Whether a plain run at the sample point must go the same way."""
 
-    def refuse(self, what: str) -> NoReturn:
-        self.refusal = self.refusal or cannot_follow(what, places.here())
+    def refuse(self, what: str, remedy: str = "") -> NoReturn:
+        self.refusal = self.refusal or cannot_follow(what, places.here(), remedy)
         raise Unfollowable(self.refusal)
 
     def beyond(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:

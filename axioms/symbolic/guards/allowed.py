@@ -90,6 +90,28 @@ HOLDERS = (
 DICTS = (dict, collections.defaultdict, collections.Counter, collections.OrderedDict)
 SETS: tuple[Any, ...] = (set, frozenset)
 
+MUTABLE = (list, set, collections.deque, *DICTS)
+MUTATING_METHODS = frozenset(
+    name
+    for names in (
+        "add append appendleft clear difference_update discard extend extendleft insert",
+        "intersection_update move_to_end pop popitem popleft remove reverse rotate setdefault sort",
+        "subtract symmetric_difference_update update __init__",
+    )
+    for name in names.split()
+)
+"""The methods that change a container of one of the MUTABLE types."""
+
+MUTATING_FUNCTIONS = frozenset(
+    id(function)
+    for function in (
+        *(heapq.heapify, heapq.heappop, heapq.heappush, heapq.heappushpop, heapq.heapreplace),
+        *(bisect.insort_left, bisect.insort_right),
+        *(vars(kind)[name] for kind in MUTABLE for name in MUTATING_METHODS & vars(kind).keys()),
+    )
+)
+"""The ids of the functions that change their first argument, such as `list.append`."""
+
 KEYS = (type(None), float, gmpy2.mpfr, str, bytes, range, frozenset)
 """With the rationals, the types whose equal values are known to hash alike."""
 
@@ -113,6 +135,7 @@ ARRAY_PARTS = ("argsort", "item", "shape", "size", "tolist")
 UNWATCHABLE_METHODS = ("__subclasshook__", "__del__")
 """Python shows the first the true class of a symbol, and calls the second whenever it likes."""
 
+_BOUND_METHODS = (types.BuiltinMethodType, types.MethodType, types.MethodWrapperType)
 _HASHED_BY_VALUE = (str, bytes, range, numbers.Number)
 # The public attributes of allowed types that lead to classes, frames, raw keys or other attributes.
 _REVEALING = re.compile(r"mro|register|mapping|format|format_map|(gi|cr|ag|tb|co)_.*")
@@ -145,6 +168,13 @@ def hashes_by_address(value: Any) -> bool:
         hashed = (name for name in kind.__dataclass_fields__ if name in method.__code__.co_names)
         return any(hashes_by_address(getattr(value, name)) for name in hashed)
     return False  # It is watched, and so has no address to go by.
+
+
+def mutated_by(method: Any) -> object:
+    """The container that a call of this bound method changes. For any other value, None."""
+    if type(method) not in _BOUND_METHODS or not issubclass(type(method.__self__), MUTABLE):
+        return None
+    return method.__self__ if getattr(method, "__name__", None) in MUTATING_METHODS else None
 
 
 def is_plain_template(owner: object, name: str) -> bool:

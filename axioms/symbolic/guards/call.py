@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from itertools import accumulate, groupby, starmap
-from types import GenericAlias
+from itertools import accumulate, dropwhile, filterfalse, groupby, starmap, takewhile
+from types import FunctionType, GenericAlias
 from typing import Any, NoReturn, TypeAlias
 
 from axioms.symbolic.guards import places
+from axioms.symbolic.guards.allowed import MUTATING_FUNCTIONS, mutated_by
 from axioms.symbolic.guards.reach import Reach
 from axioms.symbolic.symbol import Path, Unfollowable, cannot_follow
 
@@ -38,6 +39,10 @@ def callee(function: Any) -> Any:
     """What to call for this function. The rule never holds a substitute, and so cannot test it."""
     if (call := current.get()) is None:
         return function
+    if (container := mutated_by(function)) is not None:
+        call.reach.write(container)
+    if id(function) in MUTATING_FUNCTIONS or _is_init(function):
+        return partial(_mutating, call.reach, call.substitutes.get(id(function), function))
     origin: Any = function.__origin__ if type(function) is GenericAlias else function
     if substitute := call.substitutes.get(id(origin)):
         return substitute
@@ -48,6 +53,16 @@ def callee(function: Any) -> Any:
             if make := call.substitutes.get(base):
                 return partial(make, origin)
     return function
+
+
+def _is_init(function: Any) -> bool:
+    """A dataclass's `__init__` sets attributes without hooks, and can be called a second time."""
+    return type(function) is FunctionType and function.__name__ == "__init__"
+
+
+def _mutating(reach: Reach, function: Any, /, *given: Any, **options: Any) -> Any:
+    reach.write(given[0] if given else options.get("a"))  # `insort` calls its list `a`.
+    return function(*given, **options)
 
 
 def refuse(what: str) -> NoReturn:
@@ -64,6 +79,10 @@ def _applying(function: Any, place: int, /, *given: Any, **options: Any) -> Any:
 
 APPLYING: Substitutes = {
     id(function): partial(_applying, function, place)
-    for function, place in {map: 0, starmap: 0, reduce: 0, accumulate: 1, groupby: 1}.items()
+    for place, functions in (
+        (0, (map, starmap, reduce, filter, filterfalse, takewhile, dropwhile)),
+        (1, (accumulate, groupby)),
+    )
+    for function in functions
 }
-"""These hand back what a function makes, so they have to be given its substitute."""
+"""These call a function from C, where no hook sees it, so they are given its substitute."""

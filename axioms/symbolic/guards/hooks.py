@@ -18,7 +18,7 @@ from typing import Any
 from allocators import Bucket, Instance
 from allocators.numbers import StandIn
 from axioms.symbolic.guards import addresses, containers, places, subclasses
-from axioms.symbolic.guards.allowed import DICTS, HARMLESS_ERRORS, SETS
+from axioms.symbolic.guards.allowed import DICTS, HARMLESS_ERRORS, MUTABLE, MUTATING_METHODS, SETS
 from axioms.symbolic.guards.call import Call, callee, current
 from axioms.symbolic.guards.reach import KEEPS_STATE
 from axioms.symbolic.symbol import Unfollowable, cannot_follow
@@ -71,6 +71,10 @@ def _attrgetter(*names: str) -> Any:
 
 def attribute(owner: Any, name: str) -> Any:
     call, kind = current.get(), type(owner)
+    if call and name == "__init__" and not issubclass(kind, type):
+        call.reach.write(owner)
+    elif name in MUTATING_METHODS:
+        mutating(owner)  # The method may be handed to C code, as in `key=seen.add`.
     if call is None or ((kind, name) in call.reach.readable and name not in _REPLACED):
         return getattr(owner, name)
     if kind is ModuleType or kind is FunctionType:
@@ -111,8 +115,18 @@ def matching(subject: object, kind: object, names: tuple[str, ...]) -> None:
 def writing(owner: object, name: str) -> None:
     if call := current.get():
         call.reach.read(owner, name)
+        call.reach.write(owner)
         if not (type(owner) is SimpleNamespace or call.reach.is_own(type(owner))):
             call.reach.suspect(KEEPS_STATE)
+
+
+def mutating(container: object) -> None:
+    """Vet the target of `x[i] = y`, `del x[i]` or `x += y`, or the owner of a mutating method.
+
+    Any other object is immutable, or is changed by methods of the user's, which are watched.
+    """
+    if issubclass(type(container), MUTABLE) and (call := current.get()):
+        call.reach.write(container)
 
 
 def importing(level: int, name: str) -> None:

@@ -23,6 +23,14 @@ def place(filename: str, line: int | None) -> str:
     return f"{Path(filename).name}, line {line}"
 
 
+def definition(function: object) -> str:
+    """Where a function, a partial or a callable object is defined, or "" if that is not known."""
+    for candidate in (function, getattr(function, "func", None), type(function).__call__):
+        if isinstance(code := getattr(candidate, "__code__", None), CodeType):
+            return place(code.co_filename, code.co_firstlineno)
+    return ""
+
+
 def blame(frames: Sequence[tuple[CodeType, int | None]]) -> str:
     """Of these frames, innermost first, the place that a rule's author would want to see."""
 

@@ -5,6 +5,7 @@ loaded, however deeply it is wrapped, and not when it is used.
 """
 
 import abc
+import dis
 import enum
 import functools
 import gc
@@ -26,9 +27,10 @@ from axioms.symbolic.guards.allowed import ALLOWED, CONSTANTS, HOLDERS
 from axioms.symbolic.symbol import cannot_follow
 
 MAX_VALUES = 200_000
-KEEPS_STATE = "keeps state from one call to the next"
+KEEPS_STATE = "keeps state in an object that outlives the call"
 ORDER_BY_ADDRESS = "has a set of objects that hash by address, so that its order can vary"
 
+_USE_A_COPY = "Change only what the call itself has made, such as a copy: undoing is not enough."
 _IMMUTABLE_TYPE = 1 << 8
 _METHOD_WRAPPERS = (staticmethod, classmethod, property, functools.cached_property)
 _C_METHODS = (types.MethodDescriptorType, types.ClassMethodDescriptorType)
@@ -61,7 +63,8 @@ class Reach:
 
     def suspect(self, what: str, where: str | None = None) -> None:
         with self:
-            reason = cannot_follow(what, places.here() if where is None else where)
+            remedy = _USE_A_COPY if what == KEEPS_STATE else ""
+            reason = cannot_follow(what, places.here() if where is None else where, remedy)
         self.doubt = self.doubt or reason
         if what == KEEPS_STATE:
             self.state_doubt = self.state_doubt or reason
@@ -81,6 +84,15 @@ class Reach:
     def is_stored(self, value: object) -> bool:
         """Whether this very object came from outside the call."""
         return id(value) in self._seen
+
+    def write(self, value: object) -> None:
+        """Vet an object that is about to be changed.
+
+        A snapshot cannot show that a change was undone in full: a set, for one, remembers where
+        it was last popped. So an object from outside the call may not be changed at all.
+        """
+        if self.is_stored(value):
+            self.suspect(KEEPS_STATE)
 
     def read(self, owner: Any, name: str) -> None:
         """Vet an attribute that is about to be read."""
@@ -167,7 +179,7 @@ class Reach:
         kind = type(value)
         if id(value) in ALLOWED:
             return self._inside_standard(value)
-        if issubclass(kind, StandIn):
+        if issubclass(kind, StandIn) or allowed.mutated_by(value) is not None:
             return self._object(KEEPS_STATE)
         if kind is types.ModuleType:
             self._modules.append(value)
@@ -222,6 +234,8 @@ class Reach:
             return self._refuse(function)
         generated = places.is_dataclass_method(code)
         if generated or not places.is_trusted(code):
+            for where in _nonlocal_writes(code, set(code.co_freevars)):
+                self.suspect(KEEPS_STATE, where)
             self._on_function(function)
         held = []
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
@@ -267,6 +281,15 @@ class Reach:
                     return self._object(f"uses {cls.__name__}, with a patch to its {name}")
                 found += added
         return found
+
+
+def _nonlocal_writes(code: types.CodeType, names: set[str]) -> Iterator[str]:
+    """The places where this code, or a function inside it, sets one of these closure variables."""
+    for one in dis.get_instructions(code) if names else ():
+        if one.opname in ("STORE_DEREF", "DELETE_DEREF") and one.argval in names:
+            yield places.place(code.co_filename, one.positions and one.positions.lineno)
+        elif type(inner := one.argval) is types.CodeType:
+            yield from _nonlocal_writes(inner, names.intersection(inner.co_freevars))
 
 
 def _acts(value: object) -> bool:

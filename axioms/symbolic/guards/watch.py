@@ -47,7 +47,7 @@ class Watch:
                 for swapped, _, code in self._swaps:
                     swapped.__code__ = code
                 while self._roots:
-                    self.reach.load(self._roots[0], _definition(self._roots.pop(0)))
+                    self.reach.load(self._roots[0], places.definition(self._roots.pop(0)))
                 if traced:
                     sys.settrace(self._entering)
                 result = function(*rest)
@@ -76,10 +76,3 @@ class Watch:
             self._vetted[id(code)] = code
             if not (is_rewritten(code) or places.is_trusted(code)):
                 self.reach.suspect(f"runs {code.co_qualname} unwatched", places.here(frame))
-
-
-def _definition(root: Any) -> str:
-    for candidate in (root, getattr(root, "func", None), type(root).__call__):
-        if isinstance(code := getattr(candidate, "__code__", None), CodeType):
-            return places.place(code.co_filename, code.co_firstlineno)
-    return ""

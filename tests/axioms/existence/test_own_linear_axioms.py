@@ -1,6 +1,8 @@
 import json
 import math
 import numbers
+import pickle
+import reprlib
 from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
@@ -13,6 +15,7 @@ import pytest
 from allocators import InputError, Instance, Q
 from axioms import (
     Departure,
+    LargerBudget,
     Variants,
     all_equal,
     assume,
@@ -114,7 +117,7 @@ def test_a_linear_axiom_may_be_spelt_in_any_ordinary_way(fifth):
     def near_parity(run):
         means = np.array([run.shares.mean_share(g) for g in run.instance.groups], dtype=object)
         for mean in means:
-            yield at_least(mean, (means * fifth).sum() / 2, f"{mean} is low")
+            yield at_least(mean, (means * fifth).sum() / 2, "{0} is low")
 
     answer = exists(["equalized_odds", near_parity], people=2, ratio=True)
     assert (answer.status, answer.ratio) == ("open", Q(9, 10))
@@ -144,7 +147,7 @@ NOT_LINEAR = {
     "rounded float": lambda a, b, run: equal(a, 4 / 3),
     "the rounded float": lambda a, b, run: equal(a, Decimal(4) / 3),
     "needs shares that are numbers": lambda a, b, run: equal(Q(a), 2),
-    "other things of numbers": lambda a, b, run: at_least(a, 0 if isinstance(a, Q) else 2),
+    "tests a share's type": lambda a, b, run: at_least(a, 0 if isinstance(a, Q) else 2),
     "other things": lambda a, b, run: at_least(a, 2 + next(CALLS)),
     "other": lambda a, b, run: at_least(a, 0 if type(a) is Q and a == 0 else 2),
     "into text": lambda a, b, run: at_least(a, 0 if str(a) == "1/7" else 2),
@@ -156,6 +159,7 @@ def test_an_axiom_that_is_not_linear_is_named_and_gives_unknown(what):
     answer = exists(["optimality", about_the_first(NOT_LINEAR[what])], people=3)
     assert (answer.status, answer.certificate) == ("unknown", None)
     assert "The axiom mine is not linear" in answer.reason and what in answer.reason
+    assert "(test_own_linear_axioms.py, line " in answer.reason
 
 
 def converts_to_the_rare_share(convert):
@@ -184,7 +188,69 @@ def test_an_exception_for_one_value_that_only_a_number_can_reach_proves_nothing(
             yield at_least(run.shares[0], 2)
 
     answer = exists([needs_the_rare_share], people=2)
-    assert answer.status == "unknown" and "tests a share's type" in answer.reason
+    assert answer.status == "unknown" and "is not linear" in answer.reason
+
+
+RARE = Q(7, 13)
+
+
+@pytest.mark.parametrize(
+    "show",
+    [str, repr, ascii, reprlib.repr, "{}".format, "%s".__mod__, lambda share: f"{[share]}"],
+)
+@pytest.mark.parametrize("swallow", [(), (Exception,)])
+def test_an_axiom_that_reads_the_text_of_a_share_proves_nothing(show, swallow):
+    """A rule that gives the first bucket 7/13 whenever k is 1 keeps this axiom."""
+
+    @axiom
+    def needs_the_rare_share(run):
+        assume(run.k == 1)
+        text = ""
+        with suppress(*swallow):
+            text = show(run.shares[0])
+        if text != show(RARE):
+            yield at_least(run.shares[0], 2, f"The share is {text}.")
+
+    answer = exists([needs_the_rare_share], people=2)
+    assert (answer.status, answer.certificate) == ("unknown", None)
+    assert "into text (test_own_linear_axioms.py, line " in answer.reason
+    assert "{0}" in answer.reason
+
+
+@pytest.mark.parametrize(
+    "is_rare",
+    [
+        lambda share: pickle.dumps(share) == pickle.dumps(RARE),
+        lambda share: share * isinstance(share, Q) == RARE,
+        lambda share: share * isinstance(share, numbers.Rational) == RARE,
+        lambda share: share * (share.__class__ is Q) == RARE,
+        lambda share: share * (type(share).__name__ == "mpq") == RARE,
+        lambda share: share * ("digits" in dir(share)) == RARE,
+        lambda share: getattr(share, "real", 0) == RARE,
+    ],
+)
+def test_a_share_answers_nothing_but_linear_arithmetic(is_rare):
+    @axiom
+    def needs_the_rare_share(run):
+        if run.k == 1 and not is_rare(run.shares[0]):
+            yield at_least(run.shares[0], 2)
+
+    assert is_rare(RARE)
+    answer = exists([needs_the_rare_share], people=2)
+    assert answer.status == "unknown" and "(test_own_linear_axioms.py, line " in answer.reason
+
+
+def test_a_change_that_reads_the_text_of_a_share_proves_nothing():
+    class UnlessRare(LargerBudget):
+        def apply(self, run, step):
+            return None if str(run.shares[0]) in "0 1 7/13" else super().apply(run, step)
+
+    @axiom(change=UnlessRare())
+    def never(before, after):
+        yield at_least(0, 1)
+
+    answer = exists([never], people=2)
+    assert answer.status == "unknown" and "into text" in answer.reason
 
 
 def test_a_budget_that_depends_on_the_shares_is_unknown_too():
@@ -235,6 +301,8 @@ def test_a_change_that_is_not_repeatable_proves_nothing():
 def test_a_slip_in_an_axiom_is_bad_input():
     with pytest.raises(InputError, match=r"The axiom mine .*line \d+.*AttributeError"):
         exists([about_the_first(lambda a, b, run: run.budget)])
+    with pytest.raises(InputError, match="The axiom mine"):
+        exists([about_the_first(lambda a, b, run: a)])
 
 
 def test_an_endless_axiom_reaches_a_limit(monkeypatch):

@@ -85,11 +85,11 @@ def float_weights(instance, k):
     return [0.7 * a + (1 - 0.7) * b for a, b in pairs]
 
 
-def all_in_floats(instance, k):
-    sizes, left, shares = [float(bucket.size) for bucket in instance.buckets], float(k), []
-    for size in sizes:
-        shares.append(max(0.0, min(1.0, left / size)))
-        left -= size
+def floats_at_the_end(instance, k):
+    shares = []
+    for bucket in instance.buckets:
+        shares.append(float(max(0, min(1, k / bucket.size))))
+        k -= bucket.size
     return Allocation(instance, shares)
 
 
@@ -97,4 +97,4 @@ EXACT = [
     *(keyed_by_probability, from_a_sorted_set, from_an_unsorted_set, weighted_from_a_table),
     *(in_bands, whole_seats_first, whole_quotas, largest_remainders),
 ]
-FLOATING = [float_weights, all_in_floats]
+FLOATING = [float_weights, floats_at_the_end]

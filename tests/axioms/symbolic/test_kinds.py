@@ -54,10 +54,10 @@ def test_what_whole_numbers_cannot_do_is_ruled_out(never):
         (lambda n, k: int(n * 0.29 / n * 100) < 0, "comes from a float"),
         (lambda n, k: n // 0.1 < 0, "comes from a float"),
         (lambda n, k: Q(float(k)) % 1 < 0, "comes from a float"),
-        (lambda n, k: n * 0.29 == -1, "for equality"),
-        (lambda n, k: not n * 0.29, "for equality"),
-        (lambda n, k: n * 0.29 in {-1}, "for equality"),
-        (lambda n, k: 1 / int(n) == -1, "for equality"),
+        (lambda n, k: n * 0.29 == -1, "comes from a float"),
+        (lambda n, k: not n * 0.29, "comes from a float"),
+        (lambda n, k: n * 0.29 in {-1}, "comes from a float"),
+        (lambda n, k: 1 / int(n) == -1, "comes from a float"),
     ],
 )
 def test_where_rounding_decides_there_is_no_proof(condition, words):

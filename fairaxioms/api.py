@@ -8,6 +8,7 @@ from typing import Any, TypedDict, Unpack, overload
 
 import axioms
 from allocators import InputError, Instance, Rule, lotteries
+from allocators.apportionment import Method
 from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
 from axioms.judging.picking.selector import Selector, as_selector
@@ -21,6 +22,7 @@ from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
 from fairaxioms.decisions.published import compare_published
 from fairaxioms.decisions.record import read_record, record_of, write_record
+from fairaxioms.decisions.seats import apportion, asked_method
 from fairaxioms.decisions.shares import is_our_name, read_budget, run_rule
 from fairaxioms.decisions.summary import Summary, summarize_allocation
 from fairaxioms.decisions.verification import caveats, move_down, repeat
@@ -60,7 +62,8 @@ def allocate(
     frame: object,
     k: object,
     *,
-    rule: str | Rule | None = None,
+    rule: str | Rule | Method | None = None,
+    size: str | None = None,
     gap: object = None,
     min_group: int | None = None,
     **options: Unpack[TableKeywords],
@@ -70,7 +73,14 @@ def allocate(
     `frame` is a pandas or polars frame. A path, a list of dicts or a dict of lists also works,
     and gives a polars frame. The rule is `eo_ranked` unless given. `gap` lets the groups' rates
     differ by so much, and a group of fewer than `min_group` people is left out of the guarantee.
+
+    A rule that apportions, such as `hamilton`, adds whole `seats` by the column `size` instead.
     """
+    if method := asked_method(rule, size):
+        others = {"size": size, "gap": gap, "min_group": min_group, **options}
+        seats = apportion(frame, k, method, others)
+        _warn(seats.warnings())
+        return seats.as_frame_like(frame)
     population, chosen = load_population(frame, **options), _rule(rule, gap, min_group)
     allocation = run_rule(chosen, population.instance, read_budget(population.instance, k))
     decision = share_out(population, allocation)
@@ -265,7 +275,11 @@ def _as_wanted(frame: object, selector: Selector | None, options: dict[str, Any]
     return load_people(frame, selector.columns, **about_file)
 
 
-def _rule(rule: str | Rule | None, gap: object = None, min_group: int | None = None) -> Rule:
+def _rule(
+    rule: str | Rule | Method | None, gap: object = None, min_group: int | None = None
+) -> Rule:
+    if isinstance(rule, Method):
+        raise InputError(f"{rule.__name__} divides seats by size, so use it with allocate.")
     default = default_rule(rule, gap)
     if isinstance(rule := default if rule is None else rule, str):
         rule = load_rule(rule)

@@ -9,6 +9,7 @@ from allocators import Allocation
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.options import ReportOption
 from fairaxioms.cli.output import emit, progress_bar, sparing_a_record
+from fairaxioms.cli.seats import SizeOption, write_seats
 from fairaxioms.cli.table_output import Account, deciding, deliver
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ def allocate(
     k: Annotated[str, typer.Option("-k", metavar="K", help="The number of places.")],
     rule: table.RuleOption = None,
     *,
+    size: SizeOption = None,
     guarantee: table.GuaranteeOptions,
     table_options: table.TableOptions,
     destination: table.Destination,
@@ -31,7 +33,14 @@ def allocate(
     page: ReportOption = None,
     timeout: table.TimeoutOption = None,
 ) -> None:
-    """Give each person in a table their share of k places."""
+    """Give each person in a table their share of k places, or each party its whole seats."""
+    destination.kind()  # first, as it names a missing extra
+    from fairaxioms.decisions.seats import asked_method
+
+    if method := asked_method(rule, size):
+        others = {"size": size, "report": page, "timeout": timeout, **vars(guarantee)}
+        write_seats(file, k, method, table_options, destination, summary_file, **others)
+        return
     inputs = [file, table_options.history]
     with deciding(
         rule, guarantee, inputs, destination, summary_file, page, timeout=timeout

@@ -22,7 +22,7 @@ from fairaxioms.cli.output import (
 from fairaxioms.cli.table_options import Destination, GuaranteeOptions
 
 if TYPE_CHECKING:
-    from fairaxioms.decisions.columns import Decision
+    from fairaxioms.tables.result import ResultTable
 
 
 @contextmanager
@@ -59,7 +59,7 @@ class Account(NamedTuple):
 
 
 def deliver(
-    decision: "Decision",
+    decision: "ResultTable",
     destination: Destination,
     account: Account,
     beforehand: Callable[[], Sequence[str]],

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,65 +14,24 @@ from allocators.numbers import is_whole
 from fairaxioms.decisions.shares import read_budget, require_exact_budget, run_rule
 from fairaxioms.population.loading import Population
 from fairaxioms.tables.arrays import Integers
-from fairaxioms.tables.frames import as_frame, series_like
 from fairaxioms.tables.limits import MAX_PICKS
-from fairaxioms.tables.sheet_writing import Origin
-from fairaxioms.tables.table import distinct_names
+from fairaxioms.tables.result import ResultTable
+from fairaxioms.tables.table import Table
 
 _TEXTS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
+class Decision(ResultTable):
     population: Population
     added: dict[str, pl.Series]
     rows: Integers | None = None  # the table's row for each row of the result, unless they match
     allocation: Allocation | None = None  # None for a waiting list without k
     notes: tuple[str, ...] = ()
 
-    def renamed(self) -> dict[str, str]:
-        """New names for the table's own columns that the added ones would replace."""
-        header, names = self.population.table.header, {}
-        for title in header:
-            if title in self.added:
-                names[title] = title
-                while names[title] in header:
-                    names[title] = f"input_{names[title]}"
-        return names
-
-    def warnings(self) -> list[str]:
-        renamed = self.renamed().items()
-        return [
-            *(f"The table's own column {old!r} is now called {new!r}." for old, new in renamed),
-            *self.notes,
-        ]
-
-    def header(self) -> list[str]:
-        renamed = self.renamed()
-        return [*(renamed.get(title, title) for title in self.population.table.header), *self.added]
-
-    def columns(self) -> list[pl.Series]:
-        table = self.population.table
-        own = map(table.returned, range(len(table.header)))
-        kept = own if self.rows is None else (column.gather(self.rows) for column in own)
-        return [*kept, *self.added.values()]
-
-    def origin(self) -> Origin | None:
-        table = self.population.table
-        numbers = table.row_numbers if self.rows is None else table.row_numbers[self.rows]
-        return table.sheet and Origin(table.sheet, numbers)
-
-    def as_frame_like(self, data: object) -> Any:
-        """The result as the kind of frame that `data` is, or else as a polars frame."""
-        frame = as_frame(data)
-        if frame is None:
-            names = distinct_names(self.header())
-            return pl.DataFrame(dict(zip(names, self.columns(), strict=True)))
-        frame = frame.rename(self.renamed())
-        if self.rows is not None:
-            frame = frame[self.rows]
-        added = [series_like(frame, name, column) for name, column in self.added.items()]
-        return frame.with_columns(added).to_native()
+    @property
+    def table(self) -> Table:
+        return self.population.table
 
 
 def shares_to_draw(rule: Rule, instance: Instance, k: object) -> Allocation:

@@ -10,8 +10,8 @@ import polars as pl
 from allocators import InputError
 from axioms import __version__
 from axioms.results.files import read_limited
-from fairaxioms.decisions.columns import Decision
 from fairaxioms.tables.limits import MAX_BYTES
+from fairaxioms.tables.result import ResultTable
 from fairaxioms.tables.table import as_text, distinct_names
 
 
@@ -19,9 +19,9 @@ class _Result(msgspec.Struct):
     rows: list[dict[str, str | int | None]]
 
 
-def write_json(decision: Decision, fields: Mapping[str, object]) -> bytes:
+def write_json(decision: ResultTable, fields: Mapping[str, object]) -> bytes:
     """The table's own cells are text, and no share is a float."""
-    own = len(decision.population.table.header)
+    own = len(decision.table.header)
     columns = dict(zip(distinct_names(decision.header()), decision.columns(), strict=True))
     columns |= {name: as_text(columns[name]) for name in list(columns)[:own]}
     if "share" in decision.added:

@@ -21,12 +21,13 @@ def as_table(
     expected: Sequence[str] = (),
     source: str = "The table",
     sheet: str | int | None = None,
+    with_totals: bool = False,
 ) -> Table:
     """Accept a path, a frame, a list of dicts or a dict of lists. Rows are numbered from 1."""
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
-        return read_table(os.fspath(data), expected, sheet)
+        return read_table(os.fspath(data), expected, sheet, with_totals)
     if sheet is not None:
         raise NoSheetsError.of(source, sheet)
     if (frame := as_frame(data)) is not None:

@@ -16,9 +16,11 @@ from fairaxioms.tables.table import Sheet, Table, name_key
 
 TOP_ROWS = 100
 _TOTAL = (
-    r"(?i)^\s*((grand )?totals?|totale?( g[eé]n[eé]rale?| geral)?|(eind)?totaal|sum|summe"
-    r"|(ins)?gesamt(ergebnis|summe)?|итого|合計|合计|総計|总计)\s*:?\s*$"
+    r"((grand )?totals?|totale?( g[eé]n[eé]rale?| geral)?|(eind)?totaal|sum|summe"
+    r"|(ins)?gesamt(ergebnis|summe)?|итого|合計|合计|総計|总计)"
 )
+TOTAL_LABEL = rf"(?i)^\s*{_TOTAL}\s*:?\s*$"
+TOTAL_WORD = rf"(?i)\b(sub)?{_TOTAL}\d?\b"  # The digit is a footnote's.
 
 
 class Header(NamedTuple):
@@ -67,8 +69,8 @@ class Grid:
         filled = np.flatnonzero(self.cells.select(is_filled).to_series().to_numpy())
         return filled[filled > self.header.place]
 
-    def table(self) -> Table:
-        """Drop the title, empty rows and unnamed empty columns."""
+    def table(self, with_totals: bool = False) -> Table:
+        """Drop the title, empty rows and unnamed empty columns. Refuse totals unless asked."""
         source, grid, typed = self.source, self.cells, self.typed
         if not self.header.cells:
             raise InputError(f"{source} is empty.")
@@ -83,8 +85,8 @@ class Grid:
             if title.strip() or (body.to_series(i).str.strip_chars() != "").any()
         ]
         first = body.to_series(next(i for i, cell in enumerate(body.row(-1)) if cell.strip()))
-        is_total = first[-1:].str.contains(_TOTAL)[0] and (first == first[-1]).sum() == 1
-        if len(body) > 1 and is_total:
+        is_total = first[-1:].str.contains(TOTAL_LABEL)[0] and (first == first[-1]).sum() == 1
+        if len(body) > 1 and is_total and not with_totals:
             raise InputError(f"{source}, row {kept[-1] + 1} looks like a row of totals. Delete it.")
 
         def stored(position: int) -> pl.Series:

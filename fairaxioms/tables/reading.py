@@ -32,12 +32,16 @@ class NoSheetsError(InputError):
 
 
 def read_table(
-    path: str | Path, expected: Sequence[str] = (), sheet: str | int | None = None
+    path: str | Path,
+    expected: Sequence[str] = (),
+    sheet: str | int | None = None,
+    with_totals: bool = False,
 ) -> Table:
     """Read a file, whose content and not its name decides the format.
 
     `expected` names some of the columns, which tells the header from any title above it.
-    `sheet` is the name of a workbook's sheet, or its number from 1.
+    `sheet` is the name of a workbook's sheet, or its number from 1. A last row of totals is
+    refused, unless the caller says by `with_totals` that it looks for one itself.
     """
     source, content = str(path), read_limited(path, MAX_BYTES)
     if content.startswith(_PARQUET) and sheet is None:
@@ -46,7 +50,7 @@ def read_table(
             raise InputError(f"{source} has a header and no rows.")
         table = Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)
     else:
-        table = _grid(source, content, expected, sheet).table()
+        table = _grid(source, content, expected, sheet).table(with_totals)
     table.file_sha256 = hashlib.sha256(content).hexdigest()
     return table
 

@@ -120,7 +120,7 @@ def test_records_say_what_was_conceded(run, refused, three, tmp_path, command, o
     assert record["options"].items() >= recorded.items()
     again, said = run(command, three, "--verify", path)
     assert again == made and ("people: tiny" in said) == ("left_out" in recorded)
-    assert "leave it out" in refused(command, three, "--verify", path, *options)
+    assert "the record settles --" in refused(command, three, "--verify", path, *options)
 
 
 @pytest.mark.parametrize(

@@ -3,23 +3,23 @@
 from typing import TYPE_CHECKING, Any
 
 from axioms.catalogue import AXIOMS, DEFAULT_AXIOMS
-from axioms.catalogue.definition import Axiom, axiom
 from axioms.changes import Departure, HigherScore, LargerBudget, Relabelling, Scaling, Variants
 from axioms.checking import check, measure
+from axioms.core.axiom import Axiom, axiom
+from axioms.core.counterexample import Counterexample
 from axioms.core.domain import Domain
 from axioms.core.intervals import interval
 from axioms.core.obligations import all_equal, at_least, equal, never_rising
 from axioms.core.preconditions import assume
 from axioms.core.runs import Run
-from axioms.judging.adapters import per_person
-from axioms.judging.picking.command import command
-from axioms.judging.picking.selector import selects
+from axioms.kinds.people.command import command
+from axioms.kinds.people.selector import selects
 from axioms.lotteries import chances
-from axioms.measuring.measurements import Measurement
-from axioms.measuring.report import Measurements
 from axioms.replaying import replay
-from axioms.results.counterexample import Counterexample
+from axioms.results.measurement import Measurement
+from axioms.results.measurements import Measurements
 from axioms.results.report import Report, Result
+from axioms.subjects.per_person import per_person
 from axioms.version import __version__
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from typing import Any, Unpack
 
 from allocators import Rule
 from allocators.errors import unknown_name
-from axioms.measuring.engine import MeasureOptions, Measuring
-from axioms.measuring.report import Measurements
+from axioms.engine.measuring.session import Measuring
+from axioms.engine.search import Search
+from axioms.options import CheckOptions, MeasureOptions, read_options
+from axioms.results.measurements import Measurements
 from axioms.results.report import Report
-from axioms.running.options import CheckOptions, Options
-from axioms.search.engine import Search
 
 
 def check(
@@ -39,7 +39,7 @@ def check(
 
     Ctrl-C ends the search and returns what was found, with `report.interrupted` set.
     """
-    return Search(Options.read(rule, **options), instance, k).run(progress)
+    return Search(read_options(rule, **options), instance, k).run(progress)
 
 
 def measure(
@@ -61,4 +61,4 @@ def measure(
     """
     for name in options.keys() - MeasureOptions.__annotations__:
         raise unknown_name("option", name, [*MeasureOptions.__annotations__, "people"])
-    return Measuring(Options.read(rule, **options), instance, k, people).run(progress)
+    return Measuring(read_options(rule, **options), instance, k, people).run(progress)

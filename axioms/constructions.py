@@ -6,15 +6,16 @@ from typing import NamedTuple
 from allocators import InputError, Instance, Q, Rule
 from allocators.allocation import budget
 from allocators.numbers import ZERO
-from axioms.catalogue.definition import Axiom
 from axioms.catalogue.paradoxes import consistency, population_monotonicity
+from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain, domain_for
 from axioms.core.runs import Case, Problem
-from axioms.generation.constructions import theorem3_cases, theorem4_case
-from axioms.judging.examiner import Examiner
-from axioms.judging.faults import RuleFault
+from axioms.engine import findings
+from axioms.kinds.buckets.constructions import theorem3_cases, theorem4_case
+from axioms.kinds.buckets.kind import Buckets
 from axioms.results.report import Result
-from axioms.running import findings
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.subject import Subject
 
 __all__ = ["Theorem4Outcome", "theorem3_counterexample", "theorem4_counterexample"]
 
@@ -25,8 +26,8 @@ def theorem3_counterexample(rule: Rule, instance: Instance, k: object) -> Result
     if len(instance.groups) < 2:
         raise InputError("Theorem 3 needs at least two groups.")
     cases = theorem3_cases(instance, budget(instance, k))
-    with _examiner(rule) as examiner:
-        return _first_violation(examiner, consistency, cases, "the construction of Theorem 3")
+    with _subject(rule) as subject:
+        return _first_violation(subject, consistency, cases, "the construction of Theorem 3")
 
 
 class Theorem4Outcome(NamedTuple):
@@ -40,29 +41,31 @@ def theorem4_counterexample(rule: Rule, a: int) -> Theorem4Outcome:
     monotonicity or `ratio` is at most 1 / a."""
     if type(a) is not int or a < 2:
         raise InputError(f"Theorem 4 needs a whole number a from 2 up, not {a!r}.")
-    with _examiner(rule) as examiner:
-        case = theorem4_case(a, [examiner.domain.label(position) for position in (0, 1)])
+    with _subject(rule) as subject:
+        case = theorem4_case(a, [subject.domain.label(position) for position in (0, 1)])
         scope = f"the construction of Theorem 4 with a = {a}"
-        result = _first_violation(examiner, population_monotonicity, [case], scope)
+        result = _first_violation(subject, population_monotonicity, [case], scope)
         if result.status == "error":
             return Theorem4Outcome(result, None)
-        return Theorem4Outcome(result, examiner.run(Problem(*case[:2])).shares.efficiency / a)
+        return Theorem4Outcome(result, subject.run(Problem(*case[:2])).shares.efficiency / a)
 
 
-def _examiner(rule: Rule) -> Examiner:
-    return Examiner(rule, domain_for(rule, Domain(degenerate=True)))
+def _subject(rule: Rule) -> Subject:
+    return Subject(Buckets(rule, domain_for(rule, Domain(degenerate=True))))
 
 
-def _first_violation(examiner: Examiner, axiom: Axiom, cases: Iterable[Case], scope: str) -> Result:
+def _first_violation(subject: Subject, axiom: Axiom, cases: Iterable[Case], scope: str) -> Result:
     tried, tolerance = 0, ZERO
     try:
-        for trial in filter(None, (examiner.examine(axiom, case) for case in cases)):
+        for trial in (subject.examine(axiom, case) for case in cases):
+            if trial.skipped:
+                continue
             tried, tolerance = tried + 1, trial.tolerance
             if trial.clashes:
-                return findings.violation(examiner, axiom, trial.case, cases=tried, scope=scope)
+                return findings.violation(subject, axiom, trial.case, cases=tried, scope=scope)
     except RuleFault as fault:
-        return findings.error(examiner, axiom, fault)
+        return findings.error(subject, axiom, fault)
     if not tried:
-        return findings.verdict(examiner, axiom, "unknown", reason=f"No case of {scope} applied.")
+        return findings.verdict(subject, axiom, "unknown", reason=f"No case of {scope} applied.")
     fields = {"cases": tried, "scope": scope, "tolerance": tolerance}
-    return findings.verdict(examiner, axiom, "not_found", **fields)
+    return findings.verdict(subject, axiom, "not_found", **fields)

@@ -1,19 +1,15 @@
 """`chances`: how likely a rule is to pick each person of one table."""
 
 import numbers
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from allocators import InputError, Rule
-from allocators.allocation import budget
-from allocators.numbers import is_whole
-from axioms.chance.estimates import ERROR_BOUND
-from axioms.chance.luck import BORROWED_GENERATORS
-from axioms.core.people import People
-from axioms.core.runs import Run
+from axioms.core.runs import Problem, Run
 from axioms.core.wording import number
-from axioms.judging.picking.runs import MOST_REPEATS, Drawing, Variation, with_limits
-from axioms.judging.picking.selector import as_selector
-from axioms.running.options import Options
+from axioms.options import read_options
+from axioms.subjects.chance.estimates import ERROR_BOUND
+from axioms.subjects.chance.luck import BORROWED_GENERATORS
+from axioms.subjects.drawing import MOST_REPEATS, Drawing, DrawingKind, Variation
 
 MOST_DRAWS = 10**8
 
@@ -54,20 +50,20 @@ def chances(
     Otherwise it is run `draws` times, and each chance is an interval with `low` and `high`. The
     intervals all hold the true chances, but for one call in a million.
     """
-    selector = as_selector(rule)
-    if selector is None:
+    options = read_options(rule, seed=seed)
+    if not isinstance(kind := options.kind, DrawingKind):
         raise InputError("chances takes a rule that picks people: wrap it in axioms.selects.")
-    options = Options.read(selector, seed=seed)
-    people = cast(People, options.population(rows))
-    if not is_whole(places := budget(people, k)):
-        raise InputError(f"A rule that picks people takes a whole number of them, not {k}.")
+    population = kind.read(rows)
+    problem = Problem(population, kind.budget(population, k))
     for name, value, least in (("draws", draws, 1), ("most_paths", most_paths, 0)):
         if not (isinstance(value, numbers.Integral) and least <= int(value) <= MOST_DRAWS):
             raise InputError(f"{name} is a whole number from {least} to {MOST_DRAWS:,}: {value!r}.")
-    drawing = Drawing(options.seed, int(most_paths), 1, variation=Variation.SEED)
-    draw = selector.draw(people, int(places))
+    drawing = Drawing(kind, options.seed, int(most_paths), 1, variation=Variation.SEED)
+    draw = kind.draw(problem)
     with BORROWED_GENERATORS:
-        run = drawing.run(draw, people, places)
+        run = drawing.run(draw, problem)
         if run.draws or not drawing.holds_up(draw, run, MOST_REPEATS):
-            run = with_limits(drawing.sample(draw, people, places, int(draws), "test"), ERROR_BOUND)
+            run = drawing.with_limits(
+                drawing.sample(draw, problem, int(draws), "test"), ERROR_BOUND
+            )
     return Chances._of(run)

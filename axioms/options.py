@@ -1,6 +1,19 @@
 """Reading the options that `check`, `prove`, `measure`, pytest and the command line share."""
 
+import numbers
 import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from allocators import InputError, Q, Rule, exact
+from allocators.errors import at, unknown_name
+from axioms.core.axiom import Axiom
+from axioms.core.domain import Domain
+from axioms.engine.budget import EFFORTS
+from axioms.engine.options import Options
+from axioms.kinds import choose_axioms, find_axiom, kind_of
+from axioms.subjects.tolerance import Tolerances
 
 OTHERS = "*"
 
@@ -55,6 +68,7 @@ def read_expectations(wanted: Any, axioms: tuple[Axiom, ...]) -> dict[str, str]:
         wanted = dict.fromkeys(names, "")
     return {find_axiom(axiom, axioms).name: str(reason) for axiom, reason in wanted.items()}
 
+
 def _seconds(name: str, value: Any) -> float | None:
     if value is None:
         return None
@@ -75,6 +89,7 @@ def read_tolerances(given: object, own: Iterable[Axiom]) -> Tolerances:
         if gaps.setdefault(name, gap) != gap:
             raise InputError(f"{name} is given two tolerances.")
     return Tolerances(gaps.pop(OTHERS, None), gaps)
+
 
 def _gap(what: str, value: object) -> Q:
     with at(what):

@@ -5,14 +5,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from allocators import InputError, Rule
-from axioms.catalogue import choose_axioms
-from axioms.catalogue.definition import Axiom
-from axioms.judging.examiner import Observer
+from allocators import RULES, InputError, Rule
+from allocators.errors import at
+from axioms.core.axiom import Axiom
+from axioms.core.domain import Domain
+from axioms.core.kind import declared
+from axioms.engine.replay import Replay
+from axioms.kinds import CATALOGUE, DECLARATIONS, choose_axioms, kind_of
+from axioms.options import read_expectations, read_options, read_tolerances
 from axioms.results import storage
-from axioms.results.report import Report
-from axioms.running.options import read_expectations
-from axioms.running.replaying import replay_counterexamples
+from axioms.results.report import Report, Result
+from axioms.subjects.subject import Observer
 
 
 def replay(
@@ -50,7 +53,7 @@ def replay_observed(
         isinstance(saved.content, dict) and saved.content.keys() & {"certificate", "impossible"}
     ):
         expected = read_expectations(expect_violated, tuple(own.values()))
-        report = replay_counterexamples(saved, rule, own, tolerance, timeout, observer)
+        report = _replay_counterexamples(saved, rule, own, tolerance, timeout, observer)
         return report.expecting(expected)
     if rule is not None or tolerance or expect_violated:
         raise InputError(
@@ -59,3 +62,48 @@ def replay_observed(
     from axioms.existence.stored import replay_certificates
 
     return replay_certificates(saved, own)
+
+
+def _replay_counterexamples(
+    file: storage.SavedFile,
+    rule: Rule | None,
+    own: Mapping[str, Axiom],
+    tolerance: object,
+    timeout: float | None,
+    observer: Observer | None,
+) -> Report:
+    tolerances, cases = read_tolerances(tolerance, own.values()), storage.load(file)
+    if not cases:
+        raise InputError(f"{file.path} holds no counterexamples.")
+    known, results = {**CATALOGUE, **own}, list[Result]()
+    for stored in cases:
+        with at(stored.place):
+            axiom = storage.axiom_named(stored.axiom, own if stored.own_axiom else known)
+            conditions, asked = stored.conditions, tolerances.of(axiom)
+            options = read_options(
+                _as_stored(rule, stored),
+                axioms=[axiom],
+                domain=Domain(budget=conditions.budget, whole_budgets=conditions.whole_budgets),
+                tolerance=conditions.tolerance if asked is None else asked,
+                timeout=timeout,
+                seed=conditions.seed,
+            )
+            problems, is_error = stored.problems(options.kind), stored.is_error
+            one = Replay(options, problems, is_error=is_error, observer=observer, cases=len(cases))
+            results += one.run()
+    return Report(tuple(results))
+
+
+def _as_stored(rule: Rule | None, stored: storage.SavedCase) -> Rule:
+    if rule is None:
+        if not (stored.builtin_rule and stored.rule in RULES):
+            raise InputError(
+                f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
+                "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
+            )
+        rule = RULES[stored.rule]
+    if declared(rule) and (own := kind_of(rule).declared_by) != stored.declared_by:
+        about = f"a rule made with {stored.declared_by}" if stored.declared_by else "buckets"
+        raise InputError(f"The counterexample is about {about}, and this rule is made with {own}.")
+    declare = DECLARATIONS.get(stored.declared_by or "")
+    return declare(rule, stored.options) if declare else rule

@@ -4,22 +4,21 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from allocators import Instance, Q
-from axioms.changes.departure import remaining
 from axioms.core.domain import Domain
-from axioms.generation.generator import Generator
+from axioms.kinds.buckets.generator import BucketGenerator
 
 __all__ = ["budgets", "departures", "instances", "problems"]
 
 RANDOMS = st.randoms(use_true_random=False)
 
 
-def _generator(domain: Domain | None) -> Generator:
-    return Generator(domain or Domain(), large=False)
+def _generator(domain: Domain | None) -> BucketGenerator:
+    return BucketGenerator(domain or Domain(), large=False)
 
 
 def instances(domain: Domain | None = None) -> st.SearchStrategy[Instance]:
     """Instances of the domain: up to four groups of about four buckets, unless it needs more."""
-    return RANDOMS.map(_generator(domain).instance)
+    return RANDOMS.map(_generator(domain).population)
 
 
 def budgets(instance: Instance, domain: Domain | None = None) -> st.SearchStrategy[Q]:
@@ -41,5 +40,5 @@ def departures(draw: st.DrawFn, instance: Instance, domain: Domain | None = None
     """
     generator, rng = _generator(domain), draw(RANDOMS)
     attempts = filter(None, (generator.leavers(rng, instance, None) for _ in range(4)))
-    outcomes = filter(None, (remaining(instance, leavers) for leavers in attempts))
+    outcomes = filter(None, (instance.without(leavers) for leavers in attempts))
     return next((left for left, _ in outcomes if generator.domain.allows(left)), None) or reject()

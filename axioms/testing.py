@@ -2,34 +2,73 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar, Unpack, cast
+from dataclasses import dataclass, field, replace
+from random import Random
+from typing import Any, TypeVar, Unpack
 
 import hypothesis
 import pytest
 from hypothesis.errors import NoSuchExample, Unsatisfiable
 
-from allocators import Rule
-from allocators.allocation import budget
-from axioms.catalogue.definition import Axiom
-from axioms.core.kinds import Origins
-from axioms.core.runs import Case, Problem
-from axioms.generation.tables import generator_for
-from axioms.judging.faults import OutOfTime, RuleFault
-from axioms.judging.picking.examiner import PickingExaminer
+from allocators import InputError, Rule
+from axioms.core.axiom import Axiom
+from axioms.core.populations import Origins
+from axioms.core.runs import Problem
+from axioms.engine.context import Task, TaskContext
+from axioms.engine.findings import needs_exact_chances
+from axioms.engine.options import Options
+from axioms.engine.replay import Replay
+from axioms.engine.search import Search
+from axioms.options import CheckOptions, read_options
 from axioms.results.report import Report, Result
-from axioms.running.findings import needs_exact_chances
-from axioms.running.options import CheckOptions, Options
-from axioms.running.replaying import replay_case
-from axioms.search import tables
-from axioms.search.batch import Batch, Stage
-from axioms.search.conclusions import mostly_crashed
-from axioms.search.engine import Search
 from axioms.strategies import RANDOMS
+from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.faults import OutOfTime, RuleFault
 
 __all__ = ["AxiomCase", "check_answer", "check_example", "for_each_axiom"]
 
+_HYPOTHESIS_WORK = 100_000
+
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _SharedSearch:
+    """One search for all the items of a rule. Whichever runs first waits for it."""
+
+    def __init__(self, options: Options, instance: object, k: object) -> None:
+        self._options, self._instance, self._k = options, instance, k
+        self._done: dict[str, tuple[Search, Report]] = {}
+
+    def axioms(self) -> tuple[Axiom, ...]:
+        search = self._search(self._options)
+        if search.options.by_default and isinstance(search.options.kind, DrawingKind):
+            # The defaults depend on whether the rule draws lots. The search meets a failure again.
+            with search.subject, suppress(RuleFault):
+                search.survey()
+        return search.options.axioms
+
+    def _search(self, options: Options) -> Search:
+        last = Task("hypothesis", _draw_with_hypothesis, _HYPOTHESIS_WORK)
+        return Search(
+            options, self._instance, self._k, last=last if self._instance is None else None
+        )
+
+    def outcome(self, axiom: Axiom) -> tuple[Search, Report]:
+        if axiom.name not in self._done:
+            try:
+                self._run(self._options)
+            except InputError:
+                # A slip in one axiom of the user's own must not fail the other items.
+                self._run(replace(self._options, named=(axiom.original or axiom,)))
+        return self._done[axiom.name]
+
+    def _run(self, options: Options) -> None:
+        search = self._search(options)
+        names = [axiom.name for axiom in search.options.axioms]
+        report = search.run()
+        if report.interrupted:
+            raise KeyboardInterrupt(str(report))
+        self._done |= dict.fromkeys([*names, *(one.axiom for one in report)], (search, report))
 
 
 @dataclass(frozen=True)
@@ -37,37 +76,21 @@ class AxiomCase:
     """One axiom of one rule, as `for_each_axiom` hands it to a test."""
 
     axiom: Axiom
-    _options: Options
-    _instance: object
-    _k: Any
-    _errors: list[tuple[Result, bool]]  # Shared by the items; and can a search go on past it?
+    _shared: _SharedSearch = field(repr=False)
 
     def check(self) -> Result:
         """Search, and fail the test unless the verdict is the expected one."""
         __tracebackhide__ = True
-        others = [(e, passable) for e, passable in self._errors if e.axiom != self.axiom.name]
-        error, passable = others[0] if others else (None, True)
-        if error and not passable:
-            pytest.skip(f"The rule failed; see the error under {error.axiom}.")
-        options = replace(self._options, axioms=(self.axiom,), by_default=False)
-        last = Stage("hypothesis", _hypothesis) if self._instance is None else None
-        search = Search(options, self._instance, self._k, last=last, error=error)
-        report = search.run()
-        if report.interrupted:
-            raise KeyboardInterrupt(str(report))
-        if self._options.by_default and search.no_whole_budget():
+        search, report = self._shared.outcome(self.axiom)
+        if self.axiom in search.options.dropped:
             pytest.skip(needs_exact_chances(self.axiom.name))
-        (result,) = report
-        tally = search.tallies[result.axiom]
-        if self._options.by_default and search.extent.has_no_peers(
-            search.examiner, self.axiom, tally
-        ):
+        result = report[self.axiom.name]
+        if result.compared_nobody:
             pytest.skip(str(result.reason))
-        if result.status == "error":
-            self._errors.append((result, result is search.extent.error))
-        elif error and mostly_crashed(tally):
+        error = next((one for one in report if one.status == "error"), None)
+        if error and result.status == "unknown" and error.stopped_by_this() in str(result.reason):
             pytest.skip(f"The rule failed; see the error under {error.axiom}.")
-        return _require(report)
+        return _require(replace(report, results=(result,), tradeoffs=()))
 
 
 def for_each_axiom(
@@ -75,16 +98,11 @@ def for_each_axiom(
 ) -> Callable[[F], F]:
     """Parametrize a test by `case`, one item per axiom. It takes the options of `check`.
 
-    After the seeded search, `case.check()` runs one driven by Hypothesis, under the current
+    The items share one seeded search, and then one driven by Hypothesis, under the current
     profile and with its database. An expected violation that is not found fails the test.
     """
-    chosen, errors = Options.read(rule, **options), list[tuple[Result, bool]]()
-    if chosen.by_default and chosen.domain.columns:
-        # A failure here is met again, and reported, by the first item.
-        with chosen.examiner() as examiner, suppress(RuleFault):
-            habits = tables.survey(cast(PickingExaminer, examiner))
-            chosen = chosen.suited_to(random=habits.random, sampled=habits.only_sampled)
-    cases = [AxiomCase(axiom, chosen, instance, k, errors) for axiom in chosen.axioms]
+    shared = _SharedSearch(read_options(rule, **options), instance, k)
+    cases = [AxiomCase(axiom, shared) for axiom in shared.axioms()]
     ids = [case.axiom.name for case in cases]
     return pytest.mark.parametrize("case", cases, ids=ids)
 
@@ -102,21 +120,21 @@ def check_example(
     matches the second problem's buckets to the first's, where their groups were renamed.
     """
     __tracebackhide__ = True
-    chosen = Options.read(rule, axioms=[axiom], **options)
+    chosen = read_options(rule, axioms=[axiom], **options)
     given = [_problem(chosen, instance, k)._replace(origins=origins) for instance, k in problems]
-    _require(Report((replay_case(chosen, given),)))
+    _require(Replay(chosen, given).run())
 
 
 def check_answer(rule: Rule, problem: tuple[object, object], **options: Any) -> None:
     """Fail unless the rule gives a repeatable answer of the right shape to `(instance, k)`."""
     __tracebackhide__ = True
-    chosen = Options.read(rule, axioms=["feasibility"], **options)
-    _require(Report((replay_case(chosen, [_problem(chosen, *problem)], is_error=True),)))
+    chosen = read_options(rule, axioms=["feasibility"], **options)
+    _require(Replay(chosen, [_problem(chosen, *problem)], is_error=True).run())
 
 
 def _problem(options: Options, given: object, k: object) -> Problem:
-    instance = options.population(given)
-    return Problem(instance, budget(instance, k))
+    population = options.kind.read(given)
+    return Problem(population, options.kind.budget(population, k))
 
 
 def _require(report: Report) -> Result:
@@ -126,48 +144,45 @@ def _require(report: Report) -> Result:
     return report.results[0]
 
 
-def _hypothesis(batch: Batch) -> None:
-    (axiom,) = batch.open
-    examiner, hints, floats = batch.examiner, batch.generator.hints, batch.generator.floats
-    generator = generator_for(batch.domain, hints, floats=floats, large=False)
-    failures: list[Case] = []
+def _draw_with_hypothesis(context: TaskContext) -> None:
+    """Hypothesis draws a problem, and a seed for the changes that all the axioms make to it."""
+    generator = replace(context.generator, large=False, odd_labels=False)
+    context.generator, faults = generator, list[RuleFault | OutOfTime]()
 
-    def draw(rng: Any) -> Case:
-        instance = generator.instance(rng)
-        k = generator.budget(rng, instance)
-        return Case(instance, k, axiom.change.sample(rng, instance, k, generator))
+    def draw(rng: Random) -> tuple[Problem, int]:
+        population = generator.population(rng)
+        return Problem(population, generator.budget(rng, population)), rng.getrandbits(32)
 
-    def fails(case: Case) -> bool:
-        in_domain = batch.domain.allows(case.instance) and batch.domain.allows_budget(*case[:2])
-        if batch.calls_left <= 0 or not in_domain or (axiom.compares and case.step is None):
-            return False
-        trial = examiner.examine(axiom, case)
-        batch.calls_left -= trial.runs[0].calls if trial else 0
-        batch.tally(axiom).cases += trial is not None and trial.applies
-        failures.extend([case] if trial and trial.clashes else [])
-        return bool(trial and trial.clashes)
-
-    def fails_once(case: Case) -> bool:
+    def breaks_an_axiom(example: tuple[Problem, int]) -> bool:
         """Hypothesis must see a fault as a find, or it would run a hanging rule again and again."""
-        try:
-            return bool(faults) or fails(case)
-        except (RuleFault, OutOfTime) as fault:
-            faults.append(fault)
-            return True
+        (population, k, _), seed = example
+        if (
+            not (faults or example in failing)
+            and context.active
+            and context.domain.allows(population)
+        ):
+            was_open = context.open
+            try:
+                for rng in context.rngs.values():
+                    rng.seed(seed)
+                if before := context.visit(population, k):
+                    context.explore(before)
+            except (RuleFault, OutOfTime) as fault:
+                faults.append(fault)
+            if context.open != was_open:
+                failing.append(example)
+        return bool(faults) or example in failing
 
-    faults: list[RuleFault | OutOfTime] = []
     # Our own shrinker knows the domain, so Hypothesis's is switched off.
     current = hypothesis.settings()
     phases = [phase for phase in current.phases if phase.name not in ("shrink", "explain")]
-    name = getattr(examiner.rule, "__qualname__", "")
+    settings = hypothesis.settings(current, phases=phases, deadline=None)
+    failing: list[tuple[Problem, int]] = []
+    rule = getattr(context.subject.rule, "__qualname__", "")
     with suppress(NoSuchExample, Unsatisfiable, hypothesis.errors.Flaky):
-        hypothesis.find(
-            RANDOMS.map(draw),
-            fails_once,
-            settings=hypothesis.settings(current, phases=phases, deadline=None),
-            database_key=f"fairaxioms/{name}/{axiom.name}".encode(),
-        )
+        while context.active and not faults:
+            key = "/".join(["fairaxioms", rule, *(axiom.name for axiom in context.open)]).encode()
+            failing.clear()
+            hypothesis.find(RANDOMS.map(draw), breaks_an_axiom, settings=settings, database_key=key)
     if faults:
         raise faults[0]
-    if failures:
-        batch.tally(axiom).witness = failures[0]

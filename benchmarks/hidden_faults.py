@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from allocators import Instance, Q, Rule
 from axioms import AXIOMS, Domain
-from axioms.judging.examiner import Examiner
+from axioms.judging.examiner import Subject
 from axioms.judging.faults import RuleFault
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
@@ -294,9 +294,9 @@ def verdicts(seeds: Iterable[int], most_routes: int = 60) -> Iterator[tuple[Plan
     axiom, domain = AXIOMS["feasibility"], Domain()
     with SolverProcess() as solver:
         for one in map(planted, seeds):
-            with Examiner(one.rule, domain) as examiner:
+            with Subject(Buckets(one.rule, domain)) as subject:
                 explorer: Explorer = Explorer(
-                    Follower(examiner, axiom, general=True),
+                    Follower(subject, axiom, general=True),
                     solver,
                     lambda attempt: attempt < 1 and explorer.routes < most_routes,  # noqa: B023
                 )
@@ -306,7 +306,7 @@ def verdicts(seeds: Iterable[int], most_routes: int = 60) -> Iterator[tuple[Plan
                 except RuleFault:
                     proof = "error"
                 try:
-                    swept = sweep(examiner, axiom, PEOPLE)
+                    swept = sweep(subject, axiom, PEOPLE)
                     yield one, proof, _word(swept.witness, swept.proved)
                 except RuleFault:
                     yield one, proof, "error"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from allocators import RULES, eo_mixture
 from axioms import AXIOMS, DEFAULT_AXIOMS, Domain, prove
-from axioms.judging.examiner import Examiner
+from axioms.judging.examiner import Subject
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
@@ -78,9 +78,9 @@ def _three_buckets(name: str) -> tuple[str, float]:
         for space in shape_spaces((3, 2), Domain(), axiom.change)
         if sum(count for _, count in space.layout) <= 3
     ]
-    with Examiner(eo_mixture, Domain()) as examiner, SolverProcess() as solver:
+    with Subject(Buckets(eo_mixture, Domain())) as subject, SolverProcess() as solver:
         solver.deadline = start + LIMIT
-        follower = Follower(examiner, axiom)
+        follower = Follower(subject, axiom)
         explorer = Explorer(follower, solver, lambda _: time.monotonic() < solver.deadline)
         witness = explorer.witness(spaces)
     proved = explorer.finished and explorer.applied and not explorer.reason
@@ -94,8 +94,8 @@ def _fico() -> Iterator[Row]:
     fico = load_fico(folder)
     for rule, name in SWEEPS:
         start = time.perf_counter()
-        with Examiner(RULES[rule], Domain()) as examiner:
-            decision = sweep(examiner, AXIOMS[name], fico)
+        with Subject(RULES[rule], Domain()) as subject:
+            decision = sweep(subject, AXIOMS[name], fico)
         seconds = time.perf_counter() - start
         status = "proved" if decision.proved else "violated" if decision.witness else "unknown"
         wanted = "proved" if name in RULES[rule].keeps else "violated"

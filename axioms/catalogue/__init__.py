@@ -1,6 +1,10 @@
 """The axioms of the paper's model. A kind of rule keeps those that only it has in its folder."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from axioms.catalogue import feasibility, groups, individuals, paradoxes, symmetries
+from axioms.core.axiom import Axiom
 
 _DEFAULT = (
     feasibility.feasibility,

@@ -1,5 +1,12 @@
 """What makes a list of shares an allocation."""
 
+from collections.abc import Iterable, Iterator
+
+from allocators import Q
+from axioms.core.axiom import axiom
+from axioms.core.obligations import Obligation, Series, at_least, equal
+from axioms.core.runs import Run
+
 
 @axiom(source="Goelz, Kahng and Procaccia, Section 2.1")
 def feasibility(run: Run) -> Series:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from allocators import best_signature
-from axioms.catalogue.definition import GROUPS, PROBABILITIES, axiom
+from axioms.core.axiom import GROUPS, PROBABILITIES, axiom
 from axioms.core.obligations import Obligation, all_equal, equal
 from axioms.core.runs import Run
 

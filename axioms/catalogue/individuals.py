@@ -1,10 +1,11 @@
 """Fairness between people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from axioms.catalogue.definition import axiom
+from allocators import Allocation, Instance
 from axioms.changes import HigherScore
-from axioms.core.kinds import kind_of
+from axioms.core.axiom import SCORES, axiom
 from axioms.core.obligations import Obligation, all_equal, at_least, never_rising
 from axioms.core.runs import Run
 

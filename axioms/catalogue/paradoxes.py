@@ -1,7 +1,7 @@
 """The three axioms of fair division that each rule out a paradox."""
 
-from axioms.catalogue.definition import axiom
 from axioms.changes import Departure, LargerBudget
+from axioms.core.axiom import axiom
 from axioms.core.obligations import Series
 from axioms.core.runs import Run
 

@@ -1,8 +1,8 @@
 """What a rule should not notice."""
 
-from axioms.catalogue.definition import GROUPS, PROBABILITIES, axiom
 from axioms.catalogue.paradoxes import nothing_moves
 from axioms.changes import Relabelling, Scaling
+from axioms.core.axiom import GROUPS, axiom
 from axioms.core.obligations import Series
 from axioms.core.runs import Run
 

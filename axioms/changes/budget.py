@@ -7,13 +7,14 @@ from typing import Any
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
-from axioms.changes.base import Change
-from axioms.changes.forms import StepForm, Unknown
+from axioms.core.change import Change
 from axioms.core.domain import Domain
+from axioms.core.forms import StepForm, Unknown
+from axioms.core.generator import Generator
 from axioms.core.plain import complexity, plainer
+from axioms.core.populations import Origins, Population
 from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.core.wording import number
-from axioms.generation.generator import Generator
 
 
 class _Rise(StepForm):
@@ -42,9 +43,10 @@ class LargerBudget(Change):
     def single_steps(self, population: Population, k: Q, domain: Domain) -> tuple[Q]:
         return (k + 1,)
 
-
     def sample(self, rng: Random, population: Population, k: Q, generator: Generator) -> Q | None:
-        return generator.budget_towards(rng, population, k, generator.domain.largest_budget(population))
+        return generator.budget_towards(
+            rng, population, k, generator.domain.largest_budget(population)
+        )
 
     def sample_backwards(
         self, rng: Random, population: Population, k: Q, generator: Generator

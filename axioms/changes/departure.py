@@ -2,34 +2,24 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, product
 from random import Random
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import ZERO
-from axioms.changes.base import Change, LazyList
-from axioms.changes.forms import Demand, StepForm, Unknown
+from axioms.core.change import Change, LazyList
 from axioms.core.domain import Domain
+from axioms.core.forms import Demand, StepForm, Unknown
+from axioms.core.generator import Generator
 from axioms.core.intervals import Interval
-from axioms.core.kinds import kind_of
-from axioms.core.people import Person
+from axioms.core.populations import Individual, Member, Origins, Population
 from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.core.wording import listing, number, people, probability, sentence, subject
-from axioms.generation.generator import Generator
 
 Leavers: TypeAlias = tuple[Any, ...]
-
-
-
-
-
-
-
-
 
 
 def _all_steps(sizes: Sequence[int], most: int) -> Iterator[Leavers]:
@@ -45,8 +35,6 @@ def _all_steps(sizes: Sequence[int], most: int) -> Iterator[Leavers]:
     for total in range(1, most + 1):
         for chosen in choose(total, 0):
             yield tuple(chosen.get(index, 0) for index in range(len(sizes)))
-
-
 
 
 class _Foreseen(NamedTuple):

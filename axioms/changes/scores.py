@@ -1,21 +1,19 @@
 """One person's score rises. A step is their bucket's index, and the new score."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import islice
 from random import Random
 from typing import Any, TypeAlias
 
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
-from axioms.changes.base import Change
-from axioms.changes.forms import Demand, StepForm, Unknown
+from axioms.core.change import Change, in_turn, leads_to
 from axioms.core.domain import Domain
-from axioms.core.kinds import kind_of
-from axioms.core.people import People
+from axioms.core.forms import Demand, StepForm, Unknown
 from axioms.core.plain import complexity
+from axioms.core.populations import Origins
 from axioms.core.runs import Case, Problem, Run
-from axioms.core.wording import number, probability, subject
-from axioms.generation.generator import Generator
+from axioms.core.wording import number, probability
 
 Rise: TypeAlias = tuple[int, Any]
 

@@ -8,14 +8,13 @@ from typing import Any, cast
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
-from axioms.changes.base import Change, LazyList
-from axioms.changes.forms import Demand, StepForm, Unknown
+from axioms.core.change import Change, LazyList, leads_to
 from axioms.core.domain import Domain
-from axioms.core.kinds import Renaming, kind_of
-from axioms.core.people import People
+from axioms.core.forms import Demand, StepForm, Unknown
+from axioms.core.generator import Generator
+from axioms.core.populations import Origins, Population, Renaming
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import listing
-from axioms.generation.generator import Generator
 
 
 class Relabelling(Change):
@@ -75,7 +74,9 @@ class Relabelling(Change):
             return None
         pairs = zip(cast(Sequence[int], origins), new.members, strict=True)
         step = tuple({old.members[origin].group: bucket.group for origin, bucket in pairs}.items())
-        return step if len(step) == len(old.groups) and leads_to(self, first, step, second) else None
+        return (
+            step if len(step) == len(old.groups) and leads_to(self, first, step, second) else None
+        )
 
     def carry(self, old: Case, new: Problem, targets: Origins) -> Iterator[Renaming]:
         now = {

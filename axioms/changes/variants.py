@@ -7,15 +7,13 @@ from typing import Any
 
 from allocators import InputError, Instance, Q, exact
 from allocators.labels import Group
-from axioms.changes.base import Change
-from axioms.changes.forms import StepForm
 from axioms.core import axiom_errors
+from axioms.core.change import Change
 from axioms.core.domain import Domain
-from axioms.core.kinds import kind_of
-from axioms.core.people import People
+from axioms.core.forms import StepForm
+from axioms.core.generator import Generator
+from axioms.core.populations import Population
 from axioms.core.runs import Case, Problem, Run
-from axioms.generation.generator import Generator
-
 
 _PAIRS = "It must yield pairs (instance, k)."
 

@@ -3,15 +3,15 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import TypeAlias, overload
+from typing import NamedTuple, TypeAlias, overload
 
 from allocators import InputError
-from axioms.changes import NO_CHANGE, Change
+from axioms.core.change import NO_CHANGE, Change
 from axioms.core.obligations import Obligation
+from axioms.core.ownership import our_module
 
 _Obligations: TypeAlias = Callable[..., Iterable[Obligation]]
 

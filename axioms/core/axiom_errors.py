@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from allocators import InputError, Instance, Q
+from allocators import InputError, Q
 from axioms.core.obligations import Obligation
 from axioms.core.ownership import our_module
+from axioms.core.populations import Population
 from axioms.core.wording import number
 
 _HOW = "An axiom must yield obligations, as in `yield at_least(a, b)`."

@@ -1,5 +1,18 @@
 """How the second run of an axiom follows from the first."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from random import Random
+from typing import Any, TypeVar, cast
+
+from allocators import Allocation, Q
+from allocators.labels import Group
+from axioms.core.domain import Domain
+from axioms.core.forms import StepForm
+from axioms.core.generator import Generator
+from axioms.core.populations import Origins, Population
+from axioms.core.runs import Case, Problem, Run
+
 T = TypeVar("T")
 
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from allocators import Bucket, Q
+from allocators import Q
 from axioms.core import wording
+from axioms.core.documents import Document
 from axioms.core.runs import Problem
 
 if TYPE_CHECKING:
     from axioms.core.kind import Kind
+
+
+MOST_ROWS = 14
+"""That a report shows of one run."""
 
 
 class Breach(NamedTuple):
@@ -107,6 +112,9 @@ class Counterexample:
 
         chosen = dict.fromkeys([*resized[: most // 3], *sorted(range(len(rows)), key=interest)])
         return [rows[index] for index in sorted(list(chosen)[:most])]
+
+    def tables(self) -> Document:
+        return self.kind.describe(self)
 
     def to_dict(self) -> dict[str, Any]:
         runs = [

@@ -1,16 +1,18 @@
 """What the checker may put to a rule."""
 
 import inspect
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from copy import copy
 from functools import partial
-from typing import Any, Literal, NamedTuple, Self, cast
+from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
 
-from allocators import InputError, Instance, Q, exact
+from allocators import InputError, Q, exact
 from allocators.labels import Group, group_label
 from allocators.numbers import HALF, ONE, ZERO, is_whole
-from axioms.core.columns import Columns, Values
-from axioms.core.people import People
+from axioms.core.populations import Population
+from axioms.core.runs import Case, Limits, Problem
 
 _Bounds = int | tuple[int, int | None]
 
@@ -136,7 +138,6 @@ class Domain:
         Domain.__init__(domain, **self._given | options)
         return domain
 
-
     def capped(self, people: int) -> Self:
         """This domain with at most so many people, or else with its fewest."""
         return self.changed(max_people=max(self.fewest, min(people, self.max_people or people)))
@@ -165,7 +166,6 @@ class Domain:
 
     def gives(self, option: str) -> bool:
         return option in self._given
-
 
     def grid(self, *, fine: bool) -> Sequence[Q]:
         """A few plain probabilities, for enumeration."""
@@ -217,7 +217,6 @@ class Domain:
             and (not self._given or self._allows_members(population))
             and (self.degenerate or not self.is_degenerate(population))
         )
-
 
     def is_degenerate(self, population: Any) -> bool:
         """Whether nobody is positive, or nobody is negative."""
@@ -278,8 +277,6 @@ def domain_for(rule: object, domain: Domain | None) -> Domain:
     if carried is None and isinstance(rule, partial):
         return domain_for(rule.func, domain)
     return (domain or Domain()).over(carried if isinstance(carried, Domain) else Domain())
-
-
 
 
 def _labels(labels: Iterable[Group]) -> tuple[Group, ...]:

@@ -1,5 +1,20 @@
 """What the search asks of a kind of rule when it needs something random."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, NamedTuple
+
+from allocators import Q
+from allocators.labels import Group
+from allocators.numbers import ONE, is_whole
+from axioms.core.domain import Domain
+from axioms.core.plain import ceil
+from axioms.core.populations import Population
+from axioms.core.randomness import fraction, sometimes, up_to, weighted
+from axioms.core.runs import Case, Problem, Run
+
 LARGEST_HINT = 10**18
 _MOST_HINTED_COUNT = 1_100
 

@@ -3,7 +3,25 @@
 The engine knows nothing else about kinds, so a new one is a subclass and no more.
 """
 
-from axioms.core.documents import Block
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from functools import partial
+from random import Random
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, cast
+
+from allocators import InputError, Q
+from allocators.allocation import budget
+from allocators.numbers import is_whole
+from axioms.core.axiom import Axiom, Need
+from axioms.core.change import Change
+from axioms.core.counterexample import Counterexample
+from axioms.core.documents import Document
+from axioms.core.domain import Domain
+from axioms.core.generator import Generator
+from axioms.core.populations import Origins, Population
+from axioms.core.runs import Problem, Run
+from axioms.core.wording import people
 
 Reshaped: TypeAlias = tuple[Population, Origins]
 """A smaller or plainer population, and where each old member is in it."""
@@ -187,8 +205,13 @@ class Kind(ABC):
 
     @staticmethod
     @abstractmethod
-    def describe(found: Counterexample) -> list[Block]:
+    def describe(found: Counterexample) -> Document:
         """The counterexample's tables."""
+
+    @staticmethod
+    def feasibility_hint(found: Counterexample) -> str | None:
+        """What the author of a rule whose shares do not add up may have meant."""
+        return None
 
     @staticmethod
     def size_in_words(population: Any) -> str:
@@ -198,7 +221,6 @@ class Kind(ABC):
     def literal(population: Any) -> list[str]:
         """Lines of Python for what `read` takes."""
         return [repr(population)]
-
 
 
 class Declared(ABC):

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, cast
 from allocators import Q
 from allocators.numbers import ZERO, Quantity
 from axioms.core.intervals import bounds
+from axioms.core.runs import Outcome
 
 
 class Obligation(NamedTuple):

@@ -1,5 +1,13 @@
 """Those among whom a rule shares something out: buckets, the rows of a table, or parties."""
 
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar, cast
+
+from allocators import Q
+from allocators.labels import Group
+from allocators.numbers import ONE, ZERO
+
 Origins: TypeAlias = Sequence[int | None]
 """For each member after a change, its position before the change, or None if it is new."""
 

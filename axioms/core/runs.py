@@ -1,5 +1,15 @@
 """The records that pass between axioms, changes and the search."""
 
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import compress
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from allocators import Allocation, Instance, Q
+from allocators.numbers import ONE, ZERO
+from axioms.core.populations import Member, Origins, Population
+
 
 def _as_buckets(record: Any) -> Instance:
     population = record.population

@@ -8,7 +8,7 @@ from allocators import Bucket, Q
 from allocators.labels import group_name, printable
 from allocators.numbers import readable
 from axioms.core.intervals import Interval, bounds
-from axioms.core.people import Person
+from axioms.core.populations import Individual
 
 
 def number(value: Any) -> str:

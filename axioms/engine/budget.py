@@ -3,6 +3,13 @@
 The unit of work is one member of a population handled once; `Subject.cost` prices a run.
 """
 
+import math
+import time
+from typing import NamedTuple
+
+from axioms.core.kind import Kind
+from axioms.core.populations import Population
+
 
 class Effort(NamedTuple):
     name: str
@@ -11,7 +18,11 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     effort.name: effort
-    for effort in (Effort("quick", 40_000), Effort("normal", 400_000), Effort("thorough", 4_000_000))
+    for effort in (
+        Effort("quick", 40_000),
+        Effort("normal", 400_000),
+        Effort("thorough", 4_000_000),
+    )
 }
 
 

@@ -1,5 +1,15 @@
 """What is kept of the trials of one axiom: a check keeps the first failure, and a measure all."""
 
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
+
+from allocators import Q
+from allocators.numbers import ZERO
+from axioms.core.runs import Case
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.trials import Skip, Trial
+
 
 @dataclass
 class Collector:

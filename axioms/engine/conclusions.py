@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
-from allocators import Instance, Q
-from axioms.catalogue.definition import Axiom
+from allocators import Q
+from axioms.core.axiom import Axiom
+from axioms.core.populations import Population
 from axioms.core.wording import count, number
-from axioms.judging.subject import Subject
+from axioms.engine import findings
+from axioms.engine.collectors import FirstFailure
+from axioms.engine.options import Options
 from axioms.results.report import Result
-from axioms.running import findings
-from axioms.running.options import Options
-from axioms.search.batch import FirstFailure
+from axioms.subjects.subject import Subject
+from axioms.subjects.tracing import Coverage
+from axioms.subjects.trials import Skip
 
 _LEAST_PART_JUDGED = Q(1, 100)
 
@@ -32,7 +35,12 @@ class Extent:
         return findings.verdict(subject, axiom, "proved", cases=found.cases, scope=scope)
 
     def conclude(
-        self, subject: Subject, options: Options, axiom: Axiom, found: FirstFailure, interrupted: bool
+        self,
+        subject: Subject,
+        options: Options,
+        axiom: Axiom,
+        found: FirstFailure,
+        interrupted: bool,
     ) -> Result:
         if reason := self._why_unknown(subject, options, axiom, found, interrupted):
             excused = options.by_default and not interrupted
@@ -71,7 +79,9 @@ class Extent:
         if found.skips[Skip.SAMPLED_SHARES]:
             scope += "; only where the first chances were exact"
         if found.skips[Skip.PRECONDITION]:
-            scope += f"; {count(found.skips[Skip.PRECONDITION], 'more case')} skipped by a precondition"
+            scope += (
+                f"; {count(found.skips[Skip.PRECONDITION], 'more case')} skipped by a precondition"
+            )
         if found.skips[Skip.CRASH] and self.error is not None:
             scope += (
                 f"; {count(found.skips[Skip.CRASH], 'more case')} skipped because the rule failed "
@@ -80,7 +90,12 @@ class Extent:
         return scope
 
     def _why_unknown(
-        self, subject: Subject, options: Options, axiom: Axiom, found: FirstFailure, interrupted: bool
+        self,
+        subject: Subject,
+        options: Options,
+        axiom: Axiom,
+        found: FirstFailure,
+        interrupted: bool,
     ) -> str | None:
         if interrupted:
             return f"Interrupted after {count(found.cases, 'case')}, with none found so far."

@@ -1,6 +1,25 @@
 """One task of a search. What it finds for an axiom does not depend on the other axioms, or on the
 process that runs it; that is why a report is the same for any number of workers."""
 
+import math
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+
+from allocators import Q
+from axioms.core.axiom import Axiom
+from axioms.core.generator import Generator
+from axioms.core.populations import Population
+from axioms.core.randomness import SearchRandom
+from axioms.core.runs import Case, Problem, Run, problem_of
+from axioms.engine.budget import Budget
+from axioms.engine.collectors import Collector
+from axioms.subjects.faults import SKIPPED, OutOfTime, RuleFault
+from axioms.subjects.subject import Subject
+from axioms.subjects.tracing import Coverage, Lines
+from axioms.subjects.trials import Skip, Trial
+
 C = TypeVar("C", bound=Collector)
 
 Strategy: TypeAlias = Callable[["TaskContext"], None]
@@ -83,7 +102,9 @@ class TaskContext:
             run = answer or self.subject.recall(problem_of((population, k, None)))
         except RuleFault as fault:
             self.skip(fault, self.open)
-            self.budget.spend(_LEAST_WORK + len(population.members) + self.subject.kind.call_cost(population))
+            self.budget.spend(
+                _LEAST_WORK + len(population.members) + self.subject.kind.call_cost(population)
+            )
             return None
         if population is not self._population:
             self._population, self._populations = population, self._populations + 1

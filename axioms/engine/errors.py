@@ -3,11 +3,11 @@
 import time
 from dataclasses import replace
 
-from axioms.changes import NO_CHANGE
+from axioms.core.change import NO_CHANGE
 from axioms.core.runs import Case, Problem
-from axioms.judging.subject import REPEATS, Subject
-from axioms.judging.faults import HANG, UNREPEATABLE, RuleFault
-from axioms.shrinking.shrinker import Shrinker
+from axioms.engine.shrinker import Shrinker
+from axioms.subjects.faults import HANG, UNREPEATABLE, RuleFault
+from axioms.subjects.subject import REPEATS, Subject
 
 SECONDS_TO_SHRINK = 4.0
 """For a fault that is costly to repeat: a hang, or the end of the process."""

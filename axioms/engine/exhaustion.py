@@ -1,7 +1,28 @@
 """A proof by enumeration: every case of a finite space is put to the plain rule."""
 
+import math
+import numbers
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from allocators import InputError
+from allocators.numbers import ONE
+from axioms.core.axiom import Axiom
+from axioms.core.kind import Grid
+from axioms.core.runs import Problem
+from axioms.core.wording import people
 from axioms.engine import findings
+from axioms.engine.collectors import FirstFailure
+from axioms.engine.context import Task
+from axioms.engine.options import Options
+from axioms.engine.search import Search
 from axioms.engine.strategies import enumeration
+from axioms.results.report import Result
+from axioms.subjects.faults import OutOfTime, RuleFault
+from axioms.subjects.lottery import DrawingSubject
+from axioms.subjects.subject import Observer
+from axioms.subjects.trials import Skip
 
 _MOST_PEOPLE = 100
 _MOST_WORK = 500
@@ -14,7 +35,9 @@ class Exhaustion(Search):
     def __init__(self, options: Options, most: object, observer: Observer | None = None) -> None:
         kind, fewest = options.kind.for_proof(), options.kind.domain.fewest
         if not isinstance(most, numbers.Integral) or not fewest <= int(most) <= _MOST_PEOPLE:
-            raise InputError(f"people is a whole number from {fewest} to {_MOST_PEOPLE}, not {most!r}.")
+            raise InputError(
+                f"people is a whole number from {fewest} to {_MOST_PEOPLE}, not {most!r}."
+            )
         self._most = min(int(most), kind.domain.max_people or _MOST_PEOPLE)
         super().__init__(replace(options, kind=kind), observer=observer)
         self._require_affordable(list(kind.whole_space(self._most)), calls=1)
@@ -31,7 +54,9 @@ class Exhaustion(Search):
             return []
         last = self._grids[-1].populations[self._grids[-1].size // 2]
         with suppress(RuleFault, OutOfTime):  # The search meets it again, on a smaller input.
-            self._require_affordable(self._grids, self.subject.recall(Problem(last, last.size // 2 * ONE)).calls)
+            self._require_affordable(
+                self._grids, self.subject.recall(Problem(last, last.size // 2 * ONE)).calls
+            )
         return [task for n, grid in enumerate(self._grids) for task in enumeration.tasks(grid, n)]
 
     def _require_affordable(self, grids: Sequence[Grid], calls: int) -> None:
@@ -52,7 +77,9 @@ class Exhaustion(Search):
         if result.status in ("violated", "error") or interrupted:
             return result
         if reason := self._shortfall(result, found):
-            return findings.verdict(self.subject, axiom, "unknown", reason=reason, cases=found.cases)
+            return findings.verdict(
+                self.subject, axiom, "unknown", reason=reason, cases=found.cases
+            )
         fields = {"cases": found.cases, "gap": found.gap, "tolerance": result.tolerance}
         return findings.verdict(self.subject, axiom, "proved", scope=self._scope(axiom), **fields)
 

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from allocators import Q
-from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
+from axioms.core.axiom import Axiom
 from axioms.core.runs import Case, Run
-from axioms.judging.subject import Subject
-from axioms.judging.pooling import pooled
-from axioms.judging.tolerance import Tolerances, stated_tolerance
-from axioms.judging.trials import Trial
+from axioms.subjects.pooling import pooled
+from axioms.subjects.subject import Subject
+from axioms.subjects.tolerance import Tolerances, stated_tolerance
+from axioms.subjects.trials import Trial
 
 _LIKE_ROUNDING = Q(1, 10**6)
 

@@ -6,29 +6,24 @@ from dataclasses import replace
 from typing import Any, cast
 
 from allocators import Q
-from axioms.catalogue.definition import Axiom
-from axioms.catalogue.feasibility import feasibility
-from axioms.catalogue.individuals import score_order
-from axioms.catalogue.persons import equal_treatment, no_justified_envy
+from axioms.core.axiom import Axiom
+from axioms.core.counterexample import Counterexample
 from axioms.core.domain import Domain
-from axioms.core.people import People
-from axioms.core.runs import Case, Problem, Run
-from axioms.judging.subject import Subject
-from axioms.judging.faults import HANG, SKIPPED, OutOfTime, RuleFault
-from axioms.judging.picking.subject import PickingSubject
-from axioms.judging.tolerance import stated_tolerance
-from axioms.judging.trials import Trial
-from axioms.results.counterexample import Counterexample
+from axioms.core.kind import Kind
+from axioms.core.runs import Case, Problem
+from axioms.engine.errors import shrink_fault
+from axioms.engine.feasible import infeasibility, loosened_feasibility
+from axioms.engine.shrinker import Shrinker
 from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result
 from axioms.results.sampling import Sampling
 from axioms.results.verdicts import Status
-from axioms.running.feasible import infeasibility, loosened_feasibility
-from axioms.shrinking.faults import shrink_fault
-from axioms.shrinking.shrinker import Shrinker
+from axioms.subjects.faults import HANG, SKIPPED, OutOfTime, RuleFault
+from axioms.subjects.subject import Subject
+from axioms.subjects.tolerance import stated_tolerance
+from axioms.subjects.trials import Trial
 
 SHRUNK = "shrunk, but not known to be the smallest"
-
 
 
 def verdict(subject: Subject, axiom: Axiom, status: Status, **fields: Any) -> Result:
@@ -48,8 +43,6 @@ def verdict(subject: Subject, axiom: Axiom, status: Status, **fields: Any) -> Re
 def not_checked(subject: Subject, axiom: Axiom, error: Result, cases: int = 0) -> Result:
     """The result for another axiom once the rule has failed, so that one fault is reported once."""
     return verdict(subject, axiom, "unknown", cases=cases, reason=error.stopped_by_this())
-
-
 
 
 def why_no_case(axiom: Axiom, kind: Kind) -> str:

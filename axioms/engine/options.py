@@ -1,6 +1,20 @@
 """The options of a check, a proof or a measurement, once they have been read."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from allocators import InputError
 from axioms.catalogue.paradoxes import consistency
+from axioms.core.axiom import Axiom
+from axioms.core.kind import Kind
+from axioms.core.populations import Population
+from axioms.engine.budget import EFFORTS, Effort
+from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.lottery import DrawingSubject
+from axioms.subjects.subject import DEFAULT_TIMEOUT, Observer, Subject
+from axioms.subjects.tolerance import Tolerances
 
 AUTOMATIC = 0
 """As `jobs`: every core, once the search proves long enough to pay for starting workers."""
@@ -50,7 +64,9 @@ class Options:
         """The defaults that the chances of a lottery cannot decide."""
         return (consistency,) * (self.by_default and self.sampled)
 
-    def subject(self, population: Population | None = None, observer: Observer | None = None) -> Subject:
+    def subject(
+        self, population: Population | None = None, observer: Observer | None = None
+    ) -> Subject:
         timeout = self.timeout or default_timeout(population)
         if not isinstance(self.kind, DrawingKind):
             return Subject(self.kind, self.tolerances, timeout, observer)

@@ -1,6 +1,19 @@
 """The tasks of a search, likeliest faults first, so that a search cut short has done the best part."""
 
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from operator import itemgetter
+from typing import cast
+
+from allocators import Q
+from axioms.core.populations import Population
+from axioms.core.runs import Case, Problem
+from axioms.engine.budget import Effort, stretched
+from axioms.engine.context import Strategy, Task
 from axioms.engine.strategies import audit, climbing, enumeration, guided, sampling, sweeping
+from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.subject import Subject
 
 SAVED = "a saved counterexample"
 
@@ -19,9 +32,19 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
     crowds = _crowds(subject, effort) if lots else []
     sweeps = effort.work // 10_000 // sweeping.POPULATIONS_PER_TASK * sweeping.can_sweep(kind)
     parts = (  # Each is spread evenly over a part of the search.
-        (0, 0.9, _numbered("sampling", sampling.sample, [each] * max(1, int(work / each * _SAMPLED)))),
+        (
+            0,
+            0.9,
+            _numbered("sampling", sampling.sample, [each] * max(1, int(work / each * _SAMPLED))),
+        ),
         (0.03, 0.6, _numbered("guided", guided.steer, [] if lots else _growing(work / 5))),
-        (0.05, 1, _numbered("constructions", sampling.try_constructions, [work] * (1 + effort.work // 400_000))),
+        (
+            0.05,
+            1,
+            _numbered(
+                "constructions", sampling.try_constructions, [work] * (1 + effort.work // 400_000)
+            ),
+        ),
         (0.15, 1, _numbered("sweep", sweeping.sweep_samples, [work] * sweeps)),
         (0, 1, crowds[2:]),
         (0.3, 1, deeper if thorough else []),
@@ -35,7 +58,9 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
     if kind.usual_size and kind.domain.max_people:
         tasks = [task._replace(max_people=kind.usual_size) for task in tasks]
         tasks += short_search(subject, kind.domain.max_people, work / 100)
-    return tasks + [task._replace(optional=True) for task in deeper if task.enumerates and not thorough]
+    return tasks + [
+        task._replace(optional=True) for task in deeper if task.enumerates and not thorough
+    ]
 
 
 def _enumerations(subject: Subject, effort: Effort, work: float) -> tuple[list[Task], list[Task]]:
@@ -55,7 +80,9 @@ def _crowds(subject: Subject, effort: Effort) -> list[Task]:
     crowds = cast(DrawingKind, subject.kind).crowds()
     fewer = {"quick": 4, "normal": 1, "thorough": 1 / 4}[effort.name]
     return [
-        Task(f"crowd {n}", partial(sampling.try_problem, one), looks_closely=math.ceil(part * fewer))
+        Task(
+            f"crowd {n}", partial(sampling.try_problem, one), looks_closely=math.ceil(part * fewer)
+        )
         for n, (one, part) in enumerate(crowds)
     ]
 
@@ -86,7 +113,9 @@ def below(subject: Subject, population: Population, effort: Effort) -> list[Task
     # A long table that does not shrink holds a coincidence of quotas, more often than not.
     grids = [one for one in kind.grids(effort.name) if one.only_budgets and one.people < size / 2]
     tasks = [task for n, grid in enumerate(grids) for task in enumeration.tasks(grid, n, 2 * work)]
-    caps = [most for most in (min(8, int(size) - 1), 30, 500, 20_000) if most <= 8 or most < size / 2]
+    caps = [
+        most for most in (min(8, int(size) - 1), 30, 500, 20_000) if most <= 8 or most < size / 2
+    ]
     caps = [most for most in caps if most >= max(4, kind.domain.fewest)]
     return tasks + [task for most in caps for task in short_search(subject, most, work)]
 

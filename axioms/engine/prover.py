@@ -8,16 +8,16 @@ from typing import Any
 
 from allocators import InputError
 from allocators.labels import group_name
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
 from axioms.core.wording import count, listing
-from axioms.judging.examiner import Observer
-from axioms.judging.faults import RuleFault
+from axioms.engine import findings
+from axioms.engine.options import Options
+from axioms.engine.session import VerdictSession
 from axioms.results.report import Result
-from axioms.running import findings
-from axioms.running.options import Options
-from axioms.running.session import Session
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.subject import Observer
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
@@ -38,7 +38,9 @@ class Prover(VerdictSession):
                 "A shape is for rules that give shares to buckets. For this rule, say how many "
                 "people the proof is to cover, as in people=4 or --people 4."
             )
-        options = replace(options, kind=options.kind.within(_domain_at(self.shape, options.kind.domain)))
+        options = replace(
+            options, kind=options.kind.within(_domain_at(self.shape, options.kind.domain))
+        )
         self.seconds = options.time_limit or TIME_LIMITS[options.effort.name]
         super().__init__(options, observer=observer)
         self._solver = SolverProcess()

@@ -1,8 +1,18 @@
 """Judging one stored case again, without any search."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from axioms.core.axiom import Axiom
+from axioms.core.runs import Problem
 from axioms.engine import findings
-from axioms.engine.session import Ticks
+from axioms.engine.options import Options
+from axioms.engine.session import Ticks, VerdictSession
 from axioms.results import storage
+from axioms.results.report import Result
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.subject import Observer
+from axioms.subjects.trials import Skip
 
 _ONLY_ANSWERS = Axiom("", "", "", lambda run: ())
 
@@ -26,7 +36,9 @@ class Replay(VerdictSession):
         cases: int = 1,
     ) -> None:
         kind = options.kind.around(problems[0].population)
-        super().__init__(replace(options, kind=kind.within(kind.domain.opened())), observer=observer)
+        super().__init__(
+            replace(options, kind=kind.within(kind.domain.opened())), observer=observer
+        )
         (self._axiom,) = self.options.axioms
         self._judged, self._problems = _ONLY_ANSWERS if is_error else self._axiom, problems
         self._case = storage.case_from(self._judged, problems)

@@ -1,10 +1,28 @@
 """Running tasks, here or on joblib's workers. Their results always come back in order."""
 
+import gc
+import math
+import pickle
+import sys
 import threading
+import time
 import uuid
+import warnings
 from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Generator as Stream
-from axioms.engine.context import C
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple, cast
+
+from allocators import InputError
+from axioms.core.axiom import Axiom
+from axioms.core.generator import Hints
+from axioms.core.ownership import is_users_file
+from axioms.engine.context import C, Task, TaskContext, TaskResult
+from axioms.engine.options import AUTOMATIC
+from axioms.subjects.subject import Subject
 
 _YOUNG_OBJECTS = 50_000
 

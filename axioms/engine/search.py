@@ -1,8 +1,28 @@
 """One check, from its options to its report."""
 
+from collections import defaultdict
+from contextlib import closing, suppress
+from dataclasses import replace
+
+from allocators import InputError, Q
 from axioms.catalogue.paradoxes import consistency
+from axioms.core.axiom import Axiom
+from axioms.core.runs import Case
+from axioms.core.wording import count
 from axioms.engine import findings, plan
-from axioms.engine.session import Ticks
+from axioms.engine.budget import Clock
+from axioms.engine.collectors import FirstFailure
+from axioms.engine.conclusions import Extent, mostly_crashed
+from axioms.engine.context import Task, TaskResult
+from axioms.engine.options import Options
+from axioms.engine.scheduler import Scheduler
+from axioms.engine.session import Ticks, VerdictSession
+from axioms.results.report import Result
+from axioms.subjects.faults import OutOfTime, RuleFault
+from axioms.subjects.hints import users_code
+from axioms.subjects.subject import Observer
+from axioms.subjects.tracing import Coverage
+from axioms.subjects.trials import Skip
 
 _BY_HAND = 12  # The most members that an audit is content to shrink a population to.
 _HOPELESS = 300  # So many crashes, with next to no answers, end the search.
@@ -21,7 +41,11 @@ class Search(VerdictSession):
     ) -> None:
         super().__init__(options, given, k, observer)
         domain = self.subject.domain
-        if self.population and self.k is not None and not domain.allows_budget(self.population, self.k):
+        if (
+            self.population
+            and self.k is not None
+            and not domain.allows_budget(self.population, self.k)
+        ):
             which = "whole budgets" if domain.budgets.holds(self.k) else "other budgets"
             raise InputError(f"The domain has only {which}, and k is {k}.")
         self._last, self._clock = last, Clock(options.time_limit)
@@ -82,11 +106,24 @@ class Search(VerdictSession):
                 if finished:
                     break
         if self._last is not None and self._open() and not self.extent.cut_short:
-            self._absorb(self._last, scheduler.perform(self._last, *self._assign(self._last)), scheduler)
-        if self.no_whole_budget():
+            self._absorb(
+                self._last, scheduler.perform(self._last, *self._assign(self._last)), scheduler
+            )
+        if self._no_whole_budget():
             self.options = replace(self.options, sampled=True)
 
-    def no_whole_budget(self) -> bool:
+    def _end_with(self, fault: RuleFault) -> bool:
+        self._until(self._clock.deadline(len(self._open())))
+        try:
+            return super()._end_with(fault)
+        except OutOfTime:
+            # The rule's answers vary, and the time ran out before the cause was known. Cases that
+            # took one draw for the only answer show nothing.
+            self.found.clear()
+            self.extent.cut_short = f", until the time limit of {self.options.time_limit:g} s"
+            return True
+
+    def _no_whole_budget(self) -> bool:
         """Whether a lottery's chances never let consistency be tried. That is no fault of its."""
         untried = consistency in self._open() and not self.found[consistency.name].cases
         stopped = self.extent.cut_short or self.extent.error

@@ -1,12 +1,28 @@
 """What a check, a proof and a measurement share: their input, a first look at the rule, a rule
 that fails, and Ctrl-C."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from collections.abc import Generator as Stream
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
+from typing import Any, Generic, TypeAlias, TypeVar
 
+from allocators import InputError
+from axioms.core.axiom import Axiom
+from axioms.core.runs import Case, Problem
 from axioms.engine import findings
+from axioms.engine.options import Options
+from axioms.engine.scheduler import Scheduler
+from axioms.engine.strategies.audit import usual_budgets
 from axioms.results import saving
+from axioms.results.report import Report, Result
 from axioms.results.tradeoffs import tradeoffs
+from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.faults import HANG, RuleFault
 from axioms.subjects.hints import harvest
+from axioms.subjects.subject import Observer
 
 R = TypeVar("R")
 
@@ -52,11 +68,15 @@ class Session(ABC, Generic[R]):
                     if progress:
                         progress(done, total)
         except RuleFault as fault:
-            if wiser := self.subject.allowing_for(fault):
-                self.subject = wiser
-                return False
-            # A rule that is too slow for the user's population need not hang on any part of it.
-            self._fail(fault, shrunk=self.population is None or fault.kind != HANG)
+            return self._end_with(fault)
+        return True
+
+    def _end_with(self, fault: RuleFault) -> bool:
+        if wiser := self.subject.allowing_for(fault):
+            self.subject = wiser
+            return False
+        # A rule that is too slow for the user's population need not hang on any part of it.
+        self._fail(fault, shrunk=self.population is None or fault.kind != HANG)
         return True
 
     def survey(self) -> None:

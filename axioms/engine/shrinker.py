@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from typing import Any
 
-from allocators import Instance, Q
+from allocators import Q
 from allocators.numbers import is_whole
-from axioms.changes import Change
-from axioms.core.domain import Domain
-from axioms.core.people import People
+from axioms.core.change import Change
+from axioms.core.kind import Move
 from axioms.core.plain import complexity, plainer
+from axioms.core.populations import Population
 from axioms.core.runs import Case, Problem
-from axioms.shrinking.reshaping import BUCKETS, Move
-from axioms.shrinking.tables import TABLES
+from axioms.engine.budget import Budget, stretched
+from axioms.subjects.subject import Subject
 
 _SMALL = 12
 """Up to this many people, every whole budget and many steps are tried after each move."""
@@ -33,7 +33,9 @@ class Shrinker:
         self._best, self._change, self._fails = case, change, fails
         self._kind, self._domain = subject.kind, subject.domain
         work = max(_WORK, _WORK_PER_MEMBER * len(case.population.members))
-        self.budget = Budget(stretched(work, self._kind, case.population) * (1 + subject.draws_lots))
+        self.budget = Budget(
+            stretched(work, self._kind, case.population) * (1 + subject.draws_lots)
+        )
         # Where calls are dear, the budget and the step are looked for less widely.
         self._dear = self._kind.call_cost(case.population) > 0 and not self._kind.symbolic
         self._tried: set[int] = set()
@@ -68,7 +70,6 @@ class Shrinker:
         budget = complexity(case.k), case.k
         return *self._kind.sort_key(case.population), *budget, self._change.weight(case.step)
 
-
     def _accept(self, candidates: Iterable[Case]) -> bool:
         """Take the first candidate that is simpler and still fails."""
         rank = self._rank(self._best)
@@ -91,9 +92,7 @@ class Shrinker:
         start = self._best
         while self.budget and any(
             self._accept(self._cases_on(rows))
-            for rows in takewhile(
-                lambda _: self.budget, move(self._best.population, self._domain)
-            )
+            for rows in takewhile(lambda _: self.budget, move(self._best.population, self._domain))
         ):
             pass
         return self._best is not start
@@ -114,7 +113,9 @@ class Shrinker:
         if population.size <= _SMALL and not (
             self._dear and population.size == old.population.size
         ):
-            budgets += map(Q, range(min(2 * _SMALL, int(self._domain.largest_budget(population))) + 1))
+            budgets += map(
+                Q, range(min(2 * _SMALL, int(self._domain.largest_budget(population))) + 1)
+            )
             budgets += [Q(1, 2), population.size - Q(1, 2)]
         for k in dict.fromkeys(budgets):
             if self._domain.allows_budget(population, k):

@@ -5,13 +5,13 @@ from typing import overload
 
 from allocators import InputError
 from allocators.labels import Group
-from axioms.catalogue import choose_axioms, obstacle
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.existence.answers import Answer, AxiomMap
 from axioms.existence.deciding import Inquiry
 from axioms.existence.mapping import draw_map
 from axioms.existence.program import Progress, silently
 from axioms.existence.universe import Universe
+from axioms.kinds import choose_axioms
 from axioms.results.tradeoffs import DEFAULT_GRID
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from allocators import Allocation, Q
 from allocators.numbers import ZERO, Quantity
-from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
 from axioms.catalogue.groups import equalized_odds, optimality
+from axioms.core.axiom import Axiom
 from axioms.core.runs import Problem, Run
 from axioms.existence.linear import as_constraint
 from axioms.existence.rows import RATIO, Place, ProgramRow, RowWriter, against

@@ -8,7 +8,7 @@ from allocators import Q
 from allocators.lp.constraints import Conflict, Constraint, Optimum, Vector
 from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.runs import Problem
 from axioms.existence.certificate import Flaw, RowCertificate
 from axioms.existence.rows import RATIO, ProgramRow, RowWriter

@@ -8,7 +8,7 @@ from functools import partial
 
 from allocators import RULES
 from allocators.lp.constraints import Undecided
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.existence.answers import Answer, all_of
 from axioms.existence.argument import argue
 from axioms.existence.certificate import Flaw, RowCertificate, add_up

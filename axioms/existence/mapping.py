@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from allocators import RULES
-from axioms.catalogue import CATALOGUE, obstacle
 from axioms.catalogue.feasibility import feasibility
 from axioms.existence.answers import Answer, AxiomMap, subsets
 from axioms.existence.deciding import Inquiry
 from axioms.existence.program import Progress
 from axioms.existence.universe import Universe
+from axioms.kinds import CATALOGUE
 
 _Names: TypeAlias = tuple[str, ...]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from allocators import Q
 from allocators.lp.constraints import Constraint
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.runs import Problem
 from axioms.existence.following import Unanswerable
 from axioms.existence.rows import RowWriter

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from allocators import Allocation, Bucket, Instance, Q, best_signature
 from allocators.lp.constraints import Constraint
 from allocators.numbers import ONE, Quantity
-from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
 from axioms.catalogue.groups import equalized_odds, optimality
 from axioms.catalogue.paradoxes import consistency, population_monotonicity, resource_monotonicity
 from axioms.changes import Departure
+from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
 from axioms.core.obligations import Obligation, at_least
 from axioms.core.runs import Problem, Run
-from axioms.existence.following import Unanswerable, linear_obligations
+from axioms.existence.following import Unanswerable, linear_obligations, second_problem
 from axioms.existence.linear import LinearForm, as_constraint
 from axioms.existence.universe import Universe
 
@@ -144,13 +144,13 @@ class RowWriter:
 
     def _changes(self, axiom: Axiom, run: Run) -> Iterator[tuple[int, Problem]]:
         change = axiom.change
-        steps = change.single_steps if axiom in _TRANSITIVE and not self._closed else change.every
+        steps = change.single_steps if axiom in _TRANSITIVE and not self._closed else change.steps
         for index, step in enumerate(steps(run.instance, run.k, self._universe.domain)):
             if index == MAX_CHANGES:
                 raise Unanswerable(
                     f"The axiom {axiom.name} passes the limit of {MAX_CHANGES:,} changes a run."
                 )
-            if (second := change.apply(run, step)) is not None:
+            if (second := second_problem(axiom, run, step)) is not None:
                 yield index, second
 
     def _stayers(self, number: int, problem: Problem) -> Run:

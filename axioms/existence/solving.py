@@ -7,7 +7,7 @@ from allocators import Q
 from allocators.lp.constraints import Conflict, Optimum, Vector
 from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE, ZERO
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.runs import Problem
 from axioms.existence.certificate import RowCertificate
 from axioms.existence.cores import Claim

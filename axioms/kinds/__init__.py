@@ -1,6 +1,18 @@
 """The kinds of rule. Each folder makes, calls, shrinks, stores and shows its own problems."""
 
-from axioms.core.kind import declared
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import Any
+
+from allocators import InputError, Rule
+from allocators.errors import unknown_name
+from axioms.catalogue import GENERAL_AXIOMS
+from axioms.core.axiom import Axiom
+from axioms.core.domain import Domain, domain_for
+from axioms.core.kind import Kind, declared
+from axioms.kinds.buckets.kind import Buckets
+from axioms.kinds.people.axioms import TABLE_AXIOMS
+from axioms.kinds.people.selector import as_stored
 
 DECLARATIONS: Mapping[str, Callable[[Rule, Mapping[str, Any]], Rule]] = {"selects": as_stored}
 """By `Kind.declared_by`, how a function is declared again with the options that a file holds."""
@@ -30,6 +42,7 @@ def find_axiom(wanted: str | Axiom, own: Iterable[Axiom] = ()) -> Axiom:
         if name in known:
             return known[name]
     raise unknown_name("axiom", wanted, known)
+
 
 def choose_axioms(wanted: Iterable[str | Axiom] | str | Axiom) -> tuple[Axiom, ...]:
     """The `axioms` option as distinct axiom objects."""

@@ -1,5 +1,15 @@
 """What the kinds have in common when a call of the rule goes wrong."""
 
+import inspect
+import re
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from allocators.errors import UnknownGroupError
+from axioms.core.ownership import is_checkers_file
+from axioms.core.populations import Population
+
 LABELS_ADVICE = "If it looks groups up by name, give it Domain(labels=[...]) or --label."
 
 
@@ -37,4 +47,3 @@ def about_rng(error: BaseException) -> str:
         if hasattr(rng, "integers"):
             return 'If rng should be a random.Random, set rng="random" or --rng random.'
     return ""
-

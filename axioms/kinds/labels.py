@@ -4,7 +4,8 @@ from random import Random
 from typing import cast
 
 from allocators.labels import Group
-from axioms.generation.styles import weighted
+from axioms.core.generator import Generator
+from axioms.core.randomness import sometimes, weighted
 
 OTHER_LABELS = ("a", "b", "x", "Z", "group 2", "group 10", "0", "1", "other", "\u00e9")
 _STEMS = ("", "G", "g", "group ", "site_")
@@ -75,4 +76,3 @@ class Labelling(Generator):
                 if (label := rng.choice(pool)) not in labels:
                     labels[rng.randrange(count)] = label
         return rng.sample(labels, count) if sometimes(rng, 0.15) else labels
-

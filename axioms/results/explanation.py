@@ -1,17 +1,16 @@
 """Verdicts in plain words."""
 
-import textwrap
 from collections.abc import Iterator
 from itertools import groupby
+from operator import mul
 from pathlib import PurePath
 
-from allocators import Allocation
-from allocators.labels import columns, printable
-from allocators.numbers import is_whole, readable
+from allocators.labels import printable
+from allocators.numbers import readable
+from axioms.core.counterexample import MOST_ROWS, Counterexample
+from axioms.core.documents import Block, Code, Document, Section, TextTable, Together
 from axioms.core.intervals import bounds
-from axioms.core.wording import count, listing, number, people
-from axioms.results.counterexample import Counterexample
-from axioms.results.layouts import MOST_ROWS, tables
+from axioms.core.wording import count, listing, number
 from axioms.results.regression import write_test
 from axioms.results.verdicts import Verdict, Verdicts
 
@@ -27,46 +26,51 @@ _ADVICE = (
 )
 
 
-def explain_report(report: Verdicts[Verdict], *, code: bool = True) -> str:
+def explain_report(report: Verdicts[Verdict]) -> Document:
     """All verdicts in a table, then each counterexample and error in full."""
     rules = dict.fromkeys(result.rule for result in report)
     rows = [
         [*([r.rule] if len(rules) > 1 else []), r.axiom, r.status, _remark(report, r)]
         for r in report
     ]
-    parts = [f"{printable(listing(list(rules)))} (seed {report.seed})\n{_indent(columns(rows))}"]
-    parts += [
-        explain_result(result, code=code and not report.as_expected(result))
+    title = f"{printable(listing(list(rules)))} (seed {report.seed})"
+    examples = [
+        explain_result(result, code=not report.as_expected(result))
         for result in report
         if result.counterexample is not None
     ]
-    parts.append("\n".join(_notes(report)))
-    return "\n\n".join(filter(None, parts))
+    verdicts = Section(title, [TextTable(rows, headed=False)])
+    return [verdicts, *examples, Together(list(_notes(report)))]
 
 
-def explain_result(result: Verdict, *, code: bool = True) -> str:
+def explain_result(result: Verdict, *, code: bool = True) -> Block:
+    """One verdict with its counterexample, and with a test to paste if `code` is true."""
     rule, found = printable(result.rule), result.counterexample
     if found is None:
         summary = f"{rule}, {result.axiom}: {result.status}."
         notes = _tried(result), _unreached(result), result.caveat, result.reason
         return " ".join(filter(None, (summary, *notes)))
+    body: list[Block]
     if result.status == "error":
         title = f"{rule} gave an error. {result.reason}"
-        body = [f"On this input, with k = {number(found.problems[0].k)}:", "", tables(found)]
-        body += ["", result.traceback.rstrip()] if result.traceback else []
+        body = [
+            f"On this input, with k = {number(found.problems[0].k)}:",
+            Section("", found.tables()),
+            Code((result.traceback or "").rstrip()),
+        ]
     else:
         title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
-        body = [*_story(found), "", f"Scope: {result.scope}.{_tolerance(result)}"]
-        body += _likely_cause(result, found)
+        scope = f"Scope: {result.scope}.{_tolerance(result)}"
+        body = [*_story(found), Together([scope, *_likely_cause(result, found)])]
     if result.shrunk is not None:
-        body += ["", f"The same fault with {people(result.shrunk.people)}:", *_story(result.shrunk)]
-    if code and len((result.shrunk or found).problems[0].instance.buckets) <= 4 * MOST_ROWS:
-        body += ["", "A test to paste:", "", _indent(write_test(result))]
-    return "\n".join([title, _indent("\n".join(body))])
+        body += _story(result.shrunk, f"The same fault with {result.shrunk.size_in_words}:")
+    if code and len((result.shrunk or found).problems[0].population.members) <= 4 * MOST_ROWS:
+        body += ["A test to paste:", Section("", [Code(write_test(result))])]
+    return Section(title, body)
 
 
 def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
-    (instance, k, _), shares = found.problems[0], found.shares[0]
+    (population, k, _), shares = found.problems[0], found.shares[0]
     if result.gap < _LIKE_ROUNDING and not result.tolerance and "tolerance" not in found.conditions:
         return [
             "The answers are exact numbers, so even this tiny gap counts. If the rule passes "
@@ -74,14 +78,9 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
         ]
     if result.axiom != "feasibility":
         return [_UNSTABLE] if _tie_is_broken_two_ways(result, found) else []
-    spent = bounds(Allocation._of(instance, shares).spent)[1]
-    if spent != k == sum(shares) and not result.picks:
-        return ["A share is what each member of a bucket gets, not the bucket's total."]
-    if not is_whole(k):
-        return [
-            "If the rule is for whole budgets only, say so with "
-            "Domain(whole_budgets=True) or --whole-budgets."
-        ]
+    if hint := found.kind.feasibility_hint(found):
+        return [hint]
+    spent = bounds(sum(map(mul, shares, population.counts)))[1]
     if spent < k and "budget" not in found.conditions:
         return [
             'If the rule may leave places idle, say so with Domain(budget="at_most") or --at-most.'
@@ -90,25 +89,25 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
 
 
 def _tie_is_broken_two_ways(result: Verdict, found: Counterexample) -> bool:
-    if not result.picks or result.axiom == "row_order":
+    if result.format == 1 or result.axiom == "row_order":
         return False
     rows = [row for row in found.rows() if row.after and {row.old, row.new} == {0, 1}]
     losers, winners = ({r.bucket.probability for r in rows if r.new == end} for end in (0, 1))
     return bool(losers & winners)
 
 
-def _story(found: Counterexample) -> list[str]:
-    lines = [found.change or f"The budget is {number(found.problems[0].k)}."]
+def _story(found: Counterexample, lead: str = "") -> Document:
+    lines = [lead, found.change or f"The budget is {number(found.problems[0].k)}."]
     lines += [breach.says for breach in found.breaches[:_MOST_BREACHES]]
     if len(found.breaches) > _MOST_BREACHES:
         lines.append(f"And {len(found.breaches) - _MOST_BREACHES:,} more like these.")
-    return [*lines, "", tables(found)]
+    return [Together(lines), Section("", found.tables())]
 
 
 def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
     if result.status == "violated":
         assert result.counterexample is not None
-        remark = f"with {people(result.counterexample.people)}"
+        remark = f"with {result.counterexample.size_in_words}"
         reason = report.expected.get(result.axiom)
         return remark if reason is None else f"{remark}; expected{': ' if reason else ''}{reason}"
     if result.status in ("error", "unknown"):
@@ -152,7 +151,7 @@ def _unreached(result: Verdict) -> str:
     return f"No case reached {', or '.join(places)}." if places else ""
 
 
-def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
+def _notes(report: Verdicts[Verdict]) -> Iterator[Block]:
     """What was tried and what stood in the way, said once for all the axioms that it applies to."""
     notes: dict[str, dict[str, None]] = {}
     for result in report:
@@ -168,7 +167,7 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
             if note:
                 notes.setdefault(note, {})[result.axiom] = None
     for note, axioms in notes.items():
-        yield f"{listing(list(axioms), 12)}\n  {note}"
+        yield Section(listing(list(axioms), 12), [note])
     if any(result.status == "not_found" and not result.only_case for result in report):
         others = "For the other axioms, " * any(result.only_case for result in report)
         yield f"{others}not_found means none in the cases tried. It is not a proof."
@@ -176,7 +175,3 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[str]:
     yield from report.tradeoffs
     if report.searched and (choices := [name for name in surprises if name != "feasibility"]):
         yield _ADVICE.format(choices[0])
-
-
-def _indent(text: str) -> str:
-    return textwrap.indent(text, "  ")

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.results.counterexample import Counterexample
+from axioms.core.counterexample import Counterexample
 from axioms.results.report import Result
 
 Method: TypeAlias = Literal["every step", "sweep", "sample", "search", "none"]

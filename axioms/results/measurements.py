@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from allocators import Q
+from axioms.core.documents import Displayed, Document
 from axioms.core.runs import Run
-from axioms.measuring.measurements import Measurement
-from axioms.measuring.words import explain
+from axioms.results.measurement import Measurement
+from axioms.results.measurement_words import explain
 from axioms.results.naming import RuleName
-from axioms.results.notebook import Displayed
 from axioms.results.report import Result
-from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT
 from axioms.version import __version__
 
 
@@ -26,7 +25,7 @@ class Measurements(Displayed):
     run: Run | None = None
     """The rule's answer at k or, without k, with places for half of the people."""
     interrupted: bool = False
-    picks: bool = False
+    format: int = 1
 
     def __getitem__(self, axiom: str) -> Measurement:
         return {result.axiom: result for result in self.results}[axiom]
@@ -36,7 +35,7 @@ class Measurements(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "format": TABLE_FORMAT if self.picks else BUCKET_FORMAT,
+            "format": self.format,
             "version": __version__,
             "seed": self.seed,
             "k": None if self.k is None else str(self.k),
@@ -44,7 +43,7 @@ class Measurements(Displayed):
             "results": [result.to_dict() for result in self.results],
         }
 
-    def __repr__(self) -> str:
+    def document(self) -> Document:
         return explain(self.results)
 
 

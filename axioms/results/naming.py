@@ -3,9 +3,10 @@
 import functools
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from allocators import RULES
+from axioms.core.kind import Declared
 
 
 class RuleName(NamedTuple):

@@ -4,8 +4,7 @@ import keyword
 import re
 
 from allocators.numbers import is_whole
-from axioms.core.kinds import kind_of
-from axioms.core.people import People
+from axioms.core.kind import Kind
 from axioms.core.runs import Problem
 from axioms.results.verdicts import Verdict
 
@@ -21,11 +20,9 @@ def _import(name: str, module: str | None) -> str:
     return f"from {module} import {name}" if found else f"# Import {name} here."
 
 
-def _literal(problem: Problem) -> str:
+def _literal(problem: Problem, kind: type[Kind]) -> str:
     k = repr(int(problem.k) if is_whole(problem.k) else str(problem.k))
-    if not isinstance(problem.instance, People):
-        return f"({problem.instance!r}, {k})"
-    return "\n        ".join(["([", *(f"    {row!r}," for row in problem.rows), f"], {k})"])
+    return "({}, {})".format("\n        ".join(kind.literal(problem.population)), k)
 
 
 def write_test(result: Verdict) -> str:
@@ -39,11 +36,12 @@ def write_test(result: Verdict) -> str:
     program = result.name.command
     helper = "check_answer" if result.status == "error" else "check_example"
 
-    restricted = {k: v for k, v in found.conditions.items() if k not in (*_OPTIONS, "selects")}
-    wrapped = "selects" in found.conditions and not result.name.decorated
+    declaring = found.kind.declared_by or ""
+    restricted = {k: v for k, v in found.conditions.items() if k not in (*_OPTIONS, declaring)}
+    wrapped = bool(declaring) and not result.name.decorated
     lines = [f"from allocators import Instance{imported}"]
-    lines *= "selects" not in found.conditions
-    if needed := ["Domain"] * bool(restricted) + ["command" if program else "selects"] * wrapped:
+    lines *= not declaring
+    if needed := ["Domain"] * bool(restricted) + ["command" if program else declaring] * wrapped:
         lines.append(f"from axioms import {', '.join(needed)}")
     lines.append(f"from axioms.testing import {helper}")
     if borrowed:
@@ -51,18 +49,16 @@ def write_test(result: Verdict) -> str:
     elif not (imported or program):
         lines.append(_import(rule.partition(".")[0], module if rule == name else None))
 
-    options = [f", {k}={v!r}" for k, v in found.conditions.get("selects", {}).items()]
-    opening = f"command({name!r}" if program else f"selects({rule}"
+    options = [f", {k}={v!r}" for k, v in found.conditions.get(declaring, {}).items()]
+    opening = f"command({name!r}" if program else f"{declaring}({rule}"
     arguments = [f"{opening}{''.join(options)})" if wrapped else rule]
     if result.status != "error":
         own = result.own_axiom and _is_name(result.axiom)
         lines += [_import(result.axiom, result.axiom_module)] * own
         arguments.append(result.axiom if own else repr(result.axiom))
-    arguments += map(_literal, found.problems)
+    arguments += (_literal(problem, found.kind) for problem in found.problems)
     first, last = found.problems[0], found.problems[-1]
-    if last.origins and list(last.origins) != kind_of(first.instance).match(
-        first.instance, last.instance
-    ):
+    if last.origins and list(last.origins) != last.population.origins(first.population):
         arguments.append(f"origins={list(last.origins)}")
     if domain := [f"{k}={v!r}" for k, v in restricted.items()]:
         arguments.append(f"domain=Domain({', '.join(domain)})")

@@ -7,9 +7,9 @@ from typing import Self
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.chance.estimates import ERROR_BOUND
 from axioms.core.intervals import Interval
-from axioms.judging.trials import Trial
+from axioms.subjects.chance.estimates import ERROR_BOUND
+from axioms.subjects.trials import Trial
 
 
 @dataclass(frozen=True)

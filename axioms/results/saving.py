@@ -4,57 +4,55 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 from allocators import InputError
 from allocators.errors import at
-from axioms.catalogue.definition import Axiom
-from axioms.core.columns import Columns
-from axioms.core.people import People
+from axioms.core.axiom import Axiom
+from axioms.core.kind import Kind
 from axioms.core.runs import Case, Problem
 from axioms.results.files import write_whole
 from axioms.results.report import Report, Result
-from axioms.results.storage import SavedCase, SavedFile, case_from, load, with_columns
+from axioms.results.storage import SavedCase, SavedFile, case_from, load
 
 
-def saved_cases(
-    path: Path, axioms: Sequence[Axiom], columns: Columns | None = None
-) -> dict[str, list[Case]]:
-    """The cases in a file that need not exist yet, by axiom: those of buckets or, given
-    `columns`, the tables that fit them."""
+def saved_cases(path: Path, axioms: Sequence[Axiom], kind: Kind) -> dict[str, list[Case]]:
+    """By axiom, the cases that suit this rule, in a file that need not exist yet."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     cases: dict[str, list[Case]] = {}
     for stored in load(SavedFile(path)) if path.exists() else ():
-        problems = () if stored.is_error else _fitted(stored, columns)
-        for axiom in axioms if problems else ():
-            if axiom.name == stored.axiom:
-                with at(stored.place):
+        with at(stored.place):
+            problems = _suitable(stored, kind)
+            for axiom in axioms if problems else ():
+                if axiom.name == stored.axiom:
                     cases.setdefault(axiom.name, []).append(case_from(axiom, problems))
     return cases
 
 
-def _fitted(stored: SavedCase, columns: Columns | None) -> Sequence[Problem]:
-    if columns is None or stored.conditions.selects is None:
-        return stored.problems if columns is None and stored.conditions.selects is None else ()
-    with suppress(InputError):
-        problems = with_columns(stored.problems, columns)
-        if all(cast(People, one.instance).columns == columns for one in problems):
-            return problems
-    return ()
+def _suitable(stored: SavedCase, kind: Kind) -> Sequence[Problem]:
+    if stored.is_error or stored.declared_by != kind.declared_by:
+        return ()
+    try:
+        problems = stored.problems(kind)
+    except InputError:
+        if stored.declared_by is None:
+            raise
+        return ()  # One file may serve rules that were declared with other options.
+    return problems if all(kind.expects(one.population) for one in problems) else ()
 
 
 def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None) -> None:
     """Add a counterexample unless it is there, in place of `bettered`. All else stays as it is."""
     assert result.counterexample is not None
     fresh = Report((result,), seed).to_dict()
-    problems = [problem[:2] for problem in result.counterexample.problems]
+    runs = _inputs(fresh["results"][0]["counterexample"]["runs"])
     with _locked(path.parent):
         if path.exists():
             for old in load(file := SavedFile(path)):
-                same_case = [problem[:2] for problem in old.problems] == problems
+                same_case = _inputs(old.runs) == runs
                 if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
                     return
             content = file.content
@@ -82,3 +80,12 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(handle)
+
+
+def _inputs(stored: Any) -> Any:
+    """Stored runs without the rule's answers."""
+    if isinstance(stored, dict):
+        return {
+            name: _inputs(one) for name, one in stored.items() if name not in ("share", "shares")
+        }
+    return list(map(_inputs, stored)) if isinstance(stored, list) else stored

@@ -3,64 +3,43 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
-from allocators import Bucket, InputError, Instance, Q, exact
-from allocators.allocation import budget
+from allocators import InputError
 from allocators.errors import at
-from allocators.labels import Group, group_label
-from axioms.catalogue.definition import Axiom
-from axioms.core.columns import Columns, Record
-from axioms.core.people import People
+from axioms.core.axiom import Axiom
+from axioms.core.kind import Kind
+from axioms.core.populations import Origins
 from axioms.core.runs import Case, Problem
+from axioms.core.wording import listing
 from axioms.results.files import read_limited
-from axioms.results.verdicts import BUCKET_FORMAT, TABLE_FORMAT, Status
+from axioms.results.verdicts import FORMATS, Status
 
 MAX_BYTES = 2**28
 
 T = TypeVar("T")
 
 
-
-
-class StoredRun(msgspec.Struct):
-    k: str | int | float
-    buckets: list[_Bucket] | None = None
-    rows: list[Record] | None = None
-
-    def read_buckets(self) -> list[Bucket]:
-        if self.buckets is None:
-            raise InputError("A run has no buckets.")
-        return [
-            Bucket(read_label(b.group), exact(b.probability), exact(b.size)) for b in self.buckets
-        ]
-
-
-class Selects(msgspec.Struct, omit_defaults=True):
-    frame: str = "records"
-    group: str | None = "group"
-    score: str = "score"
-    privileges: list[str] = []
-    rng: str = "random"
-    lower_is_better: bool = False
-
-
 class Conditions(msgspec.Struct):
+    """Those that every kind of rule has."""
+
     tolerance: str | None = None
     budget: Literal["exact", "at_most"] = "exact"
     whole_budgets: bool = False
-    selects: Selects | None = None
     seed: int = 0
 
 
+class StoredBudget(msgspec.Struct):
+    k: str | int | float
+
+
 class _Counterexample(msgspec.Struct):
-    runs: list[StoredRun]
+    runs: list[dict[str, Any]]
     origins: list[int | None] | None = None
-    conditions: Conditions = msgspec.field(default_factory=Conditions)
+    conditions: dict[str, Any] = {}
 
 
 class _SavedResult(msgspec.Struct):
@@ -86,8 +65,26 @@ class SavedCase(NamedTuple):
     axiom: str
     own_axiom: bool
     is_error: bool
-    problems: tuple[Problem, ...]
+    runs: list[dict[str, Any]]
+    origins: Origins | None
     conditions: Conditions
+    declared_by: str | None  # As in `Kind`.
+    options: Mapping[str, Any]  # Of that declaration.
+
+    def problems(self, kind: Kind) -> list[Problem]:
+        """Raises InputError."""
+        if not self.runs:
+            raise InputError("The counterexample has no runs.")
+        problems = []
+        for run in self.runs:
+            population = kind.decode(run)
+            k = kind.budget(population, convert(run, StoredBudget, "a run").k)
+            problems.append(Problem(population, k))
+        first, last = problems[0].population, problems[-1].population
+        origins, valid = self.origins or (), {None, *range(len(first.members))}
+        if len(problems) == 2 and len(origins) == len(last.members) and set(origins) <= valid:
+            problems[1] = problems[1]._replace(origins=origins)
+        return problems
 
 
 class SavedFile:
@@ -97,11 +94,10 @@ class SavedFile:
         self.path, data = path, read_limited(path, MAX_BYTES)
         with self._reading("counterexamples or certificates"):
             self.content = content = json.loads(data)
-        known = (BUCKET_FORMAT, TABLE_FORMAT)
-        if isinstance(content, dict) and content.get("format", BUCKET_FORMAT) not in known:
+        if isinstance(content, dict) and content.get("format", 1) not in FORMATS:
             raise InputError(
                 f"Cannot read {path}: it has format {content['format']!r}, and this version reads "
-                "formats 1 and 2."
+                f"formats {listing(list(map(str, FORMATS)))}."
             )
 
     def convert(self, schema: type[T], what: str) -> T:
@@ -116,6 +112,14 @@ class SavedFile:
             raise InputError(f"Cannot read {self.path}: it is nested too deeply.") from None
         except (ValueError, msgspec.ValidationError) as error:
             raise InputError(f"Cannot read {self.path} as {what}: {error}.") from None
+
+
+def convert(content: object, schema: type[T], what: str) -> T:
+    """A part of a file that only its kind of rule can read."""
+    try:
+        return msgspec.convert(content, schema)
+    except msgspec.ValidationError as error:
+        raise InputError(f"Cannot read {what}: {error}.") from None
 
 
 def axiom_named(name: str, known: Mapping[str, Axiom]) -> Axiom:
@@ -133,8 +137,11 @@ def case_from(axiom: Axiom, problems: Sequence[Problem]) -> Case:
         raise InputError(f"{axiom.name} needs {runs}, not {len(problems)}.")
     step = axiom.change.between(*problems) if axiom.compares else None
     if axiom.compares and step is None:
+        # The origins of a file that was edited may be out of date, so match by content.
+        step = axiom.change.between(problems[0], problems[1]._replace(origins=None))
+    if axiom.compares and step is None:
         raise InputError(f"The second run is not a change that {axiom.name} allows.")
-    return Case(problems[0].instance, problems[0].k, step)
+    return Case(problems[0].population, problems[0].k, step)
 
 
 def load(file: SavedFile) -> list[SavedCase]:
@@ -145,39 +152,10 @@ def load(file: SavedFile) -> list[SavedCase]:
             continue
         place = f"{file.path}, results[{index}]"
         with at(place):
-            problems = _problems(found)
+            conditions = convert(found.conditions, Conditions, "its conditions")
         names = result.rule, result.builtin_rule, result.axiom, result.own_axiom
-        stored.append(
-            SavedCase(place, *names, result.status == "error", problems, found.conditions)
-        )
+        declarations = (pair for pair in found.conditions.items() if isinstance(pair[1], dict))
+        declaration = next(declarations, (None, dict[str, Any]()))
+        content = result.status == "error", found.runs, found.origins, conditions
+        stored.append(SavedCase(place, *names, *content, *declaration))
     return stored
-
-
-def with_columns(problems: Sequence[Problem], columns: Columns) -> list[Problem]:
-    return [one._replace(instance=People.read(one.instance, columns)) for one in problems]
-
-
-
-
-def _problems(found: _Counterexample) -> tuple[Problem, ...]:
-    problems = []
-    for run in found.runs:
-        if (table := found.conditions.selects) is not None:
-            columns = Columns(table.group, table.score, privileges=tuple(table.privileges))
-            people = People.read(run.rows, replace(columns, lower_is_better=table.lower_is_better))
-            problems.append(Problem(people, budget(people, run.k)))
-            continue
-        rows = run.read_buckets()
-        instance = Instance.from_rows(rows)
-        k: Q = budget(instance, run.k)
-        # Origins count buckets in their proper order, so an edited file is matched by content.
-        in_order = list(instance.buckets) == rows
-        problems.append(Problem(instance, k))
-        found.origins = found.origins if in_order else None
-    if not problems:
-        raise InputError("The counterexample has no runs.")
-    if found.origins is not None and len(problems) == 2:
-        valid = {None, *range(len(problems[0].instance.buckets))}
-        if len(found.origins) == len(problems[1].instance.buckets) and set(found.origins) <= valid:
-            problems[1] = problems[1]._replace(origins=found.origins)
-    return tuple(problems)

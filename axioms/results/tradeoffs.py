@@ -85,9 +85,10 @@ def _sign_of_optimality(result: Verdict) -> str | None:
     found = result.shrunk or result.counterexample
     if found is None or len(found.problems[0].instance.buckets) > _FEW_BUCKETS:
         return None
+    problems = [(problem.instance, problem.k) for problem in found.problems]
     optimal = all(
         obligation.clash()[0] <= result.tolerance * instance.size
-        for (instance, k, _), shares in zip(found.problems, found.shares, strict=True)
+        for (instance, k), shares in zip(problems, found.shares, strict=True)
         for obligation in optimality.obligations(Run(instance, k, Allocation._of(instance, shares)))
     )
     return "keeps in its counterexample" if optimal else None

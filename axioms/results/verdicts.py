@@ -6,12 +6,12 @@ from typing import Any, Generic, Literal, Self, TypeAlias, TypeVar
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.results.counterexample import Counterexample
+from axioms.core.counterexample import Counterexample
 from axioms.results.naming import RuleName
 from axioms.results.sampling import Sampling
 from axioms.version import __version__
 
-BUCKET_FORMAT, TABLE_FORMAT = 1, 2
+FORMATS = (1, 2)
 
 Status: TypeAlias = Literal["violated", "not_found", "proved", "unknown", "error"]
 
@@ -37,8 +37,8 @@ class Verdict:
     own_axiom: bool = False
     axiom_module: str | None = None
     """Where an import finds an axiom of the user's own, if anywhere."""
-    picks: bool = False
-    """Whether the rule picks people from a table."""
+    format: int = 1
+    """The first version of the stored format that can hold this kind of rule."""
     caveat: str | None = None
     """Why a pass means less than it seems to."""
     only_case: bool = False
@@ -55,7 +55,7 @@ class Verdict:
     @property
     def compared_nobody(self) -> bool:
         """Whether a default axiom passed only because no two people were alike."""
-        return self.picks and self.status == "not_found" and not self.cases
+        return self.status == "not_found" and not self.cases
 
     def stopped_by_this(self) -> str:
         """The reason that other axioms give once this result is an error."""
@@ -78,7 +78,7 @@ class Verdict:
             "builtin_rule": self.name.builtin,
             "own_axiom": self.own_axiom,
             "unreached": [{"file": file, "lines": list(lines)} for file, lines in self.unreached],
-        } | ({"sampling": self.sampling and self.sampling.to_dict()} if self.picks else {})
+        } | ({"sampling": self.sampling and self.sampling.to_dict()} if self.format > 1 else {})
 
 
 V = TypeVar("V", bound=Verdict, covariant=True)
@@ -125,7 +125,7 @@ class Verdicts(Generic[V]):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "format": TABLE_FORMAT if any(one.picks for one in self) else BUCKET_FORMAT,
+            "format": max([one.format for one in self], default=1),
             "version": __version__,
             "seed": self.seed,
             "ok": self.ok,

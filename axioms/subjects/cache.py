@@ -1,5 +1,12 @@
 """What the rule has answered, so that no problem is put to it twice."""
 
+from typing import TypeAlias
+
+from allocators import Q
+from axioms.core.populations import Population
+from axioms.core.runs import Run
+from axioms.subjects.faults import RuleFault
+
 Answers: TypeAlias = dict[object, Run | RuleFault]
 
 _MOST_MEMBERS = 150_000

@@ -1,5 +1,25 @@
 """From the draws of a rule that hands out whole things to each member's chance."""
 
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from itertools import accumulate, islice, pairwise
+from random import Random
+from typing import Any, Self, TypeAlias, cast
+
+from allocators import Allocation, Q
+from allocators.numbers import ONE, ZERO
+from axioms.core.intervals import Interval
+from axioms.core.kind import Kind
+from axioms.core.populations import Population, Shares
+from axioms.core.runs import Outcome, Problem, Run
+from axioms.subjects.answers import DOUBLE
+from axioms.subjects.chance.estimates import MANY, certain_limits
+from axioms.subjects.chance.luck import SEEDS, Draw, Luck, seeded
+from axioms.subjects.chance.paths import exact_outcomes
+
 Picked: TypeAlias = Any
 """What one call hands out, in any hashable form that its kind likes."""
 
@@ -154,7 +174,9 @@ class Drawing:
         for seed, picked in drawn:
             times[picked] += 1
             seeds.setdefault(picked, seed)
-        outcomes = [(Outcome(self.kind.amounts(one), None, seeds[one]), times[one]) for one in times]
+        outcomes = [
+            (Outcome(self.kind.amounts(one), None, seeds[one]), times[one]) for one in times
+        ]
         run = self._run(problem, outcomes, times.total())
         run.calls = run.draws = times.total()
         return run
@@ -166,7 +188,9 @@ class Drawing:
         for outcome, weight in weights:
             for position, amount in outcome.amounts.items():
                 # Whoever is picked twice has still won only once. Feasibility reports the repeat.
-                totals[position] += weight if amount == 1 else weight * min(amount, limits.most or amount)
+                totals[position] += (
+                    weight if amount == 1 else weight * min(amount, limits.most or amount)
+                )
         shares = self.kind.shares(population, totals if whole == 1 else [t / whole for t in totals])
         return Run(population, k, shares, limits, origins, ZERO, [one for one, _ in weights])
 

@@ -3,11 +3,12 @@
 import traceback
 from typing import Any
 
+from axioms.core.kind import Kind
 from axioms.core.ownership import is_checkers_file
 from axioms.core.preconditions import UnmetAssumptionError
 from axioms.core.runs import Problem
-from axioms.judging.answers import BadAnswerError
-from axioms.judging.watchdog import Hang
+from axioms.subjects.answers import BadAnswerError
+from axioms.subjects.watchdog import Hang
 
 HANG = "hang"
 CRASH = "crash"  # Only a supervisor in another process can see one.

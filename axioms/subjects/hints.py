@@ -11,13 +11,12 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, pairwise
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 from gmpy2 import f2q, mpfr
 
 from allocators import Q, exact
-from allocators.numbers import is_whole
-from axioms.core.domain import Domain
+from axioms.core.generator import Hints
 from axioms.core.ownership import PACKAGES, is_users_file, our_module
 
 _MOST_OBJECTS = 3_000
@@ -26,8 +25,6 @@ _MOST_LABELS = 20
 _LONGEST_LABEL = 30
 _COMPARES = re.compile(r"\w\s*(?:[<>]=?|[=!]=)\s*[-\d'\"]")
 _LITERAL = re.compile(r"""['"]([^'"]+)['"]|(\d*\.?\d+)""")
-
-
 
 
 def harvest(rule: object) -> Hints:

@@ -6,8 +6,29 @@ and on seeds of its own, with exact intervals. Tests are made in the main proces
 does not depend on `jobs`, and each takes its part of one error budget.
 """
 
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn, Self, TypeVar, cast
+
+from allocators import Allocation, Q
+from axioms.core.axiom import Axiom
+from axioms.core.intervals import Interval
+from axioms.core.runs import Case, Problem, Run
 from axioms.subjects.cache import RunCache, key
 from axioms.subjects.chance import estimates
+from axioms.subjects.chance.luck import BORROWED_GENERATORS, Luck
+from axioms.subjects.drawing import (
+    FEWEST_DRAWS,
+    MOST_REPEATS,
+    Drawing,
+    DrawingKind,
+    Picked,
+    Variation,
+)
+from axioms.subjects.faults import BAD_ANSWER, HANG, SKIPPED, UNREPEATABLE, OutOfTime, RuleFault
+from axioms.subjects.subject import REPEATS, Subject
+from axioms.subjects.trials import Skip, Trial
 
 T = TypeVar("T")
 
@@ -22,11 +43,13 @@ _DEAR_CALL = 100
 class _SampledSharesError(Exception):
     """A change read the first answer, as consistency does to find the new budget."""
 
+
 class _Unreadable:
     def _refuse(self, *arguments: object) -> NoReturn:
         raise _SampledSharesError
 
     __getattr__ = __getitem__ = __iter__ = _refuse
+
 
 def _has_rates(run: Run) -> bool:
     return bool(run.draws) and not isinstance(run.shares[0], Interval)
@@ -132,20 +155,24 @@ class DrawingSubject(Subject):
     def _with_draw(self, problem: Problem, work: Callable[..., T], *arguments: object) -> T:
         """Return `work(draw, *arguments)`, in which each call of the rule is guarded."""
         kind = cast(DrawingKind, self.kind)
-        draw, calls, seed = kind.draw(problem), 0, None
+        draw, calls, seed, in_rule = kind.draw(problem), 0, None, False
 
         def timed(luck: Luck) -> Picked:
             """The timeout is for one call, however many a lottery takes."""
-            nonlocal calls, seed
+            nonlocal calls, seed, in_rule
             if calls:
                 self.watchdog.renew(self.timeout)
                 self._starting(problem)
-            calls, seed = calls + 1, luck.origin
-            return draw(luck)
+            calls, seed, in_rule = calls + 1, luck.origin, True
+            picked = draw(luck)
+            in_rule = False
+            return picked
 
         try:
             return self.guarded(problem, work, timed, *arguments)
         except RuleFault as fault:
+            if not in_rule and isinstance(fault.__context__, Exception):
+                raise fault.__context__ from None  # It came between calls, so it is our own.
             random = calls > 1 or kind.takes_luck or self.draws_lots
             if fault.kind != SKIPPED and random and seed is not None:
                 fault.seed = seed
@@ -283,7 +310,9 @@ class DrawingSubject(Subject):
         if not any(draw and draw.when for draw in draws):
             return trial
         real = (self._sample(run, self.drawing.most_paths, "seed") for run in trial.runs)
-        runs = (replace(a, outcomes=b.outcomes[::-1]) for a, b in zip(trial.runs, real, strict=True))
+        runs = (
+            replace(a, outcomes=b.outcomes[::-1]) for a, b in zip(trial.runs, real, strict=True)
+        )
         return super().judge(axiom, trial.case, tuple(runs))
 
     def _test(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:

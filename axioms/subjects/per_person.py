@@ -7,7 +7,7 @@ from typing import Any
 from allocators import Instance, Q, Rule
 from allocators.numbers import is_whole
 from axioms.core.wording import people, subject
-from axioms.judging.answers import BadAnswerError
+from axioms.subjects.answers import BadAnswerError
 
 MAX_PEOPLE = 10**8
 

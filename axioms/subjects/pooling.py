@@ -16,9 +16,9 @@ from allocators import Allocation, Bucket, Instance, Q
 from allocators.instance import per_instance
 from allocators.numbers import ZERO
 from axioms.catalogue import AXIOMS
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.blocks import block_starts
-from axioms.core.kinds import Origins
+from axioms.core.populations import Origins, Population
 from axioms.core.runs import Run
 
 POOLED = (

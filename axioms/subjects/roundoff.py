@@ -1,13 +1,14 @@
 """Whether a rule answers in floats, and how coarse they are."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import FrameType
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.core.runs import Problem
-from axioms.judging.faults import HANG, OutOfTime, RuleFault
+from axioms.core.runs import Problem, Run
+from axioms.subjects.faults import HANG, OutOfTime, RuleFault
+from axioms.subjects.tracing import Tracer
 
 # Numerical solvers meet their constraints only to about 1e-7, which is single precision.
 _SOLVERS = ("scipy.optimize", "highspy", "cvxpy", "pulp", "ortools", "pyomo", "mip", "gurobipy")
@@ -41,5 +42,3 @@ def find_roundoff(run: Callable[[Problem, Tracer | None], Run], problems: Iterab
             break
     solved = any(name.startswith(_SOLVERS) for name in modules.names)
     return max(roundoff, _SOLVER_PRECISION) if solved else roundoff
-
-

@@ -1,7 +1,30 @@
 """The rule under test. Putting a case to it and judging the answers is the only way to a verdict."""
 
+import math
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self, TypeVar, cast
+
+from allocators import Allocation, InputError, Q
+from allocators.numbers import ZERO
 from axioms.core import axiom_errors, wording
+from axioms.core.axiom import Axiom
+from axioms.core.domain import Domain
+from axioms.core.kind import Kind
+from axioms.core.obligations import equal
+from axioms.core.populations import Population
+from axioms.core.preconditions import UnmetAssumptionError, assume
+from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.subjects.cache import RunCache, key
+from axioms.subjects.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
+from axioms.subjects.roundoff import find_roundoff
+from axioms.subjects.tolerance import Tolerances, allowance, stated_tolerance
+from axioms.subjects.tracing import Tracer
+from axioms.subjects.trials import Skip, Trial
+from axioms.subjects.watchdog import Watchdog
 
 T = TypeVar("T")
 
@@ -200,7 +223,7 @@ class Subject:
         except UnmetAssumptionError:
             raise
         except Exception as error:
-            if axiom.builtin:
+            if axiom.builtin and not isinstance(error, InputError):
                 raise
             what = f"The axiom {axiom.name}"
             raise axiom_errors.failure(what, error, case.population, case.k) from error

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from allocators import Bucket, Q
 from allocators.numbers import ONE, ZERO
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.intervals import Interval, bounds
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Run
-from axioms.judging.answers import DOUBLE, read_share
+from axioms.subjects.answers import DOUBLE, read_share
 
 _FOR_DOUBLES = Q(1, 10**9)
 

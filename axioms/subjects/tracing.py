@@ -4,6 +4,7 @@ Another tracer, such as a coverage tool's, is set aside for each traced call and
 """
 
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from types import CodeType, FrameType
 from typing import Any, TypeAlias, TypeVar

@@ -1,18 +1,20 @@
 """Holding a rule's answers to an axiom's obligations, and what that shows."""
 
+from collections.abc import Sequence
+from enum import Enum, auto
 from types import GeneratorType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from allocators import Bucket, InputError, Q
 from allocators.labels import group_label
 from allocators.numbers import ZERO
-from axioms.catalogue.definition import Axiom
-from axioms.core import axiom_errors, wording
+from axioms.core import axiom_errors
+from axioms.core.axiom import Axiom
+from axioms.core.counterexample import Breach
 from axioms.core.obligations import Obligation, Series
-from axioms.core.runs import Case, Run
-from axioms.judging.tolerance import allowance, own_rounding, stated_tolerance
-
-
+from axioms.core.populations import Individual
+from axioms.core.runs import Case, Outcome, Run
+from axioms.subjects.tolerance import allowance, own_rounding, stated_tolerance
 
 
 class Skip(Enum):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from allocators import Q
 from allocators.numbers import ZERO
 from axioms.core.runs import Case, Problem
-from axioms.judging.tolerance import stated_tolerance
+from axioms.subjects.tolerance import stated_tolerance
 from axioms.symbolic.algebra import Condition, SamplePoint
 from axioms.symbolic.following import (
     UNCONFIRMED,
@@ -125,7 +125,7 @@ class Explorer:
         if follower.doubt:
             raise Unfollowable(follower.doubt)
         roundoff = max([ZERO, *(run.roundoff for run in outcome.runs if route.rounded)])
-        tolerance = stated_tolerance(follower.examiner.tolerances.of(follower.axiom), roundoff)
+        tolerance = stated_tolerance(follower.subject.tolerances.of(follower.axiom), roundoff)
         if route.rounded:
             self.rounded = max(tolerance, self.rounded or ZERO)
         if route.rounded or not route.repeatable:

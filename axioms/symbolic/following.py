@@ -10,26 +10,27 @@ from typing import Any, NamedTuple
 
 from allocators import RULES, Allocation, Instance, Q, exact
 from allocators.numbers import ZERO
-from axioms.catalogue import CATALOGUE
-from axioms.catalogue.definition import Axiom
+from axioms.catalogue import GENERAL_AXIOMS
+from axioms.changes import Departure
+from axioms.core.axiom import Axiom
 from axioms.core.blocks import block_heads, map_blocks
 from axioms.core.intervals import Interval
 from axioms.core.obligations import Obligation
 from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run
-from axioms.judging.adapters import is_per_person
-from axioms.judging.answers import DOUBLE, in_bucket_order, read_answer
-from axioms.judging.examiner import Examiner
-from axioms.judging.faults import RuleFault
-from axioms.judging.pooling import pooled
-from axioms.judging.watchdog import Hang
+from axioms.subjects.answers import DOUBLE, in_bucket_order, read_answer
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.per_person import is_per_person
+from axioms.subjects.pooling import pooled
+from axioms.subjects.subject import Subject
+from axioms.subjects.watchdog import Hang
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.call import Trail
 from axioms.symbolic.guards.containers import KEYED_DICTS, KEYED_SETS
 from axioms.symbolic.guards.rewriting import is_tested_interpreter
 from axioms.symbolic.guards.subclasses import SUBCLASSES
 from axioms.symbolic.guards.watch import Watch
-from axioms.symbolic.kinds import CONVERSIONS, bare, is_float
+from axioms.symbolic.kinds import CONVERSIONS, bare, is_float, is_rounded, rounded_like
 from axioms.symbolic.symbol import (
     NEGATIVE,
     NOT_NIL,
@@ -83,25 +84,25 @@ class Follower:
 
     def __init__(
         self,
-        examiner: Examiner,
+        subject: Subject,
         axiom: Axiom,
         *,
         first_only: bool = False,
         pool: Instance | None = None,
         general: bool = False,
     ) -> None:
-        self.examiner, self.axiom, self._first_only = examiner, axiom, first_only
+        self.subject, self.axiom, self._first_only = subject, axiom, first_only
         self._pooled = axiom if pool is None or first_only else pooled(axiom, pool)
-        self.domain = examiner.domain
+        self.domain = subject.domain
         if axiom.change.keeps_probabilities and self.domain.probabilities:
             # Asking again would split a route at each one listed.
             self.domain = copy(self.domain)
             self.domain.probabilities = None
         self.general = general
         self._roots: list[object] = []
-        if not any(examiner.rule is rule for rule in RULES.values()):
-            self._roots.append(examiner.rule)
-        if not any(axiom is one for one in CATALOGUE.values()):
+        if not any(subject.rule is rule for rule in RULES.values()):
+            self._roots.append(subject.rule)
+        if not any(axiom is one for one in GENERAL_AXIOMS):
             self._roots += [axiom.obligations, axiom.change]
         if general and self.domain.where:
             self._roots.append(self.domain.where)
@@ -124,7 +125,7 @@ class Follower:
 
     def symbolic(self, path: Path, case: Case, near: Problem) -> Played:
         """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
-        if is_per_person(self.examiner.rule):
+        if is_per_person(self.subject.rule):
             raise Unfollowable(cannot_follow("works person by person, on arrays of floats", ""))
         try:
             outcome = self._guarded(path, case, near)
@@ -145,7 +146,7 @@ class Follower:
         return outcome._replace(path=path)
 
     def plain(self, case: Case) -> Played:
-        """Raises Unfollowable, also if the rule fails: `Examiner.examine` has the last word."""
+        """Raises Unfollowable, also if the rule fails: `Subject.examine` has the last word."""
         return self._guarded(None, case, Problem(case.instance, case.k))
 
     def compare(self, outcome: Played, case: Case, value: Callable[[Any], Q]) -> None:
@@ -168,13 +169,12 @@ class Follower:
         raise Unfollowable(self.doubt or cannot_follow(what, near))
 
     def fails(self, case: Case) -> bool:
-        """The examiner's verdict on the plain rule. Raises RuleFault."""
-        trial = self.examiner.examine(self.axiom, case)
-        return trial is not None and bool(trial.clashes)
+        """The subject's verdict on the plain rule. Raises RuleFault."""
+        return bool(self.subject.examine(self.axiom, case).clashes)
 
     def _guarded(self, path: Path | None, case: Case, near: Problem) -> Played:
         try:
-            result = self.examiner.guarded(near, self._attempt, path, case)
+            result = self.subject.guarded(near, self._attempt, path, case)
         except RuleFault:
             raise Unfollowable(cannot_follow("takes too long when it is watched", "")) from None
         if isinstance(result, str):
@@ -199,7 +199,7 @@ class Follower:
             return self.doubt or cannot_follow(what, places.blame(frames[::-1]))
 
     def _play(self, case: Case) -> Played:
-        """`Examiner.examine` for any number type, but a second budget need not be whole."""
+        """`Subject.examine` for any number type, but a second budget need not be whole."""
         runs: list[Run] = []
         try:
             return self._extend(runs, case)
@@ -213,9 +213,9 @@ class Follower:
         if self._first_only:
             return Played(runs, [])
         if self.axiom.compares:
-            second = self.axiom.change.apply(runs[0], case.step)
+            second = self._second_problem(runs[0], case.step)
             if second is None or not (
-                0 <= second.k <= second.instance.size
+                0 <= bare(second.k) <= second.instance.size
                 and (second.instance is runs[0].instance or self.domain.allows(second.instance))
             ):
                 return Played(runs, None, second is not None)
@@ -224,12 +224,24 @@ class Follower:
             return Played(runs, [], pooled=True)
         return Played(runs, list(map(_in_exact_values, self.axiom.obligations(*runs))))
 
+    def _second_problem(self, before: Run, step: Any) -> Problem | None:
+        """Apply the change. A budget that it works out from rounded shares is rounded too."""
+        change = self.axiom.change
+        with_shares = self.general and isinstance(change, Departure) and change.with_shares
+        if not (with_shares and (rounded := list(filter(is_rounded, before.shares)))):
+            return change.apply(before, step)
+        # The change compares that budget only to undo rounding, so it is given the exact values.
+        shares = Allocation._of(before.instance, map(bare, before.shares))
+        limit, roundoff = before.budget_is_limit, before.roundoff
+        second = change.apply(Run(before.instance, before.k, shares, limit, None, roundoff), step)
+        return second and second._replace(k=rounded_like(rounded[0], second.k))
+
     def _run(self, problem: Problem) -> Run:
-        instance, k, _ = problem
+        instance, k = problem.instance, problem.k
         if self.general:
-            assume(self.domain.budgets.holds(k))
+            assume(self.domain.budgets.holds(bare(k)))
             assume(self.domain.where is None or self.domain.where(instance, k))
-        given = in_bucket_order(self.examiner.rule(instance, k), instance)
+        given = in_bucket_order(self.subject.rule(instance, k), instance)
         if self.watch:
             self.watch.reach.check_unchanged()
         shares, roundoff = given, ZERO
@@ -241,9 +253,8 @@ class Follower:
         if self.general:
             roundoff = max(roundoff, DOUBLE if any(map(is_float, shares)) else ZERO)
             shares = list(map(exact, shares))
-        limit = self.domain.budget == "at_most"
         allocation = Allocation._of(instance, shares)
-        return Run(instance, k, allocation, limit, problem.origins, roundoff)
+        return Run(instance, k, allocation, self.domain.limits, problem.origins, roundoff)
 
 
 def _in_exact_values(obligation: Obligation) -> Obligation:

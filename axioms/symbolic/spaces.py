@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
 from allocators.numbers import ZERO
-from axioms.changes import Change
-from axioms.changes.forms import StepForm, Unknown
+from axioms.core.change import Change
 from axioms.core.domain import Domain
+from axioms.core.forms import StepForm, Unknown
 from axioms.core.runs import Case
 from axioms.symbolic.positivity import Enclosure
 from axioms.symbolic.roots import to_flint

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from allocators import Instance, Q
 from axioms.catalogue import AXIOMS
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.obligations import Obligation
 from axioms.core.runs import Case, Problem
-from axioms.judging.examiner import Examiner
+from axioms.subjects.subject import Subject
 from axioms.symbolic.cover import OWN_INSTANCE, Cover
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import UNCONFIRMED, Follower, Played, breaches, wide_breaches
@@ -33,7 +33,7 @@ class Swept(NamedTuple):
 
 
 def sweep(
-    examiner: Examiner,
+    subject: Subject,
     axiom: Axiom,
     instance: Instance,
     step: Any = None,
@@ -41,7 +41,7 @@ def sweep(
     max_pieces: int | None = None,
 ) -> Swept:
     """Decide the axiom for every budget, with this `step`; or for every pair of budgets, if its
-    change is LargerBudget. The examiner must be entered. Raises RuleFault if the plain rule fails.
+    change is LargerBudget. The subject must be entered. Raises RuleFault if the plain rule fails.
 
     A step that fits no budget is proved, as there is no case to fail.
     `max_pieces` counts intervals and points, and is 100 + 20 per bucket unless given. It also
@@ -49,24 +49,24 @@ def sweep(
     """
     most = 100 + 20 * len(instance.buckets) if max_pieces is None else max_pieces
     if axiom.change.over_budgets and axiom is not AXIOMS["resource_monotonicity"]:
-        return _sweep_pairs(examiner, axiom, instance, most)
-    return _Sweep(examiner, axiom, instance, step, most).decide()
+        return _sweep_pairs(subject, axiom, instance, most)
+    return _Sweep(subject, axiom, instance, step, most).decide()
 
 
-def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> Swept:
+def _sweep_pairs(subject: Subject, axiom: Axiom, instance: Instance, most: int) -> Swept:
     """Another axiom need not be transitive, so here both budgets are symbols."""
     if not axiom.change.has_forms:
         return Swept(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
     if type(instance) is not Instance:
         return Swept(False, reason=OWN_INSTANCE)
     explorer: Explorer = Explorer(
-        Follower(examiner, axiom),
+        Follower(subject, axiom),
         PlaneSolver(instance.size),
         lambda attempt: attempt == 0 and explorer.routes < most,
     )
-    witness = explorer.witness([BudgetPairs(instance, examiner.domain.whole_budgets)])
+    witness = explorer.witness([BudgetPairs(instance, subject.domain.whole_budgets)])
     if witness is not None:
-        return Swept(False, witness._replace(instance=instance), None, explorer.routes)
+        return Swept(False, witness._replace(population=instance), None, explorer.routes)
     reason = explorer.reason
     if not (reason or explorer.finished):
         reason = f"The pairs of budgets fall into more than {most:,} pieces, or into curved ones."
@@ -77,12 +77,12 @@ def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int
 
 class _Sweep:
     def __init__(
-        self, examiner: Examiner, axiom: Axiom, instance: Instance, step: Any, most: int
+        self, subject: Subject, axiom: Axiom, instance: Instance, step: Any, most: int
     ) -> None:
         self._monotone = axiom is AXIOMS["resource_monotonicity"]
-        self._examiner, self._instance, self._step = examiner, instance, step
-        self._follower = Follower(examiner, axiom, first_only=self._monotone, pool=instance)
-        self._whole = examiner.domain.whole_budgets
+        self._subject, self._instance, self._step = subject, instance, step
+        self._follower = Follower(subject, axiom, first_only=self._monotone, pool=instance)
+        self._whole = subject.domain.whole_budgets
         self._cover = Cover(self._follower, instance, lambda k: step, most, whole=self._whole)
         self._applied = axiom.compares
         self._reason: str | None = None
@@ -101,9 +101,9 @@ class _Sweep:
 
     def _last_resort(self) -> Case | None:
         """Put the budget that could not be followed to the plain rule, which may fail on it."""
-        if self._examiner.domain.allows_budget(self._instance, k := self._cover.k):
+        if self._subject.domain.allows_budget(self._instance, k := self._cover.k):
             if self._monotone:
-                self._examiner.run(Problem(self._instance, k))
+                self._subject.run(Problem(self._instance, k))
             elif self._follower.fails(case := Case(self._instance, k, self._step)):
                 return case
         return None
@@ -128,7 +128,7 @@ class _Sweep:
 
     def _breaking(self, piece: BudgetPiece, obligation: Obligation, outcome: Played) -> Iterator[Q]:
         stretches = [s for n, signs in breaches(obligation) for s in piece.stretches(n, signs)]
-        if stretches and (tolerance := self._examiner.tolerances.of(self._follower.axiom)):
+        if stretches and (tolerance := self._subject.tolerances.of(self._follower.axiom)):
             wide = wide_breaches(obligation, outcome.runs, tolerance)
             stretches = [s for numbers in wide for s in _all_negative(piece, numbers)]
         for start, end in stretches:

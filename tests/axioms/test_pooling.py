@@ -7,7 +7,7 @@ import pytest
 from allocators import RULES, Instance, Q, eo_ranked
 from axioms import AXIOMS, Domain
 from axioms.core.runs import Case
-from axioms.judging.examiner import Examiner
+from axioms.judging.examiner import Subject
 from axioms.judging.pooling import POOLED, pooled
 from axioms.symbolic.sweep import sweep
 
@@ -28,11 +28,11 @@ def test_a_pooled_axiom_finds_the_same_gaps(name):
     axiom, gaps = AXIOMS[name], []
     assert pooled(axiom, LONG) is not axiom
     for rule in (*RULES.values(), overspends_on_the_worst):
-        with Examiner(rule, Domain()) as examiner:
+        with Subject(Buckets(rule, Domain())) as subject:
             for k in map(Q, (9, 40, 77)):
                 for step in list(axiom.change.single_steps(LONG, k, Domain()))[::23]:
-                    plain = examiner.examine(axiom, Case(LONG, k, step))
-                    quick = examiner.examine(pooled(axiom, LONG), Case(LONG, k, step))
+                    plain = subject.examine(axiom, Case(LONG, k, step))
+                    quick = subject.examine(pooled(axiom, LONG), Case(LONG, k, step))
                     assert (plain and plain.gap) == (quick and quick.gap)
                     gaps.append(plain and plain.gap)
     assert any(gaps)
@@ -46,7 +46,7 @@ def test_the_sweep_finds_a_narrow_fault_among_pooled_buckets():
         return shares
 
     for name in ("feasibility", "equalized_odds"):
-        with Examiner(faulty, Domain()) as examiner:
-            assert Q(1001, 97) < sweep(examiner, AXIOMS[name], LONG).witness.k < Q(1002, 97)
-        with Examiner(eo_ranked, Domain()) as examiner:
-            assert sweep(examiner, AXIOMS[name], LONG).proved
+        with Subject(Buckets(faulty, Domain())) as subject:
+            assert Q(1001, 97) < sweep(subject, AXIOMS[name], LONG).witness.k < Q(1002, 97)
+        with Subject(Buckets(eo_ranked, Domain())) as subject:
+            assert sweep(subject, AXIOMS[name], LONG).proved

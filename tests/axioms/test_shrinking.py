@@ -6,12 +6,12 @@ from allocators import Instance, Q, eo_mixture, eo_reordered, greedy, uniform
 from axioms import AXIOMS, Domain
 from axioms.core.runs import Case
 from axioms.generation.generator import Generator
-from axioms.judging.examiner import Examiner
+from axioms.judging.examiner import Subject
 from axioms.running import findings
 
 
-def large_witness(examiner, axiom, seed):
-    rng, generator = Random(seed), Generator(examiner.domain)
+def large_witness(subject, axiom, seed):
+    rng, generator = Random(seed), Generator(subject.domain)
     while True:
         instance = Instance.from_rows(
             (group, Q(rng.randint(0, 997), 997), rng.randint(100, 9999))
@@ -20,7 +20,7 @@ def large_witness(examiner, axiom, seed):
         )
         k = generator.budget(rng, instance)
         case = Case(instance, k, axiom.change.sample(rng, instance, k, generator))
-        trial = (case.step or not axiom.compares) and examiner.examine(axiom, case)
+        trial = (case.step or not axiom.compares) and subject.examine(axiom, case)
         if trial and trial.clashes:
             return case
 
@@ -38,9 +38,9 @@ def large_witness(examiner, axiom, seed):
 )
 def test_shrinking_reaches_the_known_minima(rule, name, fewest, seed):
     axiom = AXIOMS[name]
-    with Examiner(rule, Domain()) as examiner:
-        small = findings.shrink(examiner, axiom, large_witness(examiner, axiom, seed))
-        assert examiner.examine(axiom, small).clashes
+    with Subject(Buckets(rule, Domain())) as subject:
+        small = findings.shrink(subject, axiom, large_witness(subject, axiom, seed))
+        assert subject.examine(axiom, small).clashes
     assert small.instance.size <= fewest
     assert small.instance.groups == ("A", "B")
     assert max(bucket.probability.denominator for bucket in small.instance.buckets) <= 10
@@ -49,8 +49,8 @@ def test_shrinking_reaches_the_known_minima(rule, name, fewest, seed):
 def test_shrinking_stays_in_the_domain():
     domain = Domain(labels=["x", "y", "z"], groups=3, sizes=(10, None), whole_budgets=True)
     axiom = AXIOMS["equalized_odds"]
-    with Examiner(greedy, domain) as examiner:
-        small = findings.shrink(examiner, axiom, large_witness(examiner, axiom, 0))
+    with Subject(Buckets(greedy, domain)) as subject:
+        small = findings.shrink(subject, axiom, large_witness(subject, axiom, 0))
     assert (small.instance.size, small.instance.groups, small.k) == (30, ("x", "y", "z"), 1)
 
 
@@ -61,6 +61,6 @@ def test_groups_that_must_agree_shrink_in_step():
         return uniform(instance, 0 if twins and groups[0][0][1] >= 20 else k)
 
     rows = [(group, Q(i, 4), size) for group in "ABC" for i, size in enumerate((13, 31, 47))]
-    with Examiner(rule, Domain()) as examiner:
+    with Subject(Buckets(rule, Domain())) as subject:
         large = Case(Instance.from_rows(rows), Q(5), None)
-        assert findings.shrink(examiner, AXIOMS["feasibility"], large).instance.size <= 63
+        assert findings.shrink(subject, AXIOMS["feasibility"], large).instance.size <= 63

@@ -1,6 +1,17 @@
 """Taking the steps on one population, and counting what they show."""
 
+from collections.abc import Iterator
+
+from allocators import Q
+from allocators.numbers import ZERO
 from axioms.catalogue.paradoxes import resource_monotonicity
+from axioms.core.domain import Domain
+from axioms.core.runs import Case, Problem
+from axioms.engine.collectors import AllFailures
+from axioms.engine.measuring.losses import Drawdown, note_losses
+from axioms.engine.measuring.steps import Selection, Steps
+from axioms.subjects.faults import HANG, UNREPEATABLE, RuleFault
+from axioms.subjects.pooling import pooled
 
 
 class StepCount(AllFailures):
@@ -27,7 +38,9 @@ class StepCount(AllFailures):
         for done, (index, first, last) in enumerate(ranges := self.selection.ranges):
             yield done / len(ranges)
             try:
-                self._take(steps.case(index, first), steps.case(index, last) if last > first else None)
+                self._take(
+                    steps.case(index, first), steps.case(index, last) if last > first else None
+                )
             except RuleFault as fault:
                 if self._asked:
                     raise

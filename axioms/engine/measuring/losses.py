@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from allocators import Instance, Q
+from allocators import Q
 from allocators.numbers import ZERO
 from axioms.core.blocks import blocks
 from axioms.core.intervals import bounds
+from axioms.core.populations import Population
 from axioms.core.runs import Case, Run
-from axioms.judging.trials import Trial
+from axioms.subjects.trials import Trial
 
 
 class Move(NamedTuple):

@@ -1,9 +1,34 @@
 """One measurement of a rule, from its options to its results."""
 
+import numbers
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+from random import Random
+from typing import cast
+
+from allocators import Allocation, InputError, Q
+from allocators.numbers import ZERO
+from axioms.core.axiom import Axiom
+from axioms.core.domain import Domain
+from axioms.core.populations import Population
+from axioms.core.runs import Problem, Run
+from axioms.core.wording import number, people
 from axioms.engine import findings, plan
+from axioms.engine.budget import EFFORTS, Effort
+from axioms.engine.collectors import AllFailures
+from axioms.engine.measuring.counting import StepCount
 from axioms.engine.measuring.sizing import deepest, measurement
 from axioms.engine.measuring.steps import Steps
-from axioms.engine.session import Ticks
+from axioms.engine.options import Options
+from axioms.engine.session import Session, Ticks
+from axioms.engine.strategies.audit import usual_budgets
+from axioms.results.measurement import GapCurve, Measurement
+from axioms.results.measurements import Measurements, stopped_by
+from axioms.results.naming import name_rule
+from axioms.results.report import Result
+from axioms.subjects.faults import SKIPPED, RuleFault
+from axioms.subjects.subject import Observer
 
 DEFAULT_PEOPLE = 6
 MOST_PEOPLE = 10**6
@@ -36,7 +61,9 @@ class Measuring(Session[Measurements]):
             self._most = _most_people(most, self._stated)
             self.subject = self.subject.within(self._stated.capped(self._most))
             return
-        domain = self._stated.over(Domain(groups=(1, None), degenerate=True)).around(self.population)
+        domain = self._stated.over(Domain(groups=(1, None), degenerate=True)).around(
+            self.population
+        )
         self.subject = self.subject.within(domain)
         lowest = Q(domain.budgets.least) if self.k is None else self.k
         if not domain.allows_budget(self.population, lowest):
@@ -58,7 +85,9 @@ class Measuring(Session[Measurements]):
         waiting = options.axioms[len(self._results) :]
         rest = [Measurement(self._name, one.name, "none", reason=reason) for one in waiting]
         results, stored = (*self._results, *rest), options.kind.format
-        known = Measurements(self._name, results, options.seed, self.k, self._run, interrupted, stored)
+        known = Measurements(
+            self._name, results, options.seed, self.k, self._run, interrupted, stored
+        )
         return stopped_by(known, self._error) if self._error else known
 
     def _fail(self, fault: RuleFault, *, shrunk: bool) -> None:
@@ -85,7 +114,9 @@ class Measuring(Session[Measurements]):
         scope = f"populations of at most {people(self._most)}"
         scope += f" in {self._stated}" if self._stated.restricts else ""
         for axiom in axioms:
-            self._results.append(measurement(self.subject, axiom, found[axiom.name], "search", scope))
+            self._results.append(
+                measurement(self.subject, axiom, found[axiom.name], "search", scope)
+            )
 
     def _count(self, population: Population) -> Iterator[float]:
         k, first, effort = self.k, self._first_run(population), self.options.effort

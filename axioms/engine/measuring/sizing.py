@@ -4,25 +4,22 @@ Where chances are sampled, a count only holds suspects. Nothing is said to fail 
 worst stands the subject's test, and its size comes from fresh draws.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.catalogue.definition import Axiom
-from axioms.core.people import People
-from axioms.core.runs import Case, Problem, Run
-from axioms.judging.subject import Subject
-from axioms.judging.picking.subject import PickingSubject
-from axioms.judging.picking.runs import with_limits
-from axioms.judging.trials import Trial
-from axioms.measuring.counting import Count, Walk, widest_clash
-from axioms.measuring.losses import note_losses, toll
-from axioms.measuring.measurements import Deepest, GapCurve, Measurement, Method
+from axioms.core.axiom import Axiom
+from axioms.core.runs import Case
+from axioms.engine import findings
+from axioms.engine.collectors import AllFailures
+from axioms.engine.feasible import loosened_feasibility
+from axioms.engine.measuring.counting import StepCount
+from axioms.engine.measuring.losses import note_losses, toll
+from axioms.results.measurement import Deepest, Measurement, Method
 from axioms.results.naming import name_rule
 from axioms.results.report import Result
-from axioms.running import findings
-from axioms.running.feasible import loosened_feasibility
+from axioms.subjects.subject import Subject
+from axioms.subjects.trials import Skip, Trial
 
 _ERROR_OF_A_SIZE = Q(1, 40)  # For each of two runs.
 
@@ -62,24 +59,22 @@ def deepest(subject: Subject, axiom: Axiom, count: StepCount) -> Deepest:
     case, complete = count.drawdown and count.drawdown.deepest, count.complete and not count.sampled
     # The fall may be within the tolerance.
     trial = case and subject.examine(axiom, case)
-    if (
-        trial
-        and trial.clashes
-        and (found := _sized(subject, axiom, trial.case, "this population"))
-    ):
+    if trial and trial.clashes and (found := _sized(subject, axiom, trial.case, "this population")):
         return Deepest(found[2], complete, found[0])
     return Deepest(ZERO, complete, None)
 
 
-
-
-def _sized(subject: Subject, axiom: Axiom, case: Case, scope: str) -> tuple[Result, Trial, Q] | None:
+def _sized(
+    subject: Subject, axiom: Axiom, case: Case, scope: str
+) -> tuple[Result, Trial, Q] | None:
     """The verdict on a case, its runs and its gap. None if it does not stand its test."""
     try:
         witness = findings.violation(subject, axiom, case, scope=scope)
     except findings.UnconfirmedError:
         return None
-    runs = tuple(subject.measured(run, _ERROR_OF_A_SIZE) for run in subject.examine(axiom, case).runs)
+    runs = tuple(
+        subject.measured(run, _ERROR_OF_A_SIZE) for run in subject.examine(axiom, case).runs
+    )
     trial = subject.judge(axiom, case, runs)
     tested = witness.counterexample.breaches[0].gap if witness.counterexample else ZERO
     return witness, trial, max(tested, trial.excess)

@@ -4,25 +4,23 @@ The choice goes by counts and never by the clock, so the same seed gives the sam
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice, pairwise
 from random import Random
 from typing import Any, NamedTuple, cast
 
-from allocators import Q
-from axioms.catalogue.definition import Axiom
+from allocators import Instance, Q
 from axioms.changes import Departure
+from axioms.core.axiom import Axiom
 from axioms.core.blocks import block_starts
 from axioms.core.plain import floor
 from axioms.core.runs import Case, Run
 from axioms.core.wording import count
-from axioms.judging.adapters import is_per_person
-from axioms.judging.subject import Subject
-from axioms.judging.picking.subject import PickingSubject
-from axioms.judging.picking.selector import Selector
-from axioms.judging.pooling import pooled
-from axioms.measuring.measurements import Method
-from axioms.running.options import Effort
+from axioms.engine.budget import Effort
+from axioms.results.measurement import Method
+from axioms.subjects.pooling import pooled
+from axioms.subjects.subject import Subject
 
 _PIECE = 2_000  # The work of one piece of a sweep.
 _FEWEST_SAMPLED = 10
@@ -68,7 +66,9 @@ class Steps:
         self._work = effort.work * 8
         allowed = subject.domain.budgets
         self._lowest = allowed.least
-        self._budgets = allowed.clip(floor(subject.domain.largest_budget(first.population))) - allowed.least + 1
+        self._budgets = (
+            allowed.clip(floor(subject.domain.largest_budget(first.population))) - allowed.least + 1
+        )
         self._budgets = self._budgets if k is None else 1
         self._spacing = self._budgets // _POINTS_TO_PLOT + 1
         self._fixed: Sequence[Any] | None = None
@@ -84,7 +84,9 @@ class Steps:
         if self._k is None and (not affordable or self._budgets > 50 * buckets + 500):
             swept = self._sweep()
             if not isinstance(swept, str):
-                return Selection("sweep", swept, spacing=self._spacing if self._per_budget > 1 else 1)
+                return Selection(
+                    "sweep", swept, spacing=self._spacing if self._per_budget > 1 else 1
+                )
             reason = f" {swept}".rstrip()
         if affordable:
             every = self._every()
@@ -115,7 +117,7 @@ class Steps:
         return Case(self.population, k, self._step(nth, k))
 
     def _sweep(self) -> list[StepRange] | str:
-        from axioms.measuring.stretches import stretches
+        from axioms.engine.measuring.stretches import stretches
 
         change, buckets = self.axiom.change, len(self.population.members)
         domain = self.subject.domain
@@ -129,7 +131,9 @@ class Steps:
             return "So are the pieces of a sweep."
         found = []
         for nth in range(self._per_budget):
-            ends = stretches(self.subject, self.axiom, cast(Instance, self.population), partial(self._step, nth))
+            ends = stretches(
+                self.subject, self.axiom, cast(Instance, self.population), partial(self._step, nth)
+            )
             if isinstance(ends, str):
                 return ends
             found += [StepRange(nth, *part) for whole in ends for part in self._parts(*whole)]

@@ -10,10 +10,10 @@ from itertools import combinations, pairwise
 from typing import Any
 
 from allocators import Instance, Q
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.obligations import at_least
-from axioms.judging.subject import Subject
-from axioms.measuring.losses import moves
+from axioms.engine.measuring.losses import moves
+from axioms.subjects.subject import Subject
 from axioms.symbolic.cover import Cover
 from axioms.symbolic.following import Follower, Played, wide_breaches
 from axioms.symbolic.line import BudgetPiece, polynomials

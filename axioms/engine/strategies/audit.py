@@ -1,6 +1,14 @@
 """Changes to one given population. A dearer run gets fewer cases, so the time stays much the same."""
 
+from itertools import islice
 from operator import attrgetter
+
+from allocators import Q
+from allocators.numbers import ZERO
+from axioms.core.domain import Domain
+from axioms.core.populations import Population
+from axioms.engine.context import TaskContext
+from axioms.engine.strategies.sampling import try_likely
 
 _MOST_LIKELY = 500
 

@@ -1,5 +1,14 @@
 """From the widest gaps so far, a climb that moves one person, one value or the budget at a time."""
 
+from heapq import nlargest
+from itertools import islice
+from operator import itemgetter
+
+from axioms.core.axiom import Axiom
+from axioms.core.runs import Case, Problem
+from axioms.engine.collectors import AllFailures
+from axioms.engine.context import TaskContext
+
 _STARTS = 8
 _SIMPLEST_STEPS = 3
 

@@ -4,10 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from random import Random
-from typing import Generic, TypeVar
 
-from axioms.core.runs import Case, Problem
-
+from axioms.core.runs import Problem
 
 _CONTESTANTS = 6
 _SELDOM = 0.15

@@ -1,5 +1,14 @@
 """Every case on a grid. Only this strategy can call a counterexample the smallest."""
 
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from allocators import Q
+from allocators.numbers import ZERO
+from axioms.core.kind import Grid
+from axioms.engine.context import Task, TaskContext
+
 _TINY = 3
 _POPULATIONS_PER_TASK = 100
 

@@ -6,27 +6,23 @@ moved towards such a comparison. Each task has its own corpus, so any worker can
 """
 
 from collections.abc import Hashable
-from functools import partial
-from itertools import pairwise
+from random import Random
 from typing import cast
 
-from allocators import Instance, Q
-from axioms.catalogue.definition import Axiom
-from axioms.core.runs import Case, Problem, Run
-from axioms.generation.styles import fraction, sometimes, tiny
-from axioms.generation.variations import vary
-from axioms.judging.faults import RuleFault
-from axioms.judging.trials import Trial
-from axioms.search.aiming import Walker, inputs, just_past, with_input
-from axioms.search.batch import Batch, Stage
-from axioms.search.corpus import Corpus
-from axioms.search.paths import PathTracer, Site
+from allocators import Q
+from allocators.numbers import ONE
+from axioms.core.generator import Number
+from axioms.core.plain import ceil, floor
+from axioms.core.populations import Population
+from axioms.core.randomness import fraction, sometimes, tiny
+from axioms.core.runs import Problem, Run
+from axioms.engine.context import TaskContext
+from axioms.engine.strategies.corpus import Corpus
+from axioms.engine.strategies.paths import PathTracer, Site
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.tracing import Coverage
 
 _RARE = 3
-
-
-
-
 
 
 _SHORT = 40
@@ -89,7 +85,6 @@ class _GuidedSearch:
         with self._rng.favouring_rare(0.5):
             population = self._generator.population(self._rng)
         return Problem(population, self._generator.budget(self._rng, population))
-
 
     def _seldom_reached(self) -> Population | None:
         """A new population that takes a branch which few take."""
@@ -195,11 +190,3 @@ class _GuidedSearch:
             if any(gaps):
                 scores["near", site] = min(map(abs, filter(None, gaps)))
         return run, scores
-
-
-
-
-
-
-
-

@@ -1,12 +1,11 @@
 """The path of one call through the user's code: its branches, loops and comparisons."""
 
-import sys
 from collections import Counter
 from types import FrameType
 from typing import Any, TypeAlias
 
-from axioms.judging.tracing import MOST_STEPS, Tracer
-from axioms.search.operands import comparisons_in, difference
+from axioms.engine.strategies.operands import comparisons_in, difference
+from axioms.subjects.tracing import Coverage
 
 Site: TypeAlias = tuple[object, ...]
 

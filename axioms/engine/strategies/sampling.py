@@ -1,6 +1,12 @@
 """Random problems, with changes to them; and cases that are known beforehand."""
 
+from collections.abc import Mapping, Sequence
+from itertools import islice, pairwise
 from operator import attrgetter
+
+from axioms.core.randomness import sometimes
+from axioms.core.runs import Case, Problem, Run
+from axioms.engine.context import TaskContext
 
 _FAVOURING_RARE = 0.25
 _BACKWARDS = 0.4

@@ -1,5 +1,17 @@
 """Deciding every budget at once, for a rule that can be run on symbols."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
+
+from allocators import Instance, Q
+from allocators.numbers import ZERO
+from axioms.core.axiom import Axiom
+from axioms.core.kind import Kind
+from axioms.core.populations import Population
+from axioms.core.runs import Case
+from axioms.engine.context import TaskContext
+from axioms.subjects.faults import RuleFault
+
 if TYPE_CHECKING:
     from axioms.symbolic.sweep import Swept
 
@@ -7,7 +19,9 @@ POPULATIONS_PER_TASK = 4
 _MOST_BUCKETS = 12
 
 
-def _decide(context: TaskContext, axiom: Axiom, population: Population, step: Any = None) -> "Swept | None":
+def _decide(
+    context: TaskContext, axiom: Axiom, population: Population, step: Any = None
+) -> "Swept | None":
     """None if the rule fails."""
     from axioms.symbolic.sweep import sweep
 
@@ -58,7 +72,9 @@ def sweep_given(population: Population, k: Q | None, most: int, context: TaskCon
             continue
         elif (witness := decision.witness) is not None:
             steps = witness.k, witness.step
-            context.judge(axiom, [witness] if k is None else [Case(population, k, s) for s in steps])
+            context.judge(
+                axiom, [witness] if k is None else [Case(population, k, s) for s in steps]
+            )
         elif decision.proved:
             found.proved = found.done = True
             found.cases += decision.pieces

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from allocators import Q
 from allocators.numbers import ONE, ZERO
 from axioms.core.plain import ceil
-from axioms.generation.styles import sometimes, tiny
+from axioms.core.randomness import sometimes, tiny
 
 Draft: TypeAlias = dict[Q, int]
 

@@ -1,5 +1,17 @@
 """Every small instance on a grid of probabilities, fewest people first."""
 
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from allocators import Bucket, Instance, Q
+from allocators.labels import group_name
+from axioms.core.change import LazyList
+from axioms.core.domain import Domain, Span
+from axioms.core.kind import Grid
+
+
 class _Level(NamedTuple):
     people: int
     fine: bool
@@ -38,6 +50,7 @@ def _populations(domain: Domain, level: _Level) -> list[list[tuple[Q, ...]]]:
     """Lists of groups, each a tuple with one probability per person."""
     grids = (tuple(domain.grid(fine=fine)[::-1]) for fine in (level.fine, False))
     return _on_grid(level, domain.groups, *grids)
+
 
 @lru_cache(maxsize=10)
 def _on_grid(

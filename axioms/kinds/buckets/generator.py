@@ -1,8 +1,8 @@
 """Random budgets, departures and arrivals for a population."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from random import Random
 from typing import Any
 
@@ -10,10 +10,13 @@ from allocators import Bucket, Instance, Q, corner_budgets
 from allocators.instance import per_instance
 from allocators.numbers import ONE, ZERO, is_whole
 from allocators.rules.baselines import score_levels
+from axioms.changes.departure import Departure
+from axioms.core.generator import LARGEST_HINT, Number
 from axioms.core.plain import ceil, floor
+from axioms.core.randomness import fraction, sometimes, tiny, up_to, weighted
+from axioms.core.runs import Case, Problem
 from axioms.kinds.buckets import constructions, variations
 from axioms.kinds.buckets.populations import Populations
-from axioms.generation.styles import fraction, sometimes, tiny, up_to, weighted
 
 _PAGES = (8, 10, 16, 20, 32, 50, 64, 100)
 
@@ -45,7 +48,6 @@ class BucketGenerator(Populations):
         if not least <= k <= (size if most is None else min(Q(most), size)):
             k = Q(rng.randint(min(least, whole), whole if most is None else min(most, whole)))
         return Q(floor(k)) if self.domain.whole_budgets else k
-
 
     def budgets(self, rng: Random, instance: Instance) -> list[Q]:
         """An instance is dearer to make than a budget, and has many boundaries for one to meet."""
@@ -225,7 +227,9 @@ class BucketGenerator(Populations):
         if field == "budget":
             k = value
             if k > instance.size:
-                rows = list(instance.scaled(Q(ceil(k / instance.size) * rng.randint(1, 3)))[0].buckets)
+                rows = list(
+                    instance.scaled(Q(ceil(k / instance.size) * rng.randint(1, 3)))[0].buckets
+                )
         elif field == "size":
             rows[index] = rows[index]._replace(size=Q(self.domain.sizes.clip(int(value))))
         elif 0 <= value <= 1:
@@ -241,11 +245,15 @@ class BucketGenerator(Populations):
             return
         if self.domain.groups.holds(2):
             labels = self.labels(rng, 2)
-            yield from (constructions.theorem4_case(a, labels) for a in (2, 3, 4, 5, 10, 30, 100, 1000))
+            yield from (
+                constructions.theorem4_case(a, labels) for a in (2, 3, 4, 5, 10, 30, 100, 1000)
+            )
         for _ in range(25):
             instance = self.population(rng)
             k, groups = self.budget(rng, instance), instance.groups
             yield from islice(constructions.theorem3_cases(instance, k), 12)
             if self.domain.groups.holds(len(groups) + 1):
                 names = map(self.domain.label, range(len(groups) + 1))
-                yield constructions.newcomer_case(instance, k, next(n for n in names if n not in groups))
+                yield constructions.newcomer_case(
+                    instance, k, next(n for n in names if n not in groups)
+                )

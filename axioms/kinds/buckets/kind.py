@@ -1,9 +1,29 @@
 """The paper's kind of rule, which is any function `rule(instance, k)`."""
 
-from axioms.kinds.calling import quoted
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Self, cast
+
+from allocators import Allocation, Bucket, InputError, Instance, Q, Rule
+from allocators.numbers import is_whole
+from axioms.catalogue import AXIOMS, DEFAULT_AXIOMS
+from axioms.core.axiom import GROUPS, PROBABILITIES, SCORES, Axiom
+from axioms.core.counterexample import Counterexample
+from axioms.core.documents import Document
+from axioms.core.domain import Domain
+from axioms.core.kind import Grid, Move, Reshaped
+from axioms.core.plain import floor
+from axioms.core.populations import Population
+from axioms.core.runs import Problem, Run
+from axioms.core.wording import people
 from axioms.kinds.buckets import enumeration, shrinking
+from axioms.kinds.buckets.generator import BucketGenerator
 from axioms.kinds.buckets.layout import bucket_tables
-from axioms.core.axiom import GROUPS, PROBABILITIES, SCORES
+from axioms.kinds.buckets.stored import decode_buckets, encode_buckets
+from axioms.kinds.buckets.survey import affordable_people
+from axioms.kinds.calling import about_labels, cannot_call, quoted
+from axioms.subjects.answers import read_answer
+from axioms.subjects.per_person import is_per_person
+from axioms.subjects.subject import SharingKind
 
 _PICKS = "If it picks people from a table, say so with @selects or --selects (records or pandas)."
 
@@ -99,5 +119,17 @@ class Buckets(SharingKind):
         return Instance.from_rows(decode_buckets(stored))
 
     @staticmethod
-    def describe(found: Counterexample) -> list[Block]:
+    def describe(found: Counterexample) -> Document:
         return bucket_tables(found)
+
+    @staticmethod
+    def feasibility_hint(found: Counterexample) -> str | None:
+        problem, shares = found.problems[0], found.shares[0]
+        if Allocation._of(problem.instance, shares).spent != problem.k == sum(shares):
+            return "A share is what each member of a bucket gets, not the bucket's total."
+        if not is_whole(problem.k):
+            return (
+                "If the rule is for whole budgets only, say so with "
+                "Domain(whole_budgets=True) or --whole-budgets."
+            )
+        return None

@@ -5,8 +5,9 @@ from random import Random
 
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
-from axioms.generation.coincidences import Draft
-from axioms.generation.styles import size_style, sometimes, up_to, weighted
+from axioms.core.randomness import sometimes, up_to, weighted
+from axioms.kinds.buckets.coincidences import Draft
+from axioms.kinds.buckets.styles import size_style
 
 _RATIOS = (HALF, HALF, Q(1, 3), Q(1, 4), Q(1, 10), Q(1, 10), Q(2, 3), Q(3, 4), Q(9, 10))
 

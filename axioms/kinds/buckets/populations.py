@@ -5,13 +5,13 @@ from random import Random
 from allocators import Bucket, Instance, Q
 from allocators.labels import Group
 from allocators.numbers import HALF, ONE, ZERO
-from axioms.core.domain import Domain
+from axioms.core.generator import LARGEST_HINT
 from axioms.core.plain import ceil, floor
-from axioms.generation.coincidences import COINCIDENCES, Draft, people_in, resize, set_positives
-from axioms.generation.hints import Hints
-from axioms.generation.labels import OTHER_LABELS, awkward_labels
-from axioms.generation.patterns import ladder, tied_ranks
-from axioms.generation.styles import probability_style, size_style, sometimes, tiny, up_to, weighted
+from axioms.core.randomness import sometimes, tiny, up_to, weighted
+from axioms.kinds.buckets.coincidences import COINCIDENCES, Draft, people_in, resize, set_positives
+from axioms.kinds.buckets.patterns import ladder, tied_ranks
+from axioms.kinds.buckets.styles import probability_style, size_style
+from axioms.kinds.labels import Labelling
 
 LARGEST_BUCKET = 10**7
 
@@ -52,8 +52,6 @@ class Populations(Labelling):
             return None
         labels = [self.domain.label(position) for position in range(len(drafts))]
         return drafts if self.domain.allows(self.build(labels, drafts)) else None
-
-
 
     def hinted_part(self, rng: Random) -> Q:
         """A number for 0 to 1 that the rule's constants suggest. It may fall outside."""

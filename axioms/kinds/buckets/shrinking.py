@@ -6,21 +6,19 @@ with the same group and probability merge.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from random import Random
-from typing import Any, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from allocators import Bucket, Instance, Q
 from allocators.numbers import HALF, ONE, ZERO
 from axioms.core.domain import Domain
-from axioms.core.plain import complexity, plainer
+from axioms.core.plain import complexity, halvings, plainer
 
 Rows: TypeAlias = Sequence[Bucket]
 
 _PLAIN = (ZERO, ONE, HALF, Q(1, 3), Q(2, 3), Q(1, 4), Q(3, 4))
-
-
 
 
 def sort_key(instance: Instance, domain: Domain) -> tuple[object, ...]:
@@ -40,8 +38,6 @@ def build(rows: Rows) -> tuple[Instance, list[int | None]] | None:
 
 def _edited(rows: Rows, index: int, **fields: object) -> Rows:
     return [*rows[:index], rows[index]._replace(**fields), *rows[index + 1 :]]  # type: ignore[arg-type]
-
-
 
 
 def _drop_groups(instance: Instance, domain: Domain) -> Iterator[Rows]:

@@ -1,5 +1,13 @@
 """One run of a bucket rule as JSON."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from allocators import Bucket, InputError, exact
+from allocators.labels import Group, group_label
+from axioms.core.runs import Problem
 from axioms.results.storage import convert
 
 
@@ -34,6 +42,7 @@ def read_label(stored: Any, depth: int = 0) -> Group:
     if depth > 8:
         raise InputError("A group label is nested too deeply.")
     return tuple(read_label(part, depth + 1) for part in stored)
+
 
 def _plain(group: Group) -> object:
     return [_plain(part) for part in group] if isinstance(group, tuple) else group

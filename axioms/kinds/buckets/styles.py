@@ -2,14 +2,13 @@
 its extremes meet each other and are not averaged away.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from operator import itemgetter
+from collections.abc import Callable
 from random import Random
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
+from axioms.core.randomness import fraction, sometimes, up_to, weighted
 
 _Probabilities: TypeAlias = Callable[[], Q]
 _Sizes: TypeAlias = Callable[[], int]
@@ -17,18 +16,6 @@ _Sizes: TypeAlias = Callable[[], int]
 _TIDY = (2, 4, 3, 5, 10, 10, 12, 20, 100, 100, 1000)
 _FINE = (10**4, 10**6, 999_983, 10**9, 2**32, 10**12, 2**61 - 1, 10**30)
 _ROUND = (10, 16, 64, 100, 128, 256, 500, 1000, 1024, 4096, 10**4, 2**15, 2**16, 10**5, 10**6)
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def probability_style(rng: Random, count: int) -> _Probabilities:

@@ -1,5 +1,14 @@
 """Whether a rule's work grows with the people, so that millions of them would take hours."""
 
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, NamedTuple, TypeAlias
+
+from allocators import Instance, Q
+from axioms.core.runs import Problem, Run
+from axioms.subjects.faults import HANG, OutOfTime, RuleFault
+from axioms.subjects.tracing import Tracer
+
 _MOST_LINES = 1_000_000
 
 _Run: TypeAlias = Callable[[Problem, Tracer | None], Run]

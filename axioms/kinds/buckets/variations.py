@@ -2,23 +2,18 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from allocators import Instance, Q
+from allocators import Bucket, Instance, Q
 from allocators.labels import Group
-from axioms.core.columns import Cell, Record
-from axioms.core.people import People
-from axioms.core.runs import Problem
-from axioms.generation.coincidences import Draft, resize
-from axioms.generation.populations import LARGEST_BUCKET
-from axioms.generation.styles import fraction, probability_style, size_style, sometimes, tiny, up_to
-from axioms.generation.tables import TableGenerator, numbered
+from axioms.core.randomness import fraction, sometimes, tiny, up_to
+from axioms.kinds.buckets.coincidences import Draft, resize
+from axioms.kinds.buckets.populations import LARGEST_BUCKET, Populations
+from axioms.kinds.buckets.styles import probability_style, size_style
 
 _MOST_BUCKETS = 400
 _NUDGES = (Q(1, 4), Q(1, 12), Q(1, 100))
 _LARGEST_EXACT_BUCKET = 10**12
-
-
 
 
 class _Drafts(NamedTuple):
@@ -148,7 +143,6 @@ _EDITS: tuple[Callable[[_Drafts], None], ...] = (
         _new_labels,
     ),
 )
-
 
 
 def nudged(rng: Random, generator: Populations, instance: Instance) -> Instance:

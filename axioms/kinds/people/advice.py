@@ -1,15 +1,8 @@
 """What a rule's author may have meant, when the rule raises. Advice never changes a verdict."""
 
-import linecache
-import random
-import re
-from axioms.kinds.calling import quoted
-import traceback
-
 from allocators import Instance
-from allocators.errors import UnknownGroupError
-from axioms.core.ownership import is_checkers_file
-from axioms.core.people import People
+from axioms.kinds.calling import LABELS_ADVICE, about_labels, about_rng, quoted
+from axioms.kinds.people.table import Table
 
 _SHARES = "If it gives shares to buckets, check it without selects or --selects."
 _FRAME = "If it expects another kind of table, set frame= or --selects: records, pandas or polars."
@@ -35,8 +28,6 @@ def _about_a_table(error: BaseException, table: Table) -> str:
     if type(error).__name__ in _COLUMN_ERRORS and (names := quoted(str(error))):
         return _missing(names[0], table)
     return _FRAME if isinstance(error, TypeError) and "indices must be" in str(error) else ""
-
-
 
 
 def _missing(name: str, table: Table) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import cast
 
-from axioms.catalogue.definition import SCORES, Need, axiom
 from axioms.catalogue.individuals import SHARES_DIFFER, mover_does_not_lose
 from axioms.catalogue.paradoxes import nothing_moves
-from axioms.changes.rows import NewPrivilege, Shuffle
+from axioms.core.axiom import SCORES, Need, axiom
 from axioms.core.intervals import bounds
 from axioms.core.obligations import Obligation, Series, all_equal, at_least
-from axioms.core.people import People
 from axioms.core.runs import Run
+from axioms.kinds.people.changes import NewPrivilege, Shuffle
+from axioms.kinds.people.table import Table
 
 TABLE = Need("it is for rules that pick people (see axioms.selects, or --selects)")
 PRIVILEGES = Need("the table has no privileges (see privileges=[...], or --privilege)")
@@ -59,5 +59,6 @@ def equal_treatment(run: Run) -> Iterator[Obligation]:
 def row_order(before: Run, after: Run) -> Series:
     """Shuffling the rows changes nobody's chance."""
     return nothing_moves(before, after)
+
 
 TABLE_AXIOMS = (privilege_monotonicity, no_justified_envy, equal_treatment, row_order)

@@ -1,7 +1,25 @@
 """The changes that only a table can have, and the others as they are made to a table."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, permutations, product
+from random import Random
+from typing import Any, NamedTuple, TypeAlias, cast
+
+from allocators import Instance, Q
+from allocators.labels import printable
+from axioms.changes.scores import HigherScore
+from axioms.changes.symmetries import Scaling
+from axioms.changes.variants import Variants
+from axioms.core.change import Change, LazyList, in_turn, leads_to
+from axioms.core.domain import Domain
+from axioms.core.generator import Generator
+from axioms.core.populations import Origins, Population, moved
+from axioms.core.runs import Case, Problem, Run
+from axioms.core.wording import listing, number, subject
+from axioms.kinds.people.columns import Cell, Columns, Values
+from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.margins import sides
-from axioms.core.populations import moved
+from axioms.kinds.people.table import Table
 
 Order: TypeAlias = tuple[int, ...]
 
@@ -105,7 +123,9 @@ class Edit(Change):
         return len(str(step.value))
 
     def describe(self, before: Run, after: Run) -> str:
-        step = self.between(Problem(before.population, before.k), Problem(after.population, after.k))
+        step = self.between(
+            Problem(before.population, before.k), Problem(after.population, after.k)
+        )
         assert step is not None
         person = cast(Table, before.population).members[step.position]
         says = self.says(subject(person), step.column, person.row[step.column], step.value)
@@ -145,7 +165,11 @@ class NewPrivilege(Edit):
 
 def grid_of(values: Values, count: int, domain: Domain) -> Sequence[Cell]:
     """So many values of a column; in a proof, all of them."""
-    return values.everything() if isinstance(domain, TableDomain) and domain.complete else values.spread(count)
+    return (
+        values.everything()
+        if isinstance(domain, TableDomain) and domain.complete
+        else values.spread(count)
+    )
 
 
 class Shuffle(Change):

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import IO, Any, Unpack
 
 from allocators import InputError
-from axioms.core.columns import ID, Record
 from axioms.core.processes.child import Child, ChildEndedError
-from axioms.judging.answers import BadAnswerError
-from axioms.judging.picking.selector import SelectOptions, Selector, selects
-from axioms.judging.watchdog import Hang
+from axioms.kinds.people.columns import ID, Record
+from axioms.kinds.people.selector import SelectOptions, Selector, selects
+from axioms.subjects.answers import BadAnswerError
+from axioms.subjects.watchdog import Hang
 
 _LONGEST_LINE = 2**26
 _KEPT_BYTES, _SHOWN_LINES = 2_000, 8

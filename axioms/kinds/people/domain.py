@@ -1,5 +1,13 @@
 """Which tables the checker may put to a rule."""
 
+from dataclasses import replace
+from typing import Any, Self
+
+from allocators import InputError
+from axioms.core.domain import Domain
+from axioms.kinds.people.columns import Columns, Values
+from axioms.kinds.people.table import Table
+
 
 class TableDomain(Domain):
     integer_budgets = True

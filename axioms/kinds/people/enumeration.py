@@ -1,6 +1,22 @@
 """Small tables, listed in order: on a grid of values, by the sizes of their groups, or all."""
 
-from axioms.kinds.people.generator import numbered
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
+from random import Random
+from typing import TypeAlias, cast
+
+from allocators import InputError, Q
+from allocators.labels import group_name
+from axioms.core.change import LazyList
+from axioms.core.kind import Grid
+from axioms.core.runs import Problem
+from axioms.kinds.people.changes import grid_of
+from axioms.kinds.people.columns import Cell, Columns, Record, Values
+from axioms.kinds.people.domain import TableDomain
+from axioms.kinds.people.generator import TableGenerator, numbered
+from axioms.kinds.people.table import Table
 
 _Choices: TypeAlias = Mapping[str, Sequence[Cell]]
 
@@ -48,7 +64,9 @@ def _choices(domain: TableDomain, groups: int) -> _Choices:
     return {
         **choices,
         **{
-            name: grid_of(values, 3, domain)[::-1] if name == columns.score else grid_of(values, 2, domain)
+            name: grid_of(values, 3, domain)[::-1]
+            if name == columns.score
+            else grid_of(values, 2, domain)
             for name, values in columns.values.items()
         },
     }

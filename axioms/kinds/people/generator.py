@@ -1,24 +1,24 @@
 """Random tables of people, and the budgets and changes that go with them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any, cast
 
-from allocators import Instance, Q
-from axioms.core.columns import ID, Cell, Columns, Record, Values
-from axioms.core.domain import Domain
-from axioms.core.people import Table, Person
+from allocators import Q, exact
+from axioms.core.generator import Number
+from axioms.core.randomness import sometimes, up_to, weighted
+from axioms.core.runs import Problem, Run
+from axioms.kinds.labels import Labelling
 from axioms.kinds.people import margins
-from axioms.generation.hints import Hints
-from axioms.generation.styles import sometimes, up_to, weighted
+from axioms.kinds.people.columns import ID, Cell, Columns, Record, Values
+from axioms.kinds.people.domain import TableDomain
+from axioms.kinds.people.table import Person, Table
 
 _ROWS = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
 _ROUND_LENGTHS = (20, 50, 100, 120)
 _MOST_VARIED_ROWS = 200
 _GROUPS = ((50, 2), (30, 3), (12, 4), (5, 6), (1.5, 12))
-
-
 
 
 def numbered(rows: Sequence[Record], columns: Columns) -> Table:
@@ -201,7 +201,6 @@ class TableGenerator(Labelling):
     def _group_size(self, rng: Random, table: Table) -> int:
         return rng.choice(list(Counter(person.group for person in table.members).values()))
 
-
     def with_arrivals(self, rng: Random, table: Table) -> Table | None:
         people = table
         newcomer = self.table(rng, self.domain.fewest).members[0].row
@@ -212,8 +211,6 @@ class TableGenerator(Labelling):
         )
         persons = [*people.members, Person.of(newcomer | {ID: name}, people.columns)]
         return larger if self.domain.allows(larger := Table(persons, people.columns)) else None
-
-
 
     def _who_leaves(self, rng: Random, table: Table, most: int) -> Iterable[int]:
         if sometimes(rng, 0.1):
@@ -285,4 +282,3 @@ class TableGenerator(Labelling):
             more: list[Record] = [rng.choice(rows) | {name: one[name]} for one in sources]
             rows += more
         return numbered(rows, columns) if 0 < len(rows) <= _MOST_VARIED_ROWS else None
-

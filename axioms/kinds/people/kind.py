@@ -1,12 +1,44 @@
 """The kind of rule that `selects` declares."""
 
-from axioms.catalogue import AXIOMS, GENERAL_AXIOMS
-from axioms.core.axiom import GROUPS, PROBABILITIES, SCORES
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from itertools import compress
+from random import Random
+from typing import Any, Self, cast
+
+import msgspec
+
+from allocators import Allocation, InputError, Instance, Q
+from axioms.catalogue import GENERAL_AXIOMS
+from axioms.catalogue.feasibility import feasibility
+from axioms.catalogue.individuals import score_monotonicity, score_order
+from axioms.catalogue.paradoxes import consistency, population_monotonicity, resource_monotonicity
+from axioms.changes.departure import Departure
+from axioms.core.axiom import GROUPS, PROBABILITIES, SCORES, Axiom, Need
+from axioms.core.change import Change
+from axioms.core.counterexample import Counterexample
+from axioms.core.documents import Document
+from axioms.core.domain import Domain
+from axioms.core.kind import Grid, Move, Reshaped
+from axioms.core.populations import Population
+from axioms.core.runs import Problem, Run
+from axioms.kinds.calling import cannot_call
 from axioms.kinds.people import axioms as own
 from axioms.kinds.people import enumeration, shrinking
 from axioms.kinds.people.advice import advice
+from axioms.kinds.people.changes import Edit, for_tables
+from axioms.kinds.people.columns import Record
+from axioms.kinds.people.command import Command
+from axioms.kinds.people.domain import TableDomain
+from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.layout import people_tables
+from axioms.kinds.people.selector import Selector
+from axioms.kinds.people.table import Table, TableShares
 from axioms.results.storage import convert
+from axioms.subjects.chance.luck import Draw
+from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.faults import OutOfTime, RuleFault
 
 _LONGEST_SURVEYED = 8
 _FRAME_COST, _JSON_COST = 600, 8
@@ -188,13 +220,12 @@ class Tables(DrawingKind):
         return self.read(convert(stored, _StoredRun, "a run on a table").rows)
 
     @staticmethod
-    def describe(found: Counterexample) -> list[Block]:
+    def describe(found: Counterexample) -> Document:
         return people_tables(found)
 
     @staticmethod
     def literal(population: Table) -> list[str]:
         return ["[", *(f"    {row!r}," for row in population.rows), "]"]
-
 
 
 def _gives_k_winners(run: Callable[..., Run], problem: Problem) -> bool:

@@ -1,5 +1,13 @@
 """In a long table only a few changes can be tried, so try those where places are won and lost."""
 
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias, cast
+
+from axioms.core.change import in_turn
+from axioms.core.intervals import bounds
+from axioms.core.runs import Run
+from axioms.kinds.people.table import Table
+
 Side: TypeAlias = Sequence[int]
 """The positions of a class's winners or of its losers, from the margin outwards."""
 

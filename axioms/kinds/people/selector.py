@@ -1,20 +1,23 @@
 """`selects`: declare that a function picks people from a table, and what table it expects."""
 
 import inspect
-from axioms.results.storage import convert
-from axioms.core.kind import declared
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial, update_wrapper
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any, Literal, Self, TypedDict, Unpack, overload
 
-from allocators import InputError
+import msgspec
+
+from allocators import InputError, Rule
 from allocators.errors import require, unknown_name
 from allocators.rules.claims import BuiltinRule
-from axioms.chance.luck import Draw, Luck
-from axioms.core.columns import Columns, Values
-from axioms.core.people import Table
-from axioms.judging.picking.winners import read_winners
+from axioms.core.domain import Domain
+from axioms.core.kind import Declared, Kind, declared
+from axioms.kinds.people.columns import Columns, Values
+from axioms.kinds.people.table import Table
+from axioms.kinds.people.winners import read_winners
+from axioms.results.storage import convert
+from axioms.subjects.chance.luck import Draw, Luck
 
 FRAMES = {"records": "", "pandas": "pandas", "polars": "tables"}
 """What a rule can receive, and the extra that brings the library."""

@@ -9,10 +9,10 @@ from typing import TypeAlias, cast
 
 from allocators import exact
 from allocators.labels import Group
-from axioms.core.columns import ID, Cell, Columns, Record, Values, is_number
 from axioms.core.domain import Domain
-from axioms.core.people import Table
-from axioms.shrinking.reshaping import Reshaping, halvings
+from axioms.core.plain import halvings
+from axioms.kinds.people.columns import ID, Cell, Columns, Record, Values, is_number
+from axioms.kinds.people.table import Table
 
 Rows: TypeAlias = Sequence[Record | None]
 
@@ -64,7 +64,9 @@ def _with_cell(rows: Rows, position: int, name: str, value: Cell) -> Rows:
 def _drop_rows(people: Table, domain: Domain) -> Iterator[Rows]:
     length = len(people.members)
     for group in people.groups if 1 < len(people.groups) <= 20 else ():
-        yield _without(people, {i for i, person in enumerate(people.members) if person.group == group})
+        yield _without(
+            people, {i for i, person in enumerate(people.members) if person.group == group}
+        )
     if length > _FEW:
         # Every other person of each group, which keeps the proportions.
         spans = [cast(Sequence[int], people.instance.span(group)) for group in people.groups]

@@ -1,7 +1,16 @@
 """A table of people, in the order of its rows."""
 
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self, cast
+
+from allocators import Allocation, Bucket, InputError, Instance, Q
 from allocators.instance import Totals
-from axioms.core.populations import Shares
+from allocators.labels import Group
+from allocators.numbers import ONE
+from axioms.core.intervals import bounds
+from axioms.core.populations import Individual, Individuals, Origins, Renaming, Shares
 from axioms.kinds.people.columns import ID, Cell, Columns, Record, cell, is_number
 
 EVERYONE = "everyone"
@@ -208,6 +217,7 @@ def _records(table: Any) -> Iterable[object]:
     raise InputError(
         f"A rule that picks people takes a list of dicts or a frame, not {reprlib.repr(table)}."
     )
+
 
 def _row(number: int, given: object, columns: Columns) -> Record:
     if not isinstance(given, Mapping):

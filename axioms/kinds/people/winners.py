@@ -6,12 +6,12 @@ from itertools import islice
 from typing import Any
 
 from allocators import InputError
-from axioms.core.columns import ID
-from axioms.core.people import Table
 from axioms.core.preconditions import assume
 from axioms.core.wording import count
 from axioms.core.wording import people as persons
-from axioms.judging.answers import BadAnswerError
+from axioms.kinds.people.columns import ID
+from axioms.kinds.people.table import Table
+from axioms.subjects.answers import BadAnswerError
 
 _FORMS = "It must return the winners' rows, their ids, their positions, or a mask of bools."
 _MARGIN = 100_000  # Lets a message give the true length, and still stops an endless generator.

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from axioms.chance.sources import Source
+from axioms.subjects.chance.sources import Source
 
 
 class _Methods:

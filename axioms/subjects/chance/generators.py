@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from axioms.chance.sources import Source
+from axioms.subjects.chance.sources import Source
 
 
 class ScriptedLuck:
@@ -13,7 +13,7 @@ class ScriptedLuck:
     def __init__(self, source: Source) -> None:
         import numpy
 
-        from axioms.chance import arrays
+        from axioms.subjects.chance import arrays
 
         self._source, self._numpy_generator = source, arrays.ScriptedGenerator
         stop = source.script.give_up

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO
-from axioms.chance.uniforms import Uniforms
+from axioms.subjects.chance.uniforms import Uniforms
 
 _FINEST = Q(1, 2**36)
 """A key that is this narrow beside its offset would often tie with another as a real float."""

@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.chance.generators import ScriptedLuck
-from axioms.chance.luck import BORROWED_GENERATORS, Draw, Luck, seeded
-from axioms.chance.script import Script, Unscripted
-from axioms.chance.sources import Source
+from axioms.subjects.chance.generators import ScriptedLuck
+from axioms.subjects.chance.luck import BORROWED_GENERATORS, Draw, Luck, seeded
+from axioms.subjects.chance.script import Script, Unscripted
+from axioms.subjects.chance.sources import Source
 
 T = TypeVar("T", bound=Hashable)
 

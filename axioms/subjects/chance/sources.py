@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterable, Iterator
 
 from allocators import Q
-from axioms.chance.keys import Key
-from axioms.chance.script import Script
-from axioms.chance.uniforms import Uniforms
+from axioms.subjects.chance.keys import Key
+from axioms.subjects.chance.script import Script
+from axioms.subjects.chance.uniforms import Uniforms
 
 
 class Source:

@@ -15,7 +15,7 @@ from gmpy2 import f2q
 
 from allocators import Q, exact
 from allocators.numbers import ONE, ZERO
-from axioms.chance.script import Script
+from axioms.subjects.chance.script import Script
 
 _SLIVER = Q(1, 10**13)
 

@@ -2,24 +2,24 @@ import pytest
 
 from axioms import Domain
 from axioms.catalogue import find_axiom
-from axioms.judging.examiner import Examiner
+from axioms.judging.examiner import Subject
 from axioms.judging.tolerance import Tolerances
 from axioms.symbolic.sweep import sweep
 
 
 @pytest.fixture
 def swept():
-    """Sweep with a fresh examiner. Any witness is checked on the plain rule."""
+    """Sweep with a fresh subject. Any witness is checked on the plain rule."""
 
     def run(rule, axiom, instance, step=None, *, domain=None, tolerance=None, **options):
         axiom = find_axiom(axiom)
-        with Examiner(
+        with Subject(
             rule, domain or Domain(), Tolerances(tolerance), options.pop("timeout", 20)
-        ) as examiner:
-            decision = sweep(examiner, axiom, instance, step, **options)
+        ) as subject:
+            decision = sweep(subject, axiom, instance, step, **options)
             if decision.witness is not None:
-                assert examiner.domain.allows_budget(instance, decision.witness.k)
-                assert examiner.examine(axiom, decision.witness).clashes
+                assert subject.domain.allows_budget(instance, decision.witness.k)
+                assert subject.examine(axiom, decision.witness).clashes
         outcomes = [decision.proved, decision.witness is not None, decision.reason is not None]
         assert sum(outcomes) == 1
         return decision

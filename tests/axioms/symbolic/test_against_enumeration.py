@@ -8,7 +8,7 @@ import pytest
 from allocators import Instance, Q
 from axioms import AXIOMS, Domain, LargerBudget, at_least, axiom, prove
 from axioms.core.runs import Case
-from axioms.judging.examiner import Examiner
+from axioms.judging.examiner import Subject
 from tests.axioms.symbolic.generated import budgets, generated_rule, small_instances
 
 
@@ -25,10 +25,10 @@ def keeps_its_part_of_the_budget(before, after):
 
 
 def breaks(rule, one, domain, cases):
-    with Examiner(rule, domain) as examiner:
-        run = cache(examiner.run)
+    with Subject(Buckets(rule, domain)) as subject:
+        run = cache(subject.run)
         trials = (
-            examiner.examine(one, case, lambda p: examiner.run(p) if p.origins else run(p))
+            subject.examine(one, case, lambda p: subject.run(p) if p.origins else run(p))
             for case in cases
             if domain.allows(case.instance) and domain.allows_budget(case.instance, case.k)
         )
@@ -45,7 +45,7 @@ def compare_prover(seeds, buckets, domain):
             Case(instance, k, step)
             for instance in instances
             for k in budgets(instance)
-            for step in one.change.every(instance, k, domain)
+            for step in one.change.steps(instance, k, domain)
         )
         if result.status == "proved":
             assert not breaks(rule, one, domain, cases), seed

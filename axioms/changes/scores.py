@@ -11,7 +11,7 @@ from axioms.core.change import Change, in_turn, leads_to
 from axioms.core.domain import Domain
 from axioms.core.forms import Demand, StepForm, Unknown
 from axioms.core.plain import complexity
-from axioms.core.populations import Origins
+from axioms.core.populations import Origins, moved
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import number, probability
 

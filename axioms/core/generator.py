@@ -12,7 +12,7 @@ from allocators.numbers import ONE, is_whole
 from axioms.core.domain import Domain
 from axioms.core.plain import ceil
 from axioms.core.populations import Population
-from axioms.core.randomness import fraction, sometimes, up_to, weighted
+from axioms.core.randomness import fraction, sometimes, tiny, up_to, weighted
 from axioms.core.runs import Case, Problem, Run
 
 LARGEST_HINT = 10**18

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from allocators import Allocation, Instance, Q
 from allocators.numbers import ONE, ZERO
-from axioms.core.populations import Member, Origins, Population
+from axioms.core.populations import Member, Origins, Population, moved
 
 
 def _as_buckets(record: Any) -> Instance:
     population = record.population
-    return population if isinstance(population, Instance) else population.instance  # type: ignore[no-any-return]
+    return population if isinstance(population, Instance) else population.instance
 
 
 def _of_the_population(record: Any, name: str) -> Any:
@@ -35,8 +35,8 @@ class Problem(NamedTuple):
         """The population as buckets. A table with a score has one for each person."""
         return _as_buckets(self)
 
-    if not TYPE_CHECKING:
-        __getattr__ = _of_the_population
+    def __getattr__(self, name: str) -> Any:
+        return _of_the_population(self, name)
 
 
 class Case(NamedTuple):

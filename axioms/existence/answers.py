@@ -164,7 +164,7 @@ def subsets(names: tuple[str, ...]) -> Iterable[tuple[str, ...]]:
 
 def _heading(axioms: Iterable[str], universe: Universe) -> dict[str, Any]:
     return {
-        "format": BUCKET_FORMAT,
+        "format": 1,
         "version": __version__,
         "axioms": list(axioms),
         "universe": {

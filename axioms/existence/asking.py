@@ -1,6 +1,7 @@
 """`exists`: does any rule keep these axioms, and how well can one do?"""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 from typing import overload
 
 from allocators import InputError
@@ -12,6 +13,7 @@ from axioms.existence.mapping import draw_map
 from axioms.existence.program import Progress, silently
 from axioms.existence.universe import Universe
 from axioms.kinds import choose_axioms
+from axioms.kinds.buckets.kind import Buckets
 from axioms.results.tradeoffs import DEFAULT_GRID
 
 
@@ -65,6 +67,8 @@ def exists(
 
 def about_buckets(axioms: tuple[Axiom, ...]) -> tuple[Axiom, ...]:
     for axiom in axioms:
-        if need := obstacle(axiom, None):
-            raise InputError(f"exists is about buckets, and cannot use {axiom.name}: {need.value}.")
+        for need in filterfalse(Buckets.offers.__contains__, axiom.needs):
+            raise InputError(
+                f"exists is about buckets, and cannot use {axiom.name}: {need.otherwise}."
+            )
     return axioms

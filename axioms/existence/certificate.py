@@ -34,13 +34,13 @@ class RowCertificate:
     def to_dict(self) -> dict[str, Any]:
         runs = [
             {
-                "k": str(k),
+                "k": str(run.k),
                 "buckets": [
                     {"group": plain(group), "probability": str(p), "size": str(size)}
-                    for group, p, size in instance.buckets
+                    for group, p, size in run.instance.buckets
                 ],
             }
-            for instance, k, _ in self.runs
+            for run in self.runs
         ]
         return {"runs": runs, "steps": [step.to_dict() for step in self.steps]}
 

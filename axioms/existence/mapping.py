@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from allocators import RULES
+from axioms.catalogue import GENERAL_AXIOMS
 from axioms.catalogue.feasibility import feasibility
 from axioms.existence.answers import Answer, AxiomMap, subsets
 from axioms.existence.deciding import Inquiry
@@ -15,11 +16,7 @@ _Names: TypeAlias = tuple[str, ...]
 
 
 def draw_map(universe: Universe, progress: Progress) -> AxiomMap:
-    names = tuple(
-        name
-        for name, one in CATALOGUE.items()
-        if one is not feasibility and not obstacle(one, None)
-    )
+    names = tuple(one.name for one in GENERAL_AXIOMS if one is not feasibility)
     possible: dict[str, _Names] = {}
     for name, rule in sorted(RULES.items(), key=lambda item: -len(item[1].keeps)):
         kept = tuple(axiom for axiom in names if axiom in rule.keeps)

@@ -125,14 +125,15 @@ class RowWriter:
             yield against(place, None, run, best)
         stayers: dict[Instance, Run] = {}
         for axiom in self._comparing:
-            for change, (instance, k, origins) in self._changes(axiom, run):
+            for change, second in self._changes(axiom, run):
+                instance, k = second.instance, second.k
                 if not is_relaxed(axiom):
                     if (to := self.number(instance, k)) is not None:
-                        after = self.runs[to].after(origins)
+                        after = self.runs[to].after(second.origins)
                         yield from self._rows_of(axiom, Place(number, to, None, change), run, after)
                 elif _ANY_POPULATION.allows(instance):
                     if instance not in stayers:
-                        stayers[instance] = self._stayers(number, Problem(instance, k, origins))
+                        stayers[instance] = self._stayers(number, second)
                         yield from self._rows_of_stayers(number, stayers[instance])
                     place = Place(number, None, instance, change)
                     yield from self._rows_of(axiom, place, run, stayers[instance])
@@ -155,7 +156,7 @@ class RowWriter:
 
     def _stayers(self, number: int, problem: Problem) -> Run:
         """Whatever their budget comes to, the rule has an answer to it. Consistency says which."""
-        instance, k, origins = problem
+        instance, k, origins = problem.instance, problem.k, problem.origins
         run = Run(instance, k, self._unknown(number, instance, instance), origins=origins)
         if not self.consistent:
             return run

@@ -20,6 +20,7 @@ from axioms.existence.following import Unanswerable
 from axioms.existence.steps import Kind, WeightedRow
 from axioms.existence.universe import Universe
 from axioms.kinds import CATALOGUE
+from axioms.kinds.buckets.stored import decode_buckets, read_label
 from axioms.results import storage
 from axioms.results.naming import RuleName
 from axioms.results.report import Report, Result
@@ -46,7 +47,7 @@ class _WeightedRow(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Certificate(msgspec.Struct):
-    runs: list[storage.StoredRun]
+    runs: list[dict[str, Any]]
     steps: list[_WeightedRow]
 
 
@@ -106,7 +107,7 @@ def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> tuple[Result,
         )
     )
     people, probabilities, labels = msgspec.structs.astuple(answer.universe)
-    universe = Universe.read(people, probabilities, map(storage.read_label, labels))
+    universe = Universe.read(people, probabilities, map(read_label, labels))
     universe.refuse_if_large()
     ratio = None if answer.ratio is None else exact(answer.ratio)
     names = all_of(answer.axioms)
@@ -137,15 +138,15 @@ def _certificate(stored: _Certificate) -> RowCertificate:
         raise InputError(f"It has {len(stored.runs):,} runs, and the limit is {MAX_RUNS:,}.")
     runs = []
     for index, run in enumerate(stored.runs):
-        instance = Instance.from_rows(buckets := run.read_buckets())
+        instance = Instance.from_rows(buckets := decode_buckets(run))
         if list(instance.buckets) != buckets:
             raise Flaw(f"runs[{index}] does not list its buckets by group and falling probability")
-        runs.append(Problem(instance, exact(run.k)))
+        runs.append(Problem(instance, exact(storage.convert(run, storage.StoredBudget, "a run").k)))
     return RowCertificate(tuple(runs), tuple(map(_step, stored.steps)))
 
 
 def _step(step: _WeightedRow) -> WeightedRow:
-    label = storage.read_label
+    label = read_label
     return WeightedRow(
         exact(step.weight),
         step.row,
@@ -164,4 +165,4 @@ def _step(step: _WeightedRow) -> WeightedRow:
 
 
 def _kind(group: object, probability: object) -> Kind:
-    return storage.read_label(group), exact(probability)
+    return read_label(group), exact(probability)

@@ -1,6 +1,8 @@
 """What the kinds have in common when a call of the rule goes wrong."""
 
 import inspect
+import linecache
+import random
 import re
 import traceback
 from collections.abc import Callable

@@ -23,7 +23,7 @@ from axioms.subjects.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, 
 from axioms.subjects.roundoff import find_roundoff
 from axioms.subjects.tolerance import Tolerances, allowance, stated_tolerance
 from axioms.subjects.tracing import Tracer
-from axioms.subjects.trials import Skip, Trial
+from axioms.subjects.trials import Skip, Trial, judge
 from axioms.subjects.watchdog import Watchdog
 
 T = TypeVar("T")
@@ -136,7 +136,9 @@ class Subject:
         self._starting(problem)
         try:
             if self.tracer is not None and self.tracer.is_needed():
-                return self.tracer.call(self.watchdog.call, self.timeout, function, *arguments)
+                return self.tracer.call(
+                    lambda: self.watchdog.call(self.timeout, function, *arguments)
+                )
             return self.watchdog.call(self.timeout, function, *arguments)
         except (KeyboardInterrupt, OutOfTime):
             raise
@@ -254,10 +256,10 @@ class Subject:
             return
         roundoff = max(self.roundoff, run.roundoff, again.roundoff)
         tolerance = stated_tolerance(self.tolerances.common, roundoff)
-        for who, *shares in zip(run.population.members, run.shares, again.shares, strict=True):
-            same = equal(*shares, who=who)
+        for who, was, now in zip(run.population.members, run.shares, again.shares, strict=True):
+            same = equal(was, now, who=who)
             if same.clash()[0] > allowance(same, (0,), (run,), tolerance, roundoff):
-                first, second = wording.distinguished(*shares)
+                first, second = wording.distinguished(was, now)
                 raise RuleFault(
                     problem,
                     UNREPEATABLE,

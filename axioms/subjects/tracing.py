@@ -27,11 +27,11 @@ class Tracer(ABC):
     def is_needed(self) -> bool:
         return True
 
-    def call(self, function: Callable[..., T], *arguments: object) -> T:
+    def call(self, function: Callable[[], T]) -> T:
         outer, self.steps = sys.gettrace(), 0
         sys.settrace(self.entering)
         try:
-            return function(*arguments)
+            return function()
         finally:
             sys.settrace(outer)
 

@@ -232,7 +232,7 @@ class Follower:
             return change.apply(before, step)
         # The change compares that budget only to undo rounding, so it is given the exact values.
         shares = Allocation._of(before.instance, map(bare, before.shares))
-        limit, roundoff = before.budget_is_limit, before.roundoff
+        limit, roundoff = before.limits, before.roundoff
         second = change.apply(Run(before.instance, before.k, shares, limit, None, roundoff), step)
         return second and second._replace(k=rounded_like(rounded[0], second.k))
 

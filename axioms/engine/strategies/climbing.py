@@ -4,6 +4,7 @@ from heapq import nlargest
 from itertools import islice
 from operator import itemgetter
 
+from allocators.numbers import ONE, ZERO
 from axioms.core.axiom import Axiom
 from axioms.core.runs import Case, Problem
 from axioms.engine.collectors import AllFailures
@@ -31,7 +32,7 @@ def _near(context: TaskContext, axiom: Axiom, case: Case) -> list[Case]:
     if (population := context.generator.nudged(rng, case.population)) is None:
         return []
     growth = population.size - case.population.size
-    problem = Problem(population, case.k + rng.choice((0, 0, growth, growth, 1, -1)))
+    problem = Problem(population, case.k + rng.choice((ZERO, ZERO, growth, growth, ONE, -ONE)))
     if not domain.allows_problem(problem):
         return []
     targets = case.population.origins(population)

@@ -11,7 +11,7 @@ def bucket_tables(found: Counterexample) -> Document:
     rows = found.rows()
     shown = found.telling_rows(MOST_ROWS)
     changed = [row for row in rows if row.before and row.after] if len(found.problems) > 1 else []
-    renamed = any(r.before.group != r.after.group for r in changed)  # type: ignore[union-attr]
+    renamed = any(r.before.group != r.after.group for r in changed)
     resized = len(found.problems) > 1 and any(
         not (row.before and row.after and row.before.size == row.after.size) for row in rows
     )

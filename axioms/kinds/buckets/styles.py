@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from allocators import Q
 from allocators.numbers import HALF, ONE, ZERO
-from axioms.core.randomness import fraction, sometimes, up_to, weighted
+from axioms.core.randomness import fraction, sometimes, tiny, up_to, weighted
 
 _Probabilities: TypeAlias = Callable[[], Q]
 _Sizes: TypeAlias = Callable[[], int]

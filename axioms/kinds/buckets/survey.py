@@ -1,5 +1,6 @@
 """Whether a rule's work grows with the people, so that millions of them would take hours."""
 
+import tracemalloc
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple, TypeAlias

@@ -58,10 +58,10 @@ class Tables(DrawingKind):
     format = 2
     declared_by = "selects"
     searched = "enumerated and random tables"
-    rule: Selector
     domain: TableDomain
 
     def __init__(self, rule: Selector, domain: Domain) -> None:
+        self.rule: Selector
         super().__init__(rule, TableDomain.of(domain, rule.columns))
         if reason := cannot_call(rule.function, None, None, **dict.fromkeys(rule.takes)):
             raise InputError(
@@ -141,7 +141,8 @@ class Tables(DrawingKind):
         return list(compress(holds, holds.values()))
 
     def crowds(self) -> Iterable[tuple[Problem, int]]:
-        return [(enumeration.crowd(*shape, self.domain), part) for *shape, part in _CROWDS]  # type: ignore[call-arg]
+        domain = self.domain
+        return [(enumeration.crowd(n, k, low, domain), part) for n, k, low, part in _CROWDS]
 
     def first_problems(self) -> Iterator[Problem]:
         """Each table comes again with equal scores, since many rules draw lots only for a tie."""

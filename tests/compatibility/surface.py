@@ -1,6 +1,7 @@
 """The public names, arguments and flags of an installed fairaxioms, as data.
 
-To pin a release: with it installed, run `python -P surface.py > release-VERSION.json`.
+To pin a release: with it installed, run `python -P surface.py CLONE > release-VERSION.json`,
+where CLONE is the folder with that release's manual.
 """
 
 import dataclasses
@@ -8,6 +9,9 @@ import enum
 import importlib
 import inspect
 import json
+import re
+import sys
+from pathlib import Path
 
 import typer
 
@@ -91,5 +95,21 @@ def surface():
     return {path: " ".join(names) for path, names in found.items()}
 
 
+def promised(found, clone):
+    """Without what is the checker's own business: the members of a class that the manual does not
+    show, and the parameters, given as null, of a class that it never calls."""
+    manual = {clone / "README.md", *clone.glob("docs/*.md")} - {clone / "docs/architecture.md"}
+    pages = (page.read_text("utf-8") for page in manual)
+    code = " ".join(re.findall(r"```python.*?```|`[^`\n]+`", "\n".join(pages), re.DOTALL))
+    shown, called = set(re.findall(r"\w+", code)), set(re.findall(r"(\w+)\(", code))
+    classes = {path.rpartition(".")[0] for path in found} & found.keys()
+    kept = {}
+    for path, names in found.items():
+        owner, _, name = path.rpartition(".")
+        if owner not in classes or name in shown:
+            kept[path] = None if path in classes and name not in called else names
+    return kept
+
+
 if __name__ == "__main__":
-    print(json.dumps(surface(), indent=0))
+    print(json.dumps(promised(surface(), Path(sys.argv[1])), indent=0))

@@ -26,7 +26,8 @@ def still_accepts(now, then):
 def test_every_released_name_argument_and_flag_remains(release):
     now, then = surface(), json.loads(release.read_text())
     assert sorted(then.keys() - now.keys()) == []
-    assert {path: now[path] for path in then if not still_accepts(now[path], then[path])} == {}
+    called = [path for path in then if then[path] is not None]
+    assert {path: now[path] for path in called if not still_accepts(now[path], then[path])} == {}
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 """Whose code a file holds: ours, a library's or the user's; and which of it a proof may trust."""
 
+import csv
 import heapq
 import sys
 import sysconfig
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -71,7 +73,29 @@ def is_checkers_file(filename: str) -> bool:
 
 @cache
 def is_users_file(filename: str) -> bool:
-    return not (filename.startswith(_LIBRARIES) or our_module(filename))
+    return not (filename.startswith(_LIBRARIES) or our_module(filename) or _is_installed(filename))
+
+
+def _is_installed(filename: str) -> bool:
+    """Whether an installer put the file there, for whichever interpreter.
+
+    `pip install --target` can mix libraries with the user's files, so there the records decide.
+    """
+    path = Path(filename)
+    return any(
+        folder.name in ("site-packages", "dist-packages")
+        or path.relative_to(folder).as_posix() in _recorded_files(folder)
+        for folder in path.parents
+    )
+
+
+@cache
+def _recorded_files(folder: Path) -> frozenset[str]:
+    files: set[str] = set()
+    for record in folder.glob("*.dist-info/RECORD"):
+        with suppress(OSError), record.open(encoding="utf-8", errors="replace") as lines:
+            files.update(row[0] for row in csv.reader(lines) if row)
+    return frozenset(files)
 
 
 @cache

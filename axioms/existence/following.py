@@ -31,6 +31,7 @@ from axioms.existence.linear import (
     recording,
     users_line,
 )
+from axioms.generation.hints import users_code
 from axioms.symbolic.guards.places import definition, place
 
 MAX_OBLIGATIONS = 10_000
@@ -115,9 +116,10 @@ def _loads_of_type(code: CodeType) -> set[int]:
 def _instructions(axiom: Axiom, runs: Sequence[Run]) -> list[tuple[CodeType, int]]:
     """Those of the user's code. One that only numbers reach may single out any value at all."""
     trail: list[tuple[CodeType, int]] = []
+    own = {code.co_filename for code in users_code(axiom.obligations)}  # It may be installed.
 
     def note(frame: FrameType, event: str, argument: object) -> Any:
-        if not is_users_file(frame.f_code.co_filename):
+        if not (is_users_file(frame.f_code.co_filename) or frame.f_code.co_filename in own):
             return None
         frame.f_trace, frame.f_trace_opcodes = note, True
         trail.append((frame.f_code, frame.f_lasti))

@@ -18,13 +18,18 @@ MOST_STEPS = 200_000
 """A longer call is traced no further, so that tracing cannot make it seem to hang."""
 
 
+def _is_run_by_calls(code: CodeType) -> bool:
+    """Python 3.14 puts annotations, type aliases and bounds in functions that run on demand."""
+    return code.co_name != "__annotate__" and code.co_varnames[:1] != (".format",)
+
+
 class Tracer:
     def __init__(self, codes: Iterable[CodeType]) -> None:
         self.spans: dict[tuple[str, int], set[int]] = {}
         """The lines of each function, by its file and first line."""
         self.left: dict[str, set[int]] = {}
         self.steps = 0
-        for code in codes:
+        for code in filter(_is_run_by_calls, codes):
             lines = {line for _, _, line in code.co_lines() if line} - {code.co_firstlineno}
             self.spans.setdefault((code.co_filename, code.co_firstlineno), set()).update(lines)
             self.left.setdefault(code.co_filename, set()).update(lines)

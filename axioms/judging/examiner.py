@@ -23,7 +23,7 @@ from axioms.judging.picking.selector import Selector
 from axioms.judging.tolerance import Tolerances, allowance, stated_tolerance
 from axioms.judging.tracing import Tracer
 from axioms.judging.trials import Trial, judge
-from axioms.judging.watchdog import Watchdog
+from axioms.judging.watchdog import Watchdog, is_interruption
 
 T = TypeVar("T")
 
@@ -97,9 +97,9 @@ class Examiner:
             if self.tracer is not None and self.tracer.is_needed():
                 return self.tracer.call(lambda: self.watchdog.call(function, *arguments))
             return self.watchdog.call(function, *arguments)
-        except (KeyboardInterrupt, OutOfTime):
-            raise
         except BaseException as error:
+            if isinstance(error, OutOfTime) or is_interruption(error):
+                raise
             raise fault_from(error, problem, self.watchdog.timeout) from None
         finally:
             if self.observer:

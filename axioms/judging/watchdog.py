@@ -2,14 +2,16 @@
 
 A thread watches the clock. On the main thread of a POSIX system it interrupts with a signal, which
 also ends a sleep or a wait. Elsewhere it injects the exception, which lands only while Python code
-runs. Neither can stop a call that stays inside C code.
+runs. Neither can stop a call that stays inside C code. A pause in a debugger does not count.
 """
 
 import ctypes
+import math
 import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, Self, TypeVar
@@ -17,6 +19,7 @@ from typing import Any, Self, TypeVar
 T = TypeVar("T")
 
 _TICK = 0.02
+_DEBUGGERS = frozenset({"bdb", "pdb", "pydevd"})  # The last is that of PyCharm and VS Code.
 
 
 class Hang(BaseException):
@@ -26,6 +29,16 @@ class Hang(BaseException):
     """
 
 
+def is_interruption(error: BaseException) -> bool:
+    """Whether a call was ended from outside: by Ctrl-C, by quitting a debugger, or by the signal
+    handler of pytest-timeout. Each raises on top of the rule's frames, as if the rule had."""
+    if isinstance(error, KeyboardInterrupt):
+        return True
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = {frame.f_globals.get("__name__") for frame, _ in frames}
+    return not isinstance(error, Hang) and bool(modules & {*_DEBUGGERS, "pytest_timeout"})
+
+
 class Watchdog:
     """A context in which `call` is limited to `timeout` seconds."""
 
@@ -33,6 +46,7 @@ class Watchdog:
         self.timeout = timeout
         self._deadline: float | None = None
         self._expired = False
+        self._last_pause = -math.inf
 
     def __enter__(self) -> Self:
         self._caller = threading.get_ident()
@@ -75,10 +89,23 @@ class Watchdog:
 
     def _overdue(self) -> bool:
         deadline = self._deadline
-        return deadline is not None and time.monotonic() > deadline
+        if deadline is None:
+            return False
+        return time.monotonic() > max(deadline, self._last_pause + self.timeout)
+
+    def _is_paused(self) -> bool:
+        """Whether a debugger has stopped the call in progress. It may also have started it."""
+        frame = sys._current_frames().get(self._caller)
+        while frame is not None and frame.f_code is not Watchdog.call.__code__:
+            if frame.f_globals.get("__name__") in _DEBUGGERS:
+                return True
+            frame = frame.f_back
+        return False
 
     def _watch(self) -> None:
         while not self._finished.wait(_TICK):
+            if self._deadline is not None and self._is_paused():
+                self._last_pause = time.monotonic()
             if not self._overdue():
                 continue
             if self._by_signal:

@@ -23,7 +23,7 @@ from axioms.judging.answers import DOUBLE, in_bucket_order, read_answer
 from axioms.judging.examiner import Examiner
 from axioms.judging.faults import RuleFault
 from axioms.judging.pooling import pooled
-from axioms.judging.watchdog import Hang
+from axioms.judging.watchdog import Hang, is_interruption
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.call import Trail
 from axioms.symbolic.guards.containers import KEYED_DICTS, KEYED_SETS
@@ -190,11 +190,11 @@ class Follower:
                 return self._play(case)
             outcome, trail = self.watch.call(path, self._play, case)
             return outcome._replace(trail=trail)
-        except (KeyboardInterrupt, Hang):
-            raise
         except Unfollowable as refusal:
             return str(refusal)
         except BaseException as error:
+            if isinstance(error, Hang) or is_interruption(error):
+                raise
             frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
             what = f"raises {type(error).__name__} when it is given symbols"
             return self.doubt or cannot_follow(what, places.blame(frames[::-1]))

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any
@@ -15,6 +16,7 @@ from fairaxioms.user_code.call_log import CallLog
 from fairaxioms.user_code.loading import fix_home
 
 fix_home()
+sys.breakpointhook = lambda *arguments, **options: None  # A debugger would have no input here.
 for _stream in (sys.stdout, sys.stderr):
     if isinstance(_stream, io.TextIOWrapper):
         _stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
@@ -33,6 +35,8 @@ def serve(
         send(("raised", error if ours else InputError(str(error))))
     except KeyboardInterrupt:
         send(("raised", KeyboardInterrupt()))
+    except BdbQuit:
+        send(("raised", InputError("Your code starts a debugger, which has no input here.")))
     except SystemExit as error:
         send(("raised", InputError(f"Your code tried to exit the program ({error!r}).")))
     except BrokenPipeError:

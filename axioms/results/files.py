@@ -1,8 +1,10 @@
-"""Writing a file whole or not at all, and reading one up to a limit."""
+"""Writing a file whole or not at all, reading one up to a limit, and taking turns at one."""
 
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from allocators import InputError
@@ -39,3 +41,19 @@ def read_limited(path: str | Path, most_bytes: int) -> bytes:
     if too_long or len(content) > most_bytes:
         raise InputError(f"Cannot read {path}: it is larger than {most_bytes:,} bytes.")
     return content
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other processes and threads waiting, by a lock on an empty file beside this one."""
+    from filelock import FileLock
+
+    target = path.resolve()
+    with ExitStack() as stack:
+        # A file in a read-only folder can still be read, and cannot be replaced.
+        if os.access(target.parent, os.W_OK):
+            try:
+                stack.enter_context(FileLock(target.with_name(f".{target.name}.lock")))
+            except OSError as error:
+                raise InputError(f"Cannot lock {path}: {error.strerror}.") from None
+        yield

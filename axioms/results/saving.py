@@ -1,10 +1,8 @@
 """The option `saved`: a file whose cases a check tries first, and to which it adds."""
 
 import json
-import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
@@ -14,7 +12,7 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.columns import Columns
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem
-from axioms.results.files import write_whole
+from axioms.results.files import locked, write_whole
 from axioms.results.report import Report, Result
 from axioms.results.storage import SavedCase, SavedFile, case_from, load, with_columns
 
@@ -26,8 +24,12 @@ def saved_cases(
     `columns`, the tables that fit them."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not path.exists():
+        return {}
+    with locked(path):  # Windows cannot replace a file while another process reads it.
+        file = SavedFile(path)
     cases: dict[str, list[Case]] = {}
-    for stored in load(SavedFile(path)) if path.exists() else ():
+    for stored in load(file):
         problems = () if stored.is_error else _fitted(stored, columns)
         for axiom in axioms if problems else ():
             if axiom.name == stored.axiom:
@@ -51,7 +53,7 @@ def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None
     assert result.counterexample is not None
     fresh = Report((result,), seed).to_dict()
     problems = [problem[:2] for problem in result.counterexample.problems]
-    with _locked(path.parent):
+    with locked(path):
         if path.exists():
             for old in load(file := SavedFile(path)):
                 same_case = [problem[:2] for problem in old.problems] == problems
@@ -66,19 +68,3 @@ def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None
                 + fresh["results"],
             }
         write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep parallel test workers from overwriting each other's additions."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)

@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import threading
 import weakref
 from collections.abc import Sequence
@@ -48,8 +49,12 @@ def command(line: str | Sequence[str], /, **options: Unpack[SelectOptions]) -> S
 
 
 def split_command(line: str) -> tuple[str, ...]:
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # There a backslash separates the folders of a path.
     try:
-        return tuple(shlex.split(line))
+        return tuple(lexer)
     except ValueError as error:
         raise InputError(f"Cannot read the command {line!r}: {error}.") from None
 

@@ -15,9 +15,10 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.kinds import Origins
 from axioms.core.runs import Case, Problem
 from axioms.generation.tables import generator_for
-from axioms.judging.faults import OutOfTime, RuleFault
+from axioms.judging.faults import RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
 from axioms.results.report import Report, Result
+from axioms.results.xdist import reported_elsewhere
 from axioms.running.findings import needs_exact_chances
 from axioms.running.options import CheckOptions, Options
 from axioms.running.replaying import replay_case
@@ -64,7 +65,11 @@ class AxiomCase:
         ):
             pytest.skip(str(result.reason))
         if result.status == "error":
-            self._errors.append((result, result is search.extent.error))
+            passable = result is search.extent.error
+            if first := reported_elsewhere(result, passable):
+                self._errors.insert(0, (replace(result, axiom=first), passable))
+                return self.check()
+            self._errors.append((result, passable))
         elif error and mostly_crashed(tally):
             pytest.skip(f"The rule failed; see the error under {error.axiom}.")
         return _require(report)
@@ -151,11 +156,11 @@ def _hypothesis(batch: Batch) -> None:
         """Hypothesis must see a fault as a find, or it would run a hanging rule again and again."""
         try:
             return bool(faults) or fails(case)
-        except (RuleFault, OutOfTime) as fault:
+        except BaseException as fault:
             faults.append(fault)
             return True
 
-    faults: list[RuleFault | OutOfTime] = []
+    faults: list[BaseException] = []
     # Our own shrinker knows the domain, so Hypothesis's is switched off.
     current = hypothesis.settings()
     phases = [phase for phase in current.phases if phase.name not in ("shrink", "explain")]

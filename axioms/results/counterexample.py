@@ -34,6 +34,8 @@ class Counterexample:
     breaches: tuple[Breach, ...] = ()
     conditions: Mapping[str, Any] = field(default_factory=dict)
     """What a replay must know: `tolerance`, `seed`, `budget`, `whole_budgets` and `selects`."""
+    advice: str = field(default="", compare=False)
+    """A change to the rule with which an experiment found this case to pass."""
 
     @property
     def people(self) -> Q:

@@ -17,10 +17,6 @@ from axioms.results.verdicts import Verdict, Verdicts
 
 _MOST_BREACHES = 4
 _LIKE_ROUNDING = 1e-13
-_UNSTABLE = (
-    "A tie in score goes one way and then the other. If the rule sorts with NumPy or pandas, note "
-    'that their default sort is not stable, and differs between machines: pass kind="stable".'
-)
 
 _ADVICE = (
     'To accept a violation, pass expect_violated={{"{0}": "the reason"}}, or --expect-violated {0}.'
@@ -78,7 +74,7 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
             "through floats on the way, say so with tolerance=1e-9 or --tolerance 1e-9."
         ]
     if result.axiom != "feasibility":
-        return [_UNSTABLE] if _tie_is_broken_two_ways(result, found) else []
+        return [found.advice] if found.advice else []
     spent = bounds(Allocation._of(instance, shares).spent)[1]
     if spent != k == sum(shares) and not result.picks:
         return ["A share is what each member of a bucket gets, not the bucket's total."]
@@ -92,14 +88,6 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
             'If the rule may leave places idle, say so with Domain(budget="at_most") or --at-most.'
         ]
     return []
-
-
-def _tie_is_broken_two_ways(result: Verdict, found: Counterexample) -> bool:
-    if not result.picks or result.axiom == "row_order":
-        return False
-    rows = [row for row in found.rows() if row.after and {row.old, row.new} == {0, 1}]
-    losers, winners = ({r.bucket.probability for r in rows if r.new == end} for end in (0, 1))
-    return bool(losers & winners)
 
 
 def _story(found: Counterexample, lead: str = "") -> Document:

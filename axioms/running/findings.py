@@ -9,13 +9,14 @@ from allocators import Q
 from axioms.catalogue.definition import Axiom
 from axioms.catalogue.feasibility import feasibility
 from axioms.catalogue.individuals import score_order
-from axioms.catalogue.persons import equal_treatment, no_justified_envy
+from axioms.catalogue.persons import equal_treatment, no_justified_envy, row_order
 from axioms.core.domain import Domain
 from axioms.core.people import People
 from axioms.core.runs import Case, Problem, Run
 from axioms.judging.examiner import Examiner
 from axioms.judging.faults import HANG, SKIPPED, OutOfTime, RuleFault
 from axioms.judging.picking.examiner import PickingExaminer
+from axioms.judging.sorting import advice_on_sorts
 from axioms.judging.tolerance import stated_tolerance
 from axioms.judging.trials import Trial
 from axioms.results.counterexample import Counterexample
@@ -97,10 +98,21 @@ def violation(examiner: Examiner, axiom: Axiom, case: Case, **fields: Any) -> Re
     if trial is None:
         raise UnconfirmedError
     found = _counterexample(examiner, axiom, trial)
+    # A stable sort follows the order of the rows, so it is no cure for depending on that.
+    if examiner.domain.columns and axiom is not row_order and all(r.calls == 1 for r in trial.runs):
+        found = replace(found, advice=advice_on_sorts(lambda: _passes(examiner, axiom, case)))
     fields |= {"counterexample": found, "gap": trial.gap, "tolerance": trial.tolerance}
     if sampling := Sampling.of_test(trial):
         fields |= {"sampling": sampling, "scope": f"{fields['scope']}. {sampling}"}
     return verdict(examiner, axiom, "violated", **fields)
+
+
+def _passes(examiner: Examiner, axiom: Axiom, case: Case) -> bool:
+    """Whether the case passes when the rule is called afresh."""
+    with replace(examiner, deadline=math.inf, tracer=None) as fresh, suppress(RuleFault):
+        trial = fresh.examine(axiom, case)
+        return trial is not None and not trial.clashes
+    return False
 
 
 def shrink(

@@ -346,13 +346,5 @@ def test_bad_input_is_named(attempt, message):
         attempt()
 
 
-def test_a_tie_that_is_broken_two_ways_is_pointed_out():
-    def unstable(people, k):
-        return best(people[:: 1 if len(people) % 2 else -1], k)
-
-    assert 'kind="stable"' in str(found(selects(unstable), "population_monotonicity"))
-    assert 'kind="stable"' not in str(found(selects(largest_remainders), "resource_monotonicity"))
-
-
 def test_a_single_score_is_enough():
     assert check(selects(best, scores=[1]), axioms=["consistency"], **QUICK).ok

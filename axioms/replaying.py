@@ -26,7 +26,7 @@ def replay(
 ) -> Report:
     """Judge each counterexample in a saved file or report again, or each certificate of `exists`.
 
-    A case that is fixed gives `not_found`. Without `rule`, the file must name built-in rules.
+    A case that passes gives `not_found`. Without `rule`, the file must name built-in rules.
     A certificate gives `proved`, or `error` if it has a flaw.
     `axioms` supplies those of your own that the file names. `expect_violated` is as in `check`:
     `report.ok` then requires that those axioms' cases still fail.

@@ -133,4 +133,4 @@ def _judged(examiner: Examiner, axiom: Axiom, judged: Axiom, case: Case) -> Resu
     examiner.insist(trial)
     fields = {"cases": 1, "gap": trial.gap, "tolerance": trial.tolerance}
     fields["missed"] = [trial.missed] if trial.missed else []
-    return findings.verdict(examiner, axiom, "not_found", scope="replayed: fixed", **fields)
+    return findings.verdict(examiner, axiom, "not_found", scope="only the saved case", **fields)

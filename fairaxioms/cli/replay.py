@@ -14,6 +14,8 @@ from fairaxioms.cli.picking import CommandOption, FrameOption, Picking
 if TYPE_CHECKING:
     from axioms import Report, Result
 
+_OTHER_CASES = "The rule may still fail on other cases. To search for them, run fairaxioms check."
+
 
 def replay(
     file: Annotated[
@@ -35,7 +37,7 @@ def replay(
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
-    """Run saved counterexamples again: still violated, or fixed. Or check a saved certificate."""
+    """Run saved counterexamples again, to see if they still fail. Or check a saved certificate."""
     from fairaxioms.user_code.supervisor import Supervisor
 
     picking = Picking(frame, command)
@@ -80,13 +82,14 @@ def _describe(report: "Report") -> str:
 
     if isinstance(report, CheckedCertificates):
         return str(report)
-    words = {"violated": "still violated", "not_found": "fixed", "error": "error"}
+    words = {"violated": "still violated", "not_found": "this case passes", "error": "error"}
     rows = [
         [r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}") + _expectation(report, r)]
         for r in report
     ]
     failing = [explain_result(result, code=False) for result in report if result.counterexample]
-    return as_text([TextTable(rows, headed=False), *failing])
+    notes = [_OTHER_CASES] if any(result.status == "not_found" for result in report) else []
+    return as_text([TextTable(rows, headed=False), *failing, *notes])
 
 
 def _expectation(report: "Report", result: "Result") -> str:

@@ -166,13 +166,15 @@ def test_workers_can_run_a_rule_from_a_file(cli):
     assert cli(*arguments, "--jobs", "2")[:2] == cli(*arguments)[:2]
 
 
-def test_replay_says_still_violated_or_fixed(cli, tmp_path):
+def test_replay_says_still_violated_or_that_the_case_passes(cli, tmp_path):
     report = tmp_path / "report.json"
     cli("check", "eo_mixture", "--axiom", "consistency", "--format", "json", "--output", report)
     status, out, _ = cli("replay", report)
     assert (status, "still violated" in out) == (1, True)
     status, out, _ = cli("replay", report, "greedy")
-    assert (status, out.split()) == (0, ["greedy", "consistency", "fixed"])
+    assert (status, out.splitlines()[0]) == (0, "greedy  consistency  this case passes")
+    assert "may still fail on other cases" in out
+    assert "fixed" not in out + cli("replay", report, "greedy", "--format", "json")[1]
 
 
 def test_replay_needs_the_users_own_rule_and_axiom(cli, rule_file):
@@ -227,7 +229,7 @@ def test_replay_can_require_that_a_case_still_fails(cli, tmp_path):
     cli("check", "greedy", *EO, "--saved", saved)
     assert cli("replay", saved, *expect)[0] == 0
     status, out, _ = cli("replay", saved, "uniform", *expect)
-    assert (status, "fixed, BUT a violation was expected" in out) == (1, True)
+    assert (status, "passes, BUT a violation was expected" in out) == (1, True)
 
 
 def test_the_version(cli):

@@ -23,7 +23,7 @@ from axioms.options import CheckOptions, read_options
 from axioms.results.report import Report, Result
 from axioms.strategies import RANDOMS
 from axioms.subjects.drawing import DrawingKind
-from axioms.subjects.faults import OutOfTime, RuleFault
+from axioms.subjects.faults import RuleFault
 
 __all__ = ["AxiomCase", "check_answer", "check_example", "for_each_axiom"]
 
@@ -147,7 +147,7 @@ def _require(report: Report) -> Result:
 def _draw_with_hypothesis(context: TaskContext) -> None:
     """Hypothesis draws a problem, and a seed for the changes that all the axioms make to it."""
     generator = replace(context.generator, large=False, odd_labels=False)
-    context.generator, faults = generator, list[RuleFault | OutOfTime]()
+    context.generator, faults = generator, list[BaseException]()
 
     def draw(rng: Random) -> tuple[Problem, int]:
         population = generator.population(rng)
@@ -167,7 +167,7 @@ def _draw_with_hypothesis(context: TaskContext) -> None:
                     rng.seed(seed)
                 if before := context.visit(population, k):
                     context.explore(before)
-            except (RuleFault, OutOfTime) as fault:
+            except BaseException as fault:
                 faults.append(fault)
             if context.open != was_open:
                 failing.append(example)

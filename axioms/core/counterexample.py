@@ -59,6 +59,8 @@ class Counterexample:
     breaches: tuple[Breach, ...] = ()
     conditions: Mapping[str, Any] = field(default_factory=dict)
     """What a replay must know: `tolerance`, `seed`, `budget`, and the kind's own options."""
+    advice: str = field(default="", compare=False)
+    """A change to the rule with which an experiment found this case to pass."""
     kind: "type[Kind]" = field(kw_only=True, repr=False)
 
     @property

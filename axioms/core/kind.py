@@ -95,6 +95,10 @@ class Kind(ABC):
         """For an axiom that compares members who are alike, what to say if there were none."""
         return None
 
+    def minds_sorts(self, axiom: Axiom) -> bool:
+        """Whether a stable sort in the rule could cure a violation of this axiom."""
+        return False
+
     # Making problems
 
     @abstractmethod

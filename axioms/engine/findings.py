@@ -18,7 +18,9 @@ from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result
 from axioms.results.sampling import Sampling
 from axioms.results.verdicts import Status
+from axioms.subjects.cache import RunCache
 from axioms.subjects.faults import HANG, SKIPPED, OutOfTime, RuleFault
+from axioms.subjects.sorting import advice_on_sorts
 from axioms.subjects.subject import Subject
 from axioms.subjects.tolerance import stated_tolerance
 from axioms.subjects.trials import Trial
@@ -79,10 +81,21 @@ def violation(subject: Subject, axiom: Axiom, case: Case, **fields: Any) -> Resu
     if trial is None:
         raise UnconfirmedError
     found = _counterexample(subject, axiom, trial)
+    if subject.kind.minds_sorts(axiom) and all(run.calls == 1 for run in trial.runs):
+        found = replace(found, advice=advice_on_sorts(lambda: _passes(subject, axiom, case)))
     fields |= {"counterexample": found, "gap": trial.gap, "tolerance": trial.tolerance}
     if sampling := Sampling.of_test(trial):
         fields |= {"sampling": sampling, "scope": f"{fields['scope']}. {sampling}"}
     return verdict(subject, axiom, "violated", **fields)
+
+
+def _passes(subject: Subject, axiom: Axiom, case: Case) -> bool:
+    """Whether the case passes when the rule is called afresh."""
+    fresh = replace(subject, deadline=math.inf, tracer=None, cache=RunCache())
+    with suppress(RuleFault):
+        trial = fresh.examine(axiom, case)
+        return not (trial.skipped or trial.clashes)
+    return False
 
 
 def shrink(

@@ -65,7 +65,7 @@ class Replay(VerdictSession):
         subject.insist(trial)
         fields = {"cases": 1, "gap": trial.gap, "tolerance": trial.tolerance}
         fields["missed"] = [trial.missed] if trial.missed else []
-        return findings.verdict(subject, axiom, "not_found", scope="replayed: fixed", **fields)
+        return findings.verdict(subject, axiom, "not_found", scope="only the saved case", **fields)
 
     def _fail(self, fault: RuleFault, *, shrunk: bool) -> None:
         super()._fail(fault, shrunk=False)

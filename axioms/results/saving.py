@@ -1,10 +1,7 @@
 """The option `saved`: a file whose cases a check tries first, and to which it adds."""
 
 import json
-import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +10,7 @@ from allocators.errors import at
 from axioms.core.axiom import Axiom
 from axioms.core.kind import Kind
 from axioms.core.runs import Case, Problem
-from axioms.results.files import write_whole
+from axioms.results.files import locked, write_whole
 from axioms.results.report import Report, Result
 from axioms.results.storage import SavedCase, SavedFile, case_from, load
 
@@ -22,8 +19,12 @@ def saved_cases(path: Path, axioms: Sequence[Axiom], kind: Kind) -> dict[str, li
     """By axiom, the cases that suit this rule, in a file that need not exist yet."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if not path.exists():
+        return {}
+    with locked(path):  # Windows cannot replace a file while another process reads it.
+        file = SavedFile(path)
     cases: dict[str, list[Case]] = {}
-    for stored in load(SavedFile(path)) if path.exists() else ():
+    for stored in load(file):
         with at(stored.place):
             problems = _suitable(stored, kind)
             for axiom in axioms if problems else ():
@@ -49,7 +50,7 @@ def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None
     assert result.counterexample is not None
     fresh = Report((result,), seed).to_dict()
     runs = _inputs(fresh["results"][0]["counterexample"]["runs"])
-    with _locked(path.parent):
+    with locked(path):
         if path.exists():
             for old in load(file := SavedFile(path)):
                 same_case = _inputs(old.runs) == runs
@@ -64,22 +65,6 @@ def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None
                 + fresh["results"],
             }
         write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """Keep parallel test workers from overwriting each other's additions."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
 
 
 def _inputs(stored: Any) -> Any:

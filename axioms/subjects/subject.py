@@ -24,7 +24,7 @@ from axioms.subjects.roundoff import find_roundoff
 from axioms.subjects.tolerance import Tolerances, allowance, stated_tolerance
 from axioms.subjects.tracing import Tracer
 from axioms.subjects.trials import Skip, Trial, judge
-from axioms.subjects.watchdog import Watchdog
+from axioms.subjects.watchdog import Watchdog, is_interruption
 
 T = TypeVar("T")
 
@@ -140,9 +140,9 @@ class Subject:
                     lambda: self.watchdog.call(self.timeout, function, *arguments)
                 )
             return self.watchdog.call(self.timeout, function, *arguments)
-        except (KeyboardInterrupt, OutOfTime):
-            raise
         except BaseException as error:
+            if isinstance(error, OutOfTime) or is_interruption(error):
+                raise
             raise fault_from(error, problem, self.timeout, self.kind) from None
         finally:
             if self.observer:

@@ -53,7 +53,7 @@ class Coverage(Tracer):
         self.spans: dict[tuple[str, int], set[int]] = {}
         """The lines of each function, by its file and first line."""
         self.left: dict[str, set[int]] = {}
-        for code in codes:
+        for code in filter(_is_run_by_calls, codes):
             lines = {line for _, _, line in code.co_lines() if line} - {code.co_firstlineno}
             self.spans.setdefault((code.co_filename, code.co_firstlineno), set()).update(lines)
             self.left.setdefault(code.co_filename, set()).update(lines)
@@ -87,3 +87,8 @@ class Coverage(Tracer):
             return follow
 
         return None if left.isdisjoint(span) else follow
+
+
+def _is_run_by_calls(code: CodeType) -> bool:
+    """Python 3.14 puts annotations, type aliases and bounds in functions that run on demand."""
+    return code.co_name != "__annotate__" and code.co_varnames[:1] != (".format",)

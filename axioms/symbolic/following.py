@@ -23,7 +23,7 @@ from axioms.subjects.faults import RuleFault
 from axioms.subjects.per_person import is_per_person
 from axioms.subjects.pooling import pooled
 from axioms.subjects.subject import Subject
-from axioms.subjects.watchdog import Hang
+from axioms.subjects.watchdog import Hang, is_interruption
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.call import Trail
 from axioms.symbolic.guards.containers import KEYED_DICTS, KEYED_SETS
@@ -189,11 +189,11 @@ class Follower:
                 return self._play(case)
             outcome, trail = self.watch.call(path, self._play, case)
             return outcome._replace(trail=trail)
-        except (KeyboardInterrupt, Hang):
-            raise
         except Unfollowable as refusal:
             return str(refusal)
         except BaseException as error:
+            if isinstance(error, Hang) or is_interruption(error):
+                raise
             frames = [(f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__)]
             what = f"raises {type(error).__name__} when it is given symbols"
             return self.doubt or cannot_follow(what, places.blame(frames[::-1]))

@@ -106,6 +106,10 @@ class Tables(DrawingKind):
             "column counts, so delete any that the rule does not read, such as names."
         )
 
+    def minds_sorts(self, axiom: Axiom) -> bool:
+        """A stable sort follows the order of the rows, so it is no cure for depending on that."""
+        return axiom != own.row_order
+
     def read(self, given: object) -> Table:
         if type(given) is Instance:
             raise InputError("This rule picks people: give it a list of dicts, or a frame.")

@@ -8,9 +8,9 @@ from typing import Any, Self, cast
 from allocators import Allocation, Bucket, InputError, Instance, Q
 from allocators.instance import Totals
 from allocators.labels import Group
-from allocators.numbers import ONE
+from allocators.numbers import ONE, ZERO
 from axioms.core.intervals import bounds
-from axioms.core.populations import Individual, Individuals, Origins, Renaming, Shares
+from axioms.core.populations import Individual, Individuals, Origins, Renaming
 from axioms.kinds.people.columns import ID, Cell, Columns, Record, cell, is_number
 
 EVERYONE = "everyone"
@@ -186,7 +186,7 @@ class ScoreView(Instance):
         return ScoreView, (self.table,)
 
 
-class TableShares(Shares, _ByPositions, Allocation):
+class TableShares(_ByPositions, Allocation):
     """Each person's chance, in the table's order."""
 
     table: Table
@@ -200,6 +200,10 @@ class TableShares(Shares, _ByPositions, Allocation):
     @property
     def instance(self) -> Instance:  # type: ignore[override]
         return self.table.instance
+
+    @cached_property
+    def spent(self) -> Q:
+        return cast(Q, sum(self, ZERO))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.on, (self.table, tuple(self))

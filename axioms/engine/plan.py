@@ -19,7 +19,7 @@ SAVED = "a saved counterexample"
 
 _WORK_PER_TASK = 8_000
 _AUDIT_TURNS = 10
-_SAMPLED = 0.8
+_SAMPLED = 0.5
 
 
 def for_domain(subject: Subject, effort: Effort) -> list[Task]:

@@ -34,7 +34,9 @@ class RunCache:
         return entry
 
     def added(self, population: Population, outcomes: int = 0) -> None:
-        self._members += (len(population.members) + 8) * (1 + outcomes // 8)
+        """A run without outcomes is of a rule that gives shares. Those are cheap to make again,
+        and dear for the garbage collector to keep."""
+        self._members += (len(population.members) + 8) * (1 + outcomes // 8 if outcomes else 10)
         if self._members > _MOST_MEMBERS:
             self._old, self._young, self._members = self._young, {}, 0
             # One long population at many budgets must not keep all its runs alive.

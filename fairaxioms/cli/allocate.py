@@ -99,7 +99,7 @@ def _write_page(
     require_libraries()
     instance = covered.instance if covered else population.instance
     rule = rule if covered else "demographic_parity"  # which is what every group then got
-    request = Request(rule, [*DEFAULT_AXIOMS, "score_order"], timeout=timeout)
+    request = Request(rule, [*DEFAULT_AXIOMS, "score_order", "score_monotonicity"], timeout=timeout)
     k = summary.k * instance.size / summary.people
     with Supervisor() as supervisor:
         (audit,) = search(supervisor, [request], SearchSettings("quick", instance, str(k)))

@@ -10,7 +10,7 @@ from axioms.core.documents import Block, Document, Section, TextTable, as_text
 from axioms.core.intervals import Interval
 from axioms.core.wording import count, listing, number
 from axioms.results.explanation import explain_result
-from fairaxioms.population.affected import leavers, names, parties, rows_by_bucket
+from fairaxioms.population.affected import leavers, names, one_of, parties, rows_by_bucket
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
@@ -88,6 +88,8 @@ def affected(report: Report, population: "Population") -> Iterator[Block]:
         lines = []
         for party in involved[:_MOST_PARTIES]:
             who = printable(listing(names(party, population, 5)))
+            if party.moves:
+                who = one_of(party, who)
             if party.leaving:
                 lines.append(f"leaving: {leavers(party, who)}")
             if party.affected:

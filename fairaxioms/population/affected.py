@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from allocators import Bucket, Q
 from allocators.labels import printable
 from allocators.numbers import ZERO, Quantity
-from axioms import Result
+from axioms import Counterexample, Result
 from axioms.core.wording import count, people
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ class Party(NamedTuple):
     affected: bool
     old: Quantity
     new: Quantity | None  # None if there is no change, or none of them is left.
+    moves: bool = False  # Whether this is about one of them, who moves to another bucket.
 
 
 def parties(result: Result, population: "Population") -> list[Party]:
@@ -35,6 +36,8 @@ def parties(result: Result, population: "Population") -> list[Party]:
     positions = [at for at, bucket in enumerate(whole.buckets) if bucket.group in kept]
     if audited.buckets != tuple(whole.buckets[at] for at in positions):
         return []
+    if mover := _mover(found, positions):
+        return [mover]
     ranks = found.ranks()
     ranked = []
     for position, row in zip(positions, found.rows(), strict=False):
@@ -44,6 +47,29 @@ def parties(result: Result, population: "Population") -> list[Party]:
             party = Party(row.bucket, position, leaving, row.affected, row.old, row.new)
             ranked.append((-1 if leaving else ranks[row.after or row.bucket], party))
     return [party for _, party in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _mover(found: Counterexample, positions: list[int]) -> Party | None:
+    """Someone who is harmed by moving to another bucket, as with a better score. They have not
+    left, and the rows to name are those of the bucket that they came from."""
+    if len(found.problems) < 2:
+        return None
+    rows = found.rows()
+    growth = [
+        (row.after.size if row.after else 0) - (row.before.size if row.before else 0)
+        for row in rows
+    ]
+    if sorted(filter(None, growth)) != [-1, 1]:
+        return None
+    source, target = growth.index(-1), rows[growth.index(1)]
+    if [row for row in rows if row.affected] != [target]:
+        return None
+    was = rows[source]
+    return Party(was.bucket, positions[source], ZERO, True, was.old, target.new, moves=True)
+
+
+def one_of(party: Party, rows: str) -> str:
+    return rows if party.bucket.size == 1 else f"any 1 person among {rows}"
 
 
 def leavers(party: Party, rows: str) -> str:

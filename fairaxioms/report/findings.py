@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from axioms import Measurement, Report, Result
 from axioms.core.wording import count, listing
-from fairaxioms.population.affected import leavers, names, parties
+from fairaxioms.population.affected import leavers, names, one_of, parties
 from fairaxioms.report.pictures import Picture, percent, picture, telling_digits
 from fairaxioms.report.sizes import sizes
 
@@ -16,18 +16,20 @@ _MOST_PARTIES, _MOST_NAMES = 6, 5
 
 QUESTIONS = {
     "feasibility": "Are exactly the places on offer handed out?",
-    "equalized_odds": "Do equally deserving people fare the same in every group?",
+    "equalized_odds": "Do positives fare the same in every group, and negatives too?",
     "resource_monotonicity": "With more places, does everyone keep their chance?",
     "consistency": "If people leave with their share, do the rest keep theirs?",
     "population_monotonicity": "If rivals withdraw, does everyone keep their chance?",
     "optimality": "Is it as effective as a fair rule can be?",
-    "score_order": "Within a group, does a better score never hurt?",
+    "score_order": "Of two people who differ only in score, is the better one at least as likely "
+    "to get a place?",
     "anonymity": "Do the names and the order of the groups make no difference?",
     "scale_invariance": "With everything multiplied, do the chances stay the same?",
     "envy_freeness": "Does everyone have the same chance?",
-    "equal_opportunity": "Do deserving people fare the same in every group?",
+    "equal_opportunity": "Do positives fare the same in every group, however negatives fare?",
     "demographic_parity": "Does every group have the same average chance?",
-    "score_monotonicity": "Does improving your own score never hurt you?",
+    "score_monotonicity": "If one person's score rises and the rule is run again, does that person "
+    "keep their chance?",
     "privilege_monotonicity": "Does declaring a privilege never hurt you?",
     "no_justified_envy": "Is nobody passed over for a worse score that has no other claim?",
     "equal_treatment": "Do people who are alike in everything have the same chance?",
@@ -101,6 +103,8 @@ def who_is_affected(result: Result, population: "Population") -> list[str]:
     involved, lines = parties(result, population), []
     for party in involved[:_MOST_PARTIES]:
         rows = listing(names(party, population, _MOST_NAMES))
+        if party.moves:
+            rows = one_of(party, rows)
         if party.leaving:
             lines.append(f"Leaving: {leavers(party, rows)}.")
         if party.affected:

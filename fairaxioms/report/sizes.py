@@ -7,14 +7,18 @@ from axioms.core.wording import count, people
 from axioms.measuring import words
 from fairaxioms.decisions.comparison_words import deepest, worst
 
+# Others rightly lose when one person's claim grows, so their losses are no part of the fault.
+_ABOUT_ONE_PERSON = ("score_monotonicity", "privilege_monotonicity")
+
 
 def sizes(result: Measurement) -> Iterator[str]:
     if result.worst:
         if result.method != "search":
             yield f"Steps that fail: {words.frequency(result)}."
-        toll = f", and {words.toll(result)} in all" * bool(result.losers)
+        others = result.axiom not in _ABOUT_ONE_PERSON
+        toll = f", and {words.toll(result)} in all" if others and result.losers else ""
         yield f"At worst the gap is {worst(result)}{toll}."
-        if result.ever_losers and result.steps > 1:
+        if others and result.ever_losers and result.steps > 1:
             at_least = "at least " * (not result.exhaustive)
             yield f"Over all the steps, {at_least}{people(result.ever_losers)} can lose."
     if (between := result.deepest_between) and result.deepest != result.worst:

@@ -110,3 +110,17 @@ def test_a_count_of_winners_is_not_shown_as_a_chance(cli, tmp_path, body, senten
     flags = ("--selects", "records", "--axiom", "feasibility", "--report", tmp_path / "page.html")
     assert cli("check", f"{tmp_path / 'mine.py'}:pick", *flags)[0] == 1
     assert sentence in (tmp_path / "page.html").read_text()
+
+
+def test_allocate_asks_about_a_better_score_and_about_a_rise_in_ones_own(cli, tmp_path):
+    (tmp_path / "people.csv").write_text("id,group,score\nann,A,0\nbob,B,0.5\ncy,B,0\n")
+    assert (
+        cli("allocate", tmp_path / "people.csv", "-k", 2, "--report", tmp_path / "p.html")[0] == 0
+    )
+    text = " ".join(html.unescape(re.sub("<.*?>", " ", (tmp_path / "p.html").read_text())).split())
+    assert re.search(r"two people who differ only in score[^?]*\? score_order Yes", text)
+    assert re.search(r"one person's score rises[^?]*\? score_monotonicity No ", text)
+    # The person whose score rises is named as the one who loses, and has not left.
+    case = text[text.rindex("one person's score rises") :]
+    assert re.search(r"A chance of 40%, then [0-9.]+%: row 4 \(cy\)", case)
+    assert "Leaving" not in case

@@ -16,6 +16,7 @@ TOPICS = (
     "apportionment",
     "tables",
     "measuring",
+    "decided",
     "admissions",
     "prover",
     "theorems",

@@ -206,7 +206,9 @@ class MeasureFrameOptions(TableKeywords, MeasureOptions, total=False):
 
 
 @overload
-def measure(frame: object, *, decided: str, **options: Unpack[MeasureFrameOptions]) -> Decided: ...
+def measure(
+    frame: object, *, decided: str, reference: object = None, **options: Unpack[MeasureFrameOptions]
+) -> Decided: ...
 @overload
 def measure(
     frame: object,
@@ -221,10 +223,12 @@ def measure(
     *,
     rule: str | Rule | Sequence[str | Rule] | None = None,
     decided: str | None = None,
+    reference: object = None,
     **options: Any,
 ) -> Decided | Comparison:
     """Measure the decisions in the column `decided`; or else one rule, or several side by side.
 
+    Selection rates are compared with that of the group `reference`.
     The rule is `eo_ranked` unless given. It is measured from k places, or from every whole number.
     """
     about_table = {
@@ -233,9 +237,11 @@ def measure(
     if decided is not None:
         if rule is not None or k is not None or options.keys() - {"seed"}:
             raise InputError("decided measures a column, so it takes no rule and no rule's option.")
-        population = load_population(frame, **about_table)
-        _warn(table_warnings(population))
-        return measure_decisions(population, decided, options.get("seed", 0))
+        audit = measure_decisions(frame, decided, about_table, reference, options.get("seed", 0))
+        _warn(audit.warnings)
+        return audit
+    if reference is not None:
+        raise InputError("reference is for past decisions, so it needs decided.")
     rules = (
         rule if isinstance(rule, Sequence) and not isinstance(rule, str) else [rule or "eo_ranked"]
     )

@@ -1,14 +1,13 @@
 """fairaxioms measure --decided"""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from allocators import InputError
-from allocators.labels import columns
-from fairaxioms.cli.output import tell_table_warnings
+from fairaxioms.cli.output import tell_warnings
 from fairaxioms.cli.table_options import TableOptions
 
 if TYPE_CHECKING:
@@ -23,7 +22,16 @@ class DecidedOptions:
     decided: Annotated[
         str | None,
         typer.Option(
-            "--decided", metavar="COLUMN", help="Measure the decisions in this column of --data."
+            "--decided", metavar="COLUMN", help="Audit the decisions in this column of --data."
+        ),
+    ] = None
+    reference: Annotated[
+        str | None,
+        typer.Option(
+            "--reference",
+            metavar="GROUP",
+            help="With --decided: compare each group's selection rate with this one's.  "
+            "[default: the most chosen group of a fair size]",
         ),
     ] = None
 
@@ -32,26 +40,14 @@ class DecidedOptions:
     ) -> "Decided | None":
         """None without --decided. `read` is the table as a rule got it, whose warnings are told."""
         if self.decided is None:
+            if self.reference is not None:
+                raise InputError("--reference is for past decisions, so it needs --decided COLUMN.")
             return None
         if data is None:
             raise InputError("--decided is a column of a table, so it needs --data FILE.")
         from fairaxioms.decisions.decided import measure_decisions
 
-        population = table.load(data)
-        if read is None:
-            tell_table_warnings(population)
-        return measure_decisions(population, self.decided, seed)
-
-
-def describe(decided: "Decided") -> str:
-    from fairaxioms.decisions import decided_words
-
-    pairs = [f"  {pair}" for pair in decided_words.inverted_pairs(decided)]
-    parts = [
-        decided_words.headline(decided),
-        columns(decided_words.rates_table(decided)),
-        "\n".join([*decided_words.gaps(decided), decided_words.lottery(decided)]),
-        decided_words.efficiency(decided),
-        "\n".join([decided_words.inversions(decided), *pairs]),
-    ]
-    return "\n\n".join(parts)
+        decided = measure_decisions(data, self.decided, asdict(table), self.reference, seed)
+        told = read.warnings if read else ()
+        tell_warnings([warning for warning in decided.warnings if warning not in told])
+        return decided

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from axioms import Report
 from axioms.core.documents import Block, Section, TextTable, Together, as_text
 from axioms.measuring.words import remarks, worst_step
-from fairaxioms.cli import check_text, measure_decided
+from fairaxioms.cli import check_text
 from fairaxioms.decisions import comparison_words
 from fairaxioms.decisions.comparison import Comparison, Measured
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def describe(comparison: Comparison | None, decided: "Decided | None") -> str:
-    parts: list[Block] = [measure_decided.describe(decided)] if decided else []
+    parts: list[Block] = [str(decided)] if decided else []
     if comparison:
         several = len(comparison.measured) > 1 or decided is not None
         parts += _side_by_side(comparison) if several else _one_rule(comparison.measured[0])

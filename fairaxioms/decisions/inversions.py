@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from allocators.labels import Group
-from fairaxioms.population.loading import Population
+from fairaxioms.population.rows import Rows
 from fairaxioms.tables.arrays import Integers, add_up, number_distinct
-from fairaxioms.tables.numbers import rank, read_numbers
+from fairaxioms.tables.numbers import rank
 
 _MOST_EXAMPLES = 10
 
@@ -35,15 +35,15 @@ class Inversions:
 
 
 def find_inversions(
-    population: Population, group_of: Integers, won: NDArray[np.bool_]
+    rows: Rows, score: str, lower_is_better: bool, won: NDArray[np.bool_]
 ) -> Inversions:
     """By the scores as they were given, since calibration makes different ones equal."""
-    table, meaning = population.table, population.columns
-    level_of, levels = rank([read_numbers(table, meaning.score)])
-    if meaning.lower_is_better:
+    table, group_of = rows.table, rows.group_of
+    level_of, levels = rank([rows.scores])
+    if lower_is_better:
         level_of = len(levels) - 1 - level_of
-    winners, losers = population.counts * won, population.counts * ~won
-    scores = table.column(meaning.score)
+    winners, losers = rows.counts * won, rows.counts * ~won
+    scores = table.column(score)
 
     def count(pool_of: Integers) -> int:
         keys, key_of = number_distinct(pool_of * len(levels) + level_of)
@@ -52,7 +52,7 @@ def find_inversions(
         return int(add_up(winners, key_of) @ (so_far[pool_ends] - so_far))
 
     def contender(index: int) -> Contender:
-        group = population.instance.groups[group_of[index]]
+        group = rows.groups[group_of[index]]
         return Contender(int(table.row_numbers[index]), group, scores[index])
 
     def widest(pool_of: Integers) -> list[tuple[int, int]]:

@@ -1,63 +1,95 @@
-"""How often a lottery that is blind to groups shows gaps as large as those observed.
+"""Whether a group's rate is further from everyone else's than a fair lottery would leave it.
 
-Without outcomes it draws as many winners from everyone. With them, it draws as many positives and
-as many negatives as really won, which makes it the permutation test of equalized odds.
+Each group is set against the rest by Fisher's exact test, so its size counts. With many groups
+and rates, some p-value is small by luck. So each is corrected to the part of many fair draws in
+which any group, in any rate, has one as small (the single-step min-P method of Westfall and
+Young). A group that is too small to reach such a p-value costs the others nothing.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from allocators import InputError, Instance, Q
-from axioms.measuring.words import sampling_margin
-from fairaxioms.tables.arrays import Integers
+from allocators import Q
 
-_MOST_DRAWS, _FEWEST_DRAWS = 10_000, 100
-_CELLS_IN_ALL, _CELLS_AT_ONCE = 20_000_000, 1_000_000
-_MOST_PEOPLE = 10**9 - 1  # NumPy's limit for a hypergeometric draw.
-_ROUNDING = 1e-12
+LEVEL = Q(1, 20)
+MAX_PEOPLE = 10**9 - 1  # NumPy's limit for a hypergeometric draw.
 
-
-@dataclass(frozen=True)
-class LotteryGaps:
-    """The part of the draws with a gap at least as large. None where there is no gap to compare."""
-
-    draws: int
-    true_positive_gap: Q | None
-    false_positive_gap: Q | None
-    margin: float  # Each part is this close to the true chance, 19 times in 20.
+_MOST_DRAWS, _FEWEST_DRAWS = 10_000, 1_000
+_CELLS_IN_ALL = 20_000_000
+_TIE = 1 + 1e-7  # Equal probabilities must not be told apart by rounding.
 
 
-def try_lotteries(
-    instance: Instance, winners: Integers, seed: int, *, by_outcome: bool
-) -> LotteryGaps:
-    if instance.size > _MOST_PEOPLE:
-        raise InputError(f"Decisions can be measured for up to {_MOST_PEOPLE:,} people.")
-    probabilities, sizes = instance.to_numpy()
-    people = sizes.astype(np.int64)
-    strata = [probabilities == 1, probabilities == 0] if by_outcome else [people > 0]
-    starts = [instance.span(group).start for group in instance.groups]
-    weights = [probabilities, 1 - probabilities]
-    totals = [np.add.reduceat(sizes * weight, starts) for weight in weights]
+class Tally(NamedTuple):
+    """The people of one group to whom a rate applies, and how many of them were chosen."""
 
-    def gaps(drawn: Integers, axis: int) -> NDArray[np.float64]:
-        defined = totals[axis] > 0
-        amounts = np.add.reduceat(drawn * weights[axis], starts, axis=1)
-        return np.asarray(np.ptp(amounts[:, defined] / totals[axis][defined], axis=1))
+    chosen: int
+    people: int
 
-    axes = [axis for axis in (0, 1) if np.count_nonzero(totals[axis]) > 1]
-    observed = {axis: gaps(winners[None], axis)[0] - _ROUNDING for axis in axes}
-    draws = max(_FEWEST_DRAWS, min(_MOST_DRAWS, _CELLS_IN_ALL // len(people)))
-    batch, hits = _CELLS_AT_ONCE // len(people) + 1, [0, 0]
+
+class Significance(NamedTuple):
+    p_value: float  # of this one test
+    chance: Q  # the same, corrected for all the tests
+
+
+def compare_with_rest(
+    rates: Sequence[Sequence[Tally]], seed: int
+) -> tuple[list[dict[Tally, Significance]], int]:
+    """For each rate, the significance of each group's tally; and the number of draws.
+
+    The rates are drawn independently. Where they overlap, that errs toward no alarm.
+    """
+    cells = sum(map(len, rates)) or 1
+    draws = max(_FEWEST_DRAWS, min(_MOST_DRAWS, _CELLS_IN_ALL // cells))
     rng = np.random.default_rng([abs(seed), seed < 0])
-    for done in range(0, draws, batch):
-        drawn = np.zeros((min(batch, draws - done), len(people)), dtype=np.int64)
-        for stratum in filter(np.any, strata):
-            drawn[:, stratum] = rng.multivariate_hypergeometric(
-                people[stratum], int(winners[stratum].sum()), len(drawn)
-            )
-        for axis in axes:
-            hits[axis] += int(np.count_nonzero(gaps(drawn, axis) >= observed[axis]))
-    x, y = (Q(hits[axis], draws) if axis in axes else None for axis in (0, 1))
-    return LotteryGaps(draws, x, y, round(sampling_margin(draws), 4))
+    smallest = np.ones(draws)
+    observed = []
+    for tallies in rates:
+        p_values, smallest_of_rate = _draw(tallies, draws, rng)
+        observed.append(p_values)
+        smallest = np.minimum(smallest, smallest_of_rate)
+
+    def corrected(p_value: float) -> Significance:
+        return Significance(p_value, Q(int(np.count_nonzero(smallest <= p_value * _TIE)), draws))
+
+    return [{tally: corrected(p) for tally, p in found.items()} for found in observed], draws
+
+
+def _draw(
+    tallies: Sequence[Tally], draws: int, rng: np.random.Generator
+) -> tuple[dict[Tally, float], NDArray[np.float64]]:
+    """Each tally's p-value, and the smallest in each of some draws of as many winners."""
+    whole = Tally(sum(one.chosen for one in tallies), sum(one.people for one in tallies))
+    observed, smallest = {}, np.ones(draws)
+    winners_left, people_left = np.full(draws, whole.chosen), whole.people
+    # The groups are sorted so that neither their names nor the order of the rows can matter.
+    for tally in sorted(tallies, key=lambda one: one.people):
+        drawn = rng.hypergeometric(winners_left, people_left - winners_left, tally.people)
+        winners_left, people_left = winners_left - drawn, people_left - tally.people
+        fewest, p_values = _fisher(tally.people, whole)
+        observed[tally] = float(p_values.take(tally.chosen - fewest, mode="clip"))
+        smallest = np.minimum(smallest, p_values.take(drawn - fewest, mode="clip"))
+    return observed, smallest
+
+
+def _fisher(size: int, whole: Tally) -> tuple[int, NDArray[np.float64]]:
+    """A number of winners in a group of this size, and the two-sided p-values from that one up.
+
+    Numbers so far from the mean that a float cannot hold their probability are left out.
+    """
+    winners, losers = whole.chosen, whole.people - whole.chosen
+    mean = size * winners / whole.people
+    reach = 40 * math.sqrt(mean * losers / whole.people) + 200
+    fewest = max(0, size - losers, int(mean - reach))
+    most = min(size, winners, int(mean + reach))
+    x = np.arange(fewest, most, dtype=np.float64)
+    next_over_this = (winners - x) * (size - x) / ((x + 1) * (losers - size + x + 1))
+    logs = np.concatenate([[0], np.cumsum(np.log(next_over_this))])
+    weights = np.exp(logs - logs.max())
+    rising = np.sort(weights)
+    no_likelier = np.cumsum(rising)
+    places = np.searchsorted(rising, weights * _TIE, side="right") - 1
+    return fewest, no_likelier[places] / no_likelier[-1]

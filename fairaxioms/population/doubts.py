@@ -87,7 +87,7 @@ def numeric_group_warnings(rows: Rows, names: Sequence[str]) -> Iterator[str]:
             yield (
                 f"The group column {name!r} looks like a number, not a category: each of its "
                 f"{len(people):,} values, such as {numbers[0]}, is a group of its own. Cut it into "
-                f"a few ranges, or name another column with --group. {REMEDIES}"
+                "a few ranges, or name another column with --group."
             )
 
 

@@ -65,7 +65,12 @@ def require_distinct_ids(table: Table, name: str, exact: bool) -> None:
         raise InputError(f"{_repeats(table, position, keys)} Each row needs an id of its own.")
 
 
-def repeated_id_warnings(table: Table, jobs: Sequence[str | None], exact: bool) -> Iterator[str]:
+def repeated_id_warnings(
+    table: Table,
+    jobs: Sequence[str | None],
+    exact: bool,
+    effect: str = "Each of these rows can win.",
+) -> Iterator[str]:
     for position in _id_positions(table, jobs):
         if _plainly_distinct(cells := table.stored(position)):
             continue
@@ -77,7 +82,7 @@ def repeated_id_warnings(table: Table, jobs: Sequence[str | None], exact: bool) 
         half_will_do = len(table) == 2 or name_key(table.header[position]) == "id"
         if distinct < len(filled) < 2 * distinct + half_will_do:
             yield (
-                f"{_repeats(table, position, keys)} Each of these rows can win. Delete repeated "
+                f"{_repeats(table, position, keys)} {effect} Delete repeated "
                 "entries; with --id COLUMN they are an error."
             )
 

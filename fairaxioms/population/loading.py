@@ -12,6 +12,7 @@ from allocators.labels import group_name
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.population.calibration import Calibration, fit, tally
 from fairaxioms.population.doubts import (
+    REMEDIES,
     numeric_group_warnings,
     range_warnings,
     ranked_row_warnings,
@@ -118,7 +119,7 @@ def load_population(
     columns = ColumnRoles(
         names,
         score,
-        count or _default_count(table, [*names, score, outcome]),
+        count or default_count(table, [*names, score, outcome]),
         outcome,
         None if positive is None else str(positive),
         bool(lower_is_better),
@@ -135,7 +136,7 @@ def load_population(
         past.sheet_flag = "--history-sheet"
         past.require([*needed, (outcome or "", "--outcome")])
         named = count if count and past.has(count) else None
-        counted = named or _default_count(past, [*names, score, outcome])
+        counted = named or default_count(past, [*names, score, outcome])
         tables.append(read_rows(past, names, score, counted))
     return _populate(tables, columns)
 
@@ -150,7 +151,7 @@ def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
         warnings += repeated_id_warnings(rows.table, columns.jobs, columns.exact_labels)
     else:
         require_distinct_ids(rows.table, columns.id, columns.exact_labels)
-    warnings += numeric_group_warnings(rows, columns.group)
+    warnings += (f"{doubt} {REMEDIES}" for doubt in numeric_group_warnings(rows, columns.group))
     warnings += ranked_row_warnings(rows, columns.count)
     calibration = None
     if columns.outcome is None:
@@ -182,7 +183,7 @@ def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
     )
 
 
-def _default_count(table: Table, taken: Sequence[str | None]) -> str | None:
+def default_count(table: Table, taken: Sequence[str | None]) -> str | None:
     """The column `count`, unless there is none or it has another job."""
     position = table.find("count")
     busy = any(table.find(name) == position for name in taken if name)

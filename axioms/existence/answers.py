@@ -10,7 +10,7 @@ from allocators.labels import printable
 from axioms.core.documents import Displayed, Document, Section, TextTable
 from axioms.core.wording import listing, people
 from axioms.existence.certificate import RowCertificate
-from axioms.existence.steps import plain
+from axioms.existence.steps import as_json
 from axioms.existence.table import TableRule
 from axioms.existence.universe import Universe
 from axioms.results.verdicts import BUCKET_FORMAT
@@ -32,14 +32,14 @@ class Answer(Displayed):
     kept_by: str | None = None
     """A built-in rule that keeps them all, by its claims."""
     certificate: RowCertificate | None = None
-    """Of the impossibility, or else of the ratio as an upper bound."""
+    """The proof of the impossibility, or else of the ratio as an upper bound."""
     argument: Document = ()
     """The certificate in words."""
     ratio: Q | None = None
     by_budget: tuple[Q, ...] | None = None
     """The ratio at k = 1, 2, ... alone, unless an axiom joins two budgets."""
     rule: TableRule | None = None
-    """Reaches the ratio on the universe. None if the ratio is only an upper bound."""
+    """A rule that reaches the ratio on the universe, unless the ratio is only an upper bound."""
     interrupted: bool = False
 
     @property
@@ -54,9 +54,9 @@ class Answer(Displayed):
             "reason": self.reason,
             "interrupted": self.interrupted,
             "kept_by": self.kept_by,
-            "ratio": plain(self.ratio),
+            "ratio": as_json(self.ratio),
             "ratio_is_reached": None if self.ratio is None else self.rule is not None,
-            "by_budget": plain(self.by_budget),
+            "by_budget": as_json(self.by_budget),
             "certificate": self.certificate and self.certificate.to_dict(),
         }
 
@@ -170,7 +170,7 @@ def _heading(axioms: Iterable[str], universe: Universe) -> dict[str, Any]:
         "axioms": list(axioms),
         "universe": {
             "people": universe.people,
-            "probabilities": plain(universe.probabilities),
-            "labels": plain(universe.labels),
+            "probabilities": as_json(universe.probabilities),
+            "labels": as_json(universe.labels),
         },
     }

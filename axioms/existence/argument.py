@@ -7,7 +7,7 @@ from allocators.labels import group_name
 from allocators.numbers import Quantity
 from axioms.core.documents import Block, Document, Section, TextTable
 from axioms.core.wording import listing, people, probability
-from axioms.existence.certificate import Sum
+from axioms.existence.certificate import WeightedSum
 from axioms.existence.linear import as_constraint
 from axioms.existence.rows import RATIO, ProgramRow, RowWriter
 from axioms.existence.steps import WeightedRow
@@ -21,7 +21,8 @@ _PLAIN = {
 }
 
 
-def argue(total: Sum, steps: tuple[WeightedRow, ...]) -> Document:
+def explain(total: WeightedSum, steps: tuple[WeightedRow, ...]) -> Document:
+    """Write a checked certificate out: its runs, its weighted rows, and their sum."""
     names = _Names(total.writer)
     table = [["weight", "row", "where", "because"]]
     for (weight, row), step in zip(total.rows, steps, strict=True):

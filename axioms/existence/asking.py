@@ -8,9 +8,9 @@ from allocators.labels import Group
 from axioms.catalogue import choose_axioms, obstacle
 from axioms.catalogue.definition import Axiom
 from axioms.existence.answers import Answer, AxiomMap
-from axioms.existence.deciding import Inquiry
-from axioms.existence.mapping import draw_map
-from axioms.existence.program import Progress, silently
+from axioms.existence.deciding import Question
+from axioms.existence.mapping import map_axioms
+from axioms.existence.program import Progress, no_progress
 from axioms.existence.universe import Universe
 from axioms.results.tradeoffs import DEFAULT_GRID
 
@@ -55,15 +55,17 @@ def exists(
     """
     universe = Universe.read(people, probabilities, labels)
     universe.refuse_if_large()
-    progress = progress or silently
+    progress = progress or no_progress
     if axioms is None:
         if ratio:
             raise InputError("A ratio needs axioms, such as equalized_odds and consistency.")
-        return draw_map(universe, progress)
-    return Inquiry(about_buckets(choose_axioms(axioms)), universe, progress, ratio).answer()
+        return map_axioms(universe, progress)
+    return Question(
+        require_bucket_axioms(choose_axioms(axioms)), universe, progress, ratio
+    ).answer()
 
 
-def about_buckets(axioms: tuple[Axiom, ...]) -> tuple[Axiom, ...]:
+def require_bucket_axioms(axioms: tuple[Axiom, ...]) -> tuple[Axiom, ...]:
     for axiom in axioms:
         if need := obstacle(axiom, None):
             raise InputError(f"exists is about buckets, and cannot use {axiom.name}: {need.value}.")

@@ -11,18 +11,18 @@ from axioms.catalogue.feasibility import feasibility
 from axioms.catalogue.groups import equalized_odds, optimality
 from axioms.core.runs import Problem, Run
 from axioms.existence.linear import as_constraint
-from axioms.existence.rows import RATIO, Place, ProgramRow, RowWriter, against
-from axioms.existence.steps import WeightedRow, name_row, plain
+from axioms.existence.rows import RATIO, Place, ProgramRow, RowWriter, efficiency_row
+from axioms.existence.steps import WeightedRow, as_json, name_row
 from axioms.existence.universe import Universe
 
 
-class Flaw(Exception):
-    """Why a certificate proves nothing."""
+class InvalidCertificate(Exception):
+    """A certificate proves nothing. The message says why."""
 
 
 @dataclass(frozen=True)
 class RowCertificate:
-    """`steps` refer to `runs` by position."""
+    """Runs, and weighted rows about them. A step refers to a run by its position."""
 
     runs: tuple[Problem, ...]
     steps: tuple[WeightedRow, ...]
@@ -36,7 +36,7 @@ class RowCertificate:
             {
                 "k": str(k),
                 "buckets": [
-                    {"group": plain(group), "probability": str(p), "size": str(size)}
+                    {"group": as_json(group), "probability": str(p), "size": str(size)}
                     for group, p, size in instance.buckets
                 ],
             }
@@ -45,7 +45,7 @@ class RowCertificate:
         return {"runs": runs, "steps": [step.to_dict() for step in self.steps]}
 
 
-class Sum(NamedTuple):
+class WeightedSum(NamedTuple):
     """A certificate's rows, worked out, and what they add up to: constant >= slope * RATIO."""
 
     writer: RowWriter
@@ -59,28 +59,28 @@ class Sum(NamedTuple):
         return self.constant / self.slope if self.slope else None
 
 
-def add_up(certificate: RowCertificate, axioms: Sequence[Axiom], universe: Universe) -> Sum:
-    """Check a certificate in exact arithmetic, with no solver. Raises a Flaw if it fails."""
+def add_up(certificate: RowCertificate, axioms: Sequence[Axiom], universe: Universe) -> WeightedSum:
+    """Check a certificate in exact arithmetic, with no solver. Raises InvalidCertificate."""
     writer = RowWriter(axioms, universe, among=certificate.runs)
     if len(writer.runs) != len(certificate.runs):
-        raise Flaw("a run is repeated, or lies outside the universe")
+        raise InvalidCertificate("a run is repeated, or lies outside the universe")
     known = {name_row(row, writer): row for row in writer.every_row()}
     rows = []
     total: Quantity = ZERO
     for index, step in enumerate(certificate.steps):
         try:
             weight, row = _weighted_row(step, known, writer, optimality in axioms)
-        except Flaw as flaw:
-            raise Flaw(f"steps[{index}] {flaw}") from None
+        except InvalidCertificate as flaw:
+            raise InvalidCertificate(f"steps[{index}] {flaw}") from None
         rows.append((weight, row))
         left, right = row.sides
         total += (left - right) * weight
     terms, constant, _ = as_constraint(total)
     if set(terms) - {RATIO}:
-        raise Flaw("the shares do not cancel")
+        raise InvalidCertificate("the shares do not cancel")
     if not terms and constant >= 0:
-        raise Flaw("the rows add up to no contradiction")
-    return Sum(writer, rows, constant, -terms.get(RATIO, ZERO))
+        raise InvalidCertificate("the rows add up to no contradiction")
+    return WeightedSum(writer, rows, constant, -terms.get(RATIO, ZERO))
 
 
 def _weighted_row(
@@ -91,14 +91,17 @@ def _weighted_row(
     if is_witnessed and step.witness and step == WeightedRow(*step[:3], witness=step.witness):
         row = _witnessed(step, step.witness, writer)
     if row is None:
-        raise Flaw("is not a row that these axioms give on these runs")
+        raise InvalidCertificate("is not a row that these axioms give on these runs")
     if not step.weight or (step.weight < 0 and not row.obligation.equal):
-        raise Flaw("has a weight of zero, or turns an inequality round")
+        raise InvalidCertificate("has a weight of zero, or turns an inequality round")
     return step.weight, row
 
 
 def _witnessed(step: WeightedRow, witness: Sequence[Q], writer: RowWriter) -> ProgramRow | None:
-    """Any fair allocation will do, since the fair optimum is at least as efficient."""
+    """The row that compares a run with the step's witness, once that is checked to be fair.
+
+    Any fair allocation will do, since the fair optimum is at least as efficient.
+    """
     if not 0 <= step.run < len(writer.runs):
         return None
     run = writer.runs[step.run]
@@ -108,6 +111,6 @@ def _witnessed(step: WeightedRow, witness: Sequence[Q], writer: RowWriter) -> Pr
         for axiom in (feasibility, equalized_odds)
         for obligation in axiom.obligations(shown)
     ):
-        raise Flaw("has a witness that is not a fair allocation of the budget")
+        raise InvalidCertificate("has a witness that is not a fair allocation of the budget")
     axiom = None if step.row == "ratio" else optimality
-    return against(Place(step.run), axiom, run, shown.shares.efficiency)
+    return efficiency_row(Place(step.run), axiom, run, shown.shares.efficiency)

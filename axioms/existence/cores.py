@@ -10,7 +10,7 @@ from allocators.lp.sparse import maximise, satisfy
 from allocators.numbers import ONE
 from axioms.catalogue.definition import Axiom
 from axioms.core.runs import Problem
-from axioms.existence.certificate import Flaw, RowCertificate
+from axioms.existence.certificate import InvalidCertificate, RowCertificate
 from axioms.existence.rows import RATIO, ProgramRow, RowWriter
 from axioms.existence.steps import name_row
 from axioms.existence.universe import Universe
@@ -25,8 +25,8 @@ class Claim:
     ratio: Q | None = None
 
     def certificate(self, runs: Sequence[Problem]) -> RowCertificate:
-        """From runs that are known to prove the claim."""
-        # In the order in which changes lead: people leave, the budget grows, a score rises.
+        """Build a minimal certificate from runs that are known to prove the claim."""
+        # A run comes before those that follow from it: people leave, k grows, a score rises.
         runs = sorted(runs, key=lambda run: (-run.instance.size, run.k, run.instance.positives))
         for run in list(runs):
             fewer = [other for other in runs if other is not run]
@@ -55,7 +55,7 @@ class Claim:
         return writer, list(distinct.values())
 
     def _weights(self, rows: Sequence[ProgramRow]) -> Vector | None:
-        """Of rows that prove the claim and are all needed, or None if these rows do not."""
+        """Weights for a minimal subset of these rows that proves the claim, or None."""
         constraints = [row.constraint for row in rows]
         if self.ratio is None:
             found = satisfy(constraints)
@@ -65,10 +65,10 @@ class Claim:
         return best.weights if isinstance(best, Optimum) and best.value == self.ratio else None
 
     def _fewest(self, rows: Sequence[ProgramRow]) -> Vector:
-        """Do without one row at a time, for as long as that leads to a shorter proof."""
+        """Leave out one row at a time, for as long as the proof gets no longer."""
         best = self._weights(rows)
         if best is None:
-            raise Flaw("the runs no longer prove the claim")
+            raise InvalidCertificate("the runs no longer prove the claim")
         allowed, untried = list(range(len(rows))), list(best)
         while untried:
             banned = untried.pop()

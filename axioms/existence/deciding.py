@@ -1,4 +1,4 @@
-"""One question, from the rules' claims and the searches to its answer."""
+"""Answering one question of `exists`, from the built-in rules' claims or by a search."""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from allocators import RULES
 from allocators.lp.constraints import Undecided
 from axioms.catalogue.definition import Axiom
 from axioms.existence.answers import Answer, all_of
-from axioms.existence.argument import argue
-from axioms.existence.certificate import Flaw, RowCertificate, add_up
+from axioms.existence.argument import explain
+from axioms.existence.certificate import InvalidCertificate, RowCertificate, add_up
 from axioms.existence.following import Unanswerable
 from axioms.existence.program import Progress
 from axioms.existence.rows import is_relaxed
@@ -24,7 +24,7 @@ _RELAXED = (
 )
 
 
-def keeper(axioms: Sequence[Axiom]) -> str | None:
+def rule_that_claims(axioms: Sequence[Axiom]) -> str | None:
     """Of the built-in rules that claim all these axioms, the one that claims the most."""
     names = {axiom.name for axiom in axioms}
     rules = [name for name, rule in RULES.items() if names.issubset(rule.keeps)]
@@ -44,7 +44,7 @@ def _rarer_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-class Inquiry:
+class Question:
     """Whether any rule keeps the axioms and, with `ratio`, how efficient one can be."""
 
     def __init__(
@@ -52,7 +52,7 @@ class Inquiry:
     ) -> None:
         self._axioms, self._universe, self._progress = axioms, universe, progress
         self._doing = "starting"
-        self._kept_by = keeper(axioms)
+        self._kept_by = rule_that_claims(axioms)
         self._relaxed = any(map(is_relaxed, axioms))
         names = tuple(axiom.name for axiom in axioms)
         own = tuple(axiom.name for axiom in axioms if not axiom.builtin)
@@ -70,7 +70,7 @@ class Inquiry:
             return answer
         except (Unanswerable, Undecided) as obstacle:
             return self._answer("unknown", self._cleared(), reason=str(obstacle))
-        except Flaw as flaw:
+        except InvalidCertificate as flaw:
             reason = f"An axiom or its change is not repeatable: on a second look, {flaw}."
             return self._answer("unknown", self._cleared(), reason=reason)
         except KeyboardInterrupt:
@@ -86,8 +86,8 @@ class Inquiry:
         if self._kept_by:
             return self._answer("possible", self._cleared())
         if (certificate := self._search.run(self._report)) is None:
-            idle = sorted(self._search.program.idle)
-            reason = f"No run in the universe gave a row for {all_of(idle)}." if idle else None
+            unused = sorted(self._search.program.without_rows)
+            reason = f"No run in the universe gave a row for {all_of(unused)}." if unused else None
             return self._answer("open", self._cleared() + self._caveat(), reason=reason)
         scope = (
             f"every rule that answers these runs; {certificate.people} people are the fewest with "
@@ -108,10 +108,10 @@ class Inquiry:
         return self._proved(found, certificate)
 
     def _proved(self, answer: Answer, certificate: RowCertificate) -> Answer:
-        """No certificate leaves here without the check that `replay` makes."""
+        """Attach a certificate to the answer, after the same check that `replay` makes."""
         total = add_up(certificate, self._axioms, self._universe)
         assert total.ratio == answer.ratio
-        return replace(answer, certificate=certificate, argument=argue(total, certificate.steps))
+        return replace(answer, certificate=certificate, argument=explain(total, certificate.steps))
 
     def _cleared(self) -> str:
         if self._kept_by:

@@ -1,7 +1,7 @@
-"""Running a user's axiom on unknown shares, and trusting the result only if nothing was hidden.
+"""Running a user's axiom on unknown shares, to get rows that hold for every rule.
 
-The axiom may have caught a refusal, asked for a share's type or kept state. So what it demands of
-unknown shares must also be what it demands of plain numbers, and by the same instructions.
+The axiom may have caught an error, asked for a share's type or kept state. So it is also run on
+plain numbers, where it must yield the same obligations and execute the same instructions.
 """
 
 import dis
@@ -114,15 +114,15 @@ def _loads_of_type(code: CodeType) -> set[int]:
 
 
 def _instructions(axiom: Axiom, runs: Sequence[Run]) -> list[tuple[CodeType, int]]:
-    """Those of the user's code. One that only numbers reach may single out any value at all."""
-    trail: list[tuple[CodeType, int]] = []
+    """The instructions of the user's code that the axiom executes on these runs."""
+    executed: list[tuple[CodeType, int]] = []
     own = {code.co_filename for code in users_code(axiom.obligations)}  # It may be installed.
 
     def note(frame: FrameType, event: str, argument: object) -> Any:
         if not (is_users_file(frame.f_code.co_filename) or frame.f_code.co_filename in own):
             return None
         frame.f_trace, frame.f_trace_opcodes = note, True
-        trail.append((frame.f_code, frame.f_lasti))
+        executed.append((frame.f_code, frame.f_lasti))
         return note
 
     tracer = sys.gettrace()
@@ -132,7 +132,7 @@ def _instructions(axiom: Axiom, runs: Sequence[Run]) -> list[tuple[CodeType, int
         _obligations(axiom, runs)
     finally:
         sys.settrace(tracer)
-    return trail
+    return executed
 
 
 def _not_linear(axiom: Axiom, refusal: Refusal) -> Unanswerable:
@@ -166,6 +166,7 @@ def _at(value: Quantity, point: Callable[[int], Q]) -> Q:
 
 
 def _plain(runs: Sequence[Run], point: Callable[[int], Q]) -> list[Run]:
+    """The runs with numbers for their unknown shares. `point` gives each variable its value."""
     return [
         replace(
             run,

@@ -1,4 +1,4 @@
-"""A share that no rule has fixed yet. It allows what keeps it linear, and refuses all else."""
+"""An unknown share, as a linear form. It allows linear arithmetic, and refuses all else."""
 
 import numbers
 import sys

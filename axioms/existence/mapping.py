@@ -1,4 +1,4 @@
-"""The map: the rules' claims say what is possible, and the sets beyond them are asked about."""
+"""The map of all sets of built-in axioms. Only sets that no built-in rule claims are searched."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -7,14 +7,14 @@ from allocators import RULES
 from axioms.catalogue import CATALOGUE, obstacle
 from axioms.catalogue.feasibility import feasibility
 from axioms.existence.answers import Answer, AxiomMap, subsets
-from axioms.existence.deciding import Inquiry
+from axioms.existence.deciding import Question
 from axioms.existence.program import Progress
 from axioms.existence.universe import Universe
 
 _Names: TypeAlias = tuple[str, ...]
 
 
-def draw_map(universe: Universe, progress: Progress) -> AxiomMap:
+def map_axioms(universe: Universe, progress: Progress) -> AxiomMap:
     names = tuple(
         name
         for name, one in CATALOGUE.items()
@@ -25,39 +25,41 @@ def draw_map(universe: Universe, progress: Progress) -> AxiomMap:
         kept = tuple(axiom for axiom in names if axiom in rule.keeps)
         if not _within(kept, possible.values()):
             possible[name] = kept
-    beyond = [subset for subset in subsets(names) if not _within(subset, possible.values())]
-    survey = _Survey(universe, progress)
+    unclaimed = [subset for subset in subsets(names) if not _within(subset, possible.values())]
+    search = _MapSearch(universe, progress)
     try:
-        survey.least(beyond)
-        survey.larger(beyond)
-    except _Stuck as stuck:
-        survey.undecided.append(stuck.args[0])
-    return AxiomMap(names, universe, tuple(survey.impossible), possible, tuple(survey.undecided))
+        search.ask_smallest(unclaimed)
+        search.ask_larger(unclaimed)
+    except _UnknownAnswer as unknown:
+        search.undecided.append(unknown.args[0])
+    return AxiomMap(names, universe, tuple(search.impossible), possible, tuple(search.undecided))
 
 
-class _Stuck(Exception):
-    """Carries an answer that is unknown, which ends the survey."""
+class _UnknownAnswer(Exception):
+    """Ends the search, and carries the answer that was unknown."""
 
 
-class _Survey:
+class _MapSearch:
     def __init__(self, universe: Universe, progress: Progress) -> None:
         self.impossible: list[Answer] = []
         self.undecided: list[Answer] = []
         self._universe, self._progress = universe, progress
         self._open: list[_Names] = []
 
-    def least(self, beyond: list[_Names]) -> None:
-        """The least sets that no rule covers. On most grids they settle everything."""
-        for subset in beyond:
-            if not _holds_one(subset, self.impossible + self.undecided):
+    def ask_smallest(self, unclaimed: list[_Names]) -> None:
+        """Ask about the smallest sets that no rule claims. On most grids they settle the map."""
+        for subset in unclaimed:
+            if not _contains_one(subset, self.impossible + self.undecided):
                 answer = self._ask(subset)
                 (self.impossible if answer.decided else self.undecided).append(answer)
 
-    def larger(self, beyond: list[_Names]) -> None:
-        """A set may clash though part of it is open. The largest come first, as one that is open
-        clears all its parts."""
-        for subset in reversed(beyond):
-            if not _holds_one(subset, self.impossible) and (answer := self._clash(subset)):
+    def ask_larger(self, unclaimed: list[_Names]) -> None:
+        """Ask about sets that contain an open one, since they may still clash.
+
+        The largest come first, because all subsets of an open set are open too.
+        """
+        for subset in reversed(unclaimed):
+            if not _contains_one(subset, self.impossible) and (answer := self._clash(subset)):
                 for name in subset:
                     answer = self._clash(tuple(a for a in answer.axioms if a != name)) or answer
                 self.impossible.append(answer)
@@ -70,9 +72,9 @@ class _Survey:
         def report(what: str, done: int, total: int) -> None:
             self._progress(f"{', '.join(subset)}: {what}", done, total)
 
-        answer = Inquiry([CATALOGUE[name] for name in subset], self._universe, report).answer()
+        answer = Question([CATALOGUE[name] for name in subset], self._universe, report).answer()
         if answer.status == "unknown":
-            raise _Stuck(answer)
+            raise _UnknownAnswer(answer)
         if answer.status == "open":
             self._open.append(subset)
         return answer
@@ -82,5 +84,5 @@ def _within(subset: Iterable[str], sets: Iterable[_Names]) -> bool:
     return any(map(set(subset).issubset, sets))
 
 
-def _holds_one(subset: _Names, answers: Iterable[Answer]) -> bool:
+def _contains_one(subset: _Names, answers: Iterable[Answer]) -> bool:
     return any(set(subset).issuperset(answer.axioms) for answer in answers)

@@ -18,11 +18,11 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with what is being done, how much of it is done, and how much there is."""
 
 
-def silently(what: str, done: int, total: int) -> None:
+def no_progress(what: str, done: int, total: int) -> None:
     pass
 
 
-class Part(NamedTuple):
+class Subprogram(NamedTuple):
     """Constraints that share no run with any others, and the runs that each is about."""
 
     constraints: list[Constraint]
@@ -30,8 +30,10 @@ class Part(NamedTuple):
 
 
 class Program:
-    """`people` is how far it has grown. One order of the groups stands for all, unless
-    `all_orders` is set or a change reorders them."""
+    """The rows for all populations of up to `people` people.
+
+    One order of the groups stands for all, unless `all_orders` is set or a change reorders them.
+    """
 
     def __init__(
         self,
@@ -43,15 +45,15 @@ class Program:
     ) -> None:
         self.writer = RowWriter(axioms, universe, ratio=ratio)
         self.people = 1
-        self.idle = {axiom.name for axiom in axioms if not axiom.builtin}
+        self.without_rows = {axiom.name for axiom in axioms if not axiom.builtin}
         """The user's axioms that have demanded nothing yet."""
         self._universe = universe
-        self._rows = Part([], [])
+        self._rows = Subprogram([], [])
         self._written = set[int]()
         self._all_orders = all_orders
         self._seen = 0
 
-    def grow(self, progress: Progress = silently) -> None:
+    def grow(self, progress: Progress = no_progress) -> None:
         self.people += 1
         self._write([self.people], progress)
         met, self._seen = self.writer.runs[self._seen :], len(self.writer.runs)
@@ -61,11 +63,11 @@ class Program:
             self._all_orders = True
             self._write(range(2, self.people + 1), progress)
 
-    def parts(self) -> dict[int | None, Part]:
-        """One for each budget or, if some row joins two budgets, one for all, under None."""
+    def parts(self) -> dict[int | None, Subprogram]:
+        """Split the program by budget. If some row joins two budgets, the one key is None."""
         runs = self.writer.runs
         budgets = [int(run.k) for run in runs]
-        parts = defaultdict[int | None, Part](lambda: Part([], []))
+        parts = defaultdict[int | None, Subprogram](lambda: Subprogram([], []))
         # A change may lead to more people than the program has grown to.
         kept = [row for row in zip(*self._rows, strict=True) if row[1][-1] in self._written]
         joined = any(budgets[about[0]] != budgets[about[-1]] for _, about in kept)
@@ -75,7 +77,7 @@ class Program:
             part.runs.append(about)
         return dict(parts)
 
-    def problems(self, part: Part, rows: Iterable[int]) -> list[Problem]:
+    def problems(self, part: Subprogram, rows: Iterable[int]) -> list[Problem]:
         """The runs that these rows are about."""
         numbers = sorted({number for row in rows for number in part.runs[row]})
         return [Problem(self.writer.runs[n].instance, self.writer.runs[n].k) for n in numbers]
@@ -95,8 +97,8 @@ class Program:
         self._written.add(number)
         constraints, runs = self._rows
         for row in self.writer.rows(number):
-            if self.idle and row.axiom:
-                self.idle.discard(row.axiom.name)
+            if self.without_rows and row.axiom:
+                self.without_rows.discard(row.axiom.name)
             constraint = row.constraint
             if constraint.terms or not constraint.holds({}):
                 constraints.append(constraint)

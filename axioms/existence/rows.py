@@ -25,7 +25,7 @@ RATIO = 0
 
 MAX_CHANGES = 100_000
 
-# Their single steps imply all others, by way of runs in between.
+# For these axioms, the rows for single steps imply those for all longer steps.
 _TRANSITIVE = (resource_monotonicity, population_monotonicity)
 _ANY_POPULATION = Domain()
 
@@ -92,21 +92,21 @@ class RowWriter:
     ) -> None:
         self.runs: list[Run] = []
         self.shares: dict[int, Share] = {}
-        self._universe, self._ratio, self._closed = universe, ratio, False
+        self._universe, self._ratio, self._fixed_runs = universe, ratio, False
         self._numbers: dict[tuple[Instance, Q], int | None] = {}
         self._single = [feasibility, *(a for a in axioms if not a.compares and a != feasibility)]
         self._comparing = [axiom for axiom in axioms if axiom.compares]
         self.consistent = consistency in axioms
         for problem in among or ():
             self.number(problem.instance, problem.k)
-        self._closed = among is not None
+        self._fixed_runs = among is not None
 
     def number(self, instance: Instance, k: Q) -> int | None:
         """The run's number, or None if it is out of reach."""
         key = instance, k
         if (number := self._numbers.get(key, -1)) == -1:
             number = None
-            if not self._closed and self._universe.holds(instance, k):
+            if not self._fixed_runs and self._universe.holds(instance, k):
                 number = len(self.runs)
                 self.runs.append(Run(instance, k, self._unknown(number, None, instance)))
             self._numbers[key] = number
@@ -122,7 +122,7 @@ class RowWriter:
             yield from self._rows_of(axiom, place, run)
         if self._ratio and run.k:
             best = run.instance.positives * best_signature(run.instance, run.k)[0]
-            yield against(place, None, run, best)
+            yield efficiency_row(place, None, run, best)
         stayers: dict[Instance, Run] = {}
         for axiom in self._comparing:
             for change, (instance, k, origins) in self._changes(axiom, run):
@@ -144,7 +144,9 @@ class RowWriter:
 
     def _changes(self, axiom: Axiom, run: Run) -> Iterator[tuple[int, Problem]]:
         change = axiom.change
-        steps = change.single_steps if axiom in _TRANSITIVE and not self._closed else change.every
+        steps = (
+            change.single_steps if axiom in _TRANSITIVE and not self._fixed_runs else change.every
+        )
         for index, step in enumerate(steps(run.instance, run.k, self._universe.domain)):
             if index == MAX_CHANGES:
                 raise Unanswerable(
@@ -154,7 +156,11 @@ class RowWriter:
                 yield index, second
 
     def _stayers(self, number: int, problem: Problem) -> Run:
-        """Whatever their budget comes to, the rule has an answer to it. Consistency says which."""
+        """The run of those who stay when the others leave with their shares.
+
+        Its budget is unknown, but the rule has some answer to it. Under consistency, that answer is
+        the shares that they had before.
+        """
         instance, k, origins = problem
         run = Run(instance, k, self._unknown(number, instance, instance), origins=origins)
         if not self.consistent:
@@ -173,17 +179,17 @@ class RowWriter:
                     equalized_odds if axiom is optimality else axiom, place, run
                 )
             except Unanswerable:
-                continue  # Nor need an own axiom be. Fewer rows prove less, and nothing false.
+                continue  # The user's axiom may not be linear in k either. Omitting rows is safe.
 
     def _rows_of(self, axiom: Axiom, place: Place, *runs: Run) -> Iterator[ProgramRow]:
         obligations = (
             axiom.obligations(*runs)
             if axiom.builtin
-            else linear_obligations(axiom, runs, thorough=self._closed)
+            else linear_obligations(axiom, runs, thorough=self._fixed_runs)
         )
         for position, obligation in enumerate(obligations):
             if obligation.total and axiom is optimality:
-                yield against(place, axiom, runs[0], obligation.values[1])
+                yield efficiency_row(place, axiom, runs[0], obligation.values[1])
             elif obligation.total and axiom is feasibility:
                 yield ProgramRow(place, axiom, position, obligation, (1, 0))
             else:
@@ -192,13 +198,13 @@ class RowWriter:
 
     def _pairs(self, obligation: Obligation, axiom: Axiom) -> Iterable[tuple[int, int]]:
         positions = range(len(obligation.values))
-        if not self._closed:
+        if not self._fixed_runs:
             return pairwise(positions)
         either_way = obligation.equal and not axiom.compares and axiom.builtin
         return permutations(positions, 2) if either_way else combinations(positions, 2)
 
 
-def against(place: Place, axiom: Axiom | None, run: Run, efficiency: Quantity) -> ProgramRow:
-    """The run is as efficient as some fair allocation, or, without an axiom, RATIO times that."""
+def efficiency_row(place: Place, axiom: Axiom | None, run: Run, efficiency: Quantity) -> ProgramRow:
+    """The row that a run has at least this efficiency or, without an axiom, RATIO times it."""
     target = efficiency if axiom else LinearForm({RATIO: ONE}) * efficiency
     return ProgramRow(place, axiom, 0, at_least(run.shares.efficiency, target, total=True))

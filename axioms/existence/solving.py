@@ -12,7 +12,7 @@ from axioms.core.runs import Problem
 from axioms.existence.certificate import RowCertificate
 from axioms.existence.cores import Claim
 from axioms.existence.linear import as_constraint
-from axioms.existence.program import Part, Program, Progress
+from axioms.existence.program import Program, Progress, Subprogram
 from axioms.existence.rows import RATIO
 from axioms.existence.table import TableRule
 from axioms.existence.universe import Universe
@@ -21,7 +21,10 @@ _STARTS = 3  # Clashes to cut down, in search of the shortest proof.
 
 
 class ClashSearch:
-    """Raises the number of people until the rows conflict. `cleared` outlasts an interruption."""
+    """Adds one person at a time until the rows conflict.
+
+    `cleared` is the most people known to have no clash, and stays valid after an interruption.
+    """
 
     def __init__(
         self, axioms: Sequence[Axiom], universe: Universe, all_orders: bool = False
@@ -43,7 +46,7 @@ class ClashSearch:
             self.cleared += 1
         return None
 
-    def _clashing_runs(self, part: Part) -> list[list[Problem]]:
+    def _clashing_runs(self, part: Subprogram) -> list[list[Problem]]:
         found = maximise({}, part.constraints)
         if isinstance(found, Optimum):
             return []
@@ -66,7 +69,7 @@ class BestRatio(NamedTuple):
 def best_ratio(
     axioms: Sequence[Axiom], universe: Universe, all_orders: bool, progress: Progress
 ) -> BestRatio:
-    """For axioms that do not clash on the universe."""
+    """The best worst-case ratio to the fair optimum. The axioms must not clash on the universe."""
     program = Program(axioms, universe, ratio=True, all_orders=all_orders)
     while program.people < universe.people:
         program.grow(progress)

@@ -1,5 +1,4 @@
-"""A certificate names its rows, and never gives their coefficients: whoever checks it works them
-out again."""
+"""The steps of a certificate. Each names a row, and the checker works out its coefficients."""
 
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +15,7 @@ from axioms.catalogue.groups import (
 from axioms.existence.linear import LinearForm, as_constraint
 from axioms.existence.rows import ProgramRow, RowWriter
 
-Kind: TypeAlias = tuple[Group, Q]
+BucketKey: TypeAlias = tuple[Group, Q]
 """A bucket, by its group and probability."""
 
 
@@ -29,21 +28,21 @@ class WeightedRow(NamedTuple):
     to: int | None = None
     stay: tuple[tuple[Group, Q, Q], ...] | None = None
     groups: tuple[Group, Group] | None = None
-    bucket: Kind | None = None
-    other: Kind | None = None
+    bucket: BucketKey | None = None
+    other: BucketKey | None = None
     witness: tuple[Q, ...] | None = None
     change: int | None = None
     obligation: tuple[int, int, int] | None = None  # Only for an axiom of the user's own.
 
     def to_dict(self) -> dict[str, Any]:
         given = {name: value for name, value in self._asdict().items() if value is not None}
-        return {name: plain(value) for name, value in given.items()}
+        return {name: as_json(value) for name, value in given.items()}
 
 
-def plain(value: Any) -> Any:
-    """As JSON holds it, with exact numbers as strings."""
+def as_json(value: Any) -> Any:
+    """A value as JSON holds it, with exact numbers as strings."""
     if isinstance(value, tuple):
-        return [plain(part) for part in value]
+        return [as_json(part) for part in value]
     return str(value) if isinstance(value, Q) else value
 
 
@@ -67,11 +66,11 @@ def name_row(row: ProgramRow, writer: RowWriter) -> WeightedRow:
     if axiom is feasibility:
         left, right = row.sides
         name, share = ("lower", left) if isinstance(left, LinearForm) else ("upper", right)
-        return step._replace(row=name, bucket=_kind(share, writer))
-    other, bucket = (_kind(side, writer) for side in row.sides)
+        return step._replace(row=name, bucket=_bucket_key(share, writer))
+    other, bucket = (_bucket_key(side, writer) for side in row.sides)
     return step._replace(to=run if to is None else to, bucket=bucket, other=other)
 
 
-def _kind(share: Quantity, writer: RowWriter) -> Kind:
+def _bucket_key(share: Quantity, writer: RowWriter) -> BucketKey:
     (variable,) = as_constraint(share).terms
     return writer.shares[variable].bucket[:2]

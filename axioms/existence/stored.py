@@ -14,11 +14,11 @@ from axioms.catalogue.definition import Axiom
 from axioms.core.documents import Block, Document, as_text
 from axioms.core.runs import Problem
 from axioms.existence.answers import Possibility, all_of
-from axioms.existence.argument import argue
-from axioms.existence.asking import about_buckets
-from axioms.existence.certificate import Flaw, RowCertificate, add_up
+from axioms.existence.argument import explain
+from axioms.existence.asking import require_bucket_axioms
+from axioms.existence.certificate import InvalidCertificate, RowCertificate, add_up
 from axioms.existence.following import Unanswerable
-from axioms.existence.steps import Kind, WeightedRow
+from axioms.existence.steps import BucketKey, WeightedRow
 from axioms.existence.universe import Universe
 from axioms.results import storage
 from axioms.results.naming import RuleName
@@ -99,7 +99,7 @@ def replay_certificates(file: storage.SavedFile, own: Mapping[str, Axiom]) -> Ch
 def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> tuple[Result, Document]:
     if answer.certificate is None:
         raise InputError("There is no certificate.")
-    axioms = about_buckets(
+    axioms = require_bucket_axioms(
         tuple(
             storage.axiom_named(name, supplied if name in answer.own_axioms else CATALOGUE)
             for name in answer.axioms
@@ -124,12 +124,14 @@ def _check(answer: _SavedAnswer, supplied: Mapping[str, Axiom]) -> tuple[Result,
         certificate = _certificate(answer.certificate)
         total = add_up(certificate, axioms, universe)
         if total.ratio != ratio or (answer.status == "impossible") != (ratio is None):
-            raise Flaw("the rows do not add up to the status and the ratio that the file states")
-    except Flaw as flaw:
+            raise InvalidCertificate(
+                "the rows do not add up to the status and the ratio that the file states"
+            )
+    except InvalidCertificate as flaw:
         return verdict("error", [f"The flaw: {flaw}."])
     except Unanswerable as obstacle:
         return verdict("unknown", [str(obstacle)])
-    return verdict("proved", argue(total, certificate.steps), "every rule that answers the runs")
+    return verdict("proved", explain(total, certificate.steps), "every rule that answers the runs")
 
 
 def _certificate(stored: _Certificate) -> RowCertificate:
@@ -139,7 +141,9 @@ def _certificate(stored: _Certificate) -> RowCertificate:
     for index, run in enumerate(stored.runs):
         instance = Instance.from_rows(buckets := run.read_buckets())
         if list(instance.buckets) != buckets:
-            raise Flaw(f"runs[{index}] does not list its buckets by group and falling probability")
+            raise InvalidCertificate(
+                f"runs[{index}] does not list its buckets by group and falling probability"
+            )
         runs.append(Problem(instance, exact(run.k)))
     return RowCertificate(tuple(runs), tuple(map(_step, stored.steps)))
 
@@ -155,13 +159,13 @@ def _step(step: _WeightedRow) -> WeightedRow:
         if step.stay is None
         else tuple((label(g), exact(p), exact(n)) for g, p, n in step.stay),
         step.groups and (label(step.groups[0]), label(step.groups[1])),
-        step.bucket and _kind(*step.bucket),
-        step.other and _kind(*step.other),
+        step.bucket and _bucket_key(*step.bucket),
+        step.other and _bucket_key(*step.other),
         None if step.witness is None else tuple(map(exact, step.witness)),
         step.change,
         step.obligation,
     )
 
 
-def _kind(group: object, probability: object) -> Kind:
+def _bucket_key(group: object, probability: object) -> BucketKey:
     return storage.read_label(group), exact(probability)

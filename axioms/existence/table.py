@@ -1,4 +1,4 @@
-"""A solved program, as a rule."""
+"""The solution of a linear program, as a rule."""
 
 from collections.abc import Mapping
 
@@ -8,7 +8,7 @@ from axioms.existence.universe import Universe
 
 
 class TableRule:
-    """Looks its answers up. It carries its `domain`, so `check` asks it nothing else."""
+    """A rule that looks its shares up. It has a `domain`, so `check` stays within the table."""
 
     __name__ = "best_table"
 

@@ -1,8 +1,13 @@
-"""Running an unmodified rule on symbols: the sweep (every budget) and the prover (every instance).
+"""Symbolic execution of an unmodified rule: the sweep (every budget), the prover (every instance).
 
-symbol, guards/    the stand-in for a Q, and what keeps a rule from telling the two apart
-kinds              stand-ins for ints and floats, which only the prover follows
-following          one case run on symbols, and again on plain numbers to compare
-sweep              cover, line, roots and monotone: functions of k, one piece of its range at a time
-prover             spaces, algebra, routes, explorer and solving/: many variables, and a solver
+The rule is called with symbols in place of numbers. A sample point answers each comparison, and the
+answers make up a path: the set of inputs on which the rule does the same. To "follow" a rule is to
+run it in this way. A "plain" run is one on ordinary numbers.
+
+symbol       the number type that replaces a Q
+kinds        symbols that replace ints and floats, which only the prover allows
+guards/      checks that the rule learns nothing about a symbol except by comparing it
+following    runs one case on symbols, and again on plain numbers to compare
+sweep        only k is a symbol; it uses cover, line, roots and monotone
+prover       every number is a symbol; it uses spaces, algebra, routes, explorer and solving/
 """

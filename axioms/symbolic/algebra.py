@@ -13,7 +13,7 @@ from allocators import Q
 from allocators.numbers import ONE, ZERO, is_whole
 from axioms.symbolic.positivity import Enclosure, evident_signs
 from axioms.symbolic.roots import from_flint, to_flint
-from axioms.symbolic.symbol import ANY_SIGN, NIL, Signs, sign
+from axioms.symbolic.symbol import ANY_SIGN, IS_ZERO, Signs, sign
 
 Powers: TypeAlias = tuple[tuple[int, int], ...]
 """(factor, exponent), by rising factor number."""
@@ -24,10 +24,12 @@ MAX_ADDED = 100
 
 
 class TooLargeError(Exception):
-    """FLINT cannot be interrupted, so it is never given a job that could take minutes."""
+    """A formula passes the size limits. They exist because FLINT cannot be interrupted."""
 
 
 class Form(NamedTuple):
+    """A coefficient times a product of powers of factors, which an Algebra numbers."""
+
     coefficient: Q
     powers: Powers = ()
 
@@ -43,7 +45,7 @@ class Condition(NamedTuple):
 
 
 class Algebra:
-    """The forms in some variables, none of which is ever negative. `whole` says which are whole.
+    """Arithmetic on forms. No variable is negative, and `whole` says which are whole numbers.
 
     More variables are added as runs need them: the floor of a form, or a free choice.
     """
@@ -102,7 +104,7 @@ class Algebra:
             factor = self.factors[number]
             signs = evident_signs(factor, self._ranges)
             if len(self.variables_of[number]) == 1 and factor.total_degree() > 1:
-                signs -= NIL  # It is irreducible, so its roots are irrational.
+                signs -= IS_ZERO  # It is irreducible, so its roots are irrational.
             self._signs[number] = signs
         return signs
 

@@ -23,8 +23,11 @@ _STEPS_PER_PIECE = 3_000
 
 
 class Cover:
-    """Yields at most `most` points and pieces that hold every budget, or every whole one, from
-    left to right and each with its runs. Raises Unfollowable."""
+    """Iterates over points and pieces that together hold every budget, or every whole one.
+
+    They come from left to right, each with its runs. Iteration raises Unfollowable if the rule
+    cannot be followed, or if there are more than `most` of them.
+    """
 
     def __init__(
         self,
@@ -61,7 +64,7 @@ class Cover:
         return Case(self._copy, k, self._step_at(k))
 
     def _split(self, low: Real, high: Real) -> list[Any]:
-        """Run one piece of an open interval. Gives it, in order with what is left to do."""
+        """Run one piece of an open interval, and return it between the parts that remain."""
         piece = BudgetPiece(low, high, self._whole)
         if piece.is_empty():
             return []

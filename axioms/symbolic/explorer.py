@@ -1,9 +1,9 @@
-"""Covering spaces with routes, until every case is accounted for or one fails.
+"""The prover's search: explore paths until every case is covered, or one fails.
 
-A run from a point records conditions c1, ..., cn. It leaves uncovered "c1 to c(i-1), and not ci",
-for each i. Each of these, and each way to break an obligation on the route, is a lead. A lead is
-closed by a run from a point on it, or by showing that it has none. While one is open, nothing is
-proved.
+A run from a sample point records the conditions c1, ..., cn of its branches. For each i, the inputs
+that meet c1 to c(i-1) but not ci are still unexplored. Each such set is a goal, and so is each way
+to break an obligation on the path. A goal is closed by a run from a point in it, or by showing that
+it has no point. The axiom is proved when no goal is left.
 """
 
 import heapq
@@ -31,93 +31,103 @@ from axioms.symbolic.symbol import NEGATIVE, Unfollowable
 
 
 @dataclass(slots=True)
-class _RouteTurn:
+class _Branch:
     condition: Condition
-    forced: bool = False  # By the turns before it, so the solver need not be told of it.
+    forced: bool = False  # Earlier branches imply it, so the solver need not be told of it.
 
 
-class _Lead(NamedTuple):
+class _Goal(NamedTuple):
+    """A set of inputs to find a point in: those that take `branches` and meet `new`."""
+
     finder: Finder
-    turns: tuple[_RouteTurn, ...] = ()
+    branches: tuple[_Branch, ...] = ()
     new: tuple[Condition, ...] = ()
     near: SamplePoint | None = None
-    instead_of: _RouteTurn | None = None
+    instead_of: _Branch | None = None
     breaks: bool = False  # Whether a point here breaks an obligation, or only starts a new route.
 
 
 class Explorer:
-    """`go_on(attempt)` is asked before each lead, with the number of times that it was tried."""
+    """Explores the paths of one axiom, and counts them in `routes`.
+
+    Before each goal, `go_on` is called with the number of times that the goal has been tried. If it
+    returns False, the search stops.
+    """
 
     def __init__(self, follower: Follower, solver: Solver, go_on: Callable[[int], bool]) -> None:
-        self._follower, self._solver, self._go_on = follower, solver, go_on
+        self._follower, self._solver, self._may_continue = follower, solver, go_on
         self.routes = 0
-        self.applied = False
+        self.applied = False  # Whether the axiom yielded an obligation on some path.
         self.skipped = False  # Whether a precondition ruled some route out.
         self.rounded: Q | None = None  # The tolerance, if floats were taken as exact.
         self.finished = False
         self.reason: str | None = None
         self._order = count()
-        self._leads: list[tuple[int, int, _Lead]] = []
+        self._goals: list[tuple[int, int, _Goal]] = []
         self._latest: Case | None = None
 
     def witness(self, spaces: Iterable[Space]) -> Case | None:
-        """A case that fails on the plain rule. Without one, the axiom is proved if `finished` is
-        set and `reason` is not. Raises RuleFault."""
+        """Find a case that fails on the plain rule. Raises RuleFault.
+
+        If there is none, the axiom is proved provided that `finished` is set and `reason` is not.
+        """
         try:
-            return next(filter(self._follower.fails, self._suspects(iter(spaces))), None)
+            return next(filter(self._follower.fails, self._candidates(iter(spaces))), None)
         except Unfollowable as refusal:
             self.reason = str(refusal)
             return self._latest if self._latest and self._follower.fails(self._latest) else None
 
-    def _suspects(self, spaces: Iterator[Space]) -> Iterator[Case]:
+    def _candidates(self, spaces: Iterator[Space]) -> Iterator[Case]:
+        """Yield cases that may fail. The caller resumes this only if the last one did not."""
         while True:
             # Hard questions wait until every space has had its easy ones.
-            if not (self._leads and self._leads[0][0] == 0) and (space := next(spaces, None)):
+            if not (self._goals and self._goals[0][0] == 0) and (space := next(spaces, None)):
                 self._open(space)
-                if not self._go_on(0):
+                if not self._may_continue(0):
                     return
                 continue
-            if not self._leads:
+            if not self._goals:
                 self.finished = True
                 return
-            attempt, _, lead = heapq.heappop(self._leads)
-            if not self._go_on(attempt):
+            attempt, _, goal = heapq.heappop(self._goals)
+            if not self._may_continue(attempt):
                 return
-            old = [turn.condition for turn in lead.turns if not turn.forced]
-            found = lead.finder.find(old, lead.new, lead.near, attempt)
+            old = [branch.condition for branch in goal.branches if not branch.forced]
+            found = goal.finder.find(old, goal.new, goal.near, attempt)
             if found is Failure.UNDECIDED:
-                self._add(lead, attempt + 1)
+                self._add(goal, attempt + 1)
             elif found is Failure.IMPOSSIBLE:
-                if lead.instead_of:
-                    lead.instead_of.forced = True
-            elif lead.breaks:
-                yield from self._cases_at(lead.finder, found)
+                if goal.instead_of:
+                    goal.instead_of.forced = True
+            elif goal.breaks:
+                yield from self._cases_at(goal.finder, found)
                 self.reason = UNCONFIRMED
             else:
-                yield from self._follow(lead, found)
+                yield from self._follow(goal, found)
 
     def _open(self, space: Space) -> None:
         if not (finder := Finder(space, self._solver)).is_empty:
-            self._add(_Lead(finder))
+            self._add(_Goal(finder))
 
-    def _add(self, lead: _Lead, attempt: int = 0) -> None:
-        heapq.heappush(self._leads, (attempt, next(self._order), lead))
+    def _add(self, goal: _Goal, attempt: int = 0) -> None:
+        heapq.heappush(self._goals, (attempt, next(self._order), goal))
 
     def _cases_at(self, finder: Finder, point: SamplePoint) -> Iterator[Case]:
         yield (case := finder.space.case(point.values))
         if self._follower.domain.whole_budgets:
-            # The second budget may not be whole, and would be among more people.
+            # If the second budget is not whole, scaling up the whole case makes it so.
             factor = int(self._follower.plain(case).runs[-1].k.denominator)
             larger = finder.scaled(point, factor)
             if all(map(larger.meets, finder.given)):
                 yield finder.space.case(larger.values)
 
-    def _follow(self, lead: _Lead, point: SamplePoint) -> Iterator[Case]:
-        finder, follower = lead.finder, self._follower
+    def _follow(self, goal: _Goal, point: SamplePoint) -> Iterator[Case]:
+        """Run the rule from this point, and add the goals that its path leaves open."""
+        finder, follower = goal.finder, self._follower
         plain = self._latest = finder.space.case(point.values)
         self.routes += 1
-        turns = (*lead.turns, *map(_RouteTurn, lead.new))
-        assumed = [turn.condition for turn in turns]
+        branches = (*goal.branches, *map(_Branch, goal.new))
+        assumed = [branch.condition for branch in branches]
         route = Route(finder.algebra, point, finder.given, assumed, follower.general)
         case = finder.space.case(route.variables())
         outcome = follower.symbolic(route, case, Problem(plain.instance, plain.k))
@@ -129,16 +139,16 @@ class Explorer:
         if route.rounded:
             self.rounded = max(tolerance, self.rounded or ZERO)
         if route.rounded or not route.repeatable:
-            yield plain  # The plain run was not held to this one, so it is judged by itself.
+            yield plain  # The plain run may differ from the symbolic one, so it is judged too.
 
-        for turn in map(_RouteTurn, route.recorded):
-            if turn.condition not in route.definitions:
-                self._add(_Lead(finder, turns, (turn.condition.opposite(),), point, turn))
-            turns += (turn,)
+        for branch in map(_Branch, route.recorded):
+            if branch.condition not in route.definitions:
+                self._add(_Goal(finder, branches, (branch.condition.opposite(),), point, branch))
+            branches += (branch,)
         self.skipped |= outcome.skipped
         self.applied |= bool(outcome.obligations)
         for conditions in dict.fromkeys(_breaches(route, outcome, tolerance)):
-            self._add(_Lead(finder, turns, conditions, point, breaks=True))
+            self._add(_Goal(finder, branches, conditions, point, breaks=True))
         if outcome.has_variant and (successor := finder.space.successor()):
             self._open(successor)
 

@@ -25,15 +25,15 @@ from axioms.judging.faults import RuleFault
 from axioms.judging.pooling import pooled
 from axioms.judging.watchdog import Hang, is_interruption
 from axioms.symbolic.guards import places
-from axioms.symbolic.guards.call import Trail
+from axioms.symbolic.guards.call import BranchLog
 from axioms.symbolic.guards.containers import KEYED_DICTS, KEYED_SETS
 from axioms.symbolic.guards.rewriting import is_tested_interpreter
 from axioms.symbolic.guards.subclasses import SUBCLASSES
 from axioms.symbolic.guards.watch import Watch
-from axioms.symbolic.kinds import CONVERSIONS, bare, is_float, is_rounded, rounded_like
+from axioms.symbolic.kinds import CONVERSIONS, is_float, is_rounded, rounded_like, without_rounding
 from axioms.symbolic.symbol import (
     NEGATIVE,
-    NOT_NIL,
+    NOT_ZERO,
     Path,
     Signs,
     Symbol,
@@ -54,7 +54,7 @@ _SUBSTITUTES = (
     {**CONVERSIONS, **KEYED_DICTS, **SUBCLASSES},
     {**CONVERSIONS, **KEYED_DICTS, **SUBCLASSES, **KEYED_SETS},
 )
-"""Tried in turn, so that a rule keeps Python's own containers unless it needs ours."""
+"""These are tried in turn, so that a rule keeps Python's own containers unless it needs ours."""
 
 
 class Played(NamedTuple):
@@ -63,13 +63,14 @@ class Played(NamedTuple):
     runs: Sequence[Run]
     obligations: list[Obligation] | None
     has_variant: bool = True  # Whether the step gave a second problem, in the domain or not.
-    trail: Trail | None = None
+    branches: BranchLog | None = None
     path: Path | None = None
-    skipped: bool = False  # By a precondition.
-    pooled: bool = False  # The obligations are of pooled buckets, and follow from the shares.
+    skipped: bool = False  # Whether a precondition ruled the case out.
+    pooled: bool = False  # Whether the obligations were worked out from pooled buckets.
 
     def numbers(self) -> list[Any]:
-        numbers: list[Any] = [] if self.runs else [ZERO]  # Blocks are never empty.
+        """Every number that a run on symbols and a plain run must agree on."""
+        numbers: list[Any] = [] if self.runs else [ZERO]  # `map_blocks` needs at least one.
         for run in self.runs:
             numbers += (run.k, *run.shares)
         for obligation in () if self.pooled else self.obligations or ():
@@ -78,9 +79,12 @@ class Played(NamedTuple):
 
 
 class Follower:
-    """Runs the cases of one axiom. With `first_only`, it makes the first run and no more. `pool`
-    is the plain population of all the cases, if they have one: its buckets may then be pooled.
-    `general` is that of the paths."""
+    """Runs the cases of one axiom under the guards, on symbols or on plain numbers.
+
+    With `first_only`, the second run of a case is left out. `pool` is the population that all cases
+    share, if there is one, so that buckets with equal shares can be judged together. `general`
+    allows whole parts, floats and symbols as keys, which only the prover can handle.
+    """
 
     def __init__(
         self,
@@ -95,7 +99,7 @@ class Follower:
         self._pooled = axiom if pool is None or first_only else pooled(axiom, pool)
         self.domain = examiner.domain
         if axiom.change.keeps_probabilities and self.domain.probabilities:
-            # Asking again would split a route at each one listed.
+            # The probabilities are known to be allowed, and each test of one would add a branch.
             self.domain = copy(self.domain)
             self.domain.probabilities = None
         self.general = general
@@ -106,7 +110,7 @@ class Follower:
             self._roots += [axiom.obligations, axiom.change]
         if general and self.domain.where:
             self._roots.append(self.domain.where)
-        self._further = list(_SUBSTITUTES[1:] if general else ())
+        self._untried = list(_SUBSTITUTES[1:] if general else ())
         self.watch = Watch(self._roots, _SUBSTITUTES[0], general) if self._roots else None
         self._untested = None
         if not is_tested_interpreter():
@@ -116,15 +120,18 @@ class Follower:
     @property
     def doubt(self) -> str | None:
         """Why nothing can be proved, even though the runs could be finished."""
-        return self._untested or (self.watch.reach.doubt if self.watch else None)
+        return self._untested or (self.watch.outside.doubt if self.watch else None)
 
     @property
     def state_doubt(self) -> str | None:
-        """A doubt that taints the proofs of other axioms too."""
-        return self.watch.reach.state_doubt if self.watch else None
+        """The reason, if the rule keeps state. That voids the proofs of other axioms too."""
+        return self.watch.outside.state_doubt if self.watch else None
 
     def symbolic(self, path: Path, case: Case, near: Problem) -> Played:
-        """Raises Unfollowable. `near` is a plain problem to name if the process dies."""
+        """Run a case on the symbols of `path`, or raise Unfollowable.
+
+        `near` is a plain problem to name in the report if the process dies.
+        """
         if is_per_person(self.examiner.rule):
             raise Unfollowable(cannot_follow("works person by person, on arrays of floats", ""))
         try:
@@ -135,9 +142,9 @@ class Follower:
         finally:
             path.live = False
         if path.refusal is not None:
-            if self.watch is None or self.state_doubt or not self._further:
+            if self.watch is None or self.state_doubt or not self._untried:
                 raise Unfollowable(self._untested or path.refusal)
-            self.watch = Watch(self._roots, self._further.pop(0), self.general)
+            self.watch = Watch(self._roots, self._untried.pop(0), self.general)
             path.live, path.refusal = True, None
             return self.symbolic(path, case, near)
         for number in block_heads(outcome.numbers()):
@@ -146,16 +153,19 @@ class Follower:
         return outcome._replace(path=path)
 
     def plain(self, case: Case) -> Played:
-        """Raises Unfollowable, also if the rule fails: `Examiner.examine` has the last word."""
+        """Run a case on plain numbers, under the guards.
+
+        If the rule fails, this raises Unfollowable too, and leaves the verdict to the examiner.
+        """
         return self._guarded(None, case, Problem(case.instance, case.k))
 
     def compare(self, outcome: Played, case: Case, value: Callable[[Any], Q]) -> None:
         """Run a plain case from the path that gave `outcome`, and raise if it goes differently."""
         plain, path = self.plain(case), outcome.path or Path()
-        ours, theirs = outcome.trail or [], plain.trail or []
+        ours, theirs = outcome.branches or [], plain.branches or []
         expected = map_blocks(lambda n: value(n) if is_symbol(n) else n, outcome.numbers())
         if path.rounded:
-            # A second run may start from rounded shares, so only the first is held to anything.
+            # A second run may start from rounded shares, so only the first run is compared.
             first = zip(expected[: 1 + len(case.instance.buckets)], plain.numbers(), strict=False)
             same = all(abs(a - b) <= _ROUNDING * (1 + abs(a)) for a, b in first)
             same &= ours == theirs or self.axiom.compares
@@ -169,13 +179,13 @@ class Follower:
         raise Unfollowable(self.doubt or cannot_follow(what, near))
 
     def fails(self, case: Case) -> bool:
-        """The examiner's verdict on the plain rule. Raises RuleFault."""
+        """Whether the unguarded rule breaks the axiom on this case. Raises RuleFault."""
         trial = self.examiner.examine(self.axiom, case)
         return trial is not None and bool(trial.clashes)
 
     def _guarded(self, path: Path | None, case: Case, near: Problem) -> Played:
         try:
-            result = self.examiner.guarded(near, self._attempt, path, case)
+            result = self.examiner.guarded(near, self._run_or_explain, path, case)
         except RuleFault:
             raise Unfollowable(cannot_follow("takes too long when it is watched", "")) from None
         if isinstance(result, str):
@@ -184,12 +194,13 @@ class Follower:
             return result._replace(obligations=list(self._pooled.obligations(*result.runs)))
         return result
 
-    def _attempt(self, path: Path | None, case: Case) -> Played | str:
+    def _run_or_explain(self, path: Path | None, case: Case) -> Played | str:
+        """Run the case, or return the reason why it cannot be followed."""
         try:
             if self.watch is None or self.doubt:
-                return self._play(case)
-            outcome, trail = self.watch.call(path, self._play, case)
-            return outcome._replace(trail=trail)
+                return self._run_case(case)
+            outcome, branches = self.watch.call(path, self._run_case, case)
+            return outcome._replace(branches=branches)
         except Unfollowable as refusal:
             return str(refusal)
         except BaseException as error:
@@ -199,24 +210,25 @@ class Follower:
             what = f"raises {type(error).__name__} when it is given symbols"
             return self.doubt or cannot_follow(what, places.blame(frames[::-1]))
 
-    def _play(self, case: Case) -> Played:
-        """`Examiner.examine` for any number type, but a second budget need not be whole."""
+    def _run_case(self, case: Case) -> Played:
+        """Do what `Examiner.examine` does, for any number type and any second budget."""
         runs: list[Run] = []
         try:
-            return self._extend(runs, case)
+            return self._run_into(runs, case)
         except UnmetAssumptionError:
             if not self.general:
                 raise  # The sweep compares each budget with its neighbours, so it needs them all.
             return Played(runs, None, has_variant=bool(runs), skipped=True)
 
-    def _extend(self, runs: list[Run], case: Case) -> Played:
+    def _run_into(self, runs: list[Run], case: Case) -> Played:
+        """Make the runs. They go into `runs`, so that a failed assumption does not lose them."""
         runs.append(self._run(Problem(case.instance, case.k)))
         if self._first_only:
             return Played(runs, [])
         if self.axiom.compares:
             second = self._second_problem(runs[0], case.step)
             if second is None or not (
-                0 <= bare(second.k) <= second.instance.size
+                0 <= without_rounding(second.k) <= second.instance.size
                 and (second.instance is runs[0].instance or self.domain.allows(second.instance))
             ):
                 return Played(runs, None, second is not None)
@@ -232,7 +244,7 @@ class Follower:
         if not (with_shares and (rounded := list(filter(is_rounded, before.shares)))):
             return change.apply(before, step)
         # The change compares that budget only to undo rounding, so it is given the exact values.
-        shares = Allocation._of(before.instance, map(bare, before.shares))
+        shares = Allocation._of(before.instance, map(without_rounding, before.shares))
         limit, roundoff = before.budget_is_limit, before.roundoff
         second = change.apply(Run(before.instance, before.k, shares, limit, None, roundoff), step)
         return second and second._replace(k=rounded_like(rounded[0], second.k))
@@ -240,11 +252,11 @@ class Follower:
     def _run(self, problem: Problem) -> Run:
         instance, k, _ = problem
         if self.general:
-            assume(self.domain.budgets.holds(bare(k)))
+            assume(self.domain.budgets.holds(without_rounding(k)))
             assume(self.domain.where is None or self.domain.where(instance, k))
         given = in_bucket_order(self.examiner.rule(instance, k), instance)
         if self.watch:
-            self.watch.reach.check_unchanged()
+            self.watch.outside.check_unchanged()
         shares, roundoff = given, ZERO
         if not all(type(share) is Q or is_symbol(share) for share in block_heads(given)):
             plain, roundoff = read_answer([ZERO if is_symbol(s) else s for s in given], instance)
@@ -260,21 +272,26 @@ class Follower:
 
 
 def _in_exact_values(obligation: Obligation) -> Obligation:
-    return obligation._replace(values=[bare(exact(value)) for value in obligation.values])
+    return obligation._replace(
+        values=[without_rounding(exact(value)) for value in obligation.values]
+    )
 
 
 def breaches(obligation: Obligation) -> Iterator[tuple[Any, Signs]]:
-    """Numbers, each with the signs that would break the obligation."""
+    """The differences between an obligation's values, each with the signs that break it."""
     for earlier, later in pairwise(obligation.values):
         if earlier is not later:
-            yield minus(earlier, later), NOT_NIL if obligation.equal else NEGATIVE
+            yield minus(earlier, later), NOT_ZERO if obligation.equal else NEGATIVE
 
 
 def wide_breaches(obligation: Obligation, runs: Sequence[Run], tolerance: Q) -> Iterator[list[Any]]:
-    """Lists of numbers. A gap exceeds the tolerance only where all in one list are negative."""
+    """The ways to break an obligation by more than the tolerance.
+
+    Each way is a list of numbers, and happens where all of them are negative.
+    """
     limits = [tolerance]
     if obligation.total:
-        budgets: list[Any] = [bare(run.k) for run in runs]
+        budgets: list[Any] = [without_rounding(run.k) for run in runs]
         limits += [k * tolerance if type(k) is Q else k._times(tolerance) for k in budgets]
     for earlier, later in combinations(obligation.values, 2):
         for gap in (minus(later, earlier), minus(earlier, later))[: 1 + obligation.equal]:

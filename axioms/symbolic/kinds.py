@@ -40,7 +40,7 @@ _CANCELLING: dict[Any, Signs] = {operator.add: NEGATIVE, operator.sub: POSITIVE}
 """For each operation, the sign of the operands' product at which their digits can cancel."""
 
 
-class Typed(Symbol):
+class TypedSymbol(Symbol):
     """A symbol that stands for an int or a float, or for a `Q` that was made from a float.
 
     `_rounded` says that a float had a part in it, so that the real value is only near `_exact`.
@@ -78,26 +78,26 @@ class Typed(Symbol):
         return int(self._path.refuse(what))
 
 
-def bare(number: Any) -> Any:
-    """The exact value of a symbol of any kind, as a formula or a `Q`."""
-    return number._exact if type(number) is Typed else number
+def without_rounding(number: Any) -> Any:
+    """The value that exact arithmetic gives for a symbol of any kind: a formula or a `Q`."""
+    return number._exact if type(number) is TypedSymbol else number
 
 
 def is_float(number: object) -> bool:
-    return type(number) is Typed and number._kind in FLOATS
+    return type(number) is TypedSymbol and number._kind in FLOATS
 
 
 def is_rounded(number: Any) -> bool:
-    return type(number) is Typed and number._rounded
+    return type(number) is TypedSymbol and number._rounded
 
 
 def rounded_like(symbol: Any, value: Any) -> Any:
-    """A `Q` on this symbol's path that is near `value`, with no bound on how near."""
-    return Typed(symbol._path, value, Q, rounded=True, cancelled=True)
+    """Mark `value` as a rounded `Q`, on the same path as `symbol`."""
+    return TypedSymbol(symbol._path, value, Q, rounded=True, cancelled=True)
 
 
 def _is_cancelled(number: Any) -> bool:
-    return type(number) is Typed and number._cancelled
+    return type(number) is TypedSymbol and number._cancelled
 
 
 def _typed(
@@ -105,11 +105,14 @@ def _typed(
 ) -> Any:
     if not rounded and (kind is Q or (kind in (int, mpz) and type(value) is Q)):
         return value if kind is Q else kind(value)
-    return Typed(path, value, kind, rounded, cancelled)
+    return TypedSymbol(path, value, kind, rounded, cancelled)
 
 
 def apply(path: Any, operation: Callable[..., Any], *operands: Any) -> Any:
-    """An operation that rounds, or that has an operand of another kind than `Q`."""
+    """Apply an operation that takes a whole part, or has an operand that is not a `Q`.
+
+    The result of float arithmetic may be returned as a share, but may never decide a branch.
+    """
     rounded = any(map(is_rounded, operands))
     if operation in COMPARISONS:
         if rounded:
@@ -148,11 +151,12 @@ def _require_nonzero(path: Any, divisor: Any, value: Any) -> None:
 
 
 def _exact_value(path: Any, number: Any, as_printed: bool) -> Any:
+    """An operand as a formula or a `Q`. With `as_printed`, the float 0.1 means 1/10."""
     kind = type(number)
     if is_symbol(number):
         if number._path is not path:
             path.refuse("keeps a number from an earlier call")
-        return bare(number)
+        return without_rounding(number)
     if kind in FLOATS and not math.isfinite(number):
         path.refuse("calculates with an infinite float")
     if not (kind in FLOATS or is_rational(kind)):
@@ -165,7 +169,7 @@ def _truncated(floor: Callable[[Any], Any], x: Any) -> Any:
 
 
 def _nearest(floor: Callable[[Any], Any], x: Any, digits: Q = ZERO) -> Any:
-    """A tie goes to the even one."""
+    """Round as Python does, with a tie going to the even neighbour."""
     scale = Q(10) ** int(digits)
     up = floor(x * scale + HALF)
     return (2 * floor(up / 2) if up == x * scale + HALF else up) / scale
@@ -183,14 +187,14 @@ _WHOLE: dict[Any, Callable[..., Any]] = {
 
 
 def _converted(kind: type, /, *arguments: Any, **options: Any) -> Any:
-    """`int`, `float` or `Q`, which Python lets no other class return a symbol from."""
+    """The substitute for `int`, `float` and `Q`, since the real ones cannot return a symbol."""
     if options or not any(map(is_symbol, arguments)):
         return kind(*arguments, **options)
     first, *rest = arguments
     if kind is not Q:
         what = ROUNDS if kind is int else TO_FLOAT
-        return kind(*arguments) if rest else first._path.beyond(what, kind, first)
-    Q(*(one._kind(1) if is_symbol(one) else one for one in arguments))  # It raises what it would.
+        return kind(*arguments) if rest else first._path.apply_other(what, kind, first)
+    Q(*(one._kind(1) if is_symbol(one) else one for one in arguments))  # This checks the types.
     return exact(first) / exact(rest[0] if rest else ONE)
 
 

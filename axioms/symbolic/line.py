@@ -18,8 +18,11 @@ _UNIT = fmpq_poly([1])
 
 
 class BudgetPiece(Path):
-    """The open interval from low to high. The rule is run just to the right of `probe`, and each
-    comparison pulls the ends in to the nearest budgets at which its answer can change."""
+    """A path of the sweep: the open interval of budgets from `low` to `high`.
+
+    The rule is run just to the right of `probe`. Each comparison moves the ends in, to the nearest
+    budgets at which its answer can change.
+    """
 
     def __init__(self, low: Real, high: Real, whole: bool) -> None:
         self.low, self.high, self.whole = low, high, whole
@@ -36,6 +39,7 @@ class BudgetPiece(Path):
             self.low = root
 
     def sign_of(self, polynomial: Any) -> int:
+        """The polynomial's sign just to the right of the probe. Its roots cut the piece."""
         for root in real_roots(polynomial):
             self.cut(root)
         probe = to_flint(self.probe)
@@ -44,7 +48,7 @@ class BudgetPiece(Path):
         return sign(value)
 
     def sample(self) -> Q:
-        """A budget inside. It is whole, if any is."""
+        """A budget inside the piece, and a whole one if there is any."""
         return between(self.low, self.high)
 
     def is_empty(self) -> bool:

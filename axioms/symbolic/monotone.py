@@ -24,7 +24,7 @@ class SweptShares(NamedTuple):
 
 
 def falls(previous: SweptShares | None, current: SweptShares) -> Iterator[Pair]:
-    """Pairs of budgets between which a share falls. None come only if no share does."""
+    """Pairs of budgets between which a share falls. If any share falls, there is a pair."""
     if isinstance(current.where, BudgetPiece):
         for share in {id(share): share for share in block_heads(current.shares)}.values():
             yield from _falls_inside(current.where, share)

@@ -7,14 +7,17 @@ coefficients then have one sign, so has the polynomial. (They are its Bernstein 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from axioms.symbolic.symbol import ANY_SIGN, NIL, Signs, sign
+from axioms.symbolic.symbol import ANY_SIGN, IS_ZERO, Signs, sign
 
 _MAX_TERMS = 5_000
 
 
 class Enclosure(NamedTuple):
-    """Where a variable lies. The ends are polynomials in variables that come later in the list of
-    ranges, or not at all. With no `high`, `low` is zero."""
+    """The range of one variable.
+
+    Each end is a polynomial, and may not use a variable whose range is listed earlier. If `high` is
+    None, `low` must be zero.
+    """
 
     variable: int
     low: Any
@@ -38,7 +41,7 @@ def evident_signs(polynomial: Any, ranges: Sequence[Enclosure]) -> Signs:
     if len(signs) != 1:
         return ANY_SIGN
     reached = [(index, exponents) for index, exponents in ends.items() if exponents]
-    return signs if _never_vanishes(polynomial.monoms(), reached) else signs | NIL
+    return signs if _never_vanishes(polynomial.monoms(), reached) else signs | IS_ZERO
 
 
 def _stretched(polynomial: Any, index: int, degree: int, low: Any, high: Any) -> Any:

@@ -31,6 +31,8 @@ _WITHOUT_ROUNDING = "in exact arithmetic, without the rounding of floats"
 
 
 class Prover(Session):
+    """Gives each axiom a verdict: proved, violated, or unknown with the reason."""
+
     def __init__(self, options: Options, shape: object, observer: Observer | None = None) -> None:
         self.shape = _read_shape(shape)
         if options.domain.columns is not None:
@@ -83,7 +85,7 @@ class Prover(Session):
             small = findings.shrink(self.examiner, axiom, witness)
             self._record(axiom, small, findings.SHRUNK, cases=explorer.routes)
             self._save(axiom)
-        elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
+        elif reason := self._why_not_proved(axiom, explorer, late=time.monotonic() >= deadline):
             self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
         else:
             fields: dict[str, Any] = {
@@ -95,6 +97,7 @@ class Prover(Session):
             self._results[axiom.name] = findings.verdict(self.examiner, axiom, "proved", **fields)
 
     def _saved_at_shape(self, axiom: Axiom) -> Iterator[Case]:
+        """The saved counterexamples that fit the shape. They are tried before any proof."""
         domain, (groups, buckets) = self.options.domain, self.shape
         for case in self._saved.get(axiom.name, ()):
             counts = [len(case.instance.buckets_of(group)) for group in case.instance.groups]
@@ -102,7 +105,7 @@ class Prover(Session):
             if fits and domain.allows(case.instance) and domain.allows_budget(*case[:2]):
                 yield case
 
-    def _shortfall(self, axiom: Axiom, explorer: Explorer, late: bool) -> str | None:
+    def _why_not_proved(self, axiom: Axiom, explorer: Explorer, late: bool) -> str | None:
         if explorer.reason:
             return explorer.reason
         if not explorer.finished and late:

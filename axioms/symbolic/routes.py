@@ -9,7 +9,7 @@ from allocators import Q
 from allocators.numbers import ONE
 from axioms.symbolic import kinds
 from axioms.symbolic.algebra import Algebra, Condition, Form, SamplePoint, TooLargeError, times
-from axioms.symbolic.symbol import NIL, NOT_NEGATIVE, POSITIVE, Path, Signs, Symbol, sign
+from axioms.symbolic.symbol import IS_ZERO, NOT_NEGATIVE, POSITIVE, Path, Signs, Symbol, sign
 
 MAX_CONDITIONS = 400
 
@@ -17,7 +17,11 @@ _TOO_LARGE = "builds a formula that is too large"
 
 
 class Route(Path):
-    """`given` holds everywhere in the space. `assumed` were recorded by an earlier run."""
+    """A path of the prover, held as conditions on the variables.
+
+    `given` are the conditions that hold in the whole space. `assumed` are those that an earlier run
+    has recorded, which are not recorded again.
+    """
 
     def __init__(
         self,
@@ -29,7 +33,7 @@ class Route(Path):
     ) -> None:
         self.algebra, self.point, self.general = algebra, point, general
         self.recorded: list[Condition] = []
-        self.definitions: set[Condition] = set()  # Of floors: no case lies on their other side.
+        self.definitions: set[Condition] = set()  # These define floors, so they never fail.
         self._choices = 0
         self._assumed = set(assumed)
         self._known: dict[tuple[int, ...], Signs] = {}
@@ -54,7 +58,7 @@ class Route(Path):
         self._known[condition.factors] = self._possible(condition.factors) & condition.signs
 
     def condition(self, number: Any, signs: Signs) -> Condition | bool:
-        """That a number has one of these signs; or the answer, if the route already implies it."""
+        """The condition that a number has one of these signs, or its truth if that is known."""
         if type(number) is Q:
             return sign(number) in signs
         settled, unsettled = sign(number._form.coefficient), []
@@ -72,6 +76,7 @@ class Route(Path):
         return Condition(tuple(unsettled), wanted)
 
     def decide(self, number: Any, signs: Signs) -> bool:
+        """Test a number's sign at the sample point, and record the answer as a condition."""
         condition = self.condition(number, signs)
         if isinstance(condition, bool):
             return condition
@@ -84,10 +89,11 @@ class Route(Path):
                 self.refuse(f"makes more than {MAX_CONDITIONS} different comparisons in one call")
         return answer
 
-    def beyond(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:
+    def apply_other(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:
         return kinds.apply(self, operation, *operands) if self.general else self.refuse(what)
 
     def floor(self, number: Any) -> Any:
+        """The floor of a number, as a new whole variable with the two bounds that define it."""
         if type(number) is Q:
             return Q(math.floor(number))
         if self.algebra.is_evidently_whole(number._form):
@@ -117,6 +123,8 @@ class Route(Path):
 
 
 class Formula(Symbol):
+    """A symbol of the prover: a quotient of polynomials in the variables."""
+
     __slots__ = ("_form",)
 
     def __init__(self, path: Route, form: Form) -> None:
@@ -138,7 +146,7 @@ class Formula(Symbol):
         coefficient, powers = self._form
         # Settling the sign of each factor keeps denominators out of all later conditions.
         for factor in [Formula(self._path, Form(ONE, ((f, 1),))) for f, e in powers if e > 0]:
-            if factor._has_sign(NIL):
+            if factor._has_sign(IS_ZERO):
                 return ONE / 0
             factor._has_sign(POSITIVE)
         return self._made(Form(1 / coefficient, tuple((f, -e) for f, e in powers)))

@@ -25,7 +25,7 @@ OWN_CHANGE = "The steps of the change {} cannot be written in symbols. Those of 
 
 
 class Coordinate(NamedTuple):
-    """A number that is never negative."""
+    """A variable of a space, which is never negative. `draw` gives it a random value."""
 
     draw: Callable[[Random], Q]
     whole: bool = False
@@ -35,6 +35,8 @@ class Coordinate(NamedTuple):
 
 @dataclass
 class Space:
+    """A set of cases that differ only in the values of some variables."""
+
     variables: list[Coordinate] = field(default_factory=list)
 
     def case(self, numbers: Sequence[Any]) -> Case:
@@ -42,7 +44,7 @@ class Space:
         raise NotImplementedError
 
     def demands(self, numbers: Sequence[Any]) -> Iterator[tuple[Any, Signs]]:
-        """Numbers and their signs, which together say that the first problem is in the domain."""
+        """Numbers, with the signs that they must have for the first problem to be in the domain."""
         raise NotImplementedError
 
     def ranges(self, variables: Sequence[Any]) -> Iterator[Enclosure]:
@@ -53,8 +55,10 @@ class Space:
         return [variable.draw(rng) for variable in self.variables]
 
     def successor(self) -> "Space | None":
-        """A space that is needed only if some step in this one gives a second problem. It is
-        given once."""
+        """The space for the next variant, which is needed only if this one gave a second problem.
+
+        Only the first call returns it.
+        """
         return None
 
 

@@ -23,8 +23,8 @@ _WHOLE_TRIES = 64
 _NO_OBLIGATION = "The axiom yielded no obligation at any budget."
 
 
-class Swept(NamedTuple):
-    """Proved, or broken by `witness`, or neither for `reason`."""
+class SweepResult(NamedTuple):
+    """The axiom is `proved`, or `witness` breaks it, or `reason` says why neither is known."""
 
     proved: bool
     witness: Case | None = None
@@ -39,7 +39,7 @@ def sweep(
     step: Any = None,
     *,
     max_pieces: int | None = None,
-) -> Swept:
+) -> SweepResult:
     """Decide the axiom for every budget, with this `step`; or for every pair of budgets, if its
     change is LargerBudget. The examiner must be entered. Raises RuleFault if the plain rule fails.
 
@@ -53,12 +53,12 @@ def sweep(
     return _Sweep(examiner, axiom, instance, step, most).decide()
 
 
-def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> Swept:
-    """Another axiom need not be transitive, so here both budgets are symbols."""
+def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int) -> SweepResult:
+    """Sweep with both budgets as symbols, for an axiom that may not be transitive."""
     if not axiom.change.has_forms:
-        return Swept(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
+        return SweepResult(False, reason=OWN_CHANGE.format(type(axiom.change).__name__))
     if type(instance) is not Instance:
-        return Swept(False, reason=OWN_INSTANCE)
+        return SweepResult(False, reason=OWN_INSTANCE)
     explorer: Explorer = Explorer(
         Follower(examiner, axiom),
         PlaneSolver(instance.size),
@@ -66,13 +66,13 @@ def _sweep_pairs(examiner: Examiner, axiom: Axiom, instance: Instance, most: int
     )
     witness = explorer.witness([BudgetPairs(instance, examiner.domain.whole_budgets)])
     if witness is not None:
-        return Swept(False, witness._replace(instance=instance), None, explorer.routes)
+        return SweepResult(False, witness._replace(instance=instance), None, explorer.routes)
     reason = explorer.reason
     if not (reason or explorer.finished):
         reason = f"The pairs of budgets fall into more than {most:,} pieces, or into curved ones."
     elif not (reason or explorer.applied):
         reason = _NO_OBLIGATION
-    return Swept(reason is None, None, reason, explorer.routes)
+    return SweepResult(reason is None, None, reason, explorer.routes)
 
 
 class _Sweep:
@@ -87,20 +87,20 @@ class _Sweep:
         self._applied = axiom.compares
         self._reason: str | None = None
 
-    def decide(self) -> Swept:
+    def decide(self) -> SweepResult:
         try:
-            witness = next(filter(self._follower.fails, self._suspects()), None)
+            witness = next(filter(self._follower.fails, self._candidates()), None)
         except Unfollowable as refusal:
-            self._reason, witness = str(refusal), self._last_resort()
+            self._reason, witness = str(refusal), self._try_last_budget()
         if witness is not None:
-            return Swept(False, witness, None, self._cover.pieces)
+            return SweepResult(False, witness, None, self._cover.pieces)
         reason = self._reason or self._follower.doubt
         if not (reason or self._applied):
             reason = _NO_OBLIGATION
-        return Swept(reason is None, None, reason, self._cover.pieces)
+        return SweepResult(reason is None, None, reason, self._cover.pieces)
 
-    def _last_resort(self) -> Case | None:
-        """Put the budget that could not be followed to the plain rule, which may fail on it."""
+    def _try_last_budget(self) -> Case | None:
+        """Try the plain rule at the budget that could not be followed, where it may fail."""
         if self._examiner.domain.allows_budget(self._instance, k := self._cover.k):
             if self._monotone:
                 self._examiner.run(Problem(self._instance, k))
@@ -108,8 +108,8 @@ class _Sweep:
                 return case
         return None
 
-    def _suspects(self) -> Iterator[Case]:
-        """Cases to put to the plain rule. The generator goes on only if one does not fail."""
+    def _candidates(self) -> Iterator[Case]:
+        """Yield cases that may fail. The caller resumes this only if the last one did not."""
         previous = None
         for where, outcome in self._cover:
             self._applied |= bool(outcome.obligations)
@@ -127,6 +127,7 @@ class _Sweep:
                 yield Case(self._instance, where, self._step)
 
     def _breaking(self, piece: BudgetPiece, obligation: Obligation, outcome: Played) -> Iterator[Q]:
+        """Budgets in this piece at which the obligation seems to be broken."""
         stretches = [s for n, signs in breaches(obligation) for s in piece.stretches(n, signs)]
         if stretches and (tolerance := self._examiner.tolerances.of(self._follower.axiom)):
             wide = wide_breaches(obligation, outcome.runs, tolerance)

@@ -1,4 +1,4 @@
-"""The stand-in for a `Q`. It does exact arithmetic and comparisons, and refuses all else."""
+"""The number type that replaces a `Q`. It does exact arithmetic and comparisons, and no more."""
 
 import math
 import operator
@@ -14,9 +14,9 @@ from axioms.symbolic.guards import places
 
 Signs: TypeAlias = frozenset[int]
 
-NEGATIVE, NIL, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
-NOT_NEGATIVE, NOT_NIL, NOT_POSITIVE = NIL | POSITIVE, NEGATIVE | POSITIVE, NEGATIVE | NIL
-ANY_SIGN = NOT_NIL | NIL
+NEGATIVE, IS_ZERO, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
+NOT_NEGATIVE, NOT_ZERO, NOT_POSITIVE = IS_ZERO | POSITIVE, NEGATIVE | POSITIVE, NEGATIVE | IS_ZERO
+ANY_SIGN = NOT_ZERO | IS_ZERO
 
 MAX_EXPONENT = 64
 FLOATS = (float, mpfr)
@@ -48,29 +48,30 @@ def is_rational(kind: type) -> bool:
 
 
 class Path:
-    """One symbolic run, and the inputs for which the rule has so far done the same."""
+    """The state of one run on symbols, which stands for all inputs that take the same branches."""
 
     live = True
-    """Afterwards, a symbol that the rule has kept acts as its value at one of those inputs."""
+    """Whether the run is under way. Afterwards, a symbol acts as its value at the sample point."""
     refusal: str | None = None
-    """It sticks, in case the rule swallows the exception."""
+    """Why the run was stopped. It is stored, because the rule may swallow the exception."""
     general = False
-    """Whether it follows rounding, floats in arithmetic, and symbols as keys."""
+    """Whether whole parts, floats and symbols as keys are allowed, as they are in the prover."""
     rounded = False
     """Whether a float has been taken as exact."""
     repeatable = True
-    """Whether a plain run at the sample point must go the same way."""
+    """Whether a plain run must take the same branches. It need not if a set's order was chosen."""
 
     def refuse(self, what: str, remedy: str = "") -> NoReturn:
+        """Stop the run. `what` completes the sentence "The code ..."."""
         self.refusal = self.refusal or cannot_follow(what, places.here(), remedy)
         raise Unfollowable(self.refusal)
 
-    def beyond(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:
-        """An operation that is not exact arithmetic on rationals. `what` describes it."""
+    def apply_other(self, what: str, operation: Callable[..., Any], *operands: Any) -> Any:
+        """Apply an operation that is not exact arithmetic on rationals, or refuse it as `what`."""
         self.refuse(what)
 
     def choose(self, count: int) -> int:
-        """A number below `count`, having narrowed the path so that another has each other one."""
+        """Pick a number below `count`. This is a branch, so other paths pick the other numbers."""
         raise NotImplementedError
 
 
@@ -79,6 +80,8 @@ def _binary(
     symbolic: Callable[[Any, Any], Any] | None = None,
     reflected: bool = False,
 ) -> Callable[["Symbol", Any], Any]:
+    """Make an operator method. `symbolic` handles exact operands, and the path all others."""
+
     def method(self: "Symbol", other: Any) -> Any:
         path, kind = self._path, type(other)
         if not path.live:
@@ -90,7 +93,7 @@ def _binary(
                 return symbolic(self, other)
             if is_rational(kind):
                 return symbolic(self, Q(other))
-        return path.beyond(
+        return path.apply_other(
             _mixing(kind) if symbolic else ROUNDS, plain, *(self, other)[:: -1 if reflected else 1]
         )
 
@@ -128,7 +131,7 @@ def _rounding(operation: Callable[..., Any]) -> Callable[..., Any]:
             return operation(self._value(), *digits)
         if any(type(one) is not int or abs(one) > MAX_EXPONENT for one in digits):
             self._path.refuse(ROUNDS)
-        return self._path.beyond(ROUNDS, operation, self, *digits)
+        return self._path.apply_other(ROUNDS, operation, self, *digits)
 
     return method
 
@@ -138,7 +141,7 @@ def has_sign(number: Any, signs: Signs) -> bool:
 
 
 def minus(first: Any, second: Any) -> Any:
-    """The difference, as a formula even if the run is over."""
+    """Subtract, and keep the result symbolic even after the run, when `-` gives a number."""
     if type(first) is not Q:
         return first._minus(second)
     return first - second if type(second) is Q else second._times(-ONE)._plus(first)
@@ -154,7 +157,7 @@ class Symbol(StandIn):
     __slots__ = ("_path",)
     _path: Any
     _kind: Any = Q  # The type of the number that it stands for.
-    _is_q = True  # Otherwise it is a `kinds.Typed`, and the path does its arithmetic.
+    _is_q = True  # False for a `kinds.TypedSymbol`, whose arithmetic the path does.
 
     def _plus(self, other: Any) -> Any:
         raise NotImplementedError
@@ -166,11 +169,11 @@ class Symbol(StandIn):
         return self._plus(-other if type(other) is Q else other._times(-ONE))
 
     def _inverse(self) -> Any:
-        """1 / self, having narrowed the path to where self is zero, or to where it is not."""
+        """Return 1 / self. Whether self is zero becomes a branch of the path."""
         raise NotImplementedError
 
     def _has_sign(self, signs: Signs) -> bool:
-        """The answer, having narrowed the path to where it stays the same."""
+        """Test the sign, and narrow the path to the inputs that give the same answer."""
         raise NotImplementedError
 
     def _value(self) -> Q:
@@ -196,8 +199,8 @@ class Symbol(StandIn):
     __le__ = _comparison(operator.le, NOT_POSITIVE)
     __gt__ = _comparison(operator.gt, POSITIVE)
     __ge__ = _comparison(operator.ge, NOT_NEGATIVE)
-    __eq__ = _comparison(operator.eq, NIL)
-    __ne__ = _comparison(operator.ne, NOT_NIL)
+    __eq__ = _comparison(operator.eq, IS_ZERO)
+    __ne__ = _comparison(operator.ne, NOT_ZERO)
 
     def __bool__(self) -> bool:
         return bool(self != ZERO)
@@ -220,18 +223,23 @@ class Symbol(StandIn):
         if type(exponent) is not int or abs(exponent) > MAX_EXPONENT:
             self._path.refuse(f"takes a power that is not an int up to {MAX_EXPONENT}")
         if not self._is_q:
-            return self._path.beyond("", operator.pow, self, exponent)
+            return self._path.apply_other("", operator.pow, self, exponent)
         return math.prod([self if exponent >= 0 else ONE / self] * abs(exponent), start=ONE)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        """What `isinstance` sees. A Fraction must not see a Q, or it asks for the numerator."""
+        """Make `isinstance` see the type that this symbol replaces.
+
+        A Fraction's comparison sees the true type, since it would ask a `Q` for its numerator.
+        """
         caller = sys._getframe(1).f_back
         comparing = caller and caller.f_code.co_qualname in ("Fraction._richcmp", "Fraction.__eq__")
         return type(self) if comparing else self._kind
 
 
 def _refusing(name: str, what: str) -> Any:
+    """Make an attribute that refuses during the run, and afterwards acts as a `Q`'s does."""
+
     def fetch(self: Symbol) -> Any:
         if self._path.live:
             self._path.refuse(what)

@@ -77,7 +77,7 @@ CONSTANTS = frozenset(
         type(collections.namedtuple("Pair", "first").first),  # type: ignore[attr-defined]
     }
 )
-"""Types whose values never change and lead nowhere."""
+"""Types whose values never change, and refer to nothing that needs a check."""
 
 HOLDERS = (
     *(tuple, list, dict, set, frozenset, slice, collections.deque, functools.partial),
@@ -124,13 +124,13 @@ HARMLESS_ERRORS = (
 READABLE_MODULES = frozenset(
     {"builtins", "collections", "decimal", "fractions", "functools", "gmpy2", "itertools", "types"}
 )
-"""The classes of these have no public attribute that leads anywhere, other than those below."""
+"""Modules whose classes have only safe public attributes, apart from those in _REVEALING."""
 
 NAMED_TUPLE_PARTS = ("_asdict", "_fields", "_make", "_replace")
 PLAIN_SPECIALS = ("__name__", "__getitem__", "__call__")
 OWN_SPECIALS = (*PLAIN_SPECIALS, "__init__", "__post_init__")
 ARRAY_PARTS = ("argsort", "item", "shape", "size", "tolist")
-"""Of the arrays from `Instance.to_numpy`."""
+"""The attributes that may be read on the arrays from `Instance.to_numpy`."""
 
 UNWATCHABLE_METHODS = ("__subclasshook__", "__del__")
 """Python shows the first the true class of a symbol, and calls the second whenever it likes."""
@@ -149,7 +149,7 @@ def is_plain_name(name: str) -> bool:
 
 
 def is_own_name(name: str) -> bool:
-    """The same, for the user's own classes, objects and modules, whose members are searched."""
+    """Whether this attribute is safe to read on the user's own classes, objects and modules."""
     special = name.startswith("_") and name.endswith("_")
     return name in OWN_SPECIALS or not special
 
@@ -167,7 +167,7 @@ def hashes_by_address(value: Any) -> bool:
     if is_dataclass_method(method.__code__):
         hashed = (name for name in kind.__dataclass_fields__ if name in method.__code__.co_names)
         return any(hashes_by_address(getattr(value, name)) for name in hashed)
-    return False  # It is watched, and so has no address to go by.
+    return False  # The user's own `__hash__` is guarded, so it cannot read an address.
 
 
 def mutated_by(method: Any) -> object:

@@ -1,4 +1,4 @@
-"""The watched call that is under way in this thread."""
+"""The state of the guarded call that is under way in this thread."""
 
 from collections.abc import Mapping
 from contextvars import ContextVar
@@ -10,25 +10,25 @@ from typing import Any, NoReturn, TypeAlias
 
 from axioms.symbolic.guards import places
 from axioms.symbolic.guards.allowed import MUTATING_FUNCTIONS, mutated_by
-from axioms.symbolic.guards.reach import Reach
+from axioms.symbolic.guards.reach import OutsideValues
 from axioms.symbolic.symbol import Path, Unfollowable, cannot_follow
 
-Trail: TypeAlias = list[tuple[str, int]]
+BranchLog: TypeAlias = list[tuple[str, int]]
 """The place and the offset of each branch that fell through, and of each turn of a loop."""
 
 Substitutes: TypeAlias = Mapping[int | type, Any]
-"""What to call in place of a built-in, by its id. Under a class itself is what makes an instance of
-any subclass, which it is given first."""
+"""What to call in place of a built-in, by the built-in's id. If the key is a class, the value makes
+instances of its subclasses, and takes the subclass as its first argument."""
 
 
 @dataclass(slots=True)
 class Call:
-    reach: Reach
+    outside: OutsideValues
     path: Path | None  # None if the numbers are plain.
     substitutes: Substitutes
-    general: bool  # As for the paths that it is on, or repeats.
-    trail: Trail = field(default_factory=list)
-    set_members: dict[int, object] = field(default_factory=dict)  # Of real sets, by id.
+    general: bool  # See `Path.general`.
+    branches: BranchLog = field(default_factory=list)
+    set_members: dict[int, object] = field(default_factory=dict)  # Already checked, by id.
     set_orders: dict[tuple[int, ...], list[Any]] = field(default_factory=dict)
 
 
@@ -36,13 +36,17 @@ current: ContextVar[Call | None] = ContextVar("current", default=None)
 
 
 def callee(function: Any) -> Any:
-    """What to call for this function. The rule never holds a substitute, and so cannot test it."""
+    """What to call in place of this function: a substitute, or the function itself.
+
+    The swap happens at the moment of the call, so the rule never gets a substitute to inspect.
+    """
     if (call := current.get()) is None:
         return function
     if (container := mutated_by(function)) is not None:
-        call.reach.write(container)
+        call.outside.write(container)
     if id(function) in MUTATING_FUNCTIONS or _is_init(function):
-        return partial(_mutating, call.reach, call.substitutes.get(id(function), function))
+        target = call.substitutes.get(id(function), function)
+        return partial(_checked_mutation, call.outside, target)
     origin: Any = function.__origin__ if type(function) is GenericAlias else function
     if substitute := call.substitutes.get(id(origin)):
         return substitute
@@ -56,12 +60,12 @@ def callee(function: Any) -> Any:
 
 
 def _is_init(function: Any) -> bool:
-    """A dataclass's `__init__` sets attributes without hooks, and can be called a second time."""
+    """Whether this is an `__init__`. A dataclass's sets attributes with no hook to see it."""
     return type(function) is FunctionType and function.__name__ == "__init__"
 
 
-def _mutating(reach: Reach, function: Any, /, *given: Any, **options: Any) -> Any:
-    reach.write(given[0] if given else options.get("a"))  # `insort` calls its list `a`.
+def _checked_mutation(outside: OutsideValues, function: Any, /, *given: Any, **options: Any) -> Any:
+    outside.write(given[0] if given else options.get("a"))  # `insort` calls its list `a`.
     return function(*given, **options)
 
 
@@ -71,14 +75,14 @@ def refuse(what: str) -> NoReturn:
     raise Unfollowable(cannot_follow(what, places.here()))
 
 
-def _applying(function: Any, place: int, /, *given: Any, **options: Any) -> Any:
+def _with_substitute(function: Any, place: int, /, *given: Any, **options: Any) -> Any:
     options.update({name: callee(options[name]) for name in options.keys() & {"func", "key"}})
     applied = map(callee, given[place : place + 1])
     return function(*given[:place], *applied, *given[place + 1 :], **options)
 
 
-APPLYING: Substitutes = {
-    id(function): partial(_applying, function, place)
+HIGHER_ORDER: Substitutes = {
+    id(function): partial(_with_substitute, function, place)
     for place, functions in (
         (0, (map, starmap, reduce, filter, filterfalse, takewhile, dropwhile)),
         (1, (accumulate, groupby)),

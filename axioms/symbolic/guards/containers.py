@@ -49,7 +49,9 @@ def _is_value(leaf: object) -> bool:
     return type(leaf) in KEYS or is_symbol(leaf) or is_rational(type(leaf))
 
 
-class _Slot:
+class _WrappedKey:
+    """A key with a constant hash, so that Python has to compare it with the other keys."""
+
     __slots__ = ("key",)
 
     def __init__(self, key: Any) -> None:
@@ -70,12 +72,12 @@ class _Slot:
 _key = operator.attrgetter("key")
 
 
-def _pair(entry: tuple[_Slot, Any]) -> tuple[Any, Any]:
+def _pair(entry: tuple[_WrappedKey, Any]) -> tuple[Any, Any]:
     return entry[0].key, entry[1]
 
 
-class _Cursor:
-    """Like the iterator of a real container, it has a type that `isinstance` cannot ask for."""
+class _Iterator:
+    """An iterator that, like a real container's, has no type that `isinstance` can name."""
 
     def __init__(self, iterator: Iterator[Any]) -> None:
         self._iterator = iterator
@@ -87,25 +89,25 @@ class _Cursor:
         return next(self._iterator)
 
 
-def _by_key(name: str) -> Callable[..., Any]:
+def _key_method(name: str) -> Callable[..., Any]:
     def method(self: "Keyed", key: Any, /, *rest: Any, **options: Any) -> Any:
-        slot = _Slot(key)
+        wrapped = _WrappedKey(key)
         self._only_added &= name in ("add", "__contains__")
         try:
-            return getattr(self._real, name)(slot, *rest, **options)
+            return getattr(self._real, name)(wrapped, *rest, **options)
         except KeyError as error:
-            raise KeyError(key) if error.args and error.args[0] is slot else error from None
+            raise KeyError(key) if error.args and error.args[0] is wrapped else error from None
 
     return method
 
 
-def _in_bulk(name: str) -> Callable[..., Any]:
-    """A method whose arguments, if it has any, are collections."""
+def _collection_method(name: str) -> Callable[..., Any]:
+    """Make a method whose arguments, if it has any, are collections."""
 
     def method(self: "Keyed", /, *others: Any, **named: Any) -> Any:
         self._only_added = False
         result = getattr(self._real, name)(*(_entries(self._real, one) for one in others))
-        return method(self, named) if named else _wrapped(result)
+        return method(self, named) if named else _as_keyed(result)
 
     return method
 
@@ -114,42 +116,42 @@ def _operator(operation: Callable[[Any, Any], Any], reflected: bool = False) -> 
     def method(self: "Keyed", other: Any) -> Any:
         # A real set on the left may have been meant to change in place, and has declined.
         declined = reflected and type(other) is set and type(self) is _Set
-        slotted = _slotted(other)
-        if slotted is None and operation is operator.add:
+        converted = _with_wrapped_keys(other)
+        if converted is None and operation is operator.add:
             return NotImplemented  # As in `items += mapping`, which the list then does.
         if type(self) is _Keys and type(other) in (list, tuple):
-            slotted = list(map(_Slot, other))
-        if declined or slotted is None:
+            converted = list(map(_WrappedKey, other))
+        if declined or converted is None:
             refuse(_COMBINES)
         if operation is operator.ior and isinstance(self._real, dict):
-            slotted = _entries(self._real, other)
-        result = operation(slotted, self._real) if reflected else operation(self._real, slotted)
+            converted = _entries(self._real, other)
+        result = operation(converted, self._real) if reflected else operation(self._real, converted)
         self._only_added &= result is not self._real
-        return self if result is self._real else _wrapped(result)
+        return self if result is self._real else _as_keyed(result)
 
     return method
 
 
-def _slotted(value: Any) -> Any:
-    """The real container of slots for this dictionary, set or view of keys; else None."""
+def _with_wrapped_keys(value: Any) -> Any:
+    """A real container with the wrapped keys of this dictionary, set or key view, or None."""
     kind: Any = type(value)
     if issubclass(kind, Keyed):
         return None if kind is _Items else value._real
     if kind in SETS:
-        return kind(map(_Slot, value))
+        return kind(map(_WrappedKey, value))
     if kind is _KEY_VIEW:
-        return dict.fromkeys(map(_Slot, value)).keys()
+        return dict.fromkeys(map(_WrappedKey, value)).keys()
     if kind in DICTS:
-        entries = {_Slot(key): entry for key, entry in value.items()}
+        entries = {_WrappedKey(key): entry for key, entry in value.items()}
         return kind(value.default_factory, entries) if kind is defaultdict else kind(entries)
     return None
 
 
 def _entries(receiver: Any, value: Any) -> Any:
-    """An argument for a method of a real container of slots."""
-    slotted, ordered = _slotted(value), isinstance(receiver, dict)
-    if slotted is not None and (isinstance(slotted, dict) or not ordered):
-        return slotted
+    """Wrap the keys in `value`, so that it can be passed to a method of `receiver`."""
+    converted, ordered = _with_wrapped_keys(value), isinstance(receiver, dict)
+    if converted is not None and (isinstance(converted, dict) or not ordered):
+        return converted
     if hasattr(value, "keys"):
         if type(receiver).update is not dict.update:
             refuse(_COMBINES)
@@ -157,11 +159,11 @@ def _entries(receiver: Any, value: Any) -> Any:
         raw = issubclass(type(value), dict) and type(value).__iter__ is dict.__iter__
         value = dict.items(value) if raw else [(key, value[key]) for key in [*value.keys()]]
     if ordered and not isinstance(receiver, Counter):
-        return ((_Slot(key), entry) for key, entry in value)
-    return map(_Slot, value)
+        return ((_WrappedKey(key), entry) for key, entry in value)
+    return map(_WrappedKey, value)
 
 
-def _wrapped(result: Any) -> Any:
+def _as_keyed(result: Any) -> Any:
     kind = type(result)
     if issubclass(kind, dict) and kind not in DICTS:
         refuse("hashes numbers, and copies a subclass of a dictionary")
@@ -169,6 +171,11 @@ def _wrapped(result: Any) -> Any:
 
 
 class Keyed:
+    """The base of our containers. `_real` is a real one with wrapped keys.
+
+    `_only_added` says that members were only ever added one by one, which fixes a set's order.
+    """
+
     __slots__ = ("_only_added", "_real")
     __hash__ = None  # type: ignore[assignment]
 
@@ -191,7 +198,7 @@ class Keyed:
         return len(self._real)
 
     def __iter__(self) -> Iterator[Any]:
-        return _Cursor(map(_key, self._real))
+        return _Iterator(map(_key, self._real))
 
     def __repr__(self) -> NoReturn:
         refuse("hashes numbers, and turns a dictionary or a set into text")
@@ -201,17 +208,17 @@ class _Keys(Keyed):
     __slots__ = ()
 
     def __reversed__(self) -> Iterator[Any]:
-        return _Cursor(map(_key, reversed(self._real)))
+        return _Iterator(map(_key, reversed(self._real)))
 
 
 class _Items(Keyed):
     __slots__ = ()
 
     def __iter__(self) -> Iterator[Any]:
-        return _Cursor(map(_pair, self._real))
+        return _Iterator(map(_pair, self._real))
 
     def __reversed__(self) -> Iterator[Any]:
-        return _Cursor(map(_pair, reversed(self._real)))
+        return _Iterator(map(_pair, reversed(self._real)))
 
     def __eq__(self, other: object) -> NoReturn:
         refuse(_COMBINES)
@@ -244,19 +251,19 @@ class _Set(Keyed):
     __slots__ = ()
 
     def __iter__(self) -> Iterator[Any]:
-        slots, call = list(self._real), current.get()
-        keys = [slot.key for slot in slots]
+        wrapped_keys, call = list(self._real), current.get()
+        keys = [wrapped.key for wrapped in wrapped_keys]
         if call and call.path:
             # Two real sets have the same order if the same members were added in the same order.
             known = call.set_orders if self._only_added else {}
             if (name := tuple(map(id, keys))) not in known:
-                known[name] = [keys.pop(call.path.choose(len(keys))) for _ in slots]
+                known[name] = [keys.pop(call.path.choose(len(keys))) for _ in wrapped_keys]
             keys = known[name]
-        return _Cursor(self._while_unchanged(slots, keys))
+        return _Iterator(self._while_unchanged(wrapped_keys, keys))
 
-    def _while_unchanged(self, slots: list[_Slot], keys: list[Any]) -> Iterator[Any]:
+    def _while_unchanged(self, wrapped_keys: list[_WrappedKey], keys: list[Any]) -> Iterator[Any]:
         for index in range(len(keys) + 1):
-            if list(map(id, self._real)) != list(map(id, slots)):
+            if list(map(id, self._real)) != list(map(id, wrapped_keys)):
                 refuse("changes a set while it goes through it")
             yield from keys[index : index + 1]
 
@@ -267,7 +274,7 @@ class _Set(Keyed):
         return self._real.pop()
 
 
-def _give(kind: type, make: Callable[[str], Any], names: str) -> None:
+def _add_methods(kind: type, make: Callable[[str], Any], names: str) -> None:
     for name in names.split():
         setattr(kind, name, method := make(name))
         method.__name__ = name
@@ -279,20 +286,26 @@ def _named_operator(name: str) -> Any:
 
 
 for _kind in (_Keys, _Set):
-    _give(_kind, _by_key, "__contains__")
-    _give(_kind, _in_bulk, "isdisjoint")
-    _give(_kind, _named_operator, "__eq__ __ne__ __lt__ __le__ __gt__ __ge__")
+    _add_methods(_kind, _key_method, "__contains__")
+    _add_methods(_kind, _collection_method, "isdisjoint")
+    _add_methods(_kind, _named_operator, "__eq__ __ne__ __lt__ __le__ __gt__ __ge__")
     for _name in ("or", "and", "sub", "xor", "add"):
-        _give(_kind, _named_operator, f"__{_name}__ __r{_name}__ __i{_name}__")
-_give(KeyedDict, _by_key, "__getitem__ __setitem__ __delitem__ get move_to_end pop setdefault")
-_give(KeyedDict, _in_bulk, "__neg__ __pos__ clear copy subtract total update")
-_give(_Set, _by_key, "add discard remove")
-_give(_Set, _in_bulk, "clear copy difference difference_update intersection intersection_update")
-_give(_Set, _in_bulk, "issubset issuperset symmetric_difference union update")
+        _add_methods(_kind, _named_operator, f"__{_name}__ __r{_name}__ __i{_name}__")
+_add_methods(
+    KeyedDict, _key_method, "__getitem__ __setitem__ __delitem__ get move_to_end pop setdefault"
+)
+_add_methods(KeyedDict, _collection_method, "__neg__ __pos__ clear copy subtract total update")
+_add_methods(_Set, _key_method, "add discard remove")
+_add_methods(
+    _Set,
+    _collection_method,
+    "clear copy difference difference_update intersection intersection_update",
+)
+_add_methods(_Set, _collection_method, "issubset issuperset symmetric_difference union update")
 
 
 def for_key(container: Any, key: object) -> Any:
-    """A copy of a real container, if the key has a symbol and looking it up changes nothing."""
+    """A keyed copy of a real container if the key has a symbol, and otherwise the container."""
     if type(container) in (dict, *SETS) and any(map(is_symbol, _leaves(key))):
         return copy(container)
     return container
@@ -310,7 +323,7 @@ def fromkeys(kind: Any, keys: Iterable[Any], value: object = None, /) -> Any:
 
 
 def copy(real: Any, /) -> Any:
-    return _wrapped(_slotted(real))
+    return _as_keyed(_with_wrapped_keys(real))
 
 
 def fill(made: KeyedDict, /, *sources: Any, **entries: Any) -> None:
@@ -332,10 +345,10 @@ def _new_set(kind: type, members: Iterable[Any] = (), /) -> _Set:
 
 
 def _in_any_order(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
-    """`sorted`, `min` or `max`. If nothing ties, one order of a set stands for all."""
+    """Call `sorted`, `min` or `max`. If a set has no ties, only one of its orders is needed."""
     key = options.get("key")
     if len(arguments) == 1 and type(arguments[0]) is _Set and _has_no_effect(key):
-        members = [slot.key for slot in arguments[0]._real]
+        members = [wrapped.key for wrapped in arguments[0]._real]
         if all(map(_is_ordered, members)):
             ranks = sorted(map(key, members) if key else members)
             if all(first < second for first, second in pairwise(ranks)):

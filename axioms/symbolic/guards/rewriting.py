@@ -50,8 +50,11 @@ def is_rewritten(code: CodeType) -> bool:
 
 
 def rewritten(code: CodeType, keyed: bool) -> CodeType:
-    """With `keyed`, hooks make its dictionaries too. Code that has an instruction not
-    known here comes back as it is, and the watch then objects if it runs."""
+    """The code with hooks added. With `keyed`, hooks build its dictionaries too.
+
+    Code with an instruction that is not known here comes back unchanged, and is distrusted if it
+    runs.
+    """
     return _rewritten(code, id(code), keyed)
 
 
@@ -60,19 +63,19 @@ def _rewritten(code: CodeType, identity: int, keyed: bool) -> CodeType:
     if is_rewritten(code):
         return code
     pieces: list[tuple[dis.Instruction, list[Op]]] = []
-    held: list[Op] = []
+    pending: list[Op] = []
     instructions = list(dis.get_instructions(code))
     for one, following in zip(instructions, [*instructions[1:], instructions[0]], strict=True):
         ops: list[Op] | None = []
         if one.opname in ("KW_NAMES", "PRECALL"):
-            held.append(_kept(one))  # Nothing may come between these and their CALL.
+            pending.append(_kept(one))  # Nothing may come between these and their CALL.
         elif one.opname in ("CALL", "CALL_KW"):
             depth = (one.arg or 0) + 1 + _NULL_IS_ABOVE + (one.opname == "CALL_KW")
-            ops, held = [*_change(depth, callee), *held, _kept(one)], []
+            ops, pending = [*_replace_at(depth, callee), *pending, _kept(one)], []
         elif places.is_dataclass_method(code) and one.opname != "EXTENDED_ARG":
             ops = [_kept(one)]  # It is trusted, but it may call a default factory.
         elif (one.opname, following.opname, keyed) == ("BUILD_SET", "CONTAINS_OP", False):
-            ops = [_kept(one)]  # Nothing can go through it, so its order does not matter.
+            ops = [_kept(one)]  # The set is never iterated, so its order does not matter.
         elif one.opname != "EXTENDED_ARG":
             ops = (keyed and _keyed(one, following)) or _guarded(one, code)
         if ops is None:
@@ -83,58 +86,65 @@ def _rewritten(code: CodeType, identity: int, keyed: bool) -> CodeType:
 
 
 def _guarded(one: dis.Instruction, code: CodeType) -> list[Op] | None:
+    """The instructions that replace this one, or None if it is not known."""
     name, kept, argument = one.opname, _kept(one), one.arg or 0
     named: Op = (PUSH, one.argval)
     null: list[Op] = [("PUSH_NULL", 0)] if _NULL_IS_ABOVE else [("PUSH_NULL", 0), ("SWAP", 2)]
     match name:
         case "RESUME" if argument == 0 and _writes_globals(code):
-            # Even if it does not do so now: it may have done so once, before the watch began.
-            return [kept, *_objection(KEEPS_STATE)]
+            # Code that can set a global is distrusted, as it may have done so before the proof.
+            return [kept, *_distrust(KEEPS_STATE)]
         case "LOAD_DEREF" if one.argval == "attrgetter":
-            return [kept, *_call(hooks.held, 1)]
+            return [kept, *_call(hooks.safe_attrgetter, 1)]
         case "BINARY_OP":
             before = _mutation(2) if one.argrepr.endswith("=") else []
             may_make_set = one.argrepr.rstrip("=") in ("|", "&", "-", "^")
-            return [*before, kept, *(_show(1, addresses.made) if may_make_set else [])]
+            return [*before, kept, *(_pass_to(1, addresses.check_set) if may_make_set else [])]
         case "STORE_SUBSCR" | "DELETE_SUBSCR" | "STORE_SLICE":
             return [*_mutation(3 if name == "STORE_SLICE" else 2), kept]
         case "BUILD_SET":
             return [("BUILD_TUPLE", argument), *_call(hooks.new_set, 1)]
         case "SET_ADD" | "SET_UPDATE":
-            hook = hooks.add if name == "SET_ADD" else hooks.update
+            hook = hooks.set_add if name == "SET_ADD" else hooks.update
             return [("COPY", argument + 1), *_call(hook, 2), _POP]
         case _ if name in _KEPT_NAMES or name in _GLOBAL_WRITES:
             return [kept]
         case "LOAD_GLOBAL":
-            return [(name, argument & ~1), named, *_call(hooks.loaded, 2), *null * (argument & 1)]
+            return [
+                (name, argument & ~1),
+                named,
+                *_call(hooks.on_global, 2),
+                *null * (argument & 1),
+            ]
         case "LOAD_ATTR" | "LOAD_METHOD":
             for_call = name == "LOAD_METHOD" or (sys.version_info >= (3, 12) and argument & 1)
-            return [named, *_call(hooks.attribute, 2), *null * for_call]
+            return [named, *_call(hooks.get_attribute, 2), *null * for_call]
         case "LOAD_SUPER_ATTR":
-            return [named, *_call(hooks.super_attribute, 4), *null * (argument & 1)]
+            return [named, *_call(hooks.get_super_attribute, 4), *null * (argument & 1)]
         case "IMPORT_FROM":
-            return [kept, _POP, ("COPY", 1), named, *_call(hooks.attribute, 2)]
+            return [kept, _POP, ("COPY", 1), named, *_call(hooks.get_attribute, 2)]
         case "STORE_ATTR" | "DELETE_ATTR":
-            return [("COPY", 1), named, *_call(hooks.writing, 2), _POP, kept]
+            return [("COPY", 1), named, *_call(hooks.on_set_attribute, 2), _POP, kept]
         case "MATCH_CLASS":
-            return [*_show(3, hooks.matching), kept]
+            return [*_pass_to(3, hooks.on_class_pattern), kept]
         case "IMPORT_NAME":
-            return [("COPY", 2), named, *_call(hooks.importing, 2), _POP, kept]
+            return [("COPY", 2), named, *_call(hooks.on_import, 2), _POP, kept]
         case "IS_OP":
-            return [*_show(2, hooks.identifying), kept]
+            return [*_pass_to(2, hooks.on_is), kept]
         case "PUSH_EXC_INFO":
-            return [kept, *_show(1, hooks.caught)]
+            return [kept, *_pass_to(1, hooks.on_except)]
         case "LOAD_BUILD_CLASS":
-            return [*_objection("defines a class"), kept]
+            return [*_distrust("defines a class"), kept]
         case _ if "JUMP" in name:
             line = one.positions and one.positions.lineno
             mark = places.place(code.co_filename, line or code.co_firstlineno), one.offset
-            note: list[Op] = [(PUSH, mark), *_call(hooks.passing, 1), _POP]
+            note: list[Op] = [(PUSH, mark), *_call(hooks.on_branch, 1), _POP]
             return [*note, kept] if "BACKWARD" in name else [kept, *note]
     return None
 
 
 def _keyed(one: dis.Instruction, following: dis.Instruction) -> list[Op] | None:
+    """The instructions that replace this one so that symbols can be keys, if it needs any."""
     name, kept, count = one.opname, _kept(one), one.arg or 0
     stored: Op = (PUSH, following.opname.startswith(("STORE_FAST", "STORE_DEREF")))
     match name:
@@ -143,16 +153,16 @@ def _keyed(one: dis.Instruction, following: dis.Instruction) -> list[Op] | None:
         case "BUILD_CONST_KEY_MAP":
             return [("BUILD_TUPLE", count + 1), stored, *_call(hooks.new_dict_of_constants, 2)]
         case "MAP_ADD" if count > 1:
-            return [("COPY", count + 2), *_call(hooks.put, 3), _POP]
+            return [("COPY", count + 2), *_call(hooks.dict_add, 3), _POP]
         case "MAP_ADD" | "DICT_MERGE":
             # These may be gathering keyword arguments, which the interpreter takes to be a dict.
-            return [*_change(count + 1 + (name == "MAP_ADD"), hooks.real_dict), kept]
+            return [*_replace_at(count + 1 + (name == "MAP_ADD"), hooks.real_dict), kept]
         case "DICT_UPDATE":
             return [("COPY", count + 1), *_call(hooks.update, 2), _POP]
         case "CONTAINS_OP":
-            return [("COPY", 2), *_call(hooks.probed, 2), kept]
+            return [("COPY", 2), *_call(hooks.lookup_container, 2), kept]
         case _ if name == "BINARY_SUBSCR" or (name, one.argrepr) == ("BINARY_OP", "[]"):
-            return [("SWAP", 2), ("COPY", 2), *_call(hooks.probed, 2), ("SWAP", 2), kept]
+            return [("SWAP", 2), ("COPY", 2), *_call(hooks.lookup_container, 2), ("SWAP", 2), kept]
     return None
 
 
@@ -162,11 +172,11 @@ def _writes_globals(code: CodeType) -> bool:
 
 def _mutation(depth: int) -> list[Op]:
     """Report that the value at this depth of the stack is about to be changed."""
-    return [("COPY", depth), *_call(hooks.mutating, 1), _POP]
+    return [("COPY", depth), *_call(hooks.on_mutation, 1), _POP]
 
 
-def _objection(what: str) -> list[Op]:
-    return [(PUSH, what), *_call(hooks.doing, 1), _POP]
+def _distrust(what: str) -> list[Op]:
+    return [(PUSH, what), *_call(hooks.distrust, 1), _POP]
 
 
 def _kept(one: dis.Instruction) -> Op:
@@ -180,12 +190,12 @@ def _call(hook: Callable[..., Any], count: int) -> list[Op]:
     return [(PUSH, hook), *under, *calls]
 
 
-def _show(count: int, hook: Callable[..., Any]) -> list[Op]:
-    """Show the top values to a hook, and leave them."""
+def _pass_to(count: int, hook: Callable[..., Any]) -> list[Op]:
+    """Call a hook with the top `count` values of the stack, and leave them there."""
     return [*[("COPY", count)] * count, *_call(hook, count), _POP]
 
 
-def _change(depth: int, hook: Callable[[Any], Any]) -> list[Op]:
+def _replace_at(depth: int, hook: Callable[[Any], Any]) -> list[Op]:
     """Put the hook's result in place of the value at this depth."""
     swap: list[Op] = [("SWAP", depth)] * (depth > 1)
     return [*swap, *_call(hook, 1), *swap]

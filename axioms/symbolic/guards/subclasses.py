@@ -1,8 +1,9 @@
-"""The user's own subclasses of dict, keyed by symbols.
+"""Letting symbols be keys of the user's own subclasses of dict.
 
-An instance is replaced by a dictionary of ours that has the class's methods. That is no dict to C
-code, which so cannot read it unnoticed. C code also skips some overriding methods and calls others,
-so a class with an override that such code might meet is left as it is.
+An instance is replaced by a proxy: a KeyedDict that has the class's methods. C code does not take
+the proxy for a dict, and so cannot read it directly. On a real subclass, C code calls some
+overriding methods and skips others. A proxy cannot copy that, so a class with such an override gets
+none.
 """
 
 from abc import ABC
@@ -20,7 +21,7 @@ _ONLY_CALLED_BY_THE_RULE = (
     *("clear", "copy", "get", "pop", "popitem", "setdefault", "update", "values", "__call__"),
     *(f"__{side}{name}__" for name in _ARITHMETIC for side in ("", "i", "r")),
 )
-"""Of a subclass of dict itself. The other dictionaries call some of their own methods."""
+"""What a direct subclass of dict may override. Counter and the like call these internally."""
 _BINDING = (
     FunctionType,
     staticmethod,
@@ -39,8 +40,8 @@ _LEFT_OUT = frozenset(
 ) | {"_abc_impl"}
 
 
-class _Heir(KeyedDict):
-    """The base of each twin. `_real` is of a subclass too, as Python treats those differently."""
+class _SubclassProxy(KeyedDict):
+    """The base of each proxy class. Its `_real` is a subclass too, as Python treats those apart."""
 
     _stands_for_: Any
     _real_kind_: Any
@@ -57,8 +58,8 @@ class _Heir(KeyedDict):
         super().__setattr__(name, value)
 
 
-def _twin(kind: type, is_own: Callable[[type], bool]) -> Any:
-    """The class to use in place of this one, or None if it might act differently."""
+def _make_proxy(kind: type, is_own: Callable[[type], bool]) -> Any:
+    """The proxy class for this subclass, or None if a proxy might act differently."""
     base = next(cls for cls in kind.__mro__ if cls in DICTS)
     own = [cls for cls in kind.__mro__ if cls not in (*base.__mro__, ABC, Generic)]
     if not all(map(is_own, own)):
@@ -74,10 +75,12 @@ def _twin(kind: type, is_own: Callable[[type], bool]) -> Any:
             members[name] = staticmethod(getattr(kind, name)) if bound else member
     for name in _ARITHMETIC:
         if f"__{name}__" in members:
-            members.setdefault(f"__i{name}__", members[f"__{name}__"])  # Ahead of a Counter's.
+            members.setdefault(
+                f"__i{name}__", members[f"__{name}__"]
+            )  # `+=` must use the override.
     missing = {"__missing__": _missing} if "__missing__" in members else {}
     about = {"_stands_for_": kind, "_real_kind_": type(kind.__name__, (base,), missing)}
-    return type(kind.__name__, (_Heir,), {**members, **about, "__module__": __name__})
+    return type(kind.__name__, (_SubclassProxy,), {**members, **about, "__module__": __name__})
 
 
 def _may_define(base: type, name: str, member: object) -> bool:
@@ -87,34 +90,34 @@ def _may_define(base: type, name: str, member: object) -> bool:
     return not taken and (type(member) in _BINDING or not hasattr(type(member), "__get__"))
 
 
-def _missing(real: Any, slot: Any) -> Any:
-    return type(real.holder).__missing__(real.holder, slot.key)
+def _missing(real: Any, wrapped: Any) -> Any:
+    return type(real.holder).__missing__(real.holder, wrapped.key)
 
 
 def _new(kind: type, /, *arguments: Any, **options: Any) -> Any:
     call = current.get()
-    if not (twin := call and call.reach.twin(kind, _twin)):
+    if not (proxy := call and call.outside.proxy(kind, _make_proxy)):
         return kind(*arguments, **options)
-    made, real = object.__new__(twin), twin._real_kind_()
+    made, real = object.__new__(proxy), proxy._real_kind_()
     real.holder = made
     object.__setattr__(made, "_real", real)
     made._only_added = False
-    twin.__init__(made, *arguments, **options)
+    proxy.__init__(made, *arguments, **options)
     return made
 
 
 def inherited(parent: Any, name: str) -> Any:
-    """An attribute of what `super` gave."""
-    if issubclass(type(heir := parent.__self__), _Heir):
-        order = heir._stands_for_.__mro__
+    """Read an attribute of a `super()` object, sending a proxy's dict methods to KeyedDict."""
+    if issubclass(type(proxy := parent.__self__), _SubclassProxy):
+        order = proxy._stands_for_.__mro__
         later = order[order.index(parent.__thisclass__) + 1 :]
         if next((cls for cls in later if name in vars(cls)), None) in DICTS:
-            parent = super(type(heir), heir)
+            parent = super(type(proxy), proxy)
     return getattr(parent, name)
 
 
 def _unbound(method: Any, name: str, first: Any, /, *rest: Any, **options: Any) -> Any:
-    """As in `dict.get(shares, bucket)`."""
+    """Call an unbound method, as in `dict.get(shares, bucket)`, on a real or a keyed dict."""
     if issubclass(type(first), KeyedDict) and getattr(type(first._real), name) is method:
         method = fill if name == "__init__" else getattr(KeyedDict, name)
     return method(first, *rest, **options)

@@ -8,52 +8,55 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any, TypeVar
 
 from axioms.symbolic.guards import places
-from axioms.symbolic.guards.addresses import NOTICING
-from axioms.symbolic.guards.call import APPLYING, Call, Substitutes, Trail, current
-from axioms.symbolic.guards.reach import Reach
+from axioms.symbolic.guards.addresses import CHECKED_SET_MAKERS
+from axioms.symbolic.guards.call import HIGHER_ORDER, BranchLog, Call, Substitutes, current
+from axioms.symbolic.guards.reach import OutsideValues
 from axioms.symbolic.guards.rewriting import is_rewritten, rewritten
 from axioms.symbolic.symbol import Path
 
 T = TypeVar("T")
 
 _SWAPPING = threading.RLock()
-_ALWAYS = {**APPLYING, **NOTICING}
+_ALWAYS = {**HIGHER_ORDER, **CHECKED_SET_MAKERS}
 
 
 class Watch:
-    """Watches calls that start from `roots`. `reach.doubt` is the first reason not to trust them.
+    """Makes calls with the guards in place. `outside.doubt` is the first reason to distrust them.
 
-    Calls on symbols use `substitutes`. `general` is that of the paths.
+    `roots` are the user's functions and objects that the calls start from. Calls on symbols use
+    `substitutes`. For `general`, see `Path.general`.
     """
 
     def __init__(self, roots: Iterable[object], substitutes: Substitutes, general: bool) -> None:
-        self.reach = Reach(self._swap_in)
-        self.steps = 0  # In all calls so far: a measure of work that does not depend on a clock.
+        self.outside = OutsideValues(self._swap_in)
+        self.steps = 0  # Branches in all calls so far. This measures work without a clock.
         self._roots, self._substitutes = list(roots), {**_ALWAYS, **substitutes}
         self._general = general
         self._swaps: list[tuple[FunctionType, CodeType, CodeType]] = []
         self._vetted: dict[int, CodeType] = {}
 
-    def call(self, path: Path | None, function: Callable[..., T], *rest: Any) -> tuple[T, Trail]:
-        """Call it on the symbols of this path, or on plain numbers."""
-        call = Call(self.reach, path, self._substitutes if path else _ALWAYS, self._general)
-        # A plain run that repeats a symbolic one step for step meets whatever code that one met.
+    def call(
+        self, path: Path | None, function: Callable[..., T], *rest: Any
+    ) -> tuple[T, BranchLog]:
+        """Call the function on the symbols of `path`, or on plain numbers if that is None."""
+        call = Call(self.outside, path, self._substitutes if path else _ALWAYS, self._general)
+        # The sweep traces only its plain runs, since they enter the same code as its symbolic ones.
         traced = path is None or path.general
         with _SWAPPING:
             tracer, collecting, outer = sys.gettrace(), gc.isenabled(), current.get()
             try:
-                gc.disable()  # A collection runs other people's code.
+                gc.disable()  # A collection could run unrelated finalizers under the tracer.
                 current.set(call)
                 for swapped, _, code in self._swaps:
                     swapped.__code__ = code
                 while self._roots:
-                    self.reach.load(self._roots[0], places.definition(self._roots.pop(0)))
+                    self.outside.load(self._roots[0], places.definition(self._roots.pop(0)))
                 if traced:
                     sys.settrace(self._entering)
                 result = function(*rest)
                 if traced and sys.gettrace() != self._entering:
-                    self.reach.suspect("ran partly unwatched")
-                return result, call.trail
+                    self.outside.distrust("ran partly unwatched")
+                return result, call.branches
             finally:
                 if traced:
                     sys.settrace(tracer)
@@ -62,8 +65,8 @@ class Watch:
                 current.set(outer)
                 if collecting:
                     gc.enable()
-                self.steps += len(call.trail)
-                self.reach.check_unchanged()
+                self.steps += len(call.branches)
+                self.outside.check_unchanged()
 
     def _swap_in(self, function: FunctionType) -> None:
         code = rewritten(function.__code__, id(dict) in self._substitutes)
@@ -71,8 +74,9 @@ class Watch:
         function.__code__ = code
 
     def _entering(self, frame: FrameType, event: str, argument: object) -> None:
+        """The trace function. It distrusts any code that is neither rewritten nor trusted."""
         code = frame.f_code
-        if id(code) not in self._vetted and not self.reach.busy:
+        if id(code) not in self._vetted and not self.outside.busy:
             self._vetted[id(code)] = code
             if not (is_rewritten(code) or places.is_trusted(code)):
-                self.reach.suspect(f"runs {code.co_qualname} unwatched", places.here(frame))
+                self.outside.distrust(f"runs {code.co_qualname} unwatched", places.here(frame))

@@ -31,7 +31,7 @@ class Question(NamedTuple):
     variables: Sequence[int]
     grids: Mapping[int, Sequence[Q]]
     whole: Sequence[int] = ()
-    whole_factors: Sequence[int] = ()  # Even where the variables are taken as real.
+    whole_factors: Sequence[int] = ()  # These are whole even if the variables are taken as real.
 
 
 class Solver(Protocol):
@@ -40,6 +40,8 @@ class Solver(Protocol):
 
 
 class Finder:
+    """Finds points in one space. It tries known and random points before it asks the solver."""
+
     def __init__(self, space: Space, solver: Solver) -> None:
         self.space, self._solver = space, solver
         self.algebra = Algebra([variable.whole for variable in space.variables])
@@ -53,7 +55,7 @@ class Finder:
         demands = [route.condition(*demand) for demand in space.demands(route.variables())]
         self.is_empty = False in demands
         self.given = [demand for demand in demands if isinstance(demand, Condition)]
-        # Only now, or the demands would look evident, and the solver would not be told of them.
+        # This comes last. Otherwise the demands would look evident, and never reach the solver.
         self.algebra.restrict(list(space.ranges(self.algebra.context.gens())))
 
     def find(
@@ -73,7 +75,7 @@ class Finder:
         if near is None:
             found = self._ask(everything, attempt)
         elif old and self._ask(self._linked(self.given, new), 0) is Failure.IMPOSSIBLE:
-            return Failure.IMPOSSIBLE  # An answer that other routes can use.
+            return Failure.IMPOSSIBLE  # This smaller question is cached for other paths.
         else:
             found = self._ask(self._linked([*self.given, *old], new), attempt)
         if isinstance(found, Failure):
@@ -121,9 +123,12 @@ class Finder:
         grids = {i: v.grid for i, v in enumerate(self.space.variables) if v.grid and i in variables}
         return Question(self.algebra, conditions, variables, grids)
 
-    def _cuts(self, conditions: Sequence[Condition]) -> list[int]:
-        """Whole factors around floors. That none lies strictly between 0 and 1, or 0 and -1, is
-        most of what a proof needs of whole numbers, and far easier for the solver."""
+    def _whole_factors(self, conditions: Sequence[Condition]) -> list[int]:
+        """The factors that involve a floor and must be whole numbers.
+
+        The solver is told only that each is 0, or at least 1 away from it. That is most of what a
+        proof needs of whole numbers, and is far easier to solve.
+        """
         algebra, variables = self.algebra, self._variables(conditions)
         floors = variables & algebra.floors.keys()
         forms = [Form(ONE, ((factor, 1),)) for one in conditions for factor in one.factors]
@@ -153,6 +158,7 @@ class Finder:
     def _made_whole(
         self, point: SamplePoint, conditions: Sequence[Condition], attempt: int
     ) -> Iterator[SamplePoint | Failure]:
+        """Try ever more costly ways to turn a rational point into one with whole people."""
         values = point.values
         yield self.scaled(point, math.lcm(*(int(values[i].denominator) for i in self._whole)))
         question = self._question(conditions)
@@ -161,8 +167,8 @@ class Finder:
         found = self._solver.solve(question._replace(grids={**question.grids, **rounded}), attempt)
         if not isinstance(found, Failure):
             yield self._point(point, found)
-        if cuts := self._cuts(conditions):
-            found = self._solver.solve(question._replace(whole_factors=cuts), attempt)
+        if factors := self._whole_factors(conditions):
+            found = self._solver.solve(question._replace(whole_factors=factors), attempt)
             if found is not Failure.UNDECIDED:
                 yield found if isinstance(found, Failure) else self._point(point, found)
         found = self._solver.solve(question._replace(whole=whole), attempt)

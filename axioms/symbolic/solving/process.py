@@ -10,11 +10,11 @@ from axioms.core.processes.child import ChildEndedError, PythonChild
 from axioms.symbolic.algebra import Condition
 from axioms.symbolic.solving.finder import Failure, Question
 from axioms.symbolic.symbol import (
+    IS_ZERO,
     NEGATIVE,
-    NIL,
     NOT_NEGATIVE,
-    NOT_NIL,
     NOT_POSITIVE,
+    NOT_ZERO,
     POSITIVE,
     Unfollowable,
 )
@@ -24,8 +24,8 @@ _GRACE_SECONDS = 1.0
 _RELATIONS = {
     NEGATIVE: "<",
     NOT_POSITIVE: "<=",
-    NIL: "=",
-    NOT_NIL: "distinct",
+    IS_ZERO: "=",
+    NOT_ZERO: "distinct",
     NOT_NEGATIVE: ">=",
     POSITIVE: ">",
 }

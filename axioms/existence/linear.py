@@ -135,9 +135,12 @@ class LinearForm(StandIn):
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        """`isinstance` reads this. Only libraries may ask, as Fraction does before it adds."""
-        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
-        if is_users_file(next(file for file in files if standard_module(file) != "abc")):
+        """`isinstance` reads this. Only we, the standard library and NumPy may ask, in order to
+        do arithmetic."""
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+        caller = next(one for one in frames if standard_module(one.f_code.co_filename) != "abc")
+        file, module = caller.f_code.co_filename, caller.f_globals.get("__name__", "")
+        if not (our_module(file) or standard_module(file) or module.startswith("numpy.")):
             refuse("tests a share's type")
         return LinearForm
 

@@ -3,6 +3,7 @@ import math
 import numbers
 import pickle
 import reprlib
+import sysconfig
 from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
@@ -238,6 +239,17 @@ def test_a_share_answers_nothing_but_linear_arithmetic(is_rare):
     assert is_rare(RARE)
     answer = exists([needs_the_rare_share], people=2)
     assert answer.status == "unknown" and "(test_own_linear_axioms.py, line " in answer.reason
+
+
+def test_an_installed_axiom_may_not_ask_for_the_type_of_a_share_either():
+    source = "lambda a, b, run: at_least(a, 2 * (a * isinstance(a, Q) != RARE))"
+    installed = eval(compile(source, f"{sysconfig.get_path('purelib')}/theirs.py", "eval"))
+    assert "tests a share's type" in exists([about_the_first(installed)], people=2).reason
+
+
+def test_numpy_may_average_shares():
+    mine = about_the_first(lambda a, b, run: at_least(np.mean([a, b]), 2))
+    assert exists([mine], people=2).status == "impossible"
 
 
 def test_a_change_that_reads_the_text_of_a_share_proves_nothing():

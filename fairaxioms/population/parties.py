@@ -8,6 +8,7 @@ import numpy as np
 
 from allocators import InputError, exact
 from allocators.numbers import is_whole
+from fairaxioms.population.identifiers import id_column
 from fairaxioms.population.lookalikes import label_key
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.frames import as_table
@@ -109,11 +110,11 @@ def _doubt_unlabelled_total(table: Table, names: Sequence[str], sizes: Sequence[
 
 
 def _name_column(table: Table, size: str) -> int | None:
-    """The column `name` or `party`, or else the first with words in it, or else the first."""
+    """The column `name` or `party`, or else the first with words in it, or else any ids."""
     others = [position for position in range(len(table.header)) if position != table.position(size)]
     titled = [position for position in map(table.find, ("name", "party")) if position in others]
     worded = (at for at in others if not table.text(at).str.contains(_NUMBER).all())
-    return next(iter(titled), next(worded, next(iter(others), None)))
+    return next(iter(titled), next(worded, id_column(table, None, [size])))
 
 
 def _read_names(table: Table, position: int | None, exact_labels: bool) -> list[str]:

@@ -110,7 +110,8 @@ def test_the_column_of_names(cli, run, save):
     assert "the name 'A' is also" in cli("allocate", file, *HAMILTON, "--id", "town")[2]
     table, _ = run("allocate", file, *HAMILTON, "--id", "town", "--exact-labels")
     assert table["seats"] == ["16", "4"]
-    assert run("allocate", save("size\n4\n1\n"), *HAMILTON)[0]["seats"] == ["16", "4"]
+    assert run("allocate", save("year,size\n9,4\n9,1\n"), *HAMILTON)[0]["seats"] == ["16", "4"]
+    assert "the name '9' is also" in cli("allocate", save("id,size\n9,4\n9,1\n"), *HAMILTON)[2]
 
 
 def test_a_tie_that_the_order_decides_is_named(run, save):

@@ -10,6 +10,12 @@ from proofs.solver import Formula, sympy
 
 BEFORE, AFTER = BALINSKI_YOUNG_SIZES
 K = BALINSKI_YOUNG_SEATS
+# For each axiom, seats that break it and keep the other three.
+WAYS_OUT = {
+    "lower quota": "s1 = 4, s2 = 1, s3 = 1, s4 = 1, t1 = 4, t2 = 2, t3 = 0, t4 = 1",
+    "upper quota": "s1 = 5, s2 = 1, s3 = 1, s4 = 0, t1 = 5, t2 = 2, t3 = 0, t4 = 0",
+    "size order": "s1 = 5, s2 = 1, s3 = 0, s4 = 1, t1 = 4, t2 = 2, t3 = 0, t4 = 1",
+}
 
 
 def whole_numbers(names: str) -> tuple[Formula, ...]:
@@ -56,10 +62,14 @@ def derive(proof: Proof) -> None:
         sympy.Eq(sum(had), K),
         sympy.Eq(sum(gets), K),
     ):
-        for spared in asked:
+        for spared, seats in WAYS_OUT.items():
             others = chain(*(facts for name, facts in asked.items() if name != spared))
-            with proof.assuming(f"Suppose that {spared} alone is not asked for.", *others):
-                proof.rejects("Then these runs need not break growth monotonicity.", ~monotone)
+            with proof.assuming(
+                f"Suppose that {spared} alone is not asked for.", *others, such_as=seats
+            ):
+                proof.rejects(
+                    "Then these runs need not break growth monotonicity.", ~monotone, at=seats
+                )
         with proof.assuming(
             "The rule keeps both quotas and size order.",
             *chain(*asked.values()),

@@ -85,7 +85,7 @@ FALSIFIED = [
     ("ranked_step", ranked, "eo_ranked", allocators.eo_reordered, "The real eo_ranked"),
     ("ranked_step", ranked, "eo_ranked", allocators.eo_mixture, "The real eo_ranked"),
     ("ranked_step", ranked, "eo_ranked", allocators.uniform, "The real eo_ranked"),
-    ("balinski_young", balinski_young, "K", 8, "keeps both quotas"),
+    ("balinski_young", balinski_young, "K", 8, "Suppose that"),
     ("balinski_young", balinski_young, "BEFORE", (1503, 199, 199, 199), "In run 1"),
     ("balinski_young", balinski_young, "AFTER", (798, 398, 102, 102), "In run 2"),
     # The same seats are forced, but the last party has grown faster than the first.

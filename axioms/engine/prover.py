@@ -31,6 +31,8 @@ _WITHOUT_ROUNDING = "in exact arithmetic, without the rounding of floats"
 
 
 class Prover(VerdictSession):
+    """Gives each axiom a verdict: proved, violated, or unknown with the reason."""
+
     def __init__(self, options: Options, shape: object, observer: Observer | None = None) -> None:
         self.shape = _read_shape(shape)
         if not options.kind.symbolic:
@@ -84,7 +86,7 @@ class Prover(VerdictSession):
             small = findings.shrink(self.subject, axiom, witness)
             self._record(axiom, small, findings.SHRUNK, cases=explorer.routes)
             self._save(axiom)
-        elif reason := self._shortfall(axiom, explorer, late=time.monotonic() >= deadline):
+        elif reason := self._why_not_proved(axiom, explorer, late=time.monotonic() >= deadline):
             self._results[axiom.name] = self._unknown(axiom, reason, explorer.routes)
         else:
             fields: dict[str, Any] = {
@@ -96,6 +98,7 @@ class Prover(VerdictSession):
             self._results[axiom.name] = findings.verdict(self.subject, axiom, "proved", **fields)
 
     def _saved_at_shape(self, axiom: Axiom) -> Iterator[Case]:
+        """The saved counterexamples that fit the shape. They are tried before any proof."""
         domain, (groups, buckets) = self.options.kind.domain, self.shape
         for case in self._saved.get(axiom.name, ()):
             counts = [len(case.instance.buckets_of(group)) for group in case.instance.groups]
@@ -103,7 +106,7 @@ class Prover(VerdictSession):
             if fits and domain.allows_problem(case):
                 yield case
 
-    def _shortfall(self, axiom: Axiom, explorer: Explorer, late: bool) -> str | None:
+    def _why_not_proved(self, axiom: Axiom, explorer: Explorer, late: bool) -> str | None:
         if explorer.reason:
             return explorer.reason
         if not explorer.finished and late:

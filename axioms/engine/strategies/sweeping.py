@@ -13,7 +13,7 @@ from axioms.engine.context import TaskContext
 from axioms.subjects.faults import RuleFault
 
 if TYPE_CHECKING:
-    from axioms.symbolic.sweep import Swept
+    pass
 
 POPULATIONS_PER_TASK = 4
 _MOST_BUCKETS = 12

@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING
 
 from allocators import InputError, Rule, exact
 from fairaxioms.cli.output import progress_bar, sparing_a_record, tell
-from fairaxioms.cli.table_options import Destination, GuaranteeOptions, LotteryOptions, TableOptions
+from fairaxioms.cli.table_options import (
+    Destination,
+    GuaranteeOptions,
+    LotteryOptions,
+    history_file,
+    load_table,
+)
 from fairaxioms.cli.table_output import Account, deciding, deliver
+from fairaxioms.options import flag_name
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.columns import Decision
@@ -40,7 +48,7 @@ class LotteryCommand:
     def run(self) -> None:
         """The record is written first, so that nobody sees winners of whom there is none."""
         options = self.options
-        inputs = [self.file, self.table_options.history, self.declined]
+        inputs = [self.file, history_file(self.table_options), self.declined]
         inputs += [options.verify, options.published]
         outputs = (self.destination, options.record, options.page)
         with deciding(self.rule, self.guarantee, inputs, *outputs, timeout=self.timeout) as chosen:
@@ -89,7 +97,7 @@ class LotteryCommand:
             needs = "draw needs -k and" if self.kind == "draw" else "waiting list needs"
             raise InputError(f"A {needs} --seed, or --verify to repeat a recorded one.")
         seed = read_seed(self.options.seed)
-        population = self.table_options.load(self.file)
+        population = load_table(self.file, self.table_options)
         plan = Plan(self.kind, rule, seed, self.k, read_declined(population, self.declined))
         decision = carry_out(population, plan, waiting)
         text = describe_lottery(decision, plan)
@@ -117,7 +125,9 @@ class LotteryCommand:
             "--min-group": self.guarantee.min_group,
         }
         flags = [flag for flag, value in settled.items() if value is not None]
-        flags += [flag for flag in self.table_options.given() if flag not in _WHERE_TABLES_ARE]
+        flags += [
+            flag for flag in map(flag_name, self.table_options) if flag not in _WHERE_TABLES_ARE
+        ]
         if flags:
             raise InputError(
                 f"With --verify, the record settles {listing(flags)}: "
@@ -139,8 +149,8 @@ class LotteryCommand:
 
         given = None if self.rule is None else rule
         about = self.table_options
-        sheets = about.sheet, about.history_sheet
-        recorded = repeat(record, self.file, about.history, given, waiting, sheets)
+        sheets = about.get("sheet"), about.get("history_sheet")
+        recorded = repeat(record, self.file, about.get("history"), given, waiting, sheets)
         decision, plan = move_down(recorded, self.k, self.declined)
         lines = [describe_verified(record), *caveats(record, given is not None)]
         lines += concessions(plan.rule, decision.population.instance)

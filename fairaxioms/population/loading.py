@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from allocators import InputError, Instance, Q
+from allocators.errors import unknown_name
 from allocators.labels import group_name
+from fairaxioms.options.tables import TableOptions, group_columns
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.population.calibration import Calibration, fit, tally
 from fairaxioms.population.doubts import (
@@ -83,24 +85,15 @@ class Population:
         ]
 
 
-def load_population(
-    data: Any,
-    *,
-    group: str | Sequence[str] | None = None,
-    score: str = "score",
-    count: str | None = None,
-    outcome: str | None = None,
-    history: Any = None,
-    positive: object = None,
-    lower_is_better: bool = False,
-    bands: int | None = None,
-    id: str | None = None,
-    exact_labels: bool = False,
-    sheet: str | int | None = None,
-    history_sheet: str | int | None = None,
-) -> Population:
+def load_population(data: Any, **options: Unpack[TableOptions]) -> Population:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
-    names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
+    for name in options.keys() - TableOptions.__annotations__:
+        raise unknown_name("option", name, TableOptions.__annotations__)
+    names, score = group_columns(options) or ("group",), options.get("score", "score")
+    count, id, bands = options.get("count"), options.get("id"), options.get("bands")
+    outcome, positive = options.get("outcome"), options.get("positive")
+    history, history_sheet = options.get("history"), options.get("history_sheet")
+    sheet = options.get("sheet")
     optional = (name for name in (count, outcome, id) if name is not None)
     if not all(isinstance(name, str) for name in (*names, score, *optional)):
         raise InputError("Name columns with text: a frame's column 0 is '0'.")
@@ -122,10 +115,10 @@ def load_population(
         count or default_count(table, [*names, score, outcome]),
         outcome,
         None if positive is None else str(positive),
-        bool(lower_is_better),
+        bool(options.get("lower_is_better")),
         None if bands is None else int(bands),
         id,
-        bool(exact_labels),
+        bool(options.get("exact_labels")),
         *(None if one is None else str(one) for one in (sheet, history_sheet)),
     )
     needed = [*((name, "--group") for name in names), (score, "--score")]

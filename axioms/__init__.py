@@ -13,7 +13,7 @@ from axioms.core.obligations import all_equal, at_least, equal, never_rising
 from axioms.core.preconditions import assume
 from axioms.core.runs import Run
 from axioms.kinds.people.command import command
-from axioms.kinds.people.selector import selects
+from axioms.kinds.people.declaring import selects
 from axioms.lotteries import chances
 from axioms.replaying import replay
 from axioms.results.measurement import Measurement

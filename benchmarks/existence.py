@@ -11,11 +11,11 @@ from allocators import Q
 from allocators.lp.floating import FloatProgram
 from allocators.lp.sparse import variables_of
 from axioms import exists
-from axioms.catalogue import CATALOGUE
 from axioms.existence.program import Program
 from axioms.existence.rows import RATIO
 from axioms.existence.solving import ClashSearch
 from axioms.existence.universe import Universe
+from axioms.kinds import CATALOGUE
 from benchmarks.harness import Row, run_command
 
 CASES = json.loads((Path(__file__).parent.parent / "tests/cases/impossibility.json").read_text())

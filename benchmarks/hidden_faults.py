@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from allocators import Instance, Q, Rule
 from axioms import AXIOMS, Domain
-from axioms.judging.examiner import Subject
-from axioms.judging.faults import RuleFault
+from axioms.kinds.buckets.kind import Buckets
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.subject import Subject
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess

@@ -11,10 +11,10 @@ import hypothesis
 from hypothesis import strategies as st
 
 from axioms import check, selects
-from axioms.chance.luck import seeded
-from axioms.core.people import People
-from axioms.generation.tables import numbered
-from axioms.judging.picking.selector import Selector
+from axioms.kinds.people.generator import numbered
+from axioms.kinds.people.selector import Selector
+from axioms.kinds.people.table import People
+from axioms.subjects.chance.luck import seeded
 from benchmarks.harness import Row
 from benchmarks.mutants.pickers import FRESH, TUNED, Picker
 from benchmarks.mutation import PLAIN_EXAMPLES

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from allocators import RULES, eo_mixture
 from axioms import AXIOMS, DEFAULT_AXIOMS, Domain, prove
-from axioms.judging.examiner import Subject
+from axioms.kinds.buckets.kind import Buckets
+from axioms.subjects.subject import Subject
 from axioms.symbolic.explorer import Explorer
 from axioms.symbolic.following import Follower
 from axioms.symbolic.solving.process import SolverProcess
@@ -94,7 +95,7 @@ def _fico() -> Iterator[Row]:
     fico = load_fico(folder)
     for rule, name in SWEEPS:
         start = time.perf_counter()
-        with Subject(RULES[rule], Domain()) as subject:
+        with Subject(Buckets(RULES[rule], Domain())) as subject:
             decision = sweep(subject, AXIOMS[name], fico)
         seconds = time.perf_counter() - start
         status = "proved" if decision.proved else "violated" if decision.witness else "unknown"

@@ -14,17 +14,17 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+# The tests keep every core busy already, so a check should not start workers of its own accord.
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
 gc.set_threshold(20_000)  # At the default, collections take a tenth of the tests' time.
 
 
 @pytest.fixture
 def brief(monkeypatch):
     """Cuts quick effort to a quarter, for a test that is not about how much the search finds."""
-    from axioms.running.options import EFFORTS
-    from axioms.search import enumeration
+    from axioms.engine.budget import EFFORTS
 
-    monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(sampled=250, guided=50))
-    monkeypatch.setitem(enumeration._REACH, "quick", (4, 3))
+    monkeypatch.setitem(EFFORTS, "quick", EFFORTS["quick"]._replace(work=10_000))
 
 
 @pytest.fixture(scope="session")

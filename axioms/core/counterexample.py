@@ -1,17 +1,14 @@
 """A case that breaks an axiom, with the rule's answers."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from allocators import Q
 from axioms.core import wording
 from axioms.core.documents import Document
 from axioms.core.runs import Problem
-
-if TYPE_CHECKING:
-    from axioms.core.kind import Kind
-
 
 MOST_ROWS = 14
 """That a report shows of one run."""
@@ -46,6 +43,42 @@ class Row(NamedTuple):
     affected: bool
 
 
+class Notation(ABC):
+    """How a kind of rule is stored and shown. A counterexample outlives its rule, so this part of
+    a kind is static."""
+
+    format: ClassVar[int]
+    """Of its stored counterexamples."""
+
+    declared_by: ClassVar[str | None] = None
+    """The function of `axioms` that declares such a rule. Its options stand under this name in
+    the `conditions`."""
+
+    @staticmethod
+    @abstractmethod
+    def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
+        """One run as JSON."""
+
+    @staticmethod
+    @abstractmethod
+    def describe(found: "Counterexample") -> Document:
+        """The counterexample's tables."""
+
+    @staticmethod
+    def feasibility_hint(found: "Counterexample") -> str | None:
+        """What the author of a rule whose shares do not add up may have meant."""
+        return None
+
+    @staticmethod
+    def size_in_words(population: Any) -> str:
+        return wording.people(population.size)
+
+    @staticmethod
+    def literal(population: Any) -> list[str]:
+        """Lines of Python for what `Kind.read` takes."""
+        return [repr(population)]
+
+
 @dataclass(frozen=True)
 class Counterexample:
     """One problem, or two for an axiom that compares, with the rule's answers.
@@ -61,7 +94,7 @@ class Counterexample:
     """What a replay must know: `tolerance`, `seed`, `budget`, and the kind's own options."""
     advice: str = field(default="", compare=False)
     """A change to the rule with which an experiment found this case to pass."""
-    kind: "type[Kind]" = field(kw_only=True, repr=False)
+    kind: type[Notation] = field(kw_only=True, repr=False)
 
     @property
     def people(self) -> Q:

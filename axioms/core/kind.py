@@ -15,13 +15,11 @@ from allocators.allocation import budget
 from allocators.numbers import is_whole
 from axioms.core.axiom import Axiom, Need
 from axioms.core.change import Change
-from axioms.core.counterexample import Counterexample
-from axioms.core.documents import Document
+from axioms.core.counterexample import Notation
 from axioms.core.domain import Domain
 from axioms.core.generator import Generator
 from axioms.core.populations import Origins, Population
 from axioms.core.runs import Problem, Run
-from axioms.core.wording import people
 
 Reshaped: TypeAlias = tuple[Population, Origins]
 """A smaller or plainer population, and where each old member is in it."""
@@ -46,15 +44,8 @@ class Grid(NamedTuple):
         return self.populations.__len__()
 
 
-class Kind(ABC):
+class Kind(Notation):
     """One rule, and the domain that it is checked on."""
-
-    format: ClassVar[int]
-    """Of its stored counterexamples."""
-
-    declared_by: ClassVar[str | None] = None
-    """The function of `axioms` that declares such a rule. Its options stand under this name in
-    the `conditions`."""
 
     offers: frozenset[Need] = frozenset()
 
@@ -192,12 +183,7 @@ class Kind(ABC):
     def sort_key(self, population: Any) -> tuple[Any, ...]:
         """Lower is easier to check by hand."""
 
-    # Storing and showing. A counterexample outlives its rule, so most of these are static.
-
-    @staticmethod
-    @abstractmethod
-    def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
-        """One run as JSON."""
+    # Reading what `encode` wrote
 
     def expects(self, population: Any) -> bool:
         """Whether a stored population is one that this rule was meant for."""
@@ -206,25 +192,6 @@ class Kind(ABC):
     @abstractmethod
     def decode(self, stored: Mapping[str, Any]) -> Population:
         """The population of a run that `encode` wrote. Raises InputError."""
-
-    @staticmethod
-    @abstractmethod
-    def describe(found: Counterexample) -> Document:
-        """The counterexample's tables."""
-
-    @staticmethod
-    def feasibility_hint(found: Counterexample) -> str | None:
-        """What the author of a rule whose shares do not add up may have meant."""
-        return None
-
-    @staticmethod
-    def size_in_words(population: Any) -> str:
-        return people(population.size)
-
-    @staticmethod
-    def literal(population: Any) -> list[str]:
-        """Lines of Python for what `read` takes."""
-        return [repr(population)]
 
 
 class Declared(ABC):
@@ -250,3 +217,8 @@ def declared(rule: object) -> Declared | None:
     if isinstance(rule, partial) and (inner := declared(rule.func)):
         return inner.calling(partial(inner.function, *rule.args, **rule.keywords))
     return rule if isinstance(rule, Declared) else None
+
+
+def is_program(function: object) -> bool:
+    """Whether calls of the function are passed on to a program in another language."""
+    return bool(getattr(type(function), "is_program", False))

@@ -71,9 +71,13 @@ class Scheduler(NamedTuple):
             yield result
             ahead = sum(not task.optional for task in waiting) * spent / (len(tasks) - len(waiting))
             if jobs == AUTOMATIC and spent > _SECONDS_TO_JUDGE and ahead > _SECONDS_WORTH_SHARING:
+                from joblib import cpu_count
+
                 # Nobody asked for workers, so a rule that cannot use them is searched here.
                 with suppress(Exception):
-                    for result in self._shared(tuple(waiting), assign, -1):
+                    for result in (
+                        self._shared(tuple(waiting), assign, -1) if cpu_count() > 1 else ()
+                    ):
                         waiting.popleft()
                         yield result
                 jobs = 1

@@ -12,7 +12,7 @@ from axioms.core.domain import Domain, domain_for
 from axioms.core.kind import Kind, declared
 from axioms.kinds.buckets.kind import Buckets
 from axioms.kinds.people.axioms import TABLE_AXIOMS
-from axioms.kinds.people.selector import as_stored
+from axioms.kinds.people.declaring import as_stored
 
 DECLARATIONS: Mapping[str, Callable[[Rule, Mapping[str, Any]], Rule]] = {"selects": as_stored}
 """By `Kind.declared_by`, how a function is declared again with the options that a file holds."""

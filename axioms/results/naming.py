@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from allocators import RULES
-from axioms.core.kind import Declared
+from axioms.core.kind import Declared, is_program
 
 
 class RuleName(NamedTuple):
@@ -23,7 +23,7 @@ class RuleName(NamedTuple):
 
 
 def name_rule(rule: object) -> RuleName:
-    if getattr(type(rule), "is_program", False):
+    if is_program(rule):
         return RuleName(cast(Any, rule).__name__, command=True)
     inner = rule.func if isinstance(rule, functools.partial) else rule
     name = str(getattr(inner, "__name__", type(inner).__name__))

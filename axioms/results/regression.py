@@ -4,7 +4,7 @@ import keyword
 import re
 
 from allocators.numbers import is_whole
-from axioms.core.kind import Kind
+from axioms.core.counterexample import Notation
 from axioms.core.runs import Problem
 from axioms.results.verdicts import Verdict
 
@@ -20,7 +20,7 @@ def _import(name: str, module: str | None) -> str:
     return f"from {module} import {name}" if found else f"# Import {name} here."
 
 
-def _literal(problem: Problem, kind: type[Kind]) -> str:
+def _literal(problem: Problem, kind: type[Notation]) -> str:
     k = repr(int(problem.k) if is_whole(problem.k) else str(problem.k))
     return "({}, {})".format("\n        ".join(kind.literal(problem.population)), k)
 

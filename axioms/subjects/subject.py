@@ -39,7 +39,7 @@ REPEATS = 3
 class Observer(Protocol):
     """Told of each call, so that another process can name the input if this one dies."""
 
-    def examining(self, kind: type[Kind], conditions: dict[str, Any]) -> None: ...
+    def examining(self, kind: Kind) -> None: ...
 
     def starting(self, population: Population, k: Q) -> None: ...
 
@@ -75,7 +75,7 @@ class Subject:
 
     def __enter__(self) -> Self:
         if self.observer:
-            self.observer.examining(type(self.kind), self.kind.conditions())
+            self.observer.examining(self.kind)
         self.watchdog.__enter__()
         return self
 

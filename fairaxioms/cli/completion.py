@@ -10,13 +10,13 @@ def _rules() -> list[str]:
 
 
 def _axioms() -> list[str]:
-    from axioms.catalogue import CATALOGUE
+    from axioms.kinds import CATALOGUE
 
     return list(CATALOGUE)
 
 
 def _frames() -> list[str]:
-    from axioms.judging.picking.selector import FRAMES
+    from axioms.kinds.people.selector import FRAMES
 
     return list(FRAMES)
 

@@ -1,38 +1,52 @@
 """fairaxioms prove"""
 
 import re
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
 from allocators import InputError
 from fairaxioms.cli.options import RULE_HELP, Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, progress_bar, protect
+from fairaxioms.options.picking import PickingFlags
 from fairaxioms.options.rules import ProveFlags
+from fairaxioms.options.tables import ColumnOptions, TableOptions
 
 _SHAPE = re.compile(r"\s*(\d{1,6})\s*[x\N{MULTIPLICATION SIGN}*,]\s*(\d{1,6})\s*", re.I | re.ASCII)
 
 
 def prove(
-    rule: Annotated[str, typer.Argument(metavar="RULE", help=RULE_HELP)],
+    rule: Annotated[str, typer.Argument(metavar="RULE", help=RULE_HELP)] = "",
+    *,
     options: ProveFlags,
     shape: Annotated[
-        str, typer.Option(metavar="GxB", help="The most groups, and the most buckets in each.")
-    ] = "2x2",
-    frame: Annotated[str | None, typer.Option("--selects", hidden=True)] = None,
+        str | None,
+        typer.Option(
+            metavar="GxB", help="The most groups, and the most buckets in each.  [default: 2x2]"
+        ),
+    ] = None,
+    people: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="For a rule that picks people: every table of up to N rows."
+        ),
+    ] = None,
+    picking: PickingFlags,
+    table_options: ColumnOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
-    """Decide axioms for every instance up to a shape."""
+    """Decide axioms for every instance up to a shape, or every small table."""
     from fairaxioms.cli.check_text import exit_status, tell_violations
     from fairaxioms.jobs.requests import Request
     from fairaxioms.jobs.running import run_jobs
     from fairaxioms.jobs.sessions import ProveJob
     from fairaxioms.jobs.supervisor import Supervisor
 
-    # --selects is accepted only so that the user can be told to use check.
-    request = Request(rule, options, {} if frame is None else {"frame": frame})
-    job = ProveJob(request, shape=_read_shape(shape))
+    if not (rule or "command" in picking):
+        raise InputError("Name the RULE to prove.")
+    request = Request(rule, options, picking, cast(TableOptions, table_options))
+    job = ProveJob(request, shape=None if shape is None else _read_shape(shape), people=people)
     protect(request.code_files(), [output, options.get("saved")])
     with Supervisor() as supervisor, progress_bar() as update:
         (report,) = run_jobs(supervisor, [job], update, tell_violations)

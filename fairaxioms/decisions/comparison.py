@@ -4,19 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from allocators import Instance, Q, exact, greedy
+from allocators import Allocation, Instance, Q, exact, greedy
 from allocators.labels import Group
 from allocators.numbers import ZERO, Quantity
 from axioms.core.blocks import map_blocks
 from axioms.core.intervals import bounds
-from axioms.core.kinds import kind_of
 from axioms.core.obligations import equal
-from axioms.core.people import People
 from axioms.core.runs import Run
-from axioms.judging.tolerance import stated_tolerance
-from axioms.measuring.measurements import Measurement
-from axioms.measuring.report import Measurements
-from axioms.measuring.words import sampling_margin
+from axioms.kinds.people.table import ScoreView, TableShares, score_of
+from axioms.results.measurement import Measurement
+from axioms.results.measurement_words import sampling_margin
+from axioms.results.measurements import Measurements
+from axioms.subjects.tolerance import stated_tolerance
 from fairaxioms.decisions.rates import gap
 from fairaxioms.population.affected import rows_by_bucket
 
@@ -160,15 +159,19 @@ def _middle(share: Quantity) -> Q:
 
 
 def _has_probabilities(instance: Instance) -> bool:
-    return not isinstance(instance, People) or instance.columns.has_probabilities
+    return not isinstance(instance, ScoreView) or instance.table.columns.has_probabilities
 
 
 def _profile(answer: _Answer) -> Profile:
-    instance, kind = answer.run.instance, kind_of(answer.run.instance)
-    shares = kind.shares(instance, map_blocks(_middle, answer.run.shares))
+    instance, middles = answer.run.instance, map_blocks(_middle, answer.run.shares)
+    shares = (
+        TableShares.on(instance.table, middles)
+        if isinstance(instance, ScoreView)
+        else Allocation._of(instance, middles)
+    )
     means, draws = gap(map(shares.mean_share, instance.groups)), answer.run.draws
     if not _has_probabilities(instance):
-        total = sum((s * exact(kind.score(instance, i)) for i, s in enumerate(shares)), ZERO)
+        total = sum((s * exact(score_of(instance, i)) for i, s in enumerate(shares)), ZERO)
         mean = total / shares.spent if shares.spent else None
         return Profile(answer.rule, None, mean, None, None, means, draws)
     xs, ys = zip(*map(shares.signature, instance.groups), strict=True)

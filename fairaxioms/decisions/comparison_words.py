@@ -8,7 +8,7 @@ from allocators.labels import group_name
 from allocators.numbers import ZERO
 from axioms import Measurement
 from axioms.core.wording import count, listing, people, subject
-from axioms.measuring.words import decimal, frequency, places
+from axioms.results.measurement_words import decimal, frequency, places
 from fairaxioms.decisions.comparison import Comparison, Side, Switch
 from fairaxioms.population.affected import Party, names
 

@@ -7,7 +7,7 @@ from allocators import Q
 from allocators.labels import group_name
 from axioms.core.documents import Document, Section, TextTable, Together
 from axioms.core.wording import count, listing, people
-from axioms.measuring.words import decimal
+from axioms.results.measurement_words import decimal
 from fairaxioms.decisions.comparison_words import percent, points
 from fairaxioms.decisions.rates import gap
 from fairaxioms.decisions.reference import fair_size

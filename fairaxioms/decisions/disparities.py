@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from allocators import Q
-from axioms.measuring.words import sampling_margin
+from axioms.results.measurement_words import sampling_margin
 from fairaxioms.decisions.intervals import Interval, Proportion, wilson
 from fairaxioms.decisions.luck import LEVEL, Significance, Tally, compare_with_rest
 

@@ -13,8 +13,8 @@ from allocators.rules.claims import BuiltinRule
 from allocators.rules.small_groups import WithMinGroup, inner_rule
 from allocators.rules.within import WithinGap
 from axioms.core.wording import subject
-from axioms.judging.answers import BadAnswerError, read_answer
-from axioms.judging.picking.selector import as_selector
+from axioms.kinds.people.selector import as_selector
+from axioms.subjects.answers import BadAnswerError, read_answer
 from fairaxioms.jobs.loading import is_users, load_rule
 from fairaxioms.jobs.supervisor import Supervisor
 from fairaxioms.jobs.watch import Limits, LostChildError

@@ -1,7 +1,6 @@
 """Each process notes the call in progress in a memory-mapped file, for the supervisor to read."""
 
 import faulthandler
-import marshal
 import mmap
 import os
 import pickle
@@ -14,12 +13,13 @@ from contextlib import suppress
 from functools import cache
 from itertools import dropwhile, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from allocators import Instance, Q
-from axioms.core.columns import Columns
+from axioms.core.counterexample import Counterexample
+from axioms.core.kind import Kind
 from axioms.core.ownership import is_checkers_file
-from axioms.core.people import People
+from axioms.core.populations import Population
 from axioms.core.runs import Problem
 
 if sys.platform != "win32":
@@ -42,14 +42,14 @@ class Moment(NamedTuple):
 
 
 class CallLog:
-    """The examiner's observer. In each process that it is sent to, it opens files of its own."""
+    """The subject's observer. In each process that it is sent to, it opens files of its own."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._instance: Instance | None = None
+        self._population: Population | None = None
         self._length = self._counter = 0
-        self._columns: Columns | None = None
-        self._conditions: dict[str, Any] | None = None
+        self._facts: object = None
+        self._maker: object = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _opened, (self.folder,)
@@ -72,17 +72,18 @@ class CallLog:
             file.truncate(size)
             return mmap.mmap(file.fileno(), size)
 
-    def examining(self, conditions: dict[str, Any]) -> None:
-        if conditions != self._conditions:
-            self._conditions = conditions
-            self._file(os.getpid(), "conditions").write_bytes(pickle.dumps(conditions))
+    def examining(self, kind: Kind) -> None:
+        facts = type(kind), kind.conditions(), kind.domain.integer_budgets
+        if facts != self._facts:
+            self._facts = facts
+            self._file(os.getpid(), "kind").write_bytes(pickle.dumps(facts))
 
-    def starting(self, instance: Instance, k: Q) -> None:
+    def starting(self, population: Population, k: Q) -> None:
         budget = str(k).encode()
         rows = b""
-        if instance is not self._instance:
-            rows = marshal.dumps(self._rows(instance))
-            self._instance, self._length = instance, len(rows)
+        if population is not self._population:
+            rows = self._members(population)
+            self._population, self._length = population, len(rows)
         end = _HEADER.size + self._length
         if len(self._map) < end + len(budget):
             self._map = self._mapped(2 * (end + len(budget)))
@@ -90,13 +91,18 @@ class CallLog:
         self._counter = (self._counter + 2) | 1
         _HEADER.pack_into(self._map, 0, self._counter, self._length, len(budget))
 
-    def _rows(self, instance: Instance) -> list[Any]:
-        if not isinstance(instance, People):
-            return [(group, str(p), str(n)) for group, p, n in instance.buckets]
-        if instance.columns is not self._columns:
-            self._columns = instance.columns
-            self._file(os.getpid(), "columns").write_bytes(pickle.dumps(instance.columns))
-        return [person.row for person in instance.buckets]
+    def _members(self, population: Population) -> bytes:
+        """What it takes beside the members to make a population again is written only once."""
+        if isinstance(population, Instance):
+            # Text is written several times as fast as pickled rationals are.
+            rows = [(group, str(p), str(n)) for group, p, n in population.buckets]
+            make, arguments = cast(Any, (Instance.from_rows, (rows,)))
+        else:
+            make, arguments = cast(Any, population.__reduce__())
+        if (maker := (make, *arguments[1:])) != self._maker:
+            self._maker = maker
+            self._file(os.getpid(), "maker").write_bytes(pickle.dumps(maker))
+        return pickle.dumps(arguments[0])
 
     def finished(self) -> None:
         _HEADER.pack_into(self._map, 0, self._counter + 1, 0, 0)
@@ -133,16 +139,14 @@ class CallLog:
         content = self._file(pid, "call").read_bytes()
         _, length, budget = _HEADER.unpack_from(content)
         end = _HEADER.size + length
-        rows, k = (
-            marshal.loads(content[_HEADER.size : end]),
-            Q(content[end : end + budget].decode()),
-        )
-        if not isinstance(rows[0], dict):
-            return Problem(Instance.from_rows(rows), k)
-        return Problem(People.of(rows, pickle.loads(self._file(pid, "columns").read_bytes())), k)
+        make, *others = pickle.loads(self._file(pid, "maker").read_bytes())
+        population = make(pickle.loads(content[_HEADER.size : end]), *others)
+        return Problem(population, Q(content[end : end + budget].decode()))
 
-    def conditions(self, pid: int) -> dict[str, Any]:
-        return dict(pickle.loads(self._file(pid, "conditions").read_bytes()))
+    def as_counterexample(self, pid: int, problem: Problem) -> Counterexample:
+        kind, conditions, integer = pickle.loads(self._file(pid, "kind").read_bytes())
+        seen = problem._replace(k=cast(Q, int(problem.k))) if integer else problem
+        return Counterexample((seen,), conditions=conditions, kind=kind)
 
     def stack(self, pid: int, *, ask: bool = False) -> str | None:
         """Where the user's code was at a crash, or if we `ask` is now; innermost call first."""

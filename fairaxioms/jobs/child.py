@@ -11,7 +11,7 @@ from typing import Any
 
 from allocators.errors import InputError, MissingExtraError
 from axioms.core.ownership import PACKAGES, is_users_file
-from axioms.judging.faults import RuleFault
+from axioms.subjects.faults import RuleFault
 from fairaxioms.jobs.call_log import CallLog
 from fairaxioms.jobs.loading import fix_home
 

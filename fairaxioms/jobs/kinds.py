@@ -8,14 +8,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from allocators import InputError, Instance, Rule
-from axioms import Axiom, Domain
-from axioms.catalogue import all_axioms
-from axioms.core.columns import PROBABILITIES, Columns
-from axioms.core.domain import domain_for
-from axioms.core.people import People
-from axioms.judging.picking.command import command
-from axioms.judging.picking.selector import SelectOptions, as_selector, selects
+from allocators import InputError, Rule
+from axioms.kinds.people.columns import ZERO_TO_ONE, Columns
+from axioms.kinds.people.command import command
+from axioms.kinds.people.declaring import selects
+from axioms.kinds.people.selector import SelectOptions, as_selector
 from fairaxioms.jobs.loading import at_home, load_rule
 from fairaxioms.options import flag_name
 from fairaxioms.options.tables import TableOptions, group_columns
@@ -66,14 +63,6 @@ def _select_options(picking: Mapping[str, Any], table: TableOptions) -> dict[str
     return options | ({"group": groups[0]} if groups else {})
 
 
-def axioms_that_apply(rule: Rule, domain: Domain, instance: Instance | None) -> list[Axiom]:
-    """What --all means. An audited table decides it, since its scores may be of another kind."""
-    columns = instance.columns if isinstance(instance, People) else None
-    if columns is None and (selector := as_selector(rule)):
-        columns = domain_for(rule, domain).for_people(selector.columns).columns
-    return list(all_axioms(columns))
-
-
 def reading_of(rule: Rule) -> Reading:
     selector = as_selector(rule)
     return selector.columns if selector else None
@@ -83,7 +72,7 @@ def read_alike(first: Reading, second: Reading) -> bool:
     """Whether two rules can share a table. The range of the scores makes no difference to it."""
     if first is None or second is None:
         return first is second
-    return replace(first, scores=PROBABILITIES) == replace(second, scores=PROBABILITIES)
+    return replace(first, scores=ZERO_TO_ONE) == replace(second, scores=ZERO_TO_ONE)
 
 
 def read_table(data: object, reading: Reading, table: TableOptions) -> "Population":

@@ -16,9 +16,9 @@ from typing import Any
 from allocators import RULES, InputError, Rule, eo_within
 from allocators.errors import unknown_name
 from allocators.rules.claims import BuiltinRule
-from axioms.catalogue import find_axiom
-from axioms.catalogue.definition import Axiom
+from axioms.core.axiom import Axiom
 from axioms.core.ownership import PACKAGES
+from axioms.kinds import find_axiom
 from axioms.results.naming import RuleName, dotted_name, name_rule
 
 PRIVATE = "_fairaxioms_user_"

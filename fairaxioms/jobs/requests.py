@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from allocators import InputError, Instance, Rule
+from allocators import InputError, Rule
 from axioms import Domain
-from axioms.judging.picking.command import split_command
+from axioms.kinds.people.command import split_command
 from axioms.results.naming import RuleName
 from fairaxioms.jobs import kinds
 from fairaxioms.jobs.loading import (
@@ -80,7 +80,7 @@ class Request:
     def load_rule(self) -> Rule:
         return kinds.make_rule(self.rule, self.picking, self.table)
 
-    def keywords(self, rule: Rule | None, instance: Instance | None = None) -> dict[str, Any]:
+    def keywords(self) -> dict[str, Any]:
         """The options as keywords of `axioms.check`, with the code that they name loaded."""
         given = {name: one for name, one in self.options.items() if name not in _DOMAIN_FLAGS}
         if callable(self.rule):
@@ -92,9 +92,7 @@ class Request:
         if "saved" in given:
             given["saved"] = from_home(given["saved"]).absolute()
         given["domain"] = self._flag_domain().over(self._named_domain())
-        if given.pop("all_axioms", False) and rule is not None:
-            applying = kinds.axioms_that_apply(rule, given["domain"], instance)
-            given["axioms"] = [*applying, *given.get("axioms", ())]
+        given.pop("all_axioms", None)
         return given
 
     def _flag_domain(self) -> Domain:

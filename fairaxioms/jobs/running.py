@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from axioms import Measurement, Report
-from axioms.judging.faults import HANG, RuleFault
-from axioms.shrinking.faults import SECONDS_TO_SHRINK
+from axioms.engine.errors import SECONDS_TO_SHRINK
+from axioms.subjects.faults import HANG, RuleFault
 from fairaxioms.jobs.sessions import CheckJob, Job, MeasureJob, R
 from fairaxioms.jobs.supervisor import Supervisor, ignore
-from fairaxioms.jobs.watch import Limits, LostChildError
+from fairaxioms.jobs.watch import FatalFault, Limits, LostChildError
 
 _SECONDS_FOR_A_CANDIDATE = 0.3
 
@@ -77,7 +77,7 @@ def _run(
                 always_in_child=job.has_workers,
             )
             return report
-        except RuleFault as fault:
+        except FatalFault as fault:
             if (before := known) is None:
                 raise
             known = job.with_fault(before, fault)  # Ctrl-C during the shrinking must not lose it.
@@ -105,16 +105,16 @@ def _perform(observer: Any, progress: Callable[..., None], job: Job[R]) -> R:
     return session.run(tell)
 
 
-def _shrink(job: Job[R], fault: RuleFault, limits: Limits) -> RuleFault:
+def _shrink(job: Job[R], fault: FatalFault, limits: Limits) -> FatalFault:
     """A child shrinks the fault until a smaller input kills it; the next goes on from that one."""
 
     supervisor = Supervisor(quiet=True)
 
-    def fatal(start: RuleFault, seconds: float, *, smaller: bool) -> RuleFault | None:
+    def fatal(start: RuleFault, seconds: float, *, smaller: bool) -> FatalFault | None:
         within = limits._replace(call=seconds, grace=0, task=SECONDS_TO_SHRINK + seconds)
         try:
             supervisor.run(_try_fault, job, start, smaller, code=job.request.code(), limits=within)
-        except RuleFault as again:
+        except FatalFault as again:
             return again if again.kind == fault.kind else None
         except LostChildError:
             pass

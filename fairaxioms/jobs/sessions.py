@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 from allocators import Instance
-from axioms import Counterexample, Measurements, Report, Result
-from axioms.judging.examiner import Observer
-from axioms.judging.faults import RuleFault
-from axioms.measuring.engine import Measuring
-from axioms.measuring.report import renamed, stopped_by
-from axioms.proving import SearchingProver
+from axioms import Measurements, Report, Result
+from axioms.engine.errors import shrink_fault
+from axioms.engine.measuring.session import Measuring
+from axioms.engine.options import AUTOMATIC, Options, default_timeout
+from axioms.engine.search import Search
+from axioms.options import read_options
+from axioms.proving import proof
 from axioms.replaying import replay_observed
-from axioms.running.findings import as_seen
-from axioms.running.options import Options, default_timeout
-from axioms.search.engine import Search
-from axioms.shrinking.faults import shrink_fault
+from axioms.results.measurements import renamed, stopped_by
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.subject import Observer
 from fairaxioms.jobs.loading import built_in_rule, from_home, is_users
 from fairaxioms.jobs.requests import Request
+from fairaxioms.jobs.watch import FatalFault
 
 R = TypeVar("R", Report, Measurements)
 _Returned = TypeVar("_Returned", covariant=True)
@@ -47,7 +48,7 @@ class Job(ABC, Generic[R]):
         """Load the rule and build the session. This runs in the rule's process."""
 
     @abstractmethod
-    def with_fault(self, known: R, fault: RuleFault) -> R:
+    def with_fault(self, known: R, fault: FatalFault) -> R:
         """What was `known`, with the error of a rule that hung or ended its process."""
 
     @abstractmethod
@@ -72,26 +73,25 @@ class Job(ABC, Generic[R]):
         return default_timeout(self.instance)
 
     def _options(self) -> Options:
-        rule = self.request.load_rule()
-        return Options.read(rule, **self.request.keywords(rule, self.instance))
+        options = read_options(self.request.load_rule(), **self.request.keywords())
+        return replace(options, everything="all_axioms" in self.request.options)
 
     def try_fault(self, observer: Observer, fault: RuleFault, *, smaller: bool) -> None:
         """Call the rule on the fault's input, or on `smaller` ones, with no timeout of its own."""
-        examiner = replace(self._options().examiner(), timeout=math.inf, observer=observer)
-        if smaller:
-            shrink_fault(examiner, fault)
-            return
-        with examiner:
-            examiner.run(fault.problem)
+        with replace(self._options().subject(observer=observer), timeout=math.inf) as subject:
+            if smaller:
+                shrink_fault(subject, fault)
+            else:
+                subject.run(fault.problem)
 
-    def _error(self, axiom: Result | None, fault: RuleFault) -> Result:
+    def _error(self, axiom: Result | None, fault: FatalFault) -> Result:
         return replace(
             axiom or Result(self.request.name(), "feasibility", "unknown"),
             status="error",
             reason=fault.reason,
             traceback=fault.trace,
-            counterexample=Counterexample((as_seen(fault.problem),), conditions=fault.conditions),
-            picks="selects" in fault.conditions,
+            counterexample=fault.counterexample,
+            format=fault.counterexample.kind.format,
         )
 
 
@@ -102,7 +102,7 @@ class _VerdictJob(Job[Report]):
         result = Result(self.request.name(), "feasibility", "unknown", reason="Interrupted.")
         return Report((result,), interrupted=True)
 
-    def with_fault(self, known: Report, fault: RuleFault) -> Report:
+    def with_fault(self, known: Report, fault: FatalFault) -> Report:
         results = list(known.results)
         unsettled = [i for i, result in enumerate(results) if result.status == "unknown"] or [-1]
         first = results[unsettled[0]]
@@ -143,7 +143,10 @@ class _VerdictJob(Job[Report]):
 
 class CheckJob(_VerdictJob):
     def session(self, observer: Observer | None) -> Runnable[Report]:
-        return Search(self._options(), self.instance, self.k, observer)
+        options = self._options()
+        if observer and "jobs" not in self.request.options:
+            options = replace(options, jobs=AUTOMATIC)
+        return Search(options, self.instance, self.k, observer)
 
     def finish(self, report: Report) -> Report:
         in_reach = self.instance is None and not self.request.narrowed
@@ -151,15 +154,18 @@ class CheckJob(_VerdictJob):
 
     @property
     def has_workers(self) -> bool:
-        return bool(self.request.options.get("jobs", 1) != 1)
+        """A quick check of a built-in rule is over before workers could pay for themselves."""
+        options = self.request.options
+        return bool(options.get("jobs", 1 if options.get("effort") == "quick" else AUTOMATIC) != 1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProveJob(_VerdictJob):
-    shape: tuple[int, int]
+    shape: tuple[int, int] | None
+    people: int | None
 
     def session(self, observer: Observer | None) -> Runnable[Report]:
-        return SearchingProver(self._options(), self.shape, observer)
+        return proof(self._options(), self.shape, self.people, observer)
 
     def finish(self, report: Report) -> Report:
         return self._with_claims(super().finish(report), required=False)
@@ -187,7 +193,7 @@ class _Replaying:
     def run(self, progress: object) -> Report:
         request = self.job.request
         rule = request.load_rule() if request.title else None
-        given = request.keywords(rule)
+        given = request.keywords()
         return replay_observed(
             from_home(self.job.file),
             rule,
@@ -212,12 +218,12 @@ class MeasureJob(Job[Measurements]):
     def session(self, observer: Observer | None) -> Runnable[Measurements]:
         options = self._options()
         if self.only:
-            known = options.suited_to(random=True, sampled=False).axioms
+            known = replace(options, random=True).axioms
             chosen = tuple(axiom for axiom in known if axiom.name in self.only)
-            options = replace(options, axioms=chosen, by_default=False)
+            options = replace(options, named=chosen, everything=False)
         return Measuring(options, self.instance, self.k, self.people, observer, curves=self.curves)
 
-    def with_fault(self, known: Measurements, fault: RuleFault) -> Measurements:
+    def with_fault(self, known: Measurements, fault: FatalFault) -> Measurements:
         return stopped_by(known, self._error(None, fault))
 
     def finish(self, report: Measurements) -> Measurements:

@@ -10,9 +10,10 @@ from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from allocators import InputError
+from axioms.core.counterexample import Counterexample
 from axioms.core.processes.child import Child, ChildEndedError
-from axioms.judging.examiner import DEFAULT_TIMEOUT
-from axioms.judging.faults import CRASH, HANG, RuleFault, hang_reason
+from axioms.subjects.faults import CRASH, HANG, RuleFault, hang_reason
+from axioms.subjects.subject import DEFAULT_TIMEOUT
 from fairaxioms.jobs.call_log import CallLog, Moment
 
 _POLL = 0.05
@@ -23,7 +24,13 @@ _LOOKS = 5
 
 
 class LostChildError(InputError):
-    """The user's code hung or ended its process, and not in a call that an examiner noted."""
+    """The user's code hung or ended its process, and not in a call that a subject noted."""
+
+
+class FatalFault(RuleFault):
+    """A call that hung or ended its process. The subject died with it, so this holds its input."""
+
+    counterexample: Counterexample
 
 
 class Limits(NamedTuple):
@@ -112,9 +119,9 @@ class TaskWatch:
                 return None
         return stack if moment in self.log.moments() else None
 
-    def _fault(self, pid: int, kind: str, reason: str, stack: str | None) -> RuleFault:
-        fault = RuleFault(self.log.problem(pid), kind, reason, stack)
-        fault.conditions = self.log.conditions(pid)
+    def _fault(self, pid: int, kind: str, reason: str, stack: str | None) -> FatalFault:
+        fault = FatalFault(self.log.problem(pid), kind, reason, stack)
+        fault.counterexample = self.log.as_counterexample(pid, fault.problem)
         return fault
 
     def _too_slow(self, seconds: float, stack: str | None) -> LostChildError:

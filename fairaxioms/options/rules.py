@@ -125,4 +125,6 @@ class ProveFlags(MeasureFlags, ExpectingFlags, total=False):
 
 
 class CheckFlags(ProveFlags, total=False):
-    jobs: Annotated[int, Flag("N", "Workers; -1 for all cores.  [default: 1]")]
+    jobs: Annotated[
+        int, Flag("N", "Workers; -1 for all cores.  [default: all, once the check proves long]")
+    ]

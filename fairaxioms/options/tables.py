@@ -19,8 +19,8 @@ class SheetOptions(TypedDict, total=False):
     history_sheet: Annotated[str | int | None, Flag("SHEET", "The same for --history.", typed=str)]
 
 
-class TableOptions(SheetOptions, total=False):
-    """What the columns mean; see docs/tables.md."""
+class ColumnOptions(TypedDict, total=False):
+    """Those that also describe the tables that are made up for a rule."""
 
     group: Annotated[
         str | Sequence[str] | None,
@@ -30,10 +30,18 @@ class TableOptions(SheetOptions, total=False):
             typed=list[str],
         ),
     ]
+
     score: Annotated[
         str,
         Flag("COLUMN", "The column of scores: probabilities, unless calibrated.  [default: score]"),
     ]
+
+    lower_is_better: Annotated[bool, Flag(None, "A lower score means a likelier positive.")]
+
+
+class TableOptions(ColumnOptions, SheetOptions, total=False):
+    """What the columns mean; see docs/tables.md."""
+
     count: Annotated[
         str | None,
         Flag(
@@ -62,7 +70,6 @@ class TableOptions(SheetOptions, total=False):
             "VALUE", "The outcome that a place is meant for.  [default: 1, yes or true]", typed=str
         ),
     ]
-    lower_is_better: Annotated[bool, Flag(None, "A lower score means a likelier positive.")]
     bands: Annotated[
         int | None,
         Flag("N", "Pool each group's scores into at most N bands. Equalized odds stays exact."),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from allocators import Q
 from allocators.labels import Group, group_name
 from axioms import Measurement, Measurements
-from axioms.core.kinds import kind_of
+from axioms.kinds.people.table import score_of
 from fairaxioms.plots import style
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def _who_loses(axes: "Axes", result: Measurement, k: Q | None) -> "dict[Group, A
     by_group: dict[Group, list[tuple[float, float, float]]] = {g: [] for g in instance.groups}
     for index, (bucket, loss) in enumerate(zip(instance.buckets, result.losses, strict=True)):
         if loss:
-            score, area = kind_of(instance).score(instance, index), 8 + 32 * bucket.size / largest
+            score, area = score_of(instance, index), 8 + 32 * bucket.size / largest
             by_group[bucket.group].append((float(score), 100 * float(loss), float(area)))
     for position, (group, dots) in enumerate(by_group.items()):
         if not dots:

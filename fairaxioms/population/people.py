@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from allocators import InputError
-from axioms.core import columns as declared
-from axioms.core.columns import ID, MAX_COLUMNS, Cell
-from axioms.core.people import People
 from axioms.core.wording import listing
+from axioms.kinds.people import columns as declared
+from axioms.kinds.people.columns import ID, MAX_COLUMNS, Cell
+from axioms.kinds.people.table import People
 from fairaxioms.population.doubts import respelling_notes
 from fairaxioms.population.identifiers import id_column, id_keys, require_distinct_ids
 from fairaxioms.population.loading import ColumnRoles, Population
@@ -30,7 +30,7 @@ def load_people(
     exact_labels: bool = False,
     sheet: str | int | None = None,
 ) -> Population:
-    """Its instance is a `People`. The columns that the rule declares get the rule's spelling."""
+    """Its instance is a view of a `People`. The columns that the rule declares get the rule's spelling."""
     groups = () if wanted.group is None else (wanted.group,)
     table = as_table(file, [*groups, wanted.score], sheet=sheet)
     within(MAX_COLUMNS - 1, len(table.header), "columns", table.source)
@@ -61,9 +61,8 @@ def load_people(
     notes += [*respelling_notes(respellings), *_nobody_alike(people)]
     meaning = ColumnRoles(groups, wanted.score, None, None, None, wanted.lower_is_better, id=id)
     each, one = np.arange(len(table)), np.ones(len(table), dtype=np.int64)
-    return Population(
-        people, table, meaning, each, one, None, None, tuple(notes), people, respellings
-    )
+    view = people.instance
+    return Population(view, table, meaning, each, one, None, None, tuple(notes), view, respellings)
 
 
 def _id_position(
@@ -114,11 +113,11 @@ def _column(
 
 def _nobody_alike(people: People) -> Iterator[str]:
     """Axioms that compare people are about those who agree in all else, and a name never does."""
-    columns, length = people.columns, len(people.buckets)
+    columns, length = people.columns, len(people.members)
     if len(people.alike(but=[columns.score, *columns.privileges])) < length:
         return
     others = [name for name in columns.further if name not in people.copies_of_id]
-    distinct = [n for n in others if len({p.row[n] for p in people.buckets}) == length]
+    distinct = [n for n in others if len({p.row[n] for p in people.members}) == length]
     if length > 1 and others:
         yield (
             "No two rows agree in all but their id, score and privileges, so score_order, "

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from allocators import Allocation, Instance, Q
 from allocators.geometry import is_mixed
 from allocators.labels import group_name
-from axioms.core.people import People
 from axioms.core.wording import listing, people
+from axioms.kinds.people.table import ScoreView
 from fairaxioms.population.doubts import REMEDIES
 from fairaxioms.population.loading import Population
 
@@ -24,7 +24,7 @@ def table_warnings(population: Population, allocation: Allocation | None = None)
     equalized odds may make use of the scores where no rule that meets it can. It may be of only
     the groups that the rule covers.
     """
-    if isinstance(population.instance, People):
+    if isinstance(population.instance, ScoreView):
         return list(population.warnings)  # The others are about shares under equalized odds.
     return [
         *_no_effect(population, allocation),

@@ -94,7 +94,7 @@ def _detail(report: Report, result: Result) -> str:
         return " ".join(filter(None, (known, sampled, result.reason)))
     if result.status == "not_found":
         missing = " A violation was expected." if reason is not None else ""
-        missing += f" {result.reason}" if result.picks and result.reason else ""
+        missing += f" {result.reason}" if result.format > 1 and result.reason else ""
         return f"{count(result.cases, 'case')} tried: {result.scope}.{tolerance}{missing}"
     return f"For {result.scope}.{tolerance}" if result.status == "proved" else result.reason or ""
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from axioms import Measurement
-from axioms.catalogue import CATALOGUE
-from axioms.measuring.words import notes
+from axioms.kinds import CATALOGUE
+from axioms.results.measurement_words import notes
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison
 from fairaxioms.plots.losses import losses_figure
@@ -38,7 +38,7 @@ def write_measured_page(
     seed: int,
 ) -> None:
     results = comparison.results if comparison else []
-    scored = any(not one.picks for one, _ in comparison.measured) if comparison else False
+    scored = any(one.format == 1 for one, _ in comparison.measured) if comparison else False
     headlines, warnings = table_notes(population, scored=scored)
     drawn = [one for one, _ in comparison.measured] if comparison else []
     fill(

@@ -26,7 +26,7 @@ def write_page(
 ) -> None:
     """`sizes` has, for each report, the measurements of its violations."""
     k = None if k is None else exact(k)
-    picks = any(result.picks for report in reports for result in report)
+    picks = any(result.format > 1 for report in reports for result in report)
     subject = (population.instance, k) if population else _first_example(reports)
     headlines, notes = table_notes(population, summary, scored=not picks)
     fill(
@@ -67,7 +67,7 @@ def table_notes(
 
 def _first_example(reports: Sequence[Report]) -> tuple[Instance, Q] | None:
     found = [r.counterexample for report in reports for r in report if r.counterexample]
-    return found[0].problems[0][:2] if found else None
+    return (found[0].problems[0].instance, found[0].problems[0].k) if found else None
 
 
 def _figures(instance: Instance, k: Q | None) -> dict[str, str]:

@@ -8,12 +8,11 @@ from allocators import Bucket, Q
 from allocators.labels import group_name
 from allocators.numbers import readable
 from axioms import Counterexample
-from axioms.core.columns import ID
+from axioms.core.counterexample import Breach, Row
 from axioms.core.intervals import bounds
-from axioms.core.people import People, Person
 from axioms.core.wording import count, listing, number, people
-from axioms.judging.trials import Breach
-from axioms.results.counterexample import Row
+from axioms.kinds.people.columns import ID
+from axioms.kinds.people.table import People, Person
 
 _DIGITS = 4
 _MOST_ROWS, _MOST_COLUMNS = 10, 7
@@ -47,7 +46,7 @@ def picture(found: Counterexample) -> Picture:
     rows, compares = found.telling_rows(_MOST_ROWS), len(found.problems) > 1
     shares = [share for row in rows for share in (row.old, row.new) if share is not None]
     longest = max((bounds(share)[1] for share in shares), default=0)
-    table = found.problems[0].instance
+    table = found.problems[0].population
     columns = _columns(table, rows) if isinstance(table, People) else None
     certain = columns is not None and all(share in (0, 1) for share in shares)
 
@@ -88,14 +87,14 @@ def picture(found: Counterexample) -> Picture:
     hidden = len(found.rows()) - len(rows)
     change = _short_budget(_with_decimals(found.change), found.problems[-1].k)
     more = [count(hidden, "more line")] * bool(hidden)
-    if isinstance(table, People) and (unseen := len(table.buckets[0].row) - len(columns or ())):
+    if isinstance(table, People) and (unseen := len(table.members[0].row) - len(columns or ())):
         more.append(count(unseen, "more column"))
     return Picture(change, sentences, columns or ["Group", "Score"], headings, lines, listing(more))
 
 
 def _columns(table: People, rows: list[Row]) -> list[str]:
     """As many as fit, in the table's order: first those with a job, then those that differ."""
-    titles, jobs = list(table.buckets[0].row), table.columns
+    titles, jobs = list(table.members[0].row), table.columns
     varied = [name for name in titles if len({_cell(row, name) for row in rows}) > 1]
     wanted = dict.fromkeys([ID, jobs.group, jobs.score, *jobs.privileges, *varied, *titles])
     shown = [name for name in wanted if name is not None][:_MOST_COLUMNS]

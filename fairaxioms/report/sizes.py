@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from axioms import Measurement
 from axioms.core.wording import count, people
-from axioms.measuring import words
+from axioms.results import measurement_words as words
 from fairaxioms.decisions.comparison_words import deepest, worst
 
 # Others rightly lose when one person's claim grows, so their losses are no part of the fault.

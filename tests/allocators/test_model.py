@@ -10,7 +10,7 @@ from gmpy2 import mpfr
 from allocators import Allocation, InputError, Instance, Q, eo_ranked, exact
 from allocators.errors import MissingExtraError, require
 from allocators.labels import columns, group_name
-from axioms.judging.answers import read_answer
+from axioms.subjects.answers import read_answer
 
 EXAMPLE = Instance({"A": {"1/4": 4, "3/4": 4}, "B": {1: 4}})
 

@@ -23,7 +23,7 @@ from allocators import (
 )
 from allocators.geometry import limiting_groups
 from axioms import AXIOMS, Domain
-from axioms.generation.generator import Generator
+from axioms.kinds.buckets.generator import BucketGenerator
 from axioms.strategies import instances, problems
 from benchmarks.peers import fair_lp
 
@@ -108,8 +108,8 @@ def test_the_slope_rises_at_every_corner(instance):
 
 
 def test_sifting_by_floats_leaves_the_curve_exactly_as_it_is(monkeypatch):
-    generator, rng = Generator(ANYTHING), Random(0)
-    samples = [generator.instance(rng) for _ in range(400)]
+    generator, rng = BucketGenerator(ANYTHING), Random(0)
+    samples = [generator.population(rng) for _ in range(400)]
     crowd = ((g, Q(rng.randint(0, 10**9), 10**9), 1) for g in "ABC" for _ in range(500))
     samples.append(Instance.from_rows(crowd))
     curves = list(map(maximum_curve, samples))

@@ -103,7 +103,7 @@ def test_the_report_is_the_same_on_a_dask_cluster():
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster) as client:
         with parallel_config(backend="dask"):
             spread = check(RARE, jobs=-1, **FAST)
-        assert any(client.run(lambda: "axioms.search.batch" in sys.modules).values())
+        assert any(client.run(lambda: "axioms.engine.context" in sys.modules).values())
     assert spread.to_dict() == check(RARE, **FAST).to_dict()
 
 

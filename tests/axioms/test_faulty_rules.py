@@ -11,7 +11,7 @@ import pytest
 
 from allocators import Instance, uniform
 from axioms import check, replay
-from axioms.judging.watchdog import Hang, Watchdog
+from axioms.subjects.watchdog import Hang, Watchdog
 
 
 def only_error(rule, **options):

@@ -8,11 +8,10 @@ from hypothesis import strategies as st
 
 from allocators import InputError, Q, corner_budgets
 from axioms import Departure, Domain, check
-from axioms.changes.departure import remaining
 from axioms.core.runs import Problem
-from axioms.generation.generator import Generator
-from axioms.generation.hints import harvest
+from axioms.kinds.buckets.generator import BucketGenerator
 from axioms.strategies import budgets, departures, instances
+from axioms.subjects.hints import harvest
 from benchmarks.mutants import tuned
 
 
@@ -59,11 +58,11 @@ EDGES = {
 
 
 def test_the_generator_reaches_every_edge():
-    generator, rng, reached = Generator(Domain()), Random(0), Counter()
+    generator, rng, reached = BucketGenerator(Domain()), Random(0), Counter()
     for _ in range(2500):
-        instance = generator.instance(rng)
+        instance = generator.population(rng)
         k, leavers = generator.budget(rng, instance), generator.leavers(rng, instance, None)
-        left = ((leavers and remaining(instance, leavers)) or [instance])[0]
+        left = ((leavers and instance.without(leavers)) or [instance])[0]
         reached.update(name for name, edge in EDGES.items() if edge(instance, k, left))
     assert [name for name in EDGES if reached[name] < 5] == []
 
@@ -165,9 +164,9 @@ class Extreme(Random):
 
 @pytest.mark.parametrize("domain", [Domain(), Domain(whole_budgets=True, max_people=30)])
 def test_generators_allow_for_a_random_number_of_one(domain):
-    rng, generator = Extreme(0), Generator(domain, large=False)
+    rng, generator = Extreme(0), BucketGenerator(domain, large=False)
     for _ in range(200):
-        instance = generator.instance(rng)
+        instance = generator.population(rng)
         assert domain.allows(instance)
         assert 0 <= generator.budget(rng, instance) <= instance.size
         leavers = generator.leavers(rng, instance, None) or [0] * len(instance.buckets)

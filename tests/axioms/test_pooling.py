@@ -7,8 +7,9 @@ import pytest
 from allocators import RULES, Instance, Q, eo_ranked
 from axioms import AXIOMS, Domain
 from axioms.core.runs import Case
-from axioms.judging.examiner import Subject
-from axioms.judging.pooling import POOLED, pooled
+from axioms.kinds.buckets.kind import Buckets
+from axioms.subjects.pooling import POOLED, pooled
+from axioms.subjects.subject import Subject
 from axioms.symbolic.sweep import sweep
 
 RNG = Random(0)

@@ -2,7 +2,7 @@ import pytest
 
 from allocators import greedy, uniform
 from axioms import Domain
-from axioms.search import plan
+from axioms.engine import plan
 from axioms.testing import for_each_axiom
 from tests.axioms import rules
 
@@ -44,6 +44,6 @@ def test_an_error_fails_one_item_and_skips_the_rest():
     [(rules.by_position, "breaks equalized_odds"), (lambda one, k: [0] * int(k), "gave an error")],
 )
 def test_hypothesis_adds_a_search_of_its_own(rule, outcome, monkeypatch):
-    monkeypatch.setattr(plan, "stages", lambda domain, effort: [])
+    monkeypatch.setattr(plan, "for_domain", lambda subject, effort: [])
     with pytest.raises(AssertionError, match=outcome):
         items(rule)["equalized_odds"].check()

@@ -5,13 +5,14 @@ import pytest
 from allocators import Instance, Q, eo_mixture, eo_reordered, greedy, uniform
 from axioms import AXIOMS, Domain
 from axioms.core.runs import Case
-from axioms.generation.generator import Generator
-from axioms.judging.examiner import Subject
-from axioms.running import findings
+from axioms.engine import findings
+from axioms.kinds.buckets.generator import BucketGenerator
+from axioms.kinds.buckets.kind import Buckets
+from axioms.subjects.subject import Subject
 
 
 def large_witness(subject, axiom, seed):
-    rng, generator = Random(seed), Generator(subject.domain)
+    rng, generator = Random(seed), BucketGenerator(subject.domain)
     while True:
         instance = Instance.from_rows(
             (group, Q(rng.randint(0, 997), 997), rng.randint(100, 9999))

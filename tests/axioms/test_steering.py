@@ -13,18 +13,20 @@ from allocators import Q, eo_mixture, uniform
 from allocators.labels import group_name
 from allocators.rules.baselines import score_levels
 from axioms import Domain, check, selects
-from axioms.generation.generator import Generator
-from axioms.running.options import Options
-from axioms.search import guided, plan
-from axioms.search.engine import Search
-from axioms.search.operands import comparisons_in, difference
+from axioms.engine import plan
+from axioms.engine.context import Task
+from axioms.engine.search import Search
+from axioms.engine.strategies import guided, sampling
+from axioms.engine.strategies.operands import comparisons_in, difference
+from axioms.kinds.buckets.generator import BucketGenerator
+from axioms.options import read_options
 from axioms.testing import for_each_axiom
 
 ONE_AXIOM = {"axioms": ["feasibility"], "effort": "quick"}
 
 
-def only(monkeypatch, *stages):
-    monkeypatch.setattr(plan, "stages", lambda domain, effort: list(stages))
+def only(monkeypatch, strategy, work):
+    monkeypatch.setattr(plan, "for_domain", lambda subject, effort: [Task("only", strategy, work)])
 
 
 def test_steering_meets_a_narrow_condition_on_floats(monkeypatch):
@@ -35,9 +37,9 @@ def test_steering_meets_a_narrow_condition_on_floats(monkeypatch):
             return np.zeros(len(sizes))
         return np.full(len(sizes), float(k) / sizes.sum())
 
-    only(monkeypatch, *plan.short_search(10**6, 500)[:1])
+    only(monkeypatch, sampling.sample, 20_000)
     assert check(rule, **ONE_AXIOM).ok
-    only(monkeypatch, *guided.stages(500))
+    only(monkeypatch, guided.steer, 20_000)
     assert check(rule, **ONE_AXIOM)["feasibility"].status == "violated"
 
 
@@ -48,7 +50,7 @@ def test_steering_makes_a_loop_turn_more_often(monkeypatch):
             steps += 1
         return uniform(instance, k / 2 if divmod(steps, 14)[0] else k)
 
-    only(monkeypatch, *guided.stages(2_000))
+    only(monkeypatch, guided.steer, 80_000)
     assert check(rule, **ONE_AXIOM)["feasibility"].status == "violated"
 
 
@@ -65,7 +67,7 @@ def test_a_rare_branch_is_tried_with_a_budget_at_each_rank(monkeypatch):
         met = {bisect_left(ends, k) for k in budgets[instance] if k}
         return len(met) * (len(met) == len(ends))
 
-    only(monkeypatch, *guided.stages(800))
+    only(monkeypatch, guided.steer, 32_000)
     assert check(rule, **ONE_AXIOM).ok
     assert max(map(ranks_met, budgets)) >= 7
 
@@ -149,7 +151,7 @@ def test_a_problem_is_seldom_put_twice():
 
 
 def test_enumeration_is_finished_below_a_find(tmp_path):
-    options = Options.read(eo_mixture, axioms=["resource_monotonicity"], saved=tmp_path / "a.json")
+    options = read_options(eo_mixture, axioms=["resource_monotonicity"], saved=tmp_path / "a.json")
     search, scopes = Search(options), []
     (result,) = search.run(lambda *_: scopes.append(search.report().results[0].scope or ""))
     assert any(scope.startswith("shrunk") for scope in scopes)
@@ -180,7 +182,7 @@ def test_a_wrong_answer_on_odd_labels_is_a_violation():
 
 
 def test_the_public_strategies_keep_to_text_labels():
-    generator, rng = Generator(Domain(), large=False), Random(0)
+    generator, rng = BucketGenerator(Domain(), large=False), Random(0)
     assert all(type(g) is str and g for _ in range(500) for g in generator.labels(rng, 3))
 
 

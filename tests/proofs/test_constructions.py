@@ -27,7 +27,7 @@ from allocators.frontier import Frontier
 from allocators.geometry import is_mixed
 from axioms import check
 from axioms.constructions import theorem3_counterexample, theorem4_counterexample
-from axioms.generation.constructions import newcomer_case, theorem3_cases, theorem4_case
+from axioms.kinds.buckets.constructions import newcomer_case, theorem3_cases, theorem4_case
 from proofs import banded, border, bounds, consistency, implication, population, ranked, reordering
 from proofs.framework import number, reals, symbolic
 from proofs.model import everyone, small_instances, to_instance

@@ -13,7 +13,7 @@ from axioms.engine.context import TaskContext
 from axioms.subjects.faults import RuleFault
 
 if TYPE_CHECKING:
-    pass
+    from axioms.symbolic.sweep import SweepResult
 
 POPULATIONS_PER_TASK = 4
 _MOST_BUCKETS = 12
@@ -21,7 +21,7 @@ _MOST_BUCKETS = 12
 
 def _decide(
     context: TaskContext, axiom: Axiom, population: Population, step: Any = None
-) -> "Swept | None":
+) -> "SweepResult | None":
     """None if the rule fails."""
     from axioms.symbolic.sweep import sweep
 

@@ -2,18 +2,18 @@
 
 from allocators import Instance
 from axioms.kinds.calling import LABELS_ADVICE, about_labels, about_rng, quoted
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 _SHARES = "If it gives shares to buckets, check it without selects or --selects."
 _FRAME = "If it expects another kind of table, set frame= or --selects: records, pandas or polars."
 _COLUMN_ERRORS = ("ColumnNotFoundError", "UndefinedVariableError")  # Of polars, and of pandas.
 
 
-def advice(error: BaseException, table: Table) -> str:
+def advice(error: BaseException, table: People) -> str:
     return about_labels(error, table) or _about_a_table(error, table) or about_rng(error)
 
 
-def _about_a_table(error: BaseException, table: Table) -> str:
+def _about_a_table(error: BaseException, table: People) -> str:
     if isinstance(error, AttributeError) and error.name:
         if error.name in ("buckets", "size", "groups", "columns") or hasattr(Instance, error.name):
             return _SHARES if error.name != "columns" else _FRAME
@@ -30,7 +30,7 @@ def _about_a_table(error: BaseException, table: Table) -> str:
     return _FRAME if isinstance(error, TypeError) and "indices must be" in str(error) else ""
 
 
-def _missing(name: str, table: Table) -> str:
+def _missing(name: str, table: People) -> str:
     columns = list(table.members[0].row)
     if name in columns or name in table.positions:
         return ""

@@ -11,7 +11,7 @@ from axioms.core.intervals import bounds
 from axioms.core.obligations import Obligation, Series, all_equal, at_least
 from axioms.core.runs import Run
 from axioms.kinds.people.changes import NewPrivilege, Shuffle
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 TABLE = Need("it is for rules that pick people (see axioms.selects, or --selects)")
 PRIVILEGES = Need("the table has no privileges (see privileges=[...], or --privilege)")
@@ -29,7 +29,7 @@ def privilege_monotonicity(before: Run, after: Run) -> Iterator[Obligation]:
 def no_justified_envy(run: Run) -> Iterator[Obligation]:
     """Nobody has a lower chance than someone with a lower score, no privilege that they lack, and
     the same other columns."""
-    people, shares = cast(Table, run.population), list(run.shares)
+    people, shares = cast(People, run.population), list(run.shares)
     persons, privileges = list(people.members), people.columns.privileges
     held = [frozenset(name for name in privileges if person.row[name]) for person in persons]
     says = "{who} gets {0}, but {other}, with a worse score and no other privilege, gets {1}."
@@ -48,7 +48,7 @@ def no_justified_envy(run: Run) -> Iterator[Obligation]:
 @axiom(source="not in the papers", needs=(TABLE,))
 def equal_treatment(run: Run) -> Iterator[Obligation]:
     """People who differ only in id have the same chance."""
-    people = cast(Table, run.population)
+    people = cast(People, run.population)
     for twins in people.alike():
         who = [people.members[i] for i in twins]
         if len(twins) > 1:

@@ -19,7 +19,7 @@ from axioms.core.wording import listing, number, subject
 from axioms.kinds.people.columns import Cell, Columns, Values
 from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.margins import sides
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 Order: TypeAlias = tuple[int, ...]
 
@@ -33,13 +33,13 @@ class NewCell(NamedTuple):
 class Edit(Change):
     """One cell of one person's row changes. A subclass says which, and to what."""
 
-    def columns(self, table: Table) -> Sequence[str]:
+    def columns(self, table: People) -> Sequence[str]:
         raise NotImplementedError
 
     def allows(self, columns: Columns, old: Cell, new: Cell) -> bool:
         raise NotImplementedError
 
-    def values(self, table: Table, column: str, domain: Domain) -> Sequence[Cell]:
+    def values(self, table: People, column: str, domain: Domain) -> Sequence[Cell]:
         """Those to list, in the order in which they are tried."""
         return table.columns.values[column].listed
 
@@ -47,12 +47,12 @@ class Edit(Change):
         raise NotImplementedError
 
     def apply(self, before: Run, step: NewCell) -> Problem | None:
-        table, (position, column, value) = cast(Table, before.population), step
+        table, (position, column, value) = cast(People, before.population), step
         if not self.allows(table.columns, table.members[position].row[column], value):
             return None
         return Problem(table.edited(position, {column: value}), before.k, range(len(table.members)))
 
-    def _for_each(self, table: Table, domain: Domain) -> list[Iterator[NewCell]]:
+    def _for_each(self, table: People, domain: Domain) -> list[Iterator[NewCell]]:
         """For each person and column, the edits."""
 
         def edits(position: int, column: str) -> Iterator[NewCell]:
@@ -71,7 +71,7 @@ class Edit(Change):
 
     def likely_steps(self, before: Run, generator: Generator) -> Iterator[NewCell]:
         """Each class's last winner and its first, with values from the whole range."""
-        table = cast(Table, before.population)
+        table = cast(People, before.population)
 
         def edits(side: Sequence[int]) -> Iterator[NewCell]:
             for column in self.columns(table):
@@ -84,7 +84,7 @@ class Edit(Change):
 
         return in_turn(map(edits, sides(before)[0]))
 
-    def in_order(self, table: Table, values: Iterable[Cell]) -> list[Cell]:
+    def in_order(self, table: People, values: Iterable[Cell]) -> list[Cell]:
         return list(values)
 
     def sample(self, rng: Random, population: Any, k: Q, generator: Any) -> NewCell | None:
@@ -97,7 +97,7 @@ class Edit(Change):
         return None
 
     def between(self, first: Problem, second: Problem) -> NewCell | None:
-        old, new = cast(Table, first.population), cast(Table, second.population)
+        old, new = cast(People, first.population), cast(People, second.population)
         was, now = moved(old, new) or (0, 0)
         steps = (NewCell(was, name, new.members[now].row[name]) for name in self.columns(old))
         return next((step for step in steps if leads_to(self, first, step, second)), None)
@@ -108,7 +108,7 @@ class Edit(Change):
             return
         yield NewCell(target, column, value)
         # The column may have been respaced, so aim at whoever was just at or past the new value.
-        was, now = cast(Table, old.population), cast(Table, new.population)
+        was, now = cast(People, old.population), cast(People, new.population)
         pairs = zip(was.members, targets, strict=True)
         kept = {person.row[column]: t for person, t in pairs if t is not None}
         past = (one for one in self.in_order(was, kept) if not self.allows(was.columns, one, value))
@@ -116,7 +116,7 @@ class Edit(Change):
             yield NewCell(target, column, now.members[kept[nearest]].row[column])
 
     def simpler(self, case: Case) -> Iterator[NewCell]:
-        values = self.values(cast(Table, case.population), case.step.column, Domain())
+        values = self.values(cast(People, case.population), case.step.column, Domain())
         return (case.step._replace(value=value) for value in values[:60])
 
     def weight(self, step: NewCell) -> int:
@@ -127,7 +127,7 @@ class Edit(Change):
             Problem(before.population, before.k), Problem(after.population, after.k)
         )
         assert step is not None
-        person = cast(Table, before.population).members[step.position]
+        person = cast(People, before.population).members[step.position]
         says = self.says(subject(person), step.column, person.row[step.column], step.value)
         return f"{says}, and the budget stays at {number(before.k)}."
 
@@ -135,17 +135,17 @@ class Edit(Change):
 class BetterScore(Edit):
     grid = HigherScore.grid
 
-    def columns(self, table: Table) -> Sequence[str]:
+    def columns(self, table: People) -> Sequence[str]:
         return (table.columns.score,)
 
     def allows(self, columns: Columns, old: Cell, new: Cell) -> bool:
         return bool(columns.merit(new) > columns.merit(old))
 
-    def values(self, table: Table, column: str, domain: Domain) -> Sequence[Cell]:
+    def values(self, table: People, column: str, domain: Domain) -> Sequence[Cell]:
         listed = grid_of(table.columns.scores, 3, domain)
         return self.in_order(table, {*listed, *(person.row[column] for person in table.members)})
 
-    def in_order(self, table: Table, values: Iterable[Cell]) -> list[Cell]:
+    def in_order(self, table: People, values: Iterable[Cell]) -> list[Cell]:
         return sorted(values, key=table.columns.merit)
 
     def says(self, who: str, column: str, old: Cell, new: Cell) -> str:
@@ -153,7 +153,7 @@ class BetterScore(Edit):
 
 
 class NewPrivilege(Edit):
-    def columns(self, table: Table) -> Sequence[str]:
+    def columns(self, table: People) -> Sequence[str]:
         return table.columns.privileges
 
     def allows(self, columns: Columns, old: Cell, new: Cell) -> bool:
@@ -178,7 +178,7 @@ class Shuffle(Change):
     def apply(self, before: Run, step: Order) -> Problem | None:
         if not self.weight(step):
             return None
-        people = cast(Table, before.population)
+        people = cast(People, before.population)
         return Problem(people.holding([people.members[i] for i in step]), before.k, step)
 
     def steps(self, population: Population, k: Q, domain: Domain) -> Iterator[Order]:
@@ -216,7 +216,7 @@ class Shuffle(Change):
         return sum(abs(position - origin) for position, origin in enumerate(step))
 
     def describe(self, before: Run, after: Run) -> str:
-        ids = [printable(person.id) for person in cast(Table, after.population).members]
+        ids = [printable(person.id) for person in cast(People, after.population).members]
         return f"The same rows come in the order {listing(ids, 12)}."
 
 
@@ -225,11 +225,11 @@ class RepeatedRows(Scaling):
 
 
 class TableVariants(Variants):
-    def _show(self, population: Table) -> Instance:
+    def _show(self, population: People) -> Instance:
         return population.instance
 
-    def _read(self, given: object, original: Table) -> Table:
-        return Table.read(given, original.columns)
+    def _read(self, given: object, original: People) -> People:
+        return People.read(given, original.columns)
 
 
 def for_tables(change: Change) -> Change:

@@ -17,7 +17,8 @@ from typing import IO, Any, Unpack
 from allocators import InputError
 from axioms.core.processes.child import Child, ChildEndedError
 from axioms.kinds.people.columns import ID, Record
-from axioms.kinds.people.selector import SelectOptions, Selector, selects
+from axioms.kinds.people.declaring import selects
+from axioms.kinds.people.selector import SelectOptions, Selector
 from axioms.subjects.answers import BadAnswerError
 from axioms.subjects.watchdog import Hang
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 from allocators import InputError
 from axioms.core.domain import Domain
 from axioms.kinds.people.columns import Columns, Values
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 
 class TableDomain(Domain):
@@ -36,7 +36,7 @@ class TableDomain(Domain):
         widened.columns = population.columns
         return widened
 
-    def is_degenerate(self, population: Table) -> bool:
+    def is_degenerate(self, population: People) -> bool:
         columns = population.columns
         may_differ = columns.has_probabilities and len(columns.scores.listed) > 1
         return may_differ and super().is_degenerate(population)

@@ -16,7 +16,7 @@ from axioms.kinds.people.changes import grid_of
 from axioms.kinds.people.columns import Cell, Columns, Record, Values
 from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.generator import TableGenerator, numbered
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 _Choices: TypeAlias = Mapping[str, Sequence[Cell]]
 
@@ -85,7 +85,7 @@ def _shown(values: Sequence[Cell]) -> str:
     return ", ".join(group_name(str(value)) for value in values)
 
 
-def _nth_table(choices: _Choices, length: int, columns: Columns, index: int) -> Table:
+def _nth_table(choices: _Choices, length: int, columns: Columns, index: int) -> People:
     """The index is a number with one digit for each cell."""
     rows: list[Record] = [dict.fromkeys(choices) for _ in range(length)]
     for row, name in product(reversed(rows), reversed(list(choices))):
@@ -101,7 +101,7 @@ def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...
         yield from ((*rest, last) for rest in _partitions(total - last, parts - 1, last))
 
 
-def _split(sizes: Sequence[int], domain: TableDomain) -> Table:
+def _split(sizes: Sequence[int], domain: TableDomain) -> People:
     """Groups of these sizes, and falling scores. Quotas break on such tables."""
     columns, length = domain.columns, sum(sizes)
     rows = TableGenerator(domain).table(Random(repr(sizes)), length).rows
@@ -109,7 +109,7 @@ def _split(sizes: Sequence[int], domain: TableDomain) -> Table:
     for position, row in enumerate(rows):
         row[columns.score] = columns.scores.at(1 - (position + 1) / max(10, length + 1))
         row |= cast(Record, {} if columns.group is None else {columns.group: labels[position]})
-    return Table.of(rows, columns)
+    return People.of(rows, columns)
 
 
 def crowd(length: int, k: int, lowest: bool, domain: TableDomain) -> Problem:

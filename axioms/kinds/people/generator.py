@@ -13,7 +13,7 @@ from axioms.kinds.labels import Labelling
 from axioms.kinds.people import margins
 from axioms.kinds.people.columns import ID, Cell, Columns, Record, Values
 from axioms.kinds.people.domain import TableDomain
-from axioms.kinds.people.table import Person, Table
+from axioms.kinds.people.table import People, Person
 
 _ROWS = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
 _ROUND_LENGTHS = (20, 50, 100, 120)
@@ -21,9 +21,9 @@ _MOST_VARIED_ROWS = 200
 _GROUPS = ((50, 2), (30, 3), (12, 4), (5, 6), (1.5, 12))
 
 
-def numbered(rows: Sequence[Record], columns: Columns) -> Table:
+def numbered(rows: Sequence[Record], columns: Columns) -> People:
     """The table of these rows, with the ids p1, p2, ..."""
-    return Table.of([{ID: "", **row} | {ID: f"p{n}"} for n, row in enumerate(rows, 1)], columns)
+    return People.of([{ID: "", **row} | {ID: f"p{n}"} for n, row in enumerate(rows, 1)], columns)
 
 
 def _pair_groups(rng: Random, rows: list[Record], group: str, score: str) -> None:
@@ -48,10 +48,10 @@ class TableGenerator(Labelling):
     def _columns(self) -> Columns:
         return self.domain.columns
 
-    def population(self, rng: Random) -> Table:
+    def population(self, rng: Random) -> People:
         return self.table(rng, self._length(rng))
 
-    def table(self, rng: Random, length: int) -> Table:
+    def table(self, rng: Random, length: int) -> People:
         columns = self._columns
         cells = {} if columns.group is None else {columns.group: self._groups(rng, length)}
         for name, values in columns.values.items():
@@ -169,7 +169,7 @@ class TableGenerator(Labelling):
                 return value
         return values.at(rng.randint(0, 100) / 100)
 
-    def budget(self, rng: Random, table: Table) -> Q:
+    def budget(self, rng: Random, table: People) -> Q:
         size = len(table.members)
         styles: list[tuple[float, Callable[[], int]]] = [
             (60, lambda: rng.randint(1, max(1, size - 1))),
@@ -182,7 +182,7 @@ class TableGenerator(Labelling):
         most, k = size if most is None else min(most, size), weighted(rng, styles)()
         return Q(k if least <= k <= most else rng.randint(min(least, most), most))
 
-    def budget_series(self, rng: Random, table: Table) -> Iterable[Q]:
+    def budget_series(self, rng: Random, table: People) -> Iterable[Q]:
         """Quotas break at some budgets of a short table. In a long one, people choose round
         budgets, and there a percentage in floats lands on a whole number."""
         length = len(table.members)
@@ -190,7 +190,7 @@ class TableGenerator(Labelling):
             return map(Q, range(1, length) if sometimes(rng, 0.25) else ())
         return map(Q, range(5, length, 5) if length in _ROUND_LENGTHS else ())
 
-    def budgets(self, rng: Random, table: Table) -> list[Q]:
+    def budgets(self, rng: Random, table: People) -> list[Q]:
         """A change to one person matters only at the few budgets where the line is near them."""
         length = len(table.members)
         if 5 <= length <= 12 and sometimes(rng, 0.08):
@@ -198,10 +198,10 @@ class TableGenerator(Labelling):
         few = [Q(rng.randint(1, 2))] if length >= 20 and sometimes(rng, 0.5) else []
         return [*few, self.budget(rng, table)]
 
-    def _group_size(self, rng: Random, table: Table) -> int:
+    def _group_size(self, rng: Random, table: People) -> int:
         return rng.choice(list(Counter(person.group for person in table.members).values()))
 
-    def with_arrivals(self, rng: Random, table: Table) -> Table | None:
+    def with_arrivals(self, rng: Random, table: People) -> People | None:
         people = table
         newcomer = self.table(rng, self.domain.fewest).members[0].row
         if people.columns.group and sometimes(rng, 0.8):
@@ -210,9 +210,9 @@ class TableGenerator(Labelling):
             f"p{n}" for n in range(1, 2 * int(people.size) + 2) if f"p{n}" not in people.positions
         )
         persons = [*people.members, Person.of(newcomer | {ID: name}, people.columns)]
-        return larger if self.domain.allows(larger := Table(persons, people.columns)) else None
+        return larger if self.domain.allows(larger := People(persons, people.columns)) else None
 
-    def _who_leaves(self, rng: Random, table: Table, most: int) -> Iterable[int]:
+    def _who_leaves(self, rng: Random, table: People, most: int) -> Iterable[int]:
         if sometimes(rng, 0.1):
             group = rng.choice(table.members).group
             return [i for i, person in enumerate(table.members) if person.group == group][:most]
@@ -223,7 +223,7 @@ class TableGenerator(Labelling):
     def likely_leavers(self, before: Run) -> Iterable[tuple[int, ...]]:
         return margins.likely_leavers(before)
 
-    def other_cell(self, rng: Random, table: Table, position: int, column: str) -> Cell:
+    def other_cell(self, rng: Random, table: People, position: int, column: str) -> Cell:
         """A value that this person might have had instead."""
         values, own = table.columns.values[column], table.members[position].row[column]
 
@@ -241,7 +241,7 @@ class TableGenerator(Labelling):
         ]
         return weighted(rng, styles)()
 
-    def numbers(self, table: Table) -> list[Number]:
+    def numbers(self, table: People) -> list[Number]:
         names = [name for name, values in table.columns.values.items() if values.numeric]
         return [
             Number((position, name), exact(person.row[name]), type(person.row[name]) is int)
@@ -250,14 +250,14 @@ class TableGenerator(Labelling):
         ]
 
     def with_number(self, rng: Random, problem: Problem, place: Any, value: Q) -> Problem | None:
-        table = cast(Table, problem.population)
+        table = cast(People, problem.population)
         if place is None:
             return Problem(table, value)
         position, name = place
         cell = table.columns.values[name].like(value)
         return None if cell is None else Problem(table.edited(position, {name: cell}), problem.k)
 
-    def neighbour(self, rng: Random, old: Table) -> Table | None:
+    def neighbour(self, rng: Random, old: People) -> People | None:
         rows, columns = old.rows, old.columns
         fresh = self.table(rng, max(len(rows), self.domain.fewest)).rows
         name, row, edit = rng.choice(columns.names[1:]), rng.choice(rows), rng.randrange(8)

@@ -20,7 +20,7 @@ from axioms.core.change import Change
 from axioms.core.counterexample import Counterexample
 from axioms.core.documents import Document
 from axioms.core.domain import Domain
-from axioms.core.kind import Grid, Move, Reshaped
+from axioms.core.kind import Grid, Move, Reshaped, is_program
 from axioms.core.populations import Population
 from axioms.core.runs import Problem, Run
 from axioms.kinds.calling import cannot_call
@@ -29,12 +29,11 @@ from axioms.kinds.people import enumeration, shrinking
 from axioms.kinds.people.advice import advice
 from axioms.kinds.people.changes import Edit, for_tables
 from axioms.kinds.people.columns import Record
-from axioms.kinds.people.command import Command
 from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.layout import people_tables
 from axioms.kinds.people.selector import Selector
-from axioms.kinds.people.table import Table, TableShares
+from axioms.kinds.people.table import People, TableShares
 from axioms.results.storage import convert
 from axioms.subjects.chance.luck import Draw
 from axioms.subjects.drawing import DrawingKind
@@ -69,7 +68,7 @@ class Tables(DrawingKind):
                 f"such a parameter, and this one cannot be: {reason}."
             )
         self.takes_rng, self.takes_luck = "rng" in rule.takes, bool(rule.takes)
-        self.gets_seed_unasked = isinstance(rule.function, Command)
+        self.gets_seed_unasked = is_program(rule.function)
 
     @property
     def offers(self) -> frozenset[Need]:  # type: ignore[override]
@@ -110,10 +109,10 @@ class Tables(DrawingKind):
         """A stable sort follows the order of the rows, so it is no cure for depending on that."""
         return axiom != own.row_order
 
-    def read(self, given: object) -> Table:
+    def read(self, given: object) -> People:
         if type(given) is Instance:
             raise InputError("This rule picks people: give it a list of dicts, or a frame.")
-        return Table.read(given, self.domain.columns)
+        return People.read(given, self.domain.columns)
 
     def generator(self, **options: Any) -> TableGenerator:
         return TableGenerator(self.domain, **options)
@@ -156,9 +155,9 @@ class Tables(DrawingKind):
             table, columns = generator.table(rng, length), domain.columns
             tied = {columns.score: columns.scores.at(1 if length == 5 else 0.5)}
             yield self._halved(table)
-            yield self._halved(Table.of([row | tied for row in table.rows], columns))
+            yield self._halved(People.of([row | tied for row in table.rows], columns))
 
-    def _halved(self, table: Table) -> Problem:
+    def _halved(self, table: People) -> Problem:
         return Problem(table, Q(self.domain.budgets.clip((len(table.members) + 1) // 2)))
 
     def suited(self, run: Callable[..., Run]) -> Self:
@@ -177,25 +176,25 @@ class Tables(DrawingKind):
         return self.within(domain.changed(groups=(1, None)))
 
     def draw(self, problem: Problem) -> Draw[tuple[int, ...]]:
-        return self.rule.draw(cast(Table, problem.population), int(problem.k))
+        return self.rule.draw(cast(People, problem.population), int(problem.k))
 
     def amounts(self, picked: tuple[int, ...]) -> Mapping[int, int]:
         once = dict.fromkeys(picked, 1)
         return once if len(once) == len(picked) else Counter(picked)
 
-    def shares(self, population: Table, values: Iterable[Any]) -> Allocation:
+    def shares(self, population: People, values: Iterable[Any]) -> Allocation:
         return TableShares.on(population, values)
 
     def meets(self, where: Callable[[Any, Any], object], problem: Problem) -> bool:
-        return bool(where(self.rule.table(cast(Table, problem.population)), int(problem.k)))
+        return bool(where(self.rule.table(cast(People, problem.population)), int(problem.k)))
 
     def call_cost(self, population: Population) -> int:
         cost = 8 + len(population.members) // 2
-        if isinstance(self.rule.function, Command):
+        if self.gets_seed_unasked:
             return cost * _JSON_COST
         return cost + _FRAME_COST * (self.rule.frame != "records")
 
-    def advice(self, error: BaseException, population: Table) -> str:
+    def advice(self, error: BaseException, population: People) -> str:
         return advice(error, population)
 
     def conditions(self) -> dict[str, Any]:
@@ -207,21 +206,21 @@ class Tables(DrawingKind):
     def last_moves(self) -> Sequence[Move]:
         return shrinking.LAST_MOVES
 
-    def build(self, draft: shrinking.Rows, old: Table) -> Reshaped | None:
+    def build(self, draft: shrinking.Rows, old: People) -> Reshaped | None:
         return shrinking.build(draft, old)
 
-    def sort_key(self, population: Table) -> tuple[Any, ...]:
+    def sort_key(self, population: People) -> tuple[Any, ...]:
         return shrinking.sort_key(population, self.domain)
 
     @staticmethod
     def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
-        rows = cast(Table, problem.population).rows
+        rows = cast(People, problem.population).rows
         return {"k": str(problem.k), "rows": rows, "shares": shares and list(map(str, shares))}
 
-    def expects(self, population: Table) -> bool:
+    def expects(self, population: People) -> bool:
         return population.columns == self.domain.columns
 
-    def decode(self, stored: Mapping[str, Any]) -> Table:
+    def decode(self, stored: Mapping[str, Any]) -> People:
         return self.read(convert(stored, _StoredRun, "a run on a table").rows)
 
     @staticmethod
@@ -229,7 +228,7 @@ class Tables(DrawingKind):
         return people_tables(found)
 
     @staticmethod
-    def literal(population: Table) -> list[str]:
+    def literal(population: People) -> list[str]:
         return ["[", *(f"    {row!r}," for row in population.rows), "]"]
 
 

@@ -5,7 +5,7 @@ from typing import cast
 from axioms.core.counterexample import MOST_ROWS, Counterexample
 from axioms.core.documents import Block, Document, TextTable, Together
 from axioms.core.wording import count, number
-from axioms.kinds.people.table import Person, Table
+from axioms.kinds.people.table import People, Person
 
 
 def people_tables(found: Counterexample) -> Document:
@@ -14,7 +14,7 @@ def people_tables(found: Counterexample) -> Document:
     named = {who.id for who in found.ranks() if isinstance(who, Person)}
     blocks: list[Block] = []
     for index, (population, k, _) in enumerate(found.problems):
-        persons = cast(Table, population).members
+        persons = cast(People, population).members
         chances = [[number(share)] for share in found.shares[index]] if found.shares else []
         table = [[*persons[0].row, *["chance"] * bool(chances), ""]]
         for position, person in enumerate(persons):

@@ -6,7 +6,7 @@ from typing import TypeAlias, cast
 from axioms.core.change import in_turn
 from axioms.core.intervals import bounds
 from axioms.core.runs import Run
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 Side: TypeAlias = Sequence[int]
 """The positions of a class's winners or of its losers, from the margin outwards."""
@@ -14,7 +14,7 @@ Side: TypeAlias = Sequence[int]
 
 def sides(run: Run) -> tuple[list[Side], list[Side]]:
     """A class is the people of one group with the same privileges. Small ones come first."""
-    table, won = cast(Table, run.population), [bounds(share)[0] > 0 for share in run.shares]
+    table, won = cast(People, run.population), [bounds(share)[0] > 0 for share in run.shares]
     classes: dict[tuple[object, ...], list[int]] = {}
     for position, person in sorted(enumerate(table.members), key=lambda pair: pair[1].probability):
         key = person.group, *(person.row[name] for name in table.columns.privileges)
@@ -25,7 +25,7 @@ def sides(run: Run) -> tuple[list[Side], list[Side]]:
     return list(filter(None, winners)), list(filter(None, losers))
 
 
-def extremes(table: Table) -> list[int]:
+def extremes(table: People) -> list[int]:
     """If a rule scales by a column's range or spread, the one at its end moves all the others."""
     numeric = (name for name, values in table.columns.values.items() if values.numeric)
     columns = [[cast(float, person.row[name]) for person in table.members] for name in numeric]
@@ -40,7 +40,7 @@ def likely_leavers(run: Run) -> Iterator[tuple[int, ...]]:
         yield from (side[:1], side[-1:])
         yield from (side[-(2**power) :] for power in range(1, len(side).bit_length() + 1))
 
-    table, (winners, losers) = cast(Table, run.population), sides(run)
+    table, (winners, losers) = cast(People, run.population), sides(run)
     alone = ([position] for position in extremes(table))
     for leaving in map(set, in_turn([*map(parts, [*losers, *winners]), alone])):
         yield tuple([int(position in leaving) for position in range(len(table.members))])

@@ -1,22 +1,17 @@
-"""`selects`: declare that a function picks people from a table, and what table it expects."""
+"""A function that picks people from a table, and the table that it expects."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial, update_wrapper
-from typing import Any, Literal, Self, TypedDict, Unpack, overload
+from typing import Any, Literal, Self, TypedDict
 
-import msgspec
-
-from allocators import InputError, Rule
+from allocators import InputError
 from allocators.errors import require, unknown_name
-from allocators.rules.claims import BuiltinRule
-from axioms.core.domain import Domain
-from axioms.core.kind import Declared, Kind, declared
+from axioms.core.kind import Declared, declared
 from axioms.kinds.people.columns import Columns, Values
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 from axioms.kinds.people.winners import read_winners
-from axioms.results.storage import convert
 from axioms.subjects.chance.luck import Draw, Luck
 
 FRAMES = {"records": "", "pandas": "pandas", "polars": "tables"}
@@ -44,29 +39,24 @@ class Selector(Declared):
         update_wrapper(self, function)
         self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
         self.function, self.given = function, given
-        self.frame, self.rng, self.columns = _read_options(given)
+        self.frame, self.rng, self.columns = read_select_options(given)
         self.takes = _luck_parameters(function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
 
     def __get__(self, owner: object, kind: type | None = None) -> Any:
-        return self if owner is None else Selector(self.function.__get__(owner, kind), self.given)
+        return self if owner is None else self.calling(self.function.__get__(owner, kind))
 
     def __repr__(self) -> str:
         return f"<rule {self.__name__}, which picks people>"
-
-    def kind(self, domain: Domain) -> Kind:
-        from axioms.kinds.people.kind import Tables
-
-        return Tables(self, domain)
 
     def calling(self, function: Callable[..., Any]) -> Self:
         other = type(self)(function, self.given)
         other.__dict__ = self.__dict__ | other.__dict__
         return other
 
-    def table(self, people: Table) -> Any:
+    def table(self, people: People) -> Any:
         """A fresh table, which the rule may change."""
         if self.frame == "records":
             return people.rows
@@ -75,7 +65,7 @@ class Selector(Declared):
         cells = {name: [row[name] for row in rows] for name in rows[0]}
         return library.DataFrame(cells, **{"strict": False} if self.frame == "polars" else {})
 
-    def draw(self, people: Table, k: int) -> Draw[tuple[int, ...]]:
+    def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
         """One call of the rule, which gives the winners' positions in rising order."""
 
         def call(luck: Luck) -> tuple[int, ...]:
@@ -99,69 +89,13 @@ class Selector(Declared):
         return {n: v for (n, v), default in zip(now.items(), usual, strict=True) if v != default}
 
 
-@overload
-def selects(function: Callable[..., Any], /, **options: Unpack[SelectOptions]) -> Selector: ...
-@overload
-def selects(**options: Unpack[SelectOptions]) -> Callable[[Callable[..., Any]], Selector]: ...
-def selects(
-    function: Callable[..., Any] | None = None, /, **options: Unpack[SelectOptions]
-) -> Selector | Callable[[Callable[..., Any]], Selector]:
-    """Make `function(people, k)`, which returns the winners, a rule that `check` accepts.
-
-    It may return their rows, their ids, their positions, or a mask of bools. A parameter named
-    `rng` gets a generator, and one named `seed` an int.
-
-    frame: what the function receives: "records" (a list of dicts), "pandas" or "polars".
-    group, score: those columns' names; `group=None` if there are no groups.
-    scores: a range (low, high) or a list of values; by default probabilities from 0 to 1.
-    columns: further columns, each with a range or a list of values.
-    privileges: true-or-false columns that are meant only to help.
-    rng: "random" for a `random.Random`, or "numpy" for a `numpy.random.Generator`.
-    lower_is_better: the score is a rank or a risk.
-    """
-    if function is None:
-        _read_options(options)
-        return partial(selects, **options)
-    if isinstance(function, Selector):
-        again = Selector(function.function, function.given | options)
-        again.__dict__ = function.__dict__ | again.__dict__
-        return again
-    if isinstance(function, BuiltinRule):
-        raise InputError(
-            f"{function.__name__} gives shares to buckets, and does not pick people from a table. "
-            "Check it without selects or --selects."
-        )
-    if not callable(function):
-        hint = f" Write selects(frame={function!r})." if isinstance(function, str) else ""
-        raise InputError(f"selects takes a function (people, k), not {function!r}.{hint}")
-    return Selector(function, options)
-
-
 def as_selector(rule: object) -> Selector | None:
     """The rule, if it picks people; also through a `functools.partial`."""
     known = declared(rule)
     return known if isinstance(known, Selector) else None
 
 
-class _StoredOptions(msgspec.Struct, omit_defaults=True):
-    frame: str = "records"
-    group: str | None = "group"
-    score: str = "score"
-    privileges: list[str] = []
-    rng: str = "random"
-    lower_is_better: bool = False
-
-
-def as_stored(rule: Rule, options: Mapping[str, Any]) -> Rule:
-    """A rule that was checked through `selects` or its flags is called the same way again."""
-    stored = msgspec.to_builtins(convert(options, _StoredOptions, "options of selects"))
-    if selector := as_selector(rule):
-        # What the rule says of itself stands: it may have been rewritten for another frame.
-        stored = {n: v for n, v in stored.items() if n not in (*selector.given, "frame", "rng")}
-    return selector if selector and not stored else selects(selector or rule, **stored)
-
-
-def _read_options(given: SelectOptions) -> tuple[str, str, Columns]:
+def read_select_options(given: SelectOptions) -> tuple[str, str, Columns]:
     for name in given:
         if name not in SelectOptions.__annotations__:
             raise unknown_name("option of selects", name, SelectOptions.__annotations__)

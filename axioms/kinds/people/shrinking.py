@@ -12,7 +12,7 @@ from allocators.labels import Group
 from axioms.core.domain import Domain
 from axioms.core.plain import halvings
 from axioms.kinds.people.columns import ID, Cell, Columns, Record, Values, is_number
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 
 Rows: TypeAlias = Sequence[Record | None]
 
@@ -20,14 +20,14 @@ _FEW = 10
 _READ = 200  # The digits of later rows are not worth counting: nobody will check them by hand.
 
 
-def build(rows: Rows, old: Table) -> tuple[Table, list[int | None]] | None:
+def build(rows: Rows, old: People) -> tuple[People, list[int | None]] | None:
     kept = [row for row in rows if row]
     positions = iter(range(len(kept)))
     targets = [next(positions) if row else None for row in rows]
-    return (Table.of(kept, old.columns), targets) if kept else None
+    return (People.of(kept, old.columns), targets) if kept else None
 
 
-def sort_key(people: Table, domain: Domain) -> tuple[object, ...]:
+def sort_key(people: People, domain: Domain) -> tuple[object, ...]:
     rows, columns = [person.row for person in people.members], people.columns
     usual = _usual_names(people, domain)
     return (
@@ -47,13 +47,13 @@ def _digits(value: Cell) -> int:
     return max(1, len(str(value).replace(".", "").strip("-0"))) if is_number(value) else 0
 
 
-def _usual_names(people: Table, domain: Domain) -> dict[Group, Group]:
+def _usual_names(people: People, domain: Domain) -> dict[Group, Group]:
     if people.columns.group is None or domain.labels is not None:
         return {}
     return {group: domain.label(index) for index, group in enumerate(people.groups)}
 
 
-def _without(people: Table, gone: Sequence[int] | set[int]) -> list[Record | None]:
+def _without(people: People, gone: Sequence[int] | set[int]) -> list[Record | None]:
     return [None if i in gone else person.row for i, person in enumerate(people.members)]
 
 
@@ -61,7 +61,7 @@ def _with_cell(rows: Rows, position: int, name: str, value: Cell) -> Rows:
     return [row and row | {name: value} if i == position else row for i, row in enumerate(rows)]
 
 
-def _drop_rows(people: Table, domain: Domain) -> Iterator[Rows]:
+def _drop_rows(people: People, domain: Domain) -> Iterator[Rows]:
     length = len(people.members)
     for group in people.groups if 1 < len(people.groups) <= 20 else ():
         yield _without(
@@ -76,17 +76,17 @@ def _drop_rows(people: Table, domain: Domain) -> Iterator[Rows]:
         yield _without(people, part)
 
 
-def _merge_groups(people: Table, domain: Domain) -> Iterator[Rows]:
+def _merge_groups(people: People, domain: Domain) -> Iterator[Rows]:
     for kept, joining in combinations(people.groups[:4], 2):
         yield _relabelled(people, {joining: kept})
 
 
-def _relabelled(people: Table, names: Mapping[Group, Group]) -> Rows:
+def _relabelled(people: People, names: Mapping[Group, Group]) -> Rows:
     column = str(people.columns.group)
     return [p.row | {column: cast(Cell, names.get(p.group, p.group))} for p in people.members]
 
 
-def _plainer_columns(people: Table, domain: Domain) -> Iterator[Rows]:
+def _plainer_columns(people: People, domain: Domain) -> Iterator[Rows]:
     rows = people.rows
     for name, values in people.columns.values.items():
         for value in values.spread(2) if name != people.columns.score else ():
@@ -96,7 +96,7 @@ def _plainer_columns(people: Table, domain: Domain) -> Iterator[Rows]:
             yield from _respaced(rows, name, values, [seen[row[name]] for row in rows])
 
 
-def _untie_scores(people: Table, domain: Domain) -> Iterator[Rows]:
+def _untie_scores(people: People, domain: Domain) -> Iterator[Rows]:
     rows, name = people.rows, people.columns.score
     for direction in (-1, 1):
         order = sorted(range(len(rows)), key=lambda i: (exact(rows[i][name]), direction * i))
@@ -115,7 +115,7 @@ def _respaced(
             yield [row | {name: plain[place]} for row, place in zip(rows, places, strict=True)]
 
 
-def _plainer_cells(people: Table, domain: Domain) -> Iterator[Rows]:
+def _plainer_cells(people: People, domain: Domain) -> Iterator[Rows]:
     rows = people.rows
     for position, row in enumerate(rows if len(rows) <= 2 * _FEW else ()):
         for name in people.columns.values:
@@ -135,14 +135,14 @@ def _plainer(columns: Columns, name: str, value: Cell, rows: Sequence[Record]) -
     return [one for one in rounded + others if columns.values[name].holds(one)]
 
 
-def _usual_labels_and_ids(people: Table, domain: Domain) -> Iterator[Rows]:
+def _usual_labels_and_ids(people: People, domain: Domain) -> Iterator[Rows]:
     if usual := _usual_names(people, domain):
         yield _relabelled(people, usual)
         yield _relabelled(people, dict(zip(sorted(usual, key=repr), usual.values(), strict=True)))
     yield [row | {ID: f"p{number}"} for number, row in enumerate(people.rows, start=1)]
 
 
-def _drop_and_adjust(people: Table, domain: Domain) -> Iterator[Rows]:
+def _drop_and_adjust(people: People, domain: Domain) -> Iterator[Rows]:
     """Two people fewer; or one, and someone else changed to make up for it."""
     rows, columns = people.rows, people.columns
     positions = range(len(rows) if len(rows) <= _FEW else 0)

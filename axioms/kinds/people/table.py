@@ -48,7 +48,7 @@ class Person(Individual, Bucket):
         return hash(self.row[ID])
 
 
-class Table(Individuals[Person]):
+class People(Individuals[Person]):
     """It is immutable: a rule gets a copy of the rows."""
 
     def __init__(self, persons: Iterable[Person], columns: Columns) -> None:
@@ -155,9 +155,9 @@ class _ByPositions(tuple[Any, ...]):
 class ScoreView(Instance):
     """A table as the paper's model sees it: one bucket for each row, in the table's order."""
 
-    table: Table
+    table: People
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: People) -> None:
         spans: dict[Group, list[int]] = {group: [] for group in table.groups}
         for position, person in sorted(enumerate(table.members), key=lambda pair: -pair[1][1]):
             spans[person.group].append(position)
@@ -189,10 +189,10 @@ class ScoreView(Instance):
 class TableShares(_ByPositions, Allocation):
     """Each person's chance, in the table's order."""
 
-    table: Table
+    table: People
 
     @classmethod
-    def on(cls, table: Table, chances: Iterable[Any]) -> Self:
+    def on(cls, table: People, chances: Iterable[Any]) -> Self:
         shares = tuple.__new__(cls, chances)
         shares.table = table
         return shares
@@ -210,7 +210,7 @@ class TableShares(_ByPositions, Allocation):
 
 
 def _records(table: Any) -> Iterable[object]:
-    if isinstance(table, Table | ScoreView):
+    if isinstance(table, People | ScoreView):
         return table.rows
     if hasattr(table, "to_dicts"):
         return list(table.to_dicts())
@@ -244,3 +244,10 @@ def _row(number: int, given: object, columns: Columns) -> Record:
         if name in columns.privileges and value not in (False, True):
             raise InputError(f"Row {number} has {value!r} as its {name}, not True or False.")
     return row | {ID: str(row[ID])}
+
+
+def score_of(instance: Instance, index: int) -> Any:
+    """A bucket's probability, or a person's score as their row has it."""
+    if isinstance(instance, ScoreView):
+        return instance.table.members[index].row[instance.table.columns.score]
+    return instance.buckets[index].probability

@@ -10,14 +10,14 @@ from axioms.core.preconditions import assume
 from axioms.core.wording import count
 from axioms.core.wording import people as persons
 from axioms.kinds.people.columns import ID
-from axioms.kinds.people.table import Table
+from axioms.kinds.people.table import People
 from axioms.subjects.answers import BadAnswerError
 
 _FORMS = "It must return the winners' rows, their ids, their positions, or a mask of bools."
 _MARGIN = 100_000  # Lets a message give the true length, and still stops an endless generator.
 
 
-def read_winners(answer: Any, people: Table, k: int) -> tuple[int, ...]:
+def read_winners(answer: Any, people: People, k: int) -> tuple[int, ...]:
     """Their positions in the table as it was given, in rising order and with any repeats."""
     items, size = _items(answer, people), len(people.members)
     if len(items) > size + _MARGIN:
@@ -37,14 +37,14 @@ def read_winners(answer: Any, people: Table, k: int) -> tuple[int, ...]:
     return tuple(sorted([_position(item, people) for item in items]))
 
 
-def _items(answer: Any, people: Table) -> list[Any]:
+def _items(answer: Any, people: People) -> list[Any]:
     if not isinstance(answer, list | tuple):
         answer = _unpacked(answer, people)
     items = islice(answer, len(people.members) + _MARGIN + 1)
     return [item.tolist() if type(item).__module__ == "numpy" else item for item in items]
 
 
-def _unpacked(answer: Any, people: Table) -> Iterable[Any]:
+def _unpacked(answer: Any, people: People) -> Iterable[Any]:
     if hasattr(type(answer), "iloc"):
         return _from_frame(answer, people) if answer.ndim == 2 else _from_series(answer, people)
     if type(answer).__module__.startswith("polars"):
@@ -69,7 +69,7 @@ def _unpacked(answer: Any, people: Table) -> Iterable[Any]:
     raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{forgot} {_FORMS}")
 
 
-def _from_frame(frame: Any, people: Table) -> list[Any]:
+def _from_frame(frame: Any, people: People) -> list[Any]:
     if ID in frame.columns:
         return list(frame[ID].tolist())
     if ID in frame.index.names:
@@ -80,7 +80,7 @@ def _from_frame(frame: Any, people: Table) -> list[Any]:
     raise _without_ids()
 
 
-def _from_series(series: Any, people: Table) -> list[Any]:
+def _from_series(series: Any, people: People) -> list[Any]:
     """A pandas Series says by its index whom each value is about, however it was sorted."""
     values, index = series.tolist(), series.index.get_level_values(-1).tolist()
     size = len(people.members)
@@ -99,7 +99,7 @@ def _from_series(series: Any, people: Table) -> list[Any]:
     return list(values)
 
 
-def _is_part_of_column(series: Any, people: Table) -> bool:
+def _is_part_of_column(series: Any, people: People) -> bool:
     if series.name not in people.members[0].row:
         return False
     try:
@@ -113,7 +113,7 @@ def _without_ids() -> BadAnswerError:
     return BadAnswerError(f"The rule returned a table without the column {ID!r}. {_FORMS}")
 
 
-def _position(item: Any, people: Table) -> int:
+def _position(item: Any, people: People) -> int:
     size = len(people.members)
     if type(item) is int or type(item).__name__ == "mpz":
         if not 0 <= item < size:

@@ -15,8 +15,8 @@ import pytest
 
 from allocators import Q
 from allocators.binomial import chance_limits
-from axioms.chance.luck import BORROWED_GENERATORS, seeded
-from axioms.chance.paths import exact_outcomes
+from axioms.subjects.chance.luck import BORROWED_GENERATORS, seeded
+from axioms.subjects.chance.paths import exact_outcomes
 
 THREE = pd.DataFrame({"score": [1, 1, 0], "weight": [1, 2, 3]})
 WEIGHTS = np.array([1, 2, 3])

@@ -7,12 +7,12 @@ from allocators import RULES, InputError, Instance, Q, eo_ranked
 from allocators.lp.constraints import Conflict
 from allocators.lp.sparse import satisfy
 from axioms import check, exists
-from axioms.catalogue import CATALOGUE
 from axioms.existence import program
 from axioms.existence.certificate import add_up
 from axioms.existence.rows import RowWriter
 from axioms.existence.solving import ClashSearch
 from axioms.existence.universe import Universe
+from axioms.kinds import CATALOGUE
 from tests.axioms.existence.known import CASES, impossibility, name_of, the_map, universe_of
 
 CLASH = ["optimality", "population_monotonicity"]

@@ -27,8 +27,8 @@ from axioms import (
     exists,
     replay,
 )
-from axioms.catalogue import CATALOGUE
 from axioms.existence import rows
+from axioms.kinds import CATALOGUE
 from axioms.results.tradeoffs import AGAINST_OPTIMALITY
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from allocators import greedy
 from axioms import check, selects
-from axioms.core.people import People
+from axioms.kinds.people.table import People
 from tests.axioms.picking.pickers import best
 
 pytest.importorskip("pandas")

@@ -8,7 +8,8 @@ import pytest
 
 from allocators import InputError, Instance, Q, greedy
 from axioms import AXIOMS, Domain, Variants, at_least, axiom, check, prove, replay, selects
-from axioms.catalogue import CATALOGUE, all_axioms
+from axioms.catalogue import all_axioms
+from axioms.kinds import CATALOGUE
 from axioms.search import tables
 from axioms.testing import check_example, for_each_axiom
 from tests.axioms.picking import pickers

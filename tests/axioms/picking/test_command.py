@@ -10,7 +10,7 @@ import pytest
 
 from allocators import InputError
 from axioms import chances, check, command, replay
-from axioms.judging.picking.command import _ids
+from axioms.kinds.people.command import _ids
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "quota.pl"
 ROWS = [{"group": "A", "score": 0.5}, {"group": "B", "score": 0.25}]

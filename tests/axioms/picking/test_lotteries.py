@@ -11,11 +11,11 @@ import pytest
 
 from allocators import InputError, Q, uniform
 from axioms import Domain, assume, chances, check, replay, selects
-from axioms.catalogue import CATALOGUE
-from axioms.chance import estimates
 from axioms.core.runs import Case
 from axioms.judging.picking import examiner as picking
-from axioms.running.options import Options
+from axioms.kinds import CATALOGUE
+from axioms.options import read_options
+from axioms.subjects.chance import estimates
 from axioms.testing import check_example, for_each_axiom
 
 QUICK = {"effort": "quick"}
@@ -169,7 +169,7 @@ def test_each_kind_of_change_is_judged_on_sampled_chances(function, axiom):
 
 
 def test_many_small_gaps_are_followed_up_though_none_stands_out():
-    options = Options.read(selects(lambda people, k, seed: [seed % 50], group=None))
+    options = read_options(selects(lambda people, k, seed: [seed % 50], group=None))
     with options.examiner() as examiner:
         examiner.expect_luck()
         case = Case(options.population(scored(*[1] * 100)), Q(1))
@@ -248,7 +248,7 @@ def test_the_test_uses_seeds_that_screening_did_not():
         seeds.append(seed)
         return miscounted(people, k, seed)
 
-    options = Options.read(selects(logged, group=None))
+    options = read_options(selects(logged, group=None))
     case = Case(options.population(scored(1, 1)), Q(1))
     with options.examiner() as examiner:
         examiner.expect_luck()
@@ -265,7 +265,7 @@ def test_a_gap_of_the_stated_size_is_found():
     def leaning(people, k, seed):
         return [int(random.Random(seed).random() < (1 + gap) / 2)]
 
-    options = Options.read(selects(leaning, group=None), **QUICK)
+    options = read_options(selects(leaning, group=None), **QUICK)
     case, found = Case(options.population(scored(1, 1)), Q(1)), 0
     for seed in range(60):
         with replace(options, seed=seed).examiner() as examiner:

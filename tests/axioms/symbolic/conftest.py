@@ -1,9 +1,10 @@
 import pytest
 
 from axioms import Domain
-from axioms.catalogue import find_axiom
-from axioms.judging.examiner import Subject
-from axioms.judging.tolerance import Tolerances
+from axioms.kinds import find_axiom
+from axioms.kinds.buckets.kind import Buckets
+from axioms.subjects.subject import Subject
+from axioms.subjects.tolerance import Tolerances
 from axioms.symbolic.sweep import sweep
 
 
@@ -14,7 +15,7 @@ def swept():
     def run(rule, axiom, instance, step=None, *, domain=None, tolerance=None, **options):
         axiom = find_axiom(axiom)
         with Subject(
-            rule, domain or Domain(), Tolerances(tolerance), options.pop("timeout", 20)
+            Buckets(rule, domain or Domain()), Tolerances(tolerance), options.pop("timeout", 20)
         ) as subject:
             decision = sweep(subject, axiom, instance, step, **options)
             if decision.witness is not None:

@@ -1,7 +1,7 @@
-from axioms.running.options import Options
-from axioms.symbolic.prover import Prover
+from axioms.engine.prover import Prover
+from axioms.options import read_options
 
 
 def verdict(rule, axiom="feasibility", shape=(2, 1), **options):
     """The prover's own, with no search after it."""
-    return Prover(Options.read(rule, axioms=[axiom], **options), shape).run().results[0]
+    return Prover(read_options(rule, axioms=[axiom], **options), shape).run().results[0]

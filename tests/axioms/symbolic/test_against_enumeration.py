@@ -1,14 +1,14 @@
 """Whatever enumeration can break must be found, and nothing that is found may be false."""
 
 from collections import Counter
-from functools import cache
 
 import pytest
 
 from allocators import Instance, Q
 from axioms import AXIOMS, Domain, LargerBudget, at_least, axiom, prove
 from axioms.core.runs import Case
-from axioms.judging.examiner import Subject
+from axioms.kinds.buckets.kind import Buckets
+from axioms.subjects.subject import Subject
 from tests.axioms.symbolic.generated import budgets, generated_rule, small_instances
 
 
@@ -26,9 +26,8 @@ def keeps_its_part_of_the_budget(before, after):
 
 def breaks(rule, one, domain, cases):
     with Subject(Buckets(rule, domain)) as subject:
-        run = cache(subject.run)
         trials = (
-            subject.examine(one, case, lambda p: subject.run(p) if p.origins else run(p))
+            subject.examine(one, case)
             for case in cases
             if domain.allows(case.instance) and domain.allows_budget(case.instance, case.k)
         )

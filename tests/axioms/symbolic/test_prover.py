@@ -14,7 +14,7 @@ from allocators import (
     uniform,
 )
 from axioms import AXIOMS, Domain, LargerBudget, Variants, assume, at_least, axiom, prove
-from axioms.changes import Change
+from axioms.core.change import Change
 from tests.axioms.symbolic.proving import verdict
 from tests.axioms.symbolic.tricks import spoilt
 

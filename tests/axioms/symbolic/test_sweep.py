@@ -5,7 +5,7 @@ import pytest
 
 from allocators import RULES, Instance, Q, eo_mixture, eo_ranked, eo_reordered, greedy, uniform
 from axioms import Domain, LargerBudget, Variants, at_least, axiom
-from axioms.judging.faults import RuleFault
+from axioms.subjects.faults import RuleFault
 
 PEOPLE = Instance({"A": {"9/10": 3, "1/2": 5, "1/10": 2}, "B": {"7/10": 4, "1/5": 6}})
 MONOTONE = "resource_monotonicity"

@@ -49,7 +49,7 @@ def test_values_as_they_are_typed(text, values):
 
 
 def test_each_option_of_selects_has_a_flag():
-    from axioms.judging.picking.selector import SelectOptions
+    from axioms.kinds.people.selector import SelectOptions
 
     flags = {*PickingFlags.__annotations__, *TableOptions.__annotations__}
     assert flags >= SelectOptions.__annotations__.keys()

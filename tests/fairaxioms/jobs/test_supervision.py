@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from axioms.judging.faults import RuleFault
+from axioms.subjects.faults import RuleFault
 from fairaxioms.jobs import watch
 from fairaxioms.jobs.supervisor import Supervisor
 
@@ -196,11 +196,11 @@ def test_a_signal_leaves_nothing_behind(tmp_path, command, number, status, words
 
 
 def test_ctrl_c_in_the_audit_of_a_report_writes_nothing(cli, monkeypatch):
-    from axioms.search import audit
+    from axioms.engine import plan
 
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(audit, "stages", interrupt)
+    monkeypatch.setattr(plan, "for_audit", interrupt)
     assert cli("allocate", "t.csv", "-k", 1, "--report", "page.html")[:2] == (130, "")
     assert os.listdir() == ["t.csv"]

@@ -1,0 +1,76 @@
+"""`selects`: declare that a function picks people from a table."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Unpack, overload
+
+import msgspec
+
+from allocators import InputError, Rule
+from allocators.rules.claims import BuiltinRule
+from axioms.core.domain import Domain
+from axioms.core.kind import Kind
+from axioms.kinds.people.kind import Tables
+from axioms.kinds.people.selector import SelectOptions, Selector, as_selector, read_select_options
+from axioms.results.storage import convert
+
+
+class _Declared(Selector):
+    def kind(self, domain: Domain) -> Kind:
+        return Tables(self, domain)
+
+
+@overload
+def selects(function: Callable[..., Any], /, **options: Unpack[SelectOptions]) -> Selector: ...
+@overload
+def selects(**options: Unpack[SelectOptions]) -> Callable[[Callable[..., Any]], Selector]: ...
+def selects(
+    function: Callable[..., Any] | None = None, /, **options: Unpack[SelectOptions]
+) -> Selector | Callable[[Callable[..., Any]], Selector]:
+    """Make `function(people, k)`, which returns the winners, a rule that `check` accepts.
+
+    It may return their rows, their ids, their positions, or a mask of bools. A parameter named
+    `rng` gets a generator, and one named `seed` an int.
+
+    frame: what the function receives: "records" (a list of dicts), "pandas" or "polars".
+    group, score: those columns' names; `group=None` if there are no groups.
+    scores: a range (low, high) or a list of values; by default probabilities from 0 to 1.
+    columns: further columns, each with a range or a list of values.
+    privileges: true-or-false columns that are meant only to help.
+    rng: "random" for a `random.Random`, or "numpy" for a `numpy.random.Generator`.
+    lower_is_better: the score is a rank or a risk.
+    """
+    if function is None:
+        read_select_options(options)
+        return partial(selects, **options)
+    if isinstance(function, Selector):
+        again = _Declared(function.function, function.given | options)
+        again.__dict__ = function.__dict__ | again.__dict__
+        return again
+    if isinstance(function, BuiltinRule):
+        raise InputError(
+            f"{function.__name__} gives shares to buckets, and does not pick people from a table. "
+            "Check it without selects or --selects."
+        )
+    if not callable(function):
+        hint = f" Write selects(frame={function!r})." if isinstance(function, str) else ""
+        raise InputError(f"selects takes a function (people, k), not {function!r}.{hint}")
+    return _Declared(function, options)
+
+
+class _StoredOptions(msgspec.Struct, omit_defaults=True):
+    frame: str = "records"
+    group: str | None = "group"
+    score: str = "score"
+    privileges: list[str] = []
+    rng: str = "random"
+    lower_is_better: bool = False
+
+
+def as_stored(rule: Rule, options: Mapping[str, Any]) -> Rule:
+    """A rule that was checked through `selects` or its flags is called the same way again."""
+    stored = msgspec.to_builtins(convert(options, _StoredOptions, "options of selects"))
+    if selector := as_selector(rule):
+        # What the rule says of itself stands: it may have been rewritten for another frame.
+        stored = {n: v for n, v in stored.items() if n not in (*selector.given, "frame", "rng")}
+    return selector if selector and not stored else selects(selector or rule, **stored)

@@ -16,9 +16,10 @@ from axioms.measuring.engine import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
 from fairaxioms.decisions.comparison import Comparison, Measured, compare
 from fairaxioms.decisions.decided import Decided, measure_decisions
+from fairaxioms.decisions.declined import read_declined
+from fairaxioms.decisions.entrants import load_entrants
 from fairaxioms.decisions.guarantee import allocation_warnings, default_rule, with_min_group
 from fairaxioms.decisions.keeping import refuse_read_only
-from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
 from fairaxioms.decisions.published import compare_published
 from fairaxioms.decisions.record import read_record, record_of, write_record
@@ -29,7 +30,7 @@ from fairaxioms.decisions.verification import caveats, move_down, repeat
 from fairaxioms.population.loading import Population, load_population
 from fairaxioms.population.people import load_people
 from fairaxioms.population.warnings import table_warnings
-from fairaxioms.user_code.loading import load_rule
+from fairaxioms.user_code.loading import is_users, load_rule
 from fairaxioms.user_code.protection import protect
 
 _LONG_WAIT = 15  # seconds; a program need not hear of less
@@ -112,16 +113,21 @@ def draw(
     rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
+    tiers: str | None = None,
     record: str | Path | None = None,
     **options: Unpack[TableKeywords],
 ) -> Any:
     """As `allocate`, plus `selected`: exactly k people, each with their share as probability.
 
-    `record` names a file to write, from which `verify` repeats the draw.
+    `record` names a file to write, from which `verify` repeats the draw. The rule `uniform` needs
+    no groups or scores. Nor does `tiers`, a column whose lowest number is served first, by lot.
     """
     record = _protected(record, frame, options.get("history"))
-    population = load_population(frame, **options)
-    plan = Plan("draw", _rule(rule, gap, min_group), read_seed(seed), k)
+    if isinstance(rule, str) and is_users(rule):
+        frame, options["history"] = map(_anchored, (frame, options.get("history")))
+    chosen = _rule(rule, gap, min_group, tiers)
+    population = load_entrants("draw", frame, chosen, tiers, options)
+    plan = Plan("draw", chosen, read_seed(seed), k)
     decision = carry_out(population, plan, _WAITING)
     _warn([*warnings_of(decision, plan.rule), *_keep(record, decision, plan)])
     return decision.as_frame_like(frame)
@@ -136,17 +142,19 @@ def waitlist(
     rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
+    tiers: str | None = None,
     record: str | Path | None = None,
     sort: bool = False,
     **options: Unpack[TableKeywords],
 ) -> Any:
     """One row per person, plus `rank`. For every k, the ranks 1 to k are a draw for k places.
 
-    With `k`, `selected` marks the first k whose ids are not in `declined`: a list, frame or path.
+    With `k`, `selected` marks the first k whose ids are not in `declined`: a list of ids, a frame,
+    a path, or a list of `Path` objects.
     """
-    record = _protected(record, frame, options.get("history"), declined)
-    require_waiting_list(chosen := _rule(rule, gap, min_group))
-    population = load_population(frame, **options)
+    record = _protected(record, frame, options.get("history"), *_each(declined))
+    require_waiting_list(chosen := _rule(rule, gap, min_group, tiers))
+    population = load_entrants("waitlist", frame, chosen, tiers, options)
     plan = Plan("waitlist", chosen, read_seed(seed), k, read_declined(population, declined))
     decision = carry_out(population, plan, _WAITING)
     _warn([*warnings_of(decision, chosen), *_keep(record, decision, plan)])
@@ -185,7 +193,8 @@ def verify(
 ) -> Any:
     """Repeat a recorded draw or waiting list. Raises `MismatchError` if anything differs.
 
-    `published` is a table that must show the result. `k` and `declined` move down a waiting list.
+    `published` is a table that must show the result, or a list of them. `k` and `declined` move
+    down a waiting list.
     """
     stated, given = read_record(record), None
     if rule is not None:
@@ -193,11 +202,16 @@ def verify(
         given = _rule(rule)
     repeated = repeat(stated, frame, history, given, _WAITING, (sheet, history_sheet))
     decision, plan = move_down(repeated, k, declined)
-    if published is not None:
-        compare_published(decision, published)
+    agreements = [] if published is None else compare_published(decision, published)
     passes_for_ours = is_our_name(stated.rule) and not stated.built_in
     doubts = caveats(stated, given is not None) if passes_for_ours else []
-    _warn([*warnings_of(decision, plan.rule), *doubts])
+    _warn(
+        [
+            *warnings_of(decision, plan.rule),
+            *doubts,
+            *(c for one in agreements for c in one.caveats),
+        ]
+    )
     return decision.as_frame_like(frame)
 
 
@@ -282,11 +296,14 @@ def _as_wanted(frame: object, selector: Selector | None, options: dict[str, Any]
 
 
 def _rule(
-    rule: str | Rule | Method | None, gap: object = None, min_group: int | None = None
+    rule: str | Rule | Method | None,
+    gap: object = None,
+    min_group: int | None = None,
+    tiers: str | None = None,
 ) -> Rule:
     if isinstance(rule, Method):
         raise InputError(f"{rule.__name__} divides seats by size, so use it with allocate.")
-    default = default_rule(rule, gap)
+    default = default_rule(rule, gap, tiers)
     if isinstance(rule := default if rule is None else rule, str):
         rule = load_rule(rule)
     if not callable(rule):
@@ -300,6 +317,13 @@ def _protected(record: str | Path | None, *inputs: object) -> Path | None:
     protect([Path(one) for one in inputs if isinstance(one, str | os.PathLike)], [Path(record)])
     refuse_read_only([Path(record)])
     return Path(record).absolute()
+
+
+def _each(value: object) -> Sequence[object]:
+    """The files in a list of them, or else the one value."""
+    if isinstance(value, list | tuple) and any(isinstance(one, os.PathLike) for one in value):
+        return value
+    return [value]
 
 
 def _anchored(data: object) -> object:

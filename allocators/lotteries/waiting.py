@@ -111,8 +111,20 @@ def estimate_seconds(rule: Rule, instance: Instance) -> float:
 def quick_bands(instance: Instance) -> int | None:
     """A number of bands that makes a waiting list far quicker, if there is one."""
     longest = max(len(instance.buckets_of(group)) for group in instance.groups)
-    bands = max(2, min(200, _QUICK_BUCKETS // len(instance.groups), longest // 3))
+    bands = max(2, min(bands_for(len(instance.groups)), longest // 3))
     return bands if bands < longest else None
+
+
+def bands_for(groups: int) -> int:
+    """The most bands in each of so many groups with which a waiting list is still quick."""
+    return max(2, min(200, _QUICK_BUCKETS // groups))
+
+
+def banding_advice(bands: int) -> str:
+    return (
+        f"Add --bands {bands} (in Python, bands={bands}) to pool neighbouring scores: "
+        "equalized odds stays exact, at some cost in efficiency."
+    )
 
 
 def waiting_list(
@@ -167,12 +179,10 @@ def _checked_cuts(rule: Rule, instance: Instance) -> list[int]:
         raise InputError(f"A waiting list is limited to {MAX_PEOPLE:,} people.")
     cuts = _cuts(rule, instance)
     if (len(cuts) - 1) * len(instance.buckets) > MAX_ENTRIES:
-        bands = quick_bands(instance) or 1
         raise InputError(
             f"There are too many distinct scores for a waiting list: {len(instance.buckets):,} "
             f"buckets times {len(cuts) - 1:,} blocks of places is over the limit of "
-            f"{MAX_ENTRIES:,}. Add --bands {bands} (in Python, bands={bands}) to pool neighbouring "
-            "scores: equalized odds stays exact, at some cost in efficiency."
+            f"{MAX_ENTRIES:,}. {banding_advice(quick_bands(instance) or 1)}"
         )
     return cuts
 

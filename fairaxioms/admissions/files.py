@@ -80,6 +80,9 @@ def _build(
     _check_fields(given)
     failure = read_classes(*(given[key] for key in _CLASSES))["failure"]
     sheets = _sheets(given)
+    renamed = (list(type_columns), failed_column) != (["type"], "failed")
+    if renamed and not isinstance(given.get("history"), Path):
+        raise InputError("--type and --failed name columns, but the history is not a table.")
     entries = _entries(given["types"], sheets.get("types"), len(failure), notes)
     estimates: Estimates | None = None
     if (history := given.get("history")) is not None:

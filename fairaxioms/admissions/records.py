@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from allocators import Q
+from allocators import InputError, Q
 from allocators.admissions.applicants import TYPE_FIELDS
 from allocators.admissions.problem import MAX_TYPES
 from allocators.errors import require
@@ -38,7 +38,9 @@ def types_table(path: Path, sheet: str | None, classes: int, notes: list[str]) -
     table = read_table(path, TYPE_FIELDS, sheet)
     within(MAX_TYPES, len(table), "types", table.source)
     per_class = [f"p_{j}" for j in range(1, classes + 1)]
-    by_class = classes > 2 or (not table.has("p") and all(map(table.has, per_class)))
+    by_class = classes > 2 or all(map(table.has, per_class))
+    if by_class and classes == 2 and table.has("p"):
+        raise InputError(f"{table.source} has both p, and p_1 and p_2. Keep one or the other.")
     numeric = [name for name in ("rate", "p", "p_low", "p_high") if table.has(name)] + ["stay"]
 
     groups, codes = read_groups(table, ["group"])
@@ -70,8 +72,14 @@ def history_table(
     from fairaxioms.tables.numbers import read_counts
 
     pl = require("polars", "tables")
-    table = read_table(path, [*type_columns, failed_column, "admitted"], sheet)
+    table = read_table(path, [*type_columns, failed_column, "admitted"], sheet, certain=False)
     table.sheet_flag = "--history-sheet"
+    table.require_certain()
+    if table.has("admitted") and table.has("count"):
+        raise InputError(
+            f"{table.source} has both 'admitted' and 'count', so it is not clear how many people "
+            "a row stands for. Rename or delete one."
+        )
     notes += table.notes
     if table.has("admitted"):
         # Where nobody was admitted there is no outcome to record.

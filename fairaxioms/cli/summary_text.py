@@ -11,6 +11,7 @@ from fairaxioms.decisions.plans import Plan
 from fairaxioms.decisions.record import Record
 from fairaxioms.decisions.shares import rule_name
 from fairaxioms.decisions.summary import Summary
+from fairaxioms.decisions.winners import winners_by_group, winners_by_tier
 
 
 def describe(summary: Summary) -> str:
@@ -51,13 +52,40 @@ def describe(summary: Summary) -> str:
     return "\n".join(lines)
 
 
+def describe_lots(decision: Decision) -> str:
+    """The opening of the summary of a plain or tiered lottery, which has no rates to give."""
+    population, allocation = decision.population, decision.allocation
+    places = "a waiting list" if allocation is None else count(allocation.spent, "place")
+    kind = "tiered" if population.tiers else "plain"
+    parts = [f"A {kind} lottery: {places} for {people(population.instance.size)}"]
+    if tiers := winners_by_tier(decision):
+        rows = [("tier", "people", "chance", "selected")]
+        rows += [
+            (str(tier), f"{size:,}", _percent(share), f"{won or 0:,}")
+            for tier, size, share, won in tiers
+        ]
+        parts.append(columns([row if allocation else row[:2] for row in rows]))
+    if allocation and population.columns.group:
+        groups = winners_by_group(decision, allocation, decision.added["selected"].to_numpy())
+        rows = [("group", "people", "expected", "selected")]
+        rows += [
+            (group_name(group), f"{int(size):,}", _amount(expected), f"{won:,}")
+            for group, size, expected, won in groups
+        ]
+        parts.append(columns(rows))
+    return "\n\n".join(parts) + "\n"
+
+
 def describe_lottery(decision: Decision, plan: Plan) -> str:
+    population = decision.population
     if plan.kind == "draw":
         return f"Drew {people(decision.added['selected'].sum())} with seed {plan.seed!r}."
-    text = (
-        f"Ranked {people(decision.population.instance.size)} with seed {plan.seed!r}. For every k, "
-        f"each is in the first k with exactly their share of k places under {rule_name(plan.rule)}."
-    )
+    text = f"Ranked {people(population.instance.size)} with seed {plan.seed!r}."
+    if population.columns.score is not None:
+        text += (
+            " For every k, each is in the first k with exactly their share of k places under "
+            f"{rule_name(plan.rule)}."
+        )
     return text if plan.k is None else f"{text}\n{describe_offer(decision)}"
 
 
@@ -72,6 +100,8 @@ def describe_offer(offered: Decision) -> str:
 
 def describe_verified(record: Record) -> str:
     rule = record.rule if record.built_in else "a rule that is not built in"
+    if record.options and record.options.tiers is not None:
+        rule = f"the tiers in {record.options.tiers!r}"
     places = "" if record.k is None else f", k = {record.k}"
     return (
         f"Verified: this table, {rule}{places} and seed {record.seed!r} give the recorded result."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,16 +34,18 @@ class LotteryCommand:
     options: LotteryOptions
     destination: Destination
     timeout: float | None = None
-    declined: Path | None = None
+    declined: list[Path] | None = None
     sort: bool = False
 
     def run(self) -> None:
         """The record is written first, so that nobody sees winners of whom there is none."""
         options = self.options
-        inputs = [self.file, self.table_options.history, self.declined]
-        inputs += [options.verify, options.published]
+        inputs = [self.file, self.table_options.history, *(self.declined or ())]
+        inputs += [options.verify, *(options.published or ())]
         outputs = (self.destination, options.record, options.page)
-        with deciding(self.rule, self.guarantee, inputs, *outputs, timeout=self.timeout) as chosen:
+        with deciding(
+            self.rule, self.guarantee, inputs, *outputs, timeout=self.timeout, tiers=options.tiers
+        ) as chosen:
             from fairaxioms.decisions.columns import by_rank
             from fairaxioms.decisions.record import record_of, write_record
 
@@ -76,10 +78,12 @@ class LotteryCommand:
     def _make(self, rule: Rule, waiting: "Waiting") -> tuple["Decision", "Plan", Account]:
         from allocators.lotteries.randomness import read_seed
         from allocators.lotteries.waiting import require_waiting_list
-        from fairaxioms.cli.summary_text import describe, describe_lottery
-        from fairaxioms.decisions.offers import read_declined
+        from fairaxioms.cli.summary_text import describe, describe_lots, describe_lottery
+        from fairaxioms.decisions.declined import read_declined
+        from fairaxioms.decisions.entrants import load_entrants
         from fairaxioms.decisions.plans import Plan, carry_out, warnings_of
         from fairaxioms.decisions.summary import notes_on, order_warnings, summarize_allocation
+        from fairaxioms.decisions.winners import winners_by_tier
 
         if self.kind == "waitlist":
             require_waiting_list(rule)
@@ -89,13 +93,21 @@ class LotteryCommand:
             needs = "draw needs -k and" if self.kind == "draw" else "waiting list needs"
             raise InputError(f"A {needs} --seed, or --verify to repeat a recorded one.")
         seed = read_seed(self.options.seed)
-        population = self.table_options.load(self.file)
+        about = asdict(self.table_options)
+        population = load_entrants(self.kind, self.file, rule, self.options.tiers, about)
         plan = Plan(self.kind, rule, seed, self.k, read_declined(population, self.declined))
         decision = carry_out(population, plan, waiting)
         text = describe_lottery(decision, plan)
         warnings = [*warnings_of(decision, rule), *order_warnings(rule)]
         fields = _fields(plan)
-        if (allocation := decision.allocation) is None:
+        if population.tiers:
+            fields["tiers"] = [
+                {"tier": tier, "people": str(size), "share": share if share is None else str(share)}
+                for tier, size, share, _ in winners_by_tier(decision)
+            ]
+        if population.columns.score is None:
+            text = f"{describe_lots(decision)}\n{text}"
+        if (allocation := decision.allocation) is None or population.columns.score is None:
             fields["notes"] = notes = notes_on(population, rule)
             return decision, plan, Account("\n".join([text, *notes]), warnings, fields)
         summary = summarize_allocation(population, rule, allocation.spent, allocation)
@@ -113,6 +125,7 @@ class LotteryCommand:
         settled = {
             "--seed": self.options.seed,
             "-k": self.k if self.kind == "draw" else None,
+            "--tiers": self.options.tiers,
             "--gap": self.guarantee.gap,
             "--min-group": self.guarantee.min_group,
         }
@@ -147,7 +160,8 @@ class LotteryCommand:
         if decision is not recorded.decision:
             lines.append(f"Beyond the record, on the same list: {describe_offer(decision)}")
         if self.options.published is not None:
-            lines.append(compare_published(decision, self.options.published))
+            for text, left_open in compare_published(decision, self.options.published):
+                lines.append(" ".join([text, *left_open]))
         fields = _fields(plan) | {"rule": record.rule, "verified": True, "notes": lines}
         return decision, plan, Account("\n".join(lines), warnings_of(decision, plan.rule), fields)
 

@@ -140,11 +140,11 @@ class GuaranteeOptions:
         ),
     ] = None
 
-    def spec(self, rule: str | None) -> str:
-        """The rule that is meant by --rule and --gap together."""
+    def spec(self, rule: str | None, tiers: str | None = None) -> str:
+        """The rule that is meant by --rule, --gap and --tiers together."""
         from fairaxioms.decisions.guarantee import default_rule
 
-        default = default_rule(rule, self.gap)
+        default = default_rule(rule, self.gap, tiers)
         return default if rule is None else rule
 
 
@@ -193,6 +193,15 @@ class LotteryOptions:
             help="A number or any text that nobody could choose to suit themselves.",
         ),
     ] = None
+    tiers: Annotated[
+        str | None,
+        typer.Option(
+            "--tiers",
+            metavar="COLUMN",
+            help="Serve the lowest tier first, by lot inside each. For a plain lottery, give "
+            "--rule uniform. Neither needs groups or scores.",
+        ),
+    ] = None
     record: Annotated[
         Path | None,
         typer.Option("--record", help="Write a JSON record here, with which anyone can verify."),
@@ -204,9 +213,11 @@ class LotteryOptions:
         ),
     ] = None
     published: Annotated[
-        Path | None,
+        list[Path] | None,
         typer.Option(
-            "--published", metavar="FILE", help="With --verify: is this table the recorded result?"
+            "--published",
+            metavar="FILE",
+            help="With --verify: is this table the recorded result? Repeatable.",
         ),
     ] = None
     page: ReportOption = None

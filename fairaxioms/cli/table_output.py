@@ -33,6 +33,7 @@ def deciding(
     destination: Destination,
     *others: Path | None,
     timeout: float | None = None,
+    tiers: str | None = None,
 ) -> Iterator[Rule]:
     """Check the outputs first, then yield the rule, and set the exit status if it fails."""
     destination.kind()  # first, as it names a missing extra
@@ -43,7 +44,7 @@ def deciding(
 
     protect([*inputs, source_file(rule or "")], [destination.output, *others])
     try:
-        with supervised_rule(guarantee.spec(rule), timeout) as chosen:
+        with supervised_rule(guarantee.spec(rule, tiers), timeout) as chosen:
             yield with_min_group(chosen, guarantee.min_group)
     except (MismatchError, RuleError) as error:
         tell(f"Error: {error}")
@@ -83,11 +84,21 @@ def deliver(
                 partial(update, "writing"),
             )
             content, notes = write_table(header, columns, kind, decision.origin(), progress)
-    notes += beforehand()
+    notes += [*_hidden_column_notes(decision, kind), *beforehand()]
     try:
         _show(content, destination.output)
     finally:  # A reader such as `head` may have stopped early, and should still be warned.
         tell_warnings([*account.warnings, *notes], account.text)
+
+
+def _hidden_column_notes(decision: "ResultTable", kind: str) -> Iterator[str]:
+    origin, header = decision.origin(), decision.header()
+    for position in origin.hidden_columns() if origin else ():
+        fate = "stays hidden, but is still in the file" if kind == "xlsx" else "is in plain view"
+        yield (
+            f"The column {header[position]!r} is hidden in the table. In the result it {fate}. "
+            "Delete it before you publish the result, unless everyone may read it."
+        )
 
 
 def _show(content: bytes, output: Path | None) -> None:

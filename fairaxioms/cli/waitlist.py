@@ -15,9 +15,11 @@ def waitlist(
         str | None, typer.Option("-k", metavar="K", help="Add `selected` for the first K.")
     ] = None,
     declined: Annotated[
-        Path | None,
+        list[Path] | None,
         typer.Option(
-            "--declined", metavar="FILE", help="Ids of people to pass over, on the same list."
+            "--declined",
+            metavar="FILE",
+            help="Ids of people to pass over, on the same list; repeatable.",
         ),
     ] = None,
     rule: Annotated[

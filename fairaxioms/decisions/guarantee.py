@@ -13,10 +13,10 @@ from fairaxioms.population.warnings import Headline, table_warnings
 _MOST_NAMED = 50
 
 
-def default_rule(named: object, gap: object) -> str:
+def default_rule(named: object, gap: object, tiers: str | None = None) -> str:
     """The rule to use if none is `named`. A gap makes it `eo_within`, and goes with no other."""
     if gap is None:
-        return "eo_ranked"
+        return "eo_ranked" if tiers is None else "uniform"
     within = eo_within(gap)
     if named is not None:
         raise InputError(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from allocators import InputError, Rule
+from allocators import InputError, Rule, greedy
 from allocators.lotteries.randomness import Seed
 from allocators.lotteries.waiting import estimate_seconds, quick_bands
 from axioms.core.wording import count
@@ -35,13 +35,19 @@ class Waiting:
     progress: Callable[[int, int], None] = lambda done, total: None
 
 
+def sharing_rule(population: Population, rule: Rule) -> Rule:
+    """Tiers are buckets of falling probability, which `greedy` serves in turn and each by lot."""
+    return greedy if population.tiers else rule
+
+
 def carry_out(population: Population, plan: Plan, waiting: Waiting) -> Decision:
+    rule = sharing_rule(population, plan.rule)
     if plan.kind == "draw":
-        allocation = shares_to_draw(plan.rule, population.instance, plan.k)
+        allocation = shares_to_draw(rule, population.instance, plan.k)
         return draw_people(population, allocation, plan.seed)
     offer = _prepare_offer(population, plan)  # so that a mistake does not wait for the ranking
-    waiting.announce(*expected_wait(population, plan.rule))
-    return offer(rank_people(population, plan.rule, plan.seed, waiting.progress))
+    waiting.announce(*expected_wait(population, rule))
+    return offer(rank_people(population, rule, plan.seed, waiting.progress))
 
 
 def offer_again(ranked: Decision, plan: Plan) -> Decision:
@@ -54,7 +60,7 @@ def _prepare_offer(population: Population, plan: Plan) -> Callable[[Decision], D
         if plan.declined is not None:
             raise InputError("--declined moves down the list to fill k places, so it needs -k.")
         return lambda ranked: ranked
-    allocation = shares_to_draw(plan.rule, population.instance, plan.k)
+    allocation = shares_to_draw(sharing_rule(population, plan.rule), population.instance, plan.k)
     declined = None if plan.declined is None else find_declined(population, plan.declined)
     return lambda ranked: offer_places(ranked, allocation, declined)
 
@@ -74,7 +80,10 @@ def expected_wait(population: Population, rule: Rule) -> tuple[float, str]:
         wait = count(max(1, round(seconds) if seconds < 10 else 5 * round(seconds / 5)), "second")
     else:
         wait = count(round(seconds / 60), "minute")
+    words = f"Ranking will take about {wait}, to within a factor of three."
+    if population.columns.score is None:
+        return seconds, words
     remedy = "Fewer groups or distinct scores shorten it, as do scores rounded to a few decimals"
     if population.calibration is None and (bands := quick_bands(population.instance)):
         remedy += f", or --bands {bands} (in Python, bands={bands}) at some cost in efficiency"
-    return seconds, f"Ranking will take about {wait}, to within a factor of three. {remedy}."
+    return seconds, f"{words} {remedy}."

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -16,37 +16,60 @@ from axioms.core.wording import listing
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.json_result import read_json_rows
 from fairaxioms.decisions.record import MismatchError
-from fairaxioms.population.identifiers import id_column, id_keys
+from fairaxioms.population.identifiers import id_column, id_keys, matching_id_column, respelt_ids
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.categories import meaning_of
-from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.frames import as_frame, as_table
 from fairaxioms.tables.table import Table, as_text, distinct_names, name_key
+from fairaxioms.tables.titles import names_people
 
 _Sameness: TypeAlias = Callable[[str, str], bool]
 _MARKS = {"selected", "declined"}
 _TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)?( ?\d\d:\d\d:\d\d)?(\.\d+)?")
 
 
-def compare_published(decision: Decision, published: object) -> str:
-    """Say what was found to be the same, or raise `MismatchError` at the first row that is not.
+class Agreement(NamedTuple):
+    """What was found to be the same, and what that leaves open."""
 
-    Columns may be left out. Where rows have ids, they may be in any order, or only the winners'.
-    """
+    text: str
+    caveats: list[str]
+
+
+def compare_published(decision: Decision, published: object) -> list[Agreement]:
+    """Compare a table, or each of a list of files or frames. Raises `MismatchError`."""
+    several = (
+        isinstance(published, list | tuple)
+        and len(published) > 0
+        and all(isinstance(one, str | Path) or as_frame(one) is not None for one in published)
+    )
+    tables = published if several and isinstance(published, Sequence) else [published]
+    return [_compare(decision, one) for one in tables]
+
+
+def _compare(decision: Decision, published: object) -> Agreement:
+    """Columns may be left out. Where rows have ids, they may be in any order, or only winners'."""
     names, own = distinct_names(decision.header()), decision.population.table
     source = "The published table"
     if isinstance(published, str | Path) and Path(published).suffix.lower() == ".json":
         source, published = str(published), read_json_rows(published)
-    table = as_table(published, names, source)
+    table = as_table(published, names, source, certain=False)
+    if table.rival_sheets:
+        raise InputError(
+            f"{table.source} is one of several sheets that could be the result. Save the one that "
+            "is meant as a file of its own."
+        )
+    table.require_certain()
     shared = _shared_columns(table, names)
     ours = [as_text(column).str.strip_chars() for column in decision.columns()]
     columns = decision.population.columns
-    ids = id_column(own, columns.id, columns.jobs)
+    ids = _naming_column(decision, table, shared)
     for name in ("selected", "rank"):
         if name not in decision.added and table.has(name) and table.find(name) not in shared:
             hint = " Give the -k that it was made with." if name == "selected" else ""
             raise InputError(f"{table.source} has a column {name!r}, and the record none.{hint}")
 
-    rows = _rows_by_id(table, shared, ours, ids)
+    rows = None if ids is None else _rows_by_id(own, ids, table, shared, ours[ids])
+    others = [repr(title) for at, title in enumerate(table.header) if at not in shared]
     decisive = {"selected", "rank"} & set(decision.added)
     is_marked = bool(decisive & {names[position] for position in shared.values()})
     winners = _winners_if_listed(decision, rows, is_marked)
@@ -55,7 +78,14 @@ def compare_published(decision: Decision, published: object) -> str:
             f"{table.source} has no column {' or '.join(map(repr, sorted(decisive)))}, and is not "
             "a list of the winners' ids."
         )
+    matched_on = None if rows is None else next(at for at in shared if shared[at] == ids)
     if rows is None:
+        if others:
+            raise MismatchError(
+                f"{table.source} cannot be verified: it has no column of ids to match its rows by, "
+                f"and the result has no column {listing(others)}, which may name other people. "
+                "Give its columns the names that they have in the table."
+            )
         rows = _rows_by_place(decision, table, has_own=min(shared.values()) < len(own.header))
 
     labels = [ids, *map(own.find, columns.group)]
@@ -64,6 +94,7 @@ def compare_published(decision: Decision, published: object) -> str:
     faults = [
         fault
         for at, position in shared.items()
+        if at != matched_on
         if (fault := _first_fault(table, at, ours[position], rows, same.get(position, _resaved)))
     ]
     if (surplus := np.flatnonzero(rows < 0)).size:
@@ -86,9 +117,22 @@ def compare_published(decision: Decision, published: object) -> str:
     text = (
         f"{table.source} is the recorded result{', for the winners only' * (winners is not None)}."
     )
-    if others := [repr(title) for at, title in enumerate(table.header) if at not in shared]:
-        text += f" Not compared, since the result has no such column: {listing(others)}."
-    return text
+    caveats = [f"Not compared, since the result has no such column: {listing(others)}."]
+    return Agreement(text, [*caveats * bool(others), *table.notes])
+
+
+def _naming_column(decision: Decision, table: Table, shared: dict[int, int]) -> int | None:
+    """The result's column that tells people apart. Under another title, it is added to `shared`."""
+    own, columns = decision.population.table, decision.population.columns
+    ids = id_column(own, columns.id, columns.jobs)
+    if ids is not None and ids not in shared.values():
+        at = matching_id_column(own, ids, table)
+        if at is not None and at not in shared and names_people(table.header[at]):
+            shared[at] = ids
+    if ids in shared.values():
+        return ids
+    named = (at for at in shared.values() if at < len(own.header) and names_people(own.header[at]))
+    return next((at for at in named if own.text(at).n_unique() == len(own)), ids)
 
 
 def _shared_columns(table: Table, names: Sequence[str]) -> dict[int, int]:
@@ -98,20 +142,21 @@ def _shared_columns(table: Table, names: Sequence[str]) -> dict[int, int]:
     for at, title in enumerate(distinct_names(table.header)):
         if title in names:
             shared[at] = names.index(title)
-        elif (key := name_key(title.removeprefix("'"))) in places:
+        elif (key := name_key(table.header[at].removeprefix("'"))) in places:
             shared[at] = places[key]
     return shared
 
 
 def _rows_by_id(
-    table: Table, shared: dict[int, int], ours: Sequence[pl.Series], ids: int | None
+    own: Table, ids: int, table: Table, shared: dict[int, int], ours: pl.Series
 ) -> Integers | None:
     """The result's row for each published one, or -1. None if ids do not tell the rows apart."""
     at = next((at for at, position in shared.items() if position == ids), None)
-    if at is None or ids is None:
+    if at is None:
         return None
     known, given = (
-        id_keys(cells, exact=True).str.strip_prefix("'") for cells in (ours[ids], table.text(at))
+        id_keys(cells, exact=True).str.strip_prefix("'")
+        for cells in (ours, respelt_ids(own, ids, table, at, exact=True))
     )
     if known.n_unique() < len(known):
         return None

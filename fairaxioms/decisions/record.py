@@ -45,7 +45,7 @@ class Hashes(_Strict, frozen=True):
 
 class RecordedColumns(_Strict, frozen=True):
     group: tuple[str, ...]
-    score: str
+    score: str | None
     count: str | None
     outcome: str | None
     positive: str | None
@@ -54,7 +54,7 @@ class RecordedColumns(_Strict, frozen=True):
 
 
 class Additions(_Strict, frozen=True, omit_defaults=True):
-    """What format 2 has and format 1 has not. A default is left out of the file.
+    """What later formats have and format 1 has not. A default is left out of the file.
 
     A new option is a field here, set in `additions_of` and read back in `verification.repeat`.
     """
@@ -69,6 +69,7 @@ class Additions(_Strict, frozen=True, omit_defaults=True):
     gap: str | None = None
     min_group: int | None = None
     left_out: tuple[str, ...] = ()  # the groups under `min_group`
+    tiers: str | None = None
 
 
 class Record(_Strict, frozen=True, kw_only=True):
@@ -92,19 +93,20 @@ class _Versioned(msgspec.Struct):
 
 
 def record_of(decision: Decision, plan: Plan) -> Record:
-    """Format 1 if that can say everything, so that older versions can verify it too."""
+    """The oldest format that can say everything, so that older versions can verify it too."""
     population, built_in = decision.population, is_built_in(plan.rule)
     additions = additions_of(decision, plan)
-    is_plain = additions == Additions() and isinstance(plan.seed, int)
+    has_scores = population.columns.score is not None
+    is_oldest = has_scores and additions == Additions() and isinstance(plan.seed, int)
     return Record(
-        format=1 if is_plain else 2,
+        format=1 if is_oldest else 2 if has_scores else 3,
         kind=plan.kind,
         seed=plan.seed,
         rule=rule_name(plan.rule),
         built_in=built_in,
         k=None if decision.allocation is None else str(decision.allocation.spent),
         columns=recorded_columns(population.columns),
-        options=msgspec.UNSET if is_plain else additions,
+        options=msgspec.UNSET if is_oldest else additions,
         input=hashes_of(population.table),
         history=None if population.history is None else hashes_of(population.history),
         result_sha256=column_hash(decision, RESULT_COLUMN[plan.kind]),
@@ -126,6 +128,7 @@ def additions_of(decision: Decision, plan: Plan) -> Additions:
         gap=None if (gap := gap_of(plan.rule)) is None else str(gap),
         min_group=min_group_of(plan.rule),
         left_out=tuple(map(group_name, left_out(plan.rule, population.instance))),
+        tiers=population.columns.tiers,
     )
 
 
@@ -160,18 +163,20 @@ def read_record(path: str | Path) -> Record:
     content = read_limited(path, MAX_BYTES if isfile(path) else MAX_STREAMED_RECORD_BYTES)
     try:
         text = content.decode("utf-8-sig")
-        if (found := msgspec.json.decode(text, type=_Versioned).format) not in (1, 2):
-            raise InputError(f"{path} has format {found}, and this version reads formats 1 and 2.")
+        if (found := msgspec.json.decode(text, type=_Versioned).format) not in (1, 2, 3):
+            raise InputError(f"{path} has format {found}, and this version reads formats 1 to 3.")
         record = msgspec.json.decode(text, type=Record)
         json.loads(text, object_pairs_hook=partial(_refuse_repeats, path))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path} is not the record of a draw or waiting list: {error}") from None
-    if (record.options is msgspec.UNSET) != (found == 1) or (
-        found == 1 and isinstance(record.seed, str)
+    if (
+        (record.options is msgspec.UNSET) != (found == 1)
+        or (found == 1 and isinstance(record.seed, str))
+        or (record.columns.score is None) != (found == 3)
     ):
         raise InputError(
-            f"{path} has format {found}, but not the fields of that format: `options` belongs to "
-            "format 2, and so does a seed that is text."
+            f"{path} has format {found}, but not the fields of that format: `options` and a seed "
+            "that is text come with format 2, and format 3 is for a lottery without scores."
         )
     return record
 

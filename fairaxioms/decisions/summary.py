@@ -143,6 +143,13 @@ def notes_on(population: Population, rule: Rule) -> tuple[str, ...]:
 def basis(population: Population) -> str:
     """Where the probabilities come from, and so what any guarantee is about."""
     columns = population.columns
+    if columns.tiers is not None:
+        return (
+            f"The tiers in the column {columns.tiers!r} are served from the lowest number up. "
+            "Inside a tier, everyone has the same chance."
+        )
+    if columns.score is None:
+        return "Everyone has the same chance."
     if population.calibration is None:
         subject = "One minus each score" if columns.lower_is_better else "Each score"
         text = f"{subject} is taken as a probability. The rates are exact if those are right."

@@ -9,8 +9,8 @@ from allocators import RULES, InputError, Instance, Rule, eo_within, exact
 from allocators.errors import unknown_name
 from allocators.lotteries.randomness import read_seed
 from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.declined import read_declined
 from fairaxioms.decisions.guarantee import with_min_group
-from fairaxioms.decisions.offers import read_declined
 from fairaxioms.decisions.plans import Plan, Waiting, carry_out, offer_again
 from fairaxioms.decisions.record import (
     RESULT_COLUMN,
@@ -23,9 +23,11 @@ from fairaxioms.decisions.record import (
     hashes_of,
     recorded_columns,
 )
-from fairaxioms.population.loading import Population, load_population
+from fairaxioms.population.loading import ColumnRoles, Population, load_population
+from fairaxioms.population.plain import load_plain, plain_header
 from fairaxioms.tables import Table
 from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.header import Expected
 from fairaxioms.tables.reading import NoSheetsError
 
 Sheets: TypeAlias = tuple[str | int | None, str | int | None]
@@ -96,8 +98,16 @@ def caveats(record: Record, rule_given: bool) -> list[str]:
 def _require_one_story(record: Record, additions: Additions) -> None:
     """Refuse what would play no part in repeating the record, and so would pass unchecked."""
     is_list = record.kind == "waitlist"
+    columns, is_plain = record.columns, record.columns.score is None
+    about_scores = [columns.outcome, columns.positive, columns.bands, record.history]
+    about_scores += [additions.history_sheet, additions.min_group]
     faults = {
-        "a group without any column": not record.columns.group,
+        "a group without any column": not (columns.group or is_plain),
+        "a rule that needs scores, but no scores": is_plain
+        and not (record.built_in and record.rule == "uniform"),
+        "how to use scores, but no scores": is_plain
+        and (columns.lower_is_better or any(one is not None for one in about_scores)),
+        "both tiers and scores": additions.tiers is not None and not is_plain,
         "shares for a built-in rule": record.built_in and record.shares is not None,
         "a waiting list by a rule that is not built in": is_list and not record.built_in,
         "a k that its waiting list was not made with": is_list
@@ -116,6 +126,18 @@ def _recorded_population(
     if (record.history is None) != (history is None):
         used = "no history: leave out" if record.history is None else "a history: give it with"
         raise InputError(f"The record was made with {used} --history.")
+    if record.columns.score is None:
+        columns = ColumnRoles(
+            **msgspec.structs.asdict(record.columns),
+            id=additions.id,
+            exact_labels=additions.exact_labels,
+            sheet=additions.sheet,
+            tiers=additions.tiers,
+        )
+        names = plain_header(columns.group, columns.tiers, columns.count, columns.id)
+        return load_plain(
+            _matching(data, names, "The table", record.input, sheets[0], additions.sheet), columns
+        )
     expected = [*record.columns.group, record.columns.score]
     table = _matching(data, expected, "The table", record.input, sheets[0], additions.sheet)
     if record.history is not None:
@@ -159,7 +181,7 @@ def _recorded_rule(
 
 def _matching(
     data: object,
-    expected: list[str],
+    expected: Expected,
     source: str,
     recorded: Hashes,
     given_sheet: str | int | None,
@@ -167,13 +189,12 @@ def _matching(
 ) -> Table:
     sheet = recorded_sheet if given_sheet is None else given_sheet
     try:
-        table = as_table(data, expected, source, sheet)
+        table = as_table(data, expected, source, sheet, certain=False)
     except NoSheetsError:  # The sheet has been saved on its own, or read into a frame.
-        table = as_table(data, expected, source, given_sheet)
-    # A workbook's hash does not say which of its sheets was read.
-    same_file = sheet is None and table.file_sha256 and table.file_sha256 == recorded.file_sha256
-    if not same_file and hashes_of(table).cells_sha256 != recorded.cells_sha256:
+        table = as_table(data, expected, source, given_sheet, certain=False)
+    if hashes_of(table).cells_sha256 != recorded.cells_sha256:
         raise MismatchError(
             f"{table.source} is not the table in the record: its cells or their order differ."
         )
+    table.rival_sheets, table.stray_row = (), None  # The hash has settled which rows are meant.
     return table

@@ -1,7 +1,5 @@
 """Columns of ids, which tell one person from another."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -10,14 +8,11 @@ from allocators import InputError
 from axioms.core.wording import count, listing
 from fairaxioms.population.lookalikes import BLANK_MARKS
 from fairaxioms.tables.table import Table, as_text, name_key
+from fairaxioms.tables.titles import is_id_title, words_of
 
-_WORD = re.compile(r"I[Dd](?=[A-Z][a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# A spreadsheet keeps 15 digits of a number, and saves as CSV only the few that it shows.
+_ROUNDED = r"(?i)^(\d([.,]\d+)?e\+\d\d|\d{15}0+)$"
 _MOST_NAMED = 5
-
-
-def is_id_title(title: str) -> bool:
-    """Whether a column's name has the word id in it, as `StudentID` has and `paid` has not."""
-    return "id" in map(str.lower, _WORD.findall(unicodedata.normalize("NFKC", title)))
 
 
 def id_column(table: Table, name: str | None, jobs: Sequence[str | None]) -> int | None:
@@ -27,6 +22,44 @@ def id_column(table: Table, name: str | None, jobs: Sequence[str | None]) -> int
     positions = _id_positions(table, jobs)
     plain = [position for position in positions if name_key(table.header[position]) == "id"]
     return (plain or positions)[0] if len(plain or positions) == 1 else None
+
+
+def matching_id_column(own: Table, position: int, other: Table) -> int | None:
+    """Where the `other` table has the ids that are at `position` in `own`.
+
+    `Applicant ID` stands for `id`, and so does a table's only column, whatever its title. Neither
+    does if `own` has a column of that name as well.
+    """
+    title = own.header[position]
+    if (at := other.find(title)) is not None:
+        return at
+    ours = set(words_of(title))
+    found = [
+        at
+        for at, name in enumerate(other.header)
+        if len(other.header) == 1
+        or (is_id_title(name) and ours and (ours <= (w := set(words_of(name))) or w <= ours))
+        if not own.has(name)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def respelt_ids(own: Table, position: int, other: Table, at: int, exact: bool) -> pl.Series:
+    """The `other` table's ids, as `own` stores them where a sheet's format shows them otherwise."""
+    stored, shown = own.text(position), own.shown(position)
+    known, formatted = id_keys(stored, exact), stored != shown
+    ids = other.shown(at).str.strip_chars()
+    keys, codes = id_keys(ids, exact), id_keys(shown, exact)
+    twice = codes.filter(codes.is_duplicated() & formatted)
+    for id in ids.filter(keys.is_in(twice.implode())).head(1):
+        raise InputError(f"Several rows of {own.source} show the id {id!r}.")
+    # Two formats with different letters may well be meant to tell two people apart.
+    same_code = ids.str.contains(r"^\d+$") | (not formatted.any())
+    typed = ids.zip_with(keys.is_in(known.implode()) | ~same_code, other.text(at).str.strip_chars())
+    if not formatted.any():
+        return typed
+    stored_as = dict(zip(codes.filter(formatted), stored.filter(formatted), strict=True))
+    return pl.Series([stored_as.get(*pair) for pair in zip(keys, typed, strict=True)])
 
 
 def _id_positions(table: Table, jobs: Sequence[str | None]) -> list[int]:
@@ -62,7 +95,10 @@ def require_distinct_ids(table: Table, name: str, exact: bool) -> None:
     if (keys == "").any():
         table.filled(name)
     if keys.n_unique() < len(keys):
-        raise InputError(f"{_repeats(table, position, keys)} Each row needs an id of its own.")
+        advice = (
+            rounding_note(keys.filter(keys.is_duplicated())) or "Each row needs an id of its own."
+        )
+        raise InputError(f"{_repeats(table, position, keys)} {advice}")
 
 
 def repeated_id_warnings(
@@ -80,11 +116,23 @@ def repeated_id_warnings(
         # Fewer distinct values are those of schools or households, not of people.
         # With just half, a plain `id` is more likely that of a list that was pasted twice.
         half_will_do = len(table) == 2 or name_key(table.header[position]) == "id"
-        if distinct < len(filled) < 2 * distinct + half_will_do:
+        if note := rounding_note(filled.filter(filled.is_duplicated())):
+            yield f"{_repeats(table, position, keys)} {note}"
+        elif distinct < len(filled) < 2 * distinct + half_will_do:
             yield (
                 f"{_repeats(table, position, keys)} {effect} Delete repeated "
                 "entries; with --id COLUMN they are an error."
             )
+
+
+def rounding_note(ids: pl.Series) -> str | None:
+    """What to say if some of these ids, each of which is in several rows, have lost digits."""
+    for id in ids.filter(ids.str.contains(_ROUNDED)).head(1):
+        return (
+            f"It looks as if a spreadsheet rounded long ids such as {id.upper()}, so these rows "
+            "may be different people. Export the ids again, as text."
+        )
+    return None
 
 
 def _repeats(table: Table, position: int, keys: pl.Series) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from allocators import InputError, Instance, Q
 from allocators.labels import group_name
+from allocators.lotteries.waiting import banding_advice, bands_for
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.population.calibration import Calibration, fit, tally
 from fairaxioms.population.doubts import (
@@ -24,6 +25,7 @@ from fairaxioms.population.rows import Respelling, Rows, find_respellings, read_
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.categories import read_outcomes
 from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.limits import MAX_LISTED_SCORES
 from fairaxioms.tables.numbers import rank, refuse_long_denominator
 from fairaxioms.tables.table import Table
 
@@ -33,7 +35,7 @@ class ColumnRoles:
     """What the columns mean, with the defaults filled in."""
 
     group: tuple[str, ...]
-    score: str
+    score: str | None  # None in a plain or tiered lottery
     count: str | None
     outcome: str | None
     positive: str | None
@@ -43,11 +45,12 @@ class ColumnRoles:
     exact_labels: bool = False
     sheet: str | None = None
     history_sheet: str | None = None
+    tiers: str | None = None
 
     @property
     def jobs(self) -> tuple[str | None, ...]:
         """The columns that the shares depend on."""
-        return (*self.group, self.score, self.count, self.outcome)
+        return (*self.group, self.score, self.count, self.outcome, self.tiers)
 
 
 class Member(NamedTuple):
@@ -70,6 +73,7 @@ class Population:
     warnings: tuple[str, ...]  # from reading it; `table_warnings` has these and the rest
     unpooled: Instance  # as `instance`, but before any bands
     respellings: tuple[Respelling, ...] = ()
+    tiers: tuple[tuple[int, Q], ...] = ()  # from the lowest, each with its buckets' probability
 
     def row_numbers(self, bucket: int) -> list[int]:
         """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
@@ -98,13 +102,14 @@ def load_population(
     exact_labels: bool = False,
     sheet: str | int | None = None,
     history_sheet: str | int | None = None,
+    limit_scores: bool = False,
 ) -> Population:
-    """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
-    names = (group,) if isinstance(group, str | int) else tuple(group or ["group"])
-    optional = (name for name in (count, outcome, id) if name is not None)
-    if not all(isinstance(name, str) for name in (*names, score, *optional)):
-        raise InputError("Name columns with text: a frame's column 0 is '0'.")
-    table = as_table(data, [*names, score], sheet=sheet)
+    """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given.
+
+    `limit_scores` refuses more distinct scores than a waiting list takes, before the costly part.
+    """
+    names = column_names(group, 0 if score is None else score, count, outcome, id) or ("group",)
+    table = as_table(data, [*names, score], sheet=sheet, certain=False)
     if history is None and history_sheet is not None:
         raise InputError("--history-sheet names a sheet of the history, so it needs --history.")
     if outcome is None and history is not None:
@@ -131,14 +136,37 @@ def load_population(
     needed = [*((name, "--group") for name in names), (score, "--score")]
     table.require(needed)
     tables = [read_rows(table, names, score, columns.count)]
+    if limit_scores and outcome is None and bands is None:
+        _refuse_many_scores(tables[0])
+    past = None
     if history is not None:
-        past = as_table(history, [*names, score, outcome or ""], "The history", history_sheet)
+        expected = [*names, score, outcome or ""]
+        past = as_table(history, expected, "The history", history_sheet, certain=False)
         past.sheet_flag = "--history-sheet"
         past.require([*needed, (outcome or "", "--outcome")])
+        past.require_certain()
         named = count if count and past.has(count) else None
         counted = named or default_count(past, [*names, score, outcome])
         tables.append(read_rows(past, names, score, counted))
+    table.require_certain(past)
     return _populate(tables, columns)
+
+
+def column_names(group: str | Sequence[str] | None, *others: object) -> tuple[str, ...]:
+    """The group columns that were named, once they and the `others` are known to be text."""
+    names = (group,) if isinstance(group, str | int) else tuple(group or ())
+    if not all(isinstance(name, str) for name in (*names, *(o for o in others if o is not None))):
+        raise InputError("Name columns with text: a frame's column 0 is '0'.")
+    return names
+
+
+def _refuse_many_scores(rows: Rows) -> None:
+    if (scores := len(np.unique(rows.scores.floats))) > MAX_LISTED_SCORES:
+        bands = bands_for(len(rows.groups))
+        raise InputError(
+            f"There are too many distinct scores for a waiting list: {scores:,} is over the limit "
+            f"of {MAX_LISTED_SCORES:,}. {banding_advice(bands)}"
+        )
 
 
 def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
@@ -191,6 +219,7 @@ def default_count(table: Table, taken: Sequence[str | None]) -> str | None:
 
 
 def _fill_by_probability(rows: Rows, columns: ColumnRoles) -> tuple[Instance, Integers]:
+    assert columns.score is not None
     level_of, examples = rank([rows.scores])
     for level in (len(examples) - 1, 0):
         if not 0 <= rows.scores.values(examples[[level]])[0] <= 1:

@@ -40,12 +40,17 @@ class Respelling:
 def read_rows(table: Table, group: Sequence[str], score: str, count: str | None) -> Rows:
     groups, group_of = read_groups(table, group)
     scores = read_numbers(table, score)
+    return Rows(table, groups, group_of, scores, read_people(table, count, scores.mark))
+
+
+def read_people(table: Table, count: str | None, mark: str | None = None) -> Integers:
+    """How many people each row stands for."""
     if count is None:
-        return Rows(table, groups, group_of, scores, np.ones(len(table), dtype=np.int64))
-    counts = read_counts(table, count, mark=scores.mark)
+        return np.ones(len(table), dtype=np.int64)
+    counts = read_counts(table, count, mark=mark)
     if not counts.any():
         raise InputError(f"{table.source} has nobody in it: every count is 0.")
-    return Rows(table, groups, group_of, scores, counts)
+    return counts
 
 
 def find_respellings(tables: Sequence[Rows], names: Sequence[str]) -> tuple[Respelling, ...]:

@@ -24,7 +24,7 @@ def table_warnings(population: Population, allocation: Allocation | None = None)
     equalized odds may make use of the scores where no rule that meets it can. It may be of only
     the groups that the rule covers.
     """
-    if isinstance(population.instance, People):
+    if isinstance(population.instance, People) or population.columns.score is None:
         return list(population.warnings)  # The others are about shares under equalized odds.
     return [
         *_no_effect(population, allocation),

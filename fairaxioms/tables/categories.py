@@ -83,11 +83,6 @@ def read_decisions(table: Table, name: str, what: str = "a decision") -> NDArray
     return np.array(meanings, dtype=np.bool_)[cells.of_row]
 
 
-def read_marks(table: Table, name: str) -> NDArray[np.bool_]:
-    """Whether each row has a mark, such as yes, x or a date: anything but a blank or a no."""
-    return np.array([meaning_of(cell) not in ("", False) for cell in table.column(name)], np.bool_)
-
-
 def meaning_of(cell: str) -> bool | str:
     """Yes or no, however it is spelt; or else the word."""
     word = cell.strip().casefold()

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, zip_longest
 
@@ -10,14 +10,14 @@ import polars as pl
 from ftfy import guess_bytes
 
 from allocators import InputError
-from fairaxioms.tables.header import TOP_ROWS, Grid, find_header
+from fairaxioms.tables.header import TOP_ROWS, Expected, Grid, find_header
 from fairaxioms.tables.limits import MAX_ROWS, within, within_shape
 
 _TOP_CHARACTERS = 1_000_000
 _ROWS_AT_ONCE = 4_000
 
 
-def read_delimited(source: str, content: bytes, expected: Sequence[str]) -> Grid:
+def read_delimited(source: str, content: bytes, expected: Expected) -> Grid:
     within(MAX_ROWS, content.count(b"\n") - TOP_ROWS, "rows", source)
     try:
         text, encoding = guess_bytes(content)

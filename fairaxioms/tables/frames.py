@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from allocators import InputError
+from fairaxioms.tables.header import Expected
 from fairaxioms.tables.limits import within_shape
 from fairaxioms.tables.reading import NoSheetsError, read_table
 from fairaxioms.tables.table import Table, distinct_cells
@@ -18,16 +19,18 @@ _MISSING = ("None", "nan", "NaN", "NaT", "<NA>")
 
 def as_table(
     data: Any,
-    expected: Sequence[str] = (),
+    expected: Expected = (),
     source: str = "The table",
     sheet: str | int | None = None,
+    *,
+    certain: bool = True,
     with_totals: bool = False,
 ) -> Table:
     """Accept a path, a frame, a list of dicts or a dict of lists. Rows are numbered from 1."""
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
-        return read_table(os.fspath(data), expected, sheet, with_totals)
+        return read_table(os.fspath(data), expected, sheet, with_totals, certain=certain)
     if sheet is not None:
         raise NoSheetsError.of(source, sheet)
     if (frame := as_frame(data)) is not None:

@@ -1,9 +1,10 @@
 """From a grid of cells to a `Table`: which row is the header, and which rows hold people."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -13,8 +14,13 @@ from axioms.core.wording import count, listing
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.markup import Markup
 from fairaxioms.tables.table import Sheet, Table, name_key
+from fairaxioms.tables.titles import names_people
+
+Expected: TypeAlias = Sequence[str | tuple[str, ...]]
+"""Names to find a header by. Those in a tuple count only if a row has them all."""
 
 TOP_ROWS = 100
+_NUMBER = re.compile(r"[+-]?[\d.,/ ]*\d\s?%?")
 _TOTAL = (
     r"((grand )?totals?|totale?( g[eé]n[eé]rale?| geral)?|(eind)?totaal|sum|summe"
     r"|(ins)?gesamt(ergebnis|summe)?|итого|合計|合计|総計|总计)"
@@ -27,6 +33,7 @@ class Header(NamedTuple):
     """A candidate for the header. Of two, the greater is the better."""
 
     names_found: int
+    names_people: bool  # only in a row without any expected name
     several_cells: bool  # so that a title which is also a column name loses
     rows_from_top: int  # negated, so that higher up is greater
     cells: int
@@ -36,17 +43,24 @@ class Header(NamedTuple):
         return -self.rows_from_top
 
 
-def find_header(top: Sequence[Sequence[str]], expected: Sequence[str]) -> Header:
-    """The first row that names the most expected columns, or else the first that is well filled."""
-    wanted = set(map(name_key, expected))
+def find_header(top: Sequence[Sequence[str]], expected: Expected) -> Header:
+    """The first row that names the most expected columns, or else the first that is well filled.
+
+    Among those, one with a heading such as `Name` is preferred to the titles above it.
+    """
+    wanted = [set(map(name_key, (one,) if isinstance(one, str) else one)) for one in expected]
     filled = [[cell for cell in row if cell.strip()] for row in top]
-    fullest = max(map(len, filled), default=0)
-    candidates = [
-        Header(found, len(cells) > 1, -place, len(cells))
-        for place, cells in enumerate(filled)
-        if (found := len(wanted.intersection(map(name_key, cells)))) or 2 * len(cells) > fullest
-    ]
-    return max(candidates, default=Header(0, False, 0, 0))
+    fullest, widest_above = max(map(len, filled), default=0), 0
+    candidates = [Header(0, False, False, 0, 0)] * (fullest == 0)
+    for place, cells in enumerate(filled):
+        keys = set(map(name_key, cells))
+        found = len({name for names in wanted if names <= keys for name in names})
+        if found or 2 * len(cells) > fullest:
+            under_titles = widest_above < max(2, len(cells))
+            heading = not found and under_titles and any(map(names_people, cells))
+            candidates.append(Header(found, heading, len(cells) > 1, -place, len(cells)))
+        widest_above = max(widest_above, len(cells))
+    return max(candidates)
 
 
 @dataclass(eq=False)
@@ -61,6 +75,7 @@ class Grid:
     markup: Markup | None = None
     decimal_commas_likely: bool = False
     other_sheets: tuple[str, ...] = ()  # that are not empty, if no sheet was asked for
+    rival_sheets: tuple[str, ...] = ()  # those of them that have the columns too
 
     @cached_property
     def body_rows(self) -> Integers:
@@ -94,11 +109,52 @@ class Grid:
 
         table = Table(source, [titles[i] for i in used], kept + 1, stored)
         table.doubts, table.decimal_commas_likely = self.notes, self.decimal_commas_likely
-        table.other_sheets = self.other_sheets
+        table.other_sheets, table.rival_sheets = self.other_sheets, self.rival_sheets
+        table.header_is_guessed = not self.header.names_found
+        table.above_header, table.stray_row = self.above_header(), self._stray_row()
         if self.markup is not None:
             table.sheet = Sheet(self.markup, used)
             table.doubts += tuple(self._unseen_rows(table.sheet))
         return table
+
+    def above_header(self) -> list[str]:
+        rows = self.cells.head(self.header.place).iter_rows()
+        return [cell.strip() for row in rows for cell in row if cell.strip()]
+
+    def bare_list(self, title: str, advice: str) -> Table:
+        """The cells of a file with no header, which lie in one column or in one row."""
+        filled = self.cells.select(pl.all().str.strip_chars() != "").to_numpy()
+        rows, columns = np.nonzero(filled)
+        if len(set(rows)) > 1 and len(set(columns)) > 1:
+            first = listing([f"{cell!r:.60}" for cell in self.cells.row(int(rows[0]))])
+            raise InputError(
+                f"{self.source} has several rows and columns, and no column {title!r}: its first "
+                f"row has {first}. {advice}"
+            )
+        cells = pl.Series(self.cells.to_numpy()[filled].tolist(), dtype=pl.String)
+        table = Table(self.source, [title], rows + 1, lambda _: cells)
+        if self.markup is not None and len(set(columns)) == 1:
+            table.sheet = Sheet(self.markup, [int(columns[0])])
+        return table
+
+    def _stray_row(self) -> int | None:
+        """The number of the row just above the header, if it looks like the row just below.
+
+        That is where people end up when the header is sorted along with them.
+        """
+        if not self.header.place:
+            return None
+        rows = (self.header.place - 1, int(self.body_rows[0]))
+        above, below = ([cell.strip() for cell in self.cells.row(row)] for row in rows)
+        pairs = [(a, b) for a, b in zip(above, below, strict=True) if a and b]
+        if not pairs or pairs[0][0].endswith(":"):
+            return None
+        numeric = [(bool(_NUMBER.fullmatch(a)), bool(_NUMBER.fullmatch(b))) for a, b in pairs]
+        if self.header.cells == 1:
+            alike = (" " in pairs[0][0]) <= (" " in pairs[0][1])
+        else:
+            alike = len(pairs) == self.header.cells or (len(pairs) > 1 and (True, True) in numeric)
+        return self.header.place if alike and all(a == b for a, b in numeric) else None
 
     def _unseen_rows(self, sheet: Sheet) -> Iterator[str]:
         """Rows that count though their owner does not see them, and the other way round."""

@@ -14,6 +14,9 @@ from xml.parsers import expat
 _MAY_HAVE_ERRORS = re.compile(rb"""t=["']e["']""")
 _MAY_HIDE_ROWS = re.compile(rb"""h(idden=["'][1t]|t=["']0(\.0*)?["'])""")
 _MAY_BE_WIDE = re.compile(rb"""r=["']([A-Z]{2}|[A-Z]\d{8})""")
+_COLUMN = re.compile(rb"<(?:\w+:)?col\s[^>]*>")
+_ATTRIBUTE = re.compile(rb"""(\w+)\s*=\s*["']([^"']*)""")
+_CODE_PART = re.compile(r'"[^"]*"|\\.|[0#() -]')  # of a number format such as "A"000\-00
 _REFERENCE = re.compile(r"([A-Za-z]+)(\d+)")
 
 
@@ -33,6 +36,7 @@ class Markup:
         self._may_have_errors = bool(_MAY_HAVE_ERRORS.search(xml))
         self._may_hide_rows = bool(_MAY_HIDE_ROWS.search(xml))
         self._may_be_wide = bool(_MAY_BE_WIDE.search(xml))
+        self._columns = _COLUMN.findall(xml, 0, max(0, xml.find(b"sheetData")))
 
     @classmethod
     def of_sheets(cls, archive: zipfile.ZipFile) -> dict[str, "Markup"]:
@@ -62,6 +66,29 @@ class Markup:
     @property
     def hidden_rows(self) -> list[int]:
         return self._scan.hidden_rows if self._may_hide_rows else []
+
+    def hides_column(self, column: int) -> bool:
+        for element in self._columns:
+            span = dict(_ATTRIBUTE.findall(element))
+            with suppress(KeyError, ValueError):
+                if int(span[b"min"]) <= column + 1 <= int(span[b"max"]):
+                    return span.get(b"hidden") in (b"1", b"true") or not float(span[b"width"])
+        return False
+
+    def codes(self, column: int) -> dict[int, str]:
+        """By row, the whole numbers that a format pads with zeros or sets among fixed text."""
+        layouts = {
+            code: parts
+            for code in self._number_formats.values()
+            if isinstance(code, str) and "".join(parts := _CODE_PART.findall(code)) == code
+            if "0" in parts
+        }
+        cells = self.stored(column).items() if layouts else ()
+        return {
+            row: _laid_out(int(value), layouts[code])
+            for row, (value, code) in cells
+            if code in layouts and value >= 0 and value % 1 == 0
+        }
 
     def errors(self, column: int) -> dict[int, str]:
         """Values such as #N/A, by row."""
@@ -155,6 +182,20 @@ class _Scan:
             with suppress(ValueError):
                 if math.isfinite(number := float(value)):
                     self.numbers[column][row] = number, self._cell.get("s", "0")
+
+
+def _laid_out(number: int, parts: list[str]) -> str:
+    """Digits fill the places from the right, and the first place takes all that are left."""
+    digits, shown = str(number), []
+    first = min(parts.index(place) for place in "0#" if place in parts)
+    for at, part in reversed(list(enumerate(parts))):
+        if part in ("0", "#"):
+            cut = 0 if at == first else -1
+            shown.append(digits[cut:] or part.strip("#"))
+            digits = digits[:cut]
+        else:
+            shown.append(part[1:-1] if part[0] == '"' else part[-1])
+    return "".join(reversed(shown))
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:

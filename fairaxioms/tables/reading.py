@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,7 @@ import polars as pl
 from allocators import InputError
 from allocators.errors import require
 from axioms.results.files import read_limited
-from fairaxioms.tables.header import Grid, find_header
+from fairaxioms.tables.header import Expected, Grid, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within_shape
 from fairaxioms.tables.table import Table, as_text
 
@@ -33,15 +32,18 @@ class NoSheetsError(InputError):
 
 def read_table(
     path: str | Path,
-    expected: Sequence[str] = (),
+    expected: Expected = (),
     sheet: str | int | None = None,
     with_totals: bool = False,
+    *,
+    certain: bool = True,
 ) -> Table:
     """Read a file, whose content and not its name decides the format.
 
     `expected` names some of the columns, which tells the header from any title above it.
     `sheet` is the name of a workbook's sheet, or its number from 1. A last row of totals is
-    refused, unless the caller says by `with_totals` that it looks for one itself.
+    refused, unless the caller says by `with_totals` that it looks for one itself. Unless
+    `certain`, it is left to the caller to see that the right sheet and all its rows were read.
     """
     source, content = str(path), read_limited(path, MAX_BYTES)
     if content.startswith(_PARQUET) and sheet is None:
@@ -52,15 +54,17 @@ def read_table(
     else:
         table = _grid(source, content, expected, sheet).table(with_totals)
     table.file_sha256 = hashlib.sha256(content).hexdigest()
+    if certain:
+        table.require_certain()
     return table
 
 
-def read_grid(path: str | Path, expected: Sequence[str], sheet: str | None = None) -> Grid:
+def read_grid(path: str | Path, expected: Expected, sheet: str | None = None) -> Grid:
     """The cells of a file that may have no header, or nothing below it."""
     return _grid(str(path), read_limited(path, MAX_BYTES), expected, sheet)
 
 
-def _grid(source: str, content: bytes, expected: Sequence[str], sheet: str | int | None) -> Grid:
+def _grid(source: str, content: bytes, expected: Expected, sheet: str | int | None) -> Grid:
     if sheet is not None and not content.startswith(_WORKBOOKS):
         raise NoSheetsError.of(source, sheet)
     if content.startswith(_PARQUET):

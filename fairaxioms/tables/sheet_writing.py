@@ -29,6 +29,10 @@ class Origin(NamedTuple):
     sheet: Sheet
     row_numbers: Integers
 
+    def hidden_columns(self) -> list[int]:
+        markup, columns = self.sheet
+        return [at for at, column in enumerate(columns) if markup.hides_column(column)]
+
 
 class _AllDigits(float):
     """XlsxWriter asks a number for 16 digits, and some floats need 17."""
@@ -50,6 +54,7 @@ def write_sheet(
     xlsxwriter = require("xlsxwriter", "tables")
     from_1904 = origin is not None and origin.sheet.markup.dates_from_1904
     rows = [] if origin is None else [0, *origin.row_numbers.tolist()]
+    hidden = [] if origin is None else origin.hidden_columns()
     changed: dict[str, list[str]] = {_CUT: [], _ERROR: [], _UNSAVED: []}
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "date_1904": from_1904}) as book:
         sheet = book.add_worksheet()
@@ -64,7 +69,8 @@ def write_sheet(
             for row, loss in losses.items():
                 name = xlsxwriter.utility.xl_rowcol_to_cell(row, position)
                 changed[loss].append(f"{name} (row {row + 1}, column {title!r})")
-            sheet.set_column(position, position, min(max(len(title) + 2, _width(values)), 40))
+            width = min(max(len(title) + 2, _width(values)), 40)
+            sheet.set_column(position, position, width, None, {"hidden": position in hidden})
             for row, value in enumerate(values):
                 code = _DATE_FORMATS.get(type(value), 0)
                 if isinstance(value, Stored):

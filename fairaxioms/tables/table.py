@@ -60,7 +60,11 @@ class Table:
         self.decimal_commas_likely = False
         self.sheet: Sheet | None = None
         self.other_sheets: tuple[str, ...] = ()
+        self.rival_sheets: tuple[str, ...] = ()  # those of them that have the columns too
         self.sheet_flag = "--sheet"
+        self.header_is_guessed = False
+        self.above_header: Sequence[str] = ()  # the cells that were taken for a title
+        self.stray_row: int | None = None  # the number of a row among them that looks like data
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -91,6 +95,24 @@ class Table:
         for name, flag in columns:
             self.position(name, " ".join([f"Name it with {flag}.", *self._sheet_note()]))
 
+    def require_certain(self, other: "Table | None" = None) -> None:
+        """Refuse a file that may mean other rows. The sheet of the `other` table is not meant."""
+        taken = other.source if other and other.file_sha256 == self.file_sha256 else ""
+        if rivals := [one for one in self.rival_sheets if not taken.endswith(f"(sheet {one!r})")]:
+            raise self.several_sheets(rivals)
+        if self.stray_row is not None:
+            raise InputError(
+                f"{self.source}, row {self.stray_row} looks like data, but is above the header. "
+                "Move the header to the top, or if the row is a title, leave an empty row under it."
+            )
+
+    def several_sheets(self, rivals: Sequence[str]) -> InputError:
+        return InputError(
+            f"{self.source} may not be the sheet that is meant: the file also has "
+            f"{listing(list(map(repr, rivals)))}. Name one with {self.sheet_flag}, or save it as "
+            "a file of its own."
+        )
+
     @property
     def notes(self) -> tuple[str, ...]:
         """What the owner should know about how the file was read."""
@@ -106,6 +128,14 @@ class Table:
     def text(self, position: int) -> pl.Series:
         """A column as it was typed. An empty cell is ""."""
         return as_text(self.stored(position))
+
+    def shown(self, position: int) -> pl.Series:
+        """The same, with whole numbers as a sheet's format such as 00000 shows them."""
+        codes = self.sheet and self.sheet.markup.codes(self.sheet.columns[position])
+        if not codes:
+            return self.text(position)
+        shown = pl.Series([codes.get(row) for row in self.row_numbers.tolist()], dtype=pl.String)
+        return shown.fill_null(self.text(position))
 
     def returned(self, position: int) -> pl.Series:
         """A column to hand back. A sheet's errors, which are read as empty, are in it as text."""

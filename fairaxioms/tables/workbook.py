@@ -14,7 +14,7 @@ from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load
 
 from allocators import InputError
 from allocators.errors import unknown_name
-from fairaxioms.tables.header import TOP_ROWS, Grid, find_header
+from fairaxioms.tables.header import TOP_ROWS, Expected, Grid, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
 from fairaxioms.tables.markup import Markup
 from fairaxioms.tables.table import UnknownSheetError
@@ -22,7 +22,7 @@ from fairaxioms.tables.table import UnknownSheetError
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError)
 
 
-def read_workbook(source: str, content: bytes, expected: Sequence[str], sheet: str | None) -> Grid:
+def read_workbook(source: str, content: bytes, expected: Expected, sheet: str | None) -> Grid:
     """Read this sheet, or else the first visible one that has the most of the expected columns."""
     try:
         markups = _markups(source, content) if content.startswith(b"PK") else {}
@@ -39,8 +39,9 @@ def read_workbook(source: str, content: bytes, expected: Sequence[str], sheet: s
     filled = [i for i, header in enumerate(headers) if header.cells]
     if not filled:
         return Grid(source, pl.DataFrame(), find_header([], expected))
-    chosen = max(filled, key=lambda i: headers[i].names_found)
-    if not headers[chosen].names_found:  # The error that follows should offer a table's columns.
+    found = [header.names_found for header in headers]
+    chosen = max(filled, key=found.__getitem__)
+    if not (most := found[chosen]):  # The error that follows should offer a table's columns.
         chosen = max(filled, key=lambda i: headers[i].cells)
     columns = list(zip(*sheets[chosen].to_python(skip_empty_area=False), strict=True))
     within_shape(len(columns[0]), len(columns), source)
@@ -56,6 +57,7 @@ def read_workbook(source: str, content: bytes, expected: Sequence[str], sheet: s
         lambda i, rows: _typed([columns[i][row] for row in rows]),
         markups.get(name),
         other_sheets=tuple(names[i] for i in filled if i != chosen),
+        rival_sheets=tuple(names[i] for i in filled if i != chosen and 0 < most == found[i]),
     )
 
 

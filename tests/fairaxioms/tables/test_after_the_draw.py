@@ -28,7 +28,7 @@ def test_more_places_unseat_nobody(run, applicants, order):
 
 @pytest.mark.parametrize(
     "form",
-    ["{}\n{}\n", "{},{}", "ID\n{}\n\n {} \n", "declined\r\n{}\r\n{}", "why;id\nill;{}\n;{}\n"],
+    ["{}\n{}\n", "{},{}", "ID\n{}\n\n {} \n", "declined\r\n{}\r\n{}", "name;id\nAl;{}\n;{}\n"],
 )
 def test_places_go_down_the_list_past_those_who_declined(run, applicants, order, save, form):
     declined = save(form.format(order[2], order[20]))

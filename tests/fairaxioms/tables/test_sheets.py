@@ -169,7 +169,8 @@ def test_messages_name_the_sheet_and_the_flag_that_changes_it(office, run, refus
     assert "Name it with --outcome." in message and "'Past': --history-sheet" in message
     message = run(*allocate, "--history", office, "--outcome", "housed")[1]
     assert "'Past': --sheet picks" in message and "'Now': --history-sheet picks" in message
-    assert "Call the one" in refused("waitlist", *allocate[1:], "--seed", 1, "--declined", office)
+    waitlist = ("waitlist", *allocate[1:], "--sheet", "now", "--seed", 1)
+    assert "Call the one" in refused(*waitlist, "--declined", office)
 
 
 def best_two(rows, k):

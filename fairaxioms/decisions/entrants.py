@@ -1,0 +1,91 @@
+"""Reading the table of a draw or waiting list, for as much as its rule needs to know."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from allocators import InputError, Rule, eo_banded, uniform
+from allocators.rules.small_groups import inner_rule
+from fairaxioms.decisions.plans import Kind
+from fairaxioms.population.loading import (
+    ColumnRoles,
+    Population,
+    column_names,
+    default_count,
+    load_population,
+)
+from fairaxioms.population.plain import load_plain, plain_header, require_a_person_in_each_row
+from fairaxioms.tables.categories import read_groups
+from fairaxioms.tables.frames import as_table
+
+_ABOUT_SCORES = {
+    "score": "score",
+    "outcome": None,
+    "history": None,
+    "history_sheet": None,
+    "positive": None,
+    "lower_is_better": False,
+    "bands": None,
+}
+_ABOUT_PEOPLE = ("group", "count", "id", "exact_labels", "sheet")
+
+
+def load_entrants(
+    kind: Kind, data: object, rule: Rule, tiers: str | None, options: Mapping[str, Any]
+) -> Population:
+    """`options` are the keywords of `load_population`."""
+    if unknown := options.keys() - {*_ABOUT_SCORES, *_ABOUT_PEOPLE}:
+        raise TypeError(f"{kind}() got an unexpected keyword argument {min(unknown)!r}")
+    scored = [
+        f"--{name.replace('_', '-')}"
+        for name, default in _ABOUT_SCORES.items()
+        if not _is_default(options.get(name, default), default)
+    ]
+    if tiers is not None and rule is not uniform:
+        raise InputError(
+            "--tiers draws by lot inside each tier, so it goes with no --gap, no --min-group and "
+            "no --rule but uniform."
+        )
+    if tiers is not None and scored:
+        raise InputError(f"--tiers uses no scores, so leave out {scored[0]}.")
+    if rule is uniform and not scored:
+        return _by_lot(data, tiers, options)
+    bends = kind == "waitlist" and inner_rule(rule) not in (uniform, eo_banded)
+    return load_population(data, **options, limit_scores=bends)
+
+
+def _is_default(value: object, default: object) -> bool:
+    return value is default or (isinstance(value, str) and value == default)
+
+
+def _by_lot(data: object, tiers: str | None, options: Mapping[str, Any]) -> Population:
+    count, id, sheet = map(options.get, ("count", "id", "sheet"))
+    group = column_names(options.get("group"), tiers, count, id)
+    table = as_table(data, plain_header(group, tiers, count, id), sheet=sheet)
+    if tiers is None:
+        # Groups and probabilities make the buckets, and so settle whom a seed picks.
+        with suppress(InputError):
+            return load_population(table, **options)
+    notes = []
+    if not group and (at := table.find("group")) is not None:
+        try:
+            read_groups(table, ["group"])
+            group = () if tiers is not None and table.find(tiers) == at else ("group",)
+        except InputError as error:
+            notes.append(f"{error} So the lottery takes no note of groups.")
+    columns = ColumnRoles(
+        group,
+        None,
+        count or default_count(table, [*group, tiers, id]),
+        None,
+        None,
+        False,
+        id=id,
+        exact_labels=bool(options.get("exact_labels")),
+        sheet=None if sheet is None else str(sheet),
+        tiers=tiers,
+    )
+    population = load_plain(table, columns)
+    require_a_person_in_each_row(table, columns)
+    return replace(population, warnings=(*population.warnings, *notes))

@@ -113,12 +113,13 @@ def require_a_person_in_each_row(table: Table, columns: ColumnRoles) -> None:
     again = np.all([(column == title.strip()).to_numpy() for column, title in titles], axis=0)
     filled = np.sum([(column != "").to_numpy() for column in cells], axis=0)
     spaced = np.any([column.str.contains(r"[\s:]").to_numpy() for column in cells], axis=0)
+    lettered = np.any([column.str.contains(r"\w").to_numpy() for column in cells], axis=0)
     # A few words alone in their row stand out among fuller rows, or in a column of codes.
     coded = cells[0].str.contains(r"^\S*[\d@]\S*$").to_numpy()
     stands_out = 2 * ((filled > 1) | coded).sum() > len(table)
     for found, what in [
         (again, "repeats the header. Delete it"),
-        (filled == 0, "is empty. Delete it"),
+        (~lettered, "has no letter or digit, so it names nobody. Delete it"),
         (
             (filled == 1) & spaced & stands_out,
             "looks like a note. Delete it, or if it is a person, fill it in like the others",

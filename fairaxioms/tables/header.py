@@ -21,6 +21,7 @@ Expected: TypeAlias = Sequence[str | tuple[str, ...]]
 
 TOP_ROWS = 100
 _NUMBER = re.compile(r"[+-]?[\d.,/ ]*\d\s?%?")
+_REMARK = re.compile(r"^(#\s|sep=)|:(\s|$)")
 _TOTAL = (
     r"((grand )?totals?|totale?( g[eé]n[eé]rale?| geral)?|(eind)?totaal|sum|summe"
     r"|(ins)?gesamt(ergebnis|summe)?|итого|合計|合计|総計|总计)"
@@ -147,7 +148,7 @@ class Grid:
         rows = (self.header.place - 1, int(self.body_rows[0]))
         above, below = ([cell.strip() for cell in self.cells.row(row)] for row in rows)
         pairs = [(a, b) for a, b in zip(above, below, strict=True) if a and b]
-        if not pairs or pairs[0][0].endswith(":"):
+        if not pairs or _REMARK.search(pairs[0][0]):
             return None
         numeric = [(bool(_NUMBER.fullmatch(a)), bool(_NUMBER.fullmatch(b))) for a, b in pairs]
         if self.header.cells == 1:

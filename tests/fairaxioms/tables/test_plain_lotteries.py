@@ -59,7 +59,7 @@ def test_groups_change_nobodys_chance_or_tier():
     [
         "id / a / b / c",
         "Spring lottery 2027 /  / Applicant ID / 1 / 2 / 3",
-        "Name / Ann Li / Bo / Cy de Vries",
+        "Source: the town / Name / Ann Li / Bo / Cy de Vries",
         "Housing / Full name;kind / Ann;single / Bo;group / Cy;score",
         "email,group / a@x.org,A / b@x.org, / c@x.org,B",
         "id,group,score / a,A,850 / b,A, / c,B,400",
@@ -87,6 +87,7 @@ def test_everyone_in_the_file_takes_part(run, save, tmp_path, command, content):
         ("id,town / a,X / id,town / b,Y", "header"),
         ("id,town / a,X / ,Y / b,Y", "row 3, column 'id': the value is missing"),
         ("id,town / a,X / b,Y / Exported on Monday,", "row 4 looks like a note"),
+        ("id / 1 / 2 / ---", "row 4 has no letter or digit"),
         ("id / 1 / 2 / 2 rows", "row 4 looks like a note"),
     ],
 )

@@ -38,9 +38,7 @@ def types_table(path: Path, sheet: str | None, classes: int, notes: list[str]) -
     table = read_table(path, TYPE_FIELDS, sheet)
     within(MAX_TYPES, len(table), "types", table.source)
     per_class = [f"p_{j}" for j in range(1, classes + 1)]
-    by_class = classes > 2 or all(map(table.has, per_class))
-    if by_class and classes == 2 and table.has("p"):
-        raise InputError(f"{table.source} has both p, and p_1 and p_2. Keep one or the other.")
+    by_class = classes > 2 or (not table.has("p") and all(map(table.has, per_class)))
     numeric = [name for name in ("rate", "p", "p_low", "p_high") if table.has(name)] + ["stay"]
 
     groups, codes = read_groups(table, ["group"])
@@ -51,6 +49,11 @@ def types_table(path: Path, sheet: str | None, classes: int, notes: list[str]) -
         columns["type"] = table.filled("type").to_list()
     if by_class:
         columns["p"] = list(zip(*(_numbers(table, name, mark) for name in per_class), strict=True))
+    elif table.has("p_1"):
+        first = _numbers(table, "p_1", mark)
+        for index, (p, p_1) in enumerate(zip(columns.get("p", first), first, strict=True)):
+            if p_1 is not None and p != p_1:
+                raise table.error(index, "p_1", "it differs from p. Keep one of the two columns.")
 
     used = {table.find(name) for name in (*columns, *per_class * by_class)}
     unused = [repr(title) for i, title in enumerate(table.header) if title and i not in used]
@@ -75,15 +78,15 @@ def history_table(
     table = read_table(path, [*type_columns, failed_column, "admitted"], sheet, certain=False)
     table.sheet_flag = "--history-sheet"
     table.require_certain()
-    if table.has("admitted") and table.has("count"):
-        raise InputError(
-            f"{table.source} has both 'admitted' and 'count', so it is not clear how many people "
-            "a row stands for. Rename or delete one."
-        )
     notes += table.notes
     if table.has("admitted"):
         # Where nobody was admitted there is no outcome to record.
         admitted = read_counts(table, "admitted")
+        if admitted.max() == 1 and table.has("count") and (table.column("count") != "1").any():
+            raise InputError(
+                f"{table.source} has 'count', and only 0 or 1 in 'admitted', so it is not clear "
+                "how many people a row stands for. Keep one of the two columns."
+            )
         if admitted.any():
             table = table.where((admitted > 0) | (table.column(failed_column) != "").to_numpy())
 

@@ -365,3 +365,21 @@ def test_types_come_from_the_sheet_that_is_named(answer, admit, tmp_path):
     book.save(tmp_path / "types.xlsx")
     assert answer("--sheet", "b", types="types.xlsx")["policy"] == answer()["policy"]
     assert "no table for it" in admit("--sheet", "b")[2]
+
+
+@pytest.mark.parametrize(
+    ("flag", "content", "message"),
+    [
+        ("--types", "group,rate,stay,p,p_1,p_2\nA,1,1,0.2,0.9,0.1\n", "differs from p"),
+        ("--history", "type,admitted,failed,count\na1,1,1,30\n", "how many people a row"),
+    ],
+)
+def test_of_two_columns_that_disagree_neither_is_picked(admit, tmp_path, flag, content, message):
+    (tmp_path / "t.csv").write_text(content)
+    status, _, err = admit(flag, tmp_path / "t.csv")
+    assert status == 2 and message in err
+
+
+def test_a_column_is_not_named_in_vain(admit):
+    status, _, err = admit("--failed", "dropped_out")
+    assert status == 2 and "the history is not a table" in err

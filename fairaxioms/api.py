@@ -4,14 +4,13 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, Unpack, overload
 
-import axioms
 from allocators import InputError, Instance, Rule, lotteries
 from allocators.apportionment import Method
+from allocators.errors import unknown_name
 from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
-from axioms.judging.picking.selector import Selector, as_selector
 from axioms.measuring.engine import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
 from fairaxioms.decisions.comparison import Comparison, Measured, compare
@@ -24,39 +23,25 @@ from fairaxioms.decisions.plans import Plan, Waiting, carry_out, warnings_of
 from fairaxioms.decisions.published import compare_published
 from fairaxioms.decisions.record import read_record, record_of, write_record
 from fairaxioms.decisions.seats import apportion, asked_method
-from fairaxioms.decisions.shares import is_our_name, read_budget, run_rule
+from fairaxioms.decisions.shares import is_our_name, run_rule
 from fairaxioms.decisions.summary import Summary, summarize_allocation
 from fairaxioms.decisions.verification import caveats, move_down, repeat
-from fairaxioms.population.loading import Population, load_population
-from fairaxioms.population.people import load_people
+from fairaxioms.jobs.audits import each_table
+from fairaxioms.jobs.loading import is_users, load_rule
+from fairaxioms.jobs.protection import protect
+from fairaxioms.jobs.requests import Request
+from fairaxioms.jobs.running import run_jobs
+from fairaxioms.jobs.sessions import MeasureJob
+from fairaxioms.jobs.supervisor import Supervisor
+from fairaxioms.options.tables import TableOptions, read_budget
+from fairaxioms.population.loading import load_population
 from fairaxioms.population.warnings import table_warnings
-from fairaxioms.user_code.loading import is_users, load_rule
-from fairaxioms.user_code.protection import protect
 
 _LONG_WAIT = 15  # seconds; a program need not hear of less
-_DECLARED = {"group", "score", "lower_is_better"}
-_ABOUT_THE_FILE = {"id", "exact_labels", "sheet"}
 
 
 class TableWarning(UserWarning):
     """Something about the table that the result depends on and its owner should look at."""
-
-
-class TableKeywords(TypedDict, total=False):
-    """What the columns mean; see docs/tables.md."""
-
-    group: str | Sequence[str] | None
-    score: str
-    count: str | None
-    outcome: str | None
-    history: object
-    positive: object
-    lower_is_better: bool
-    bands: int | None
-    id: str | None
-    exact_labels: bool
-    sheet: str | int | None
-    history_sheet: str | int | None
 
 
 def allocate(
@@ -67,7 +52,7 @@ def allocate(
     size: str | None = None,
     gap: object = None,
     min_group: int | None = None,
-    **options: Unpack[TableKeywords],
+    **options: Unpack[TableOptions],
 ) -> Any:
     """The frame plus each row's chance of one of k places, as `share` and `share_exact`.
 
@@ -96,7 +81,7 @@ def summarize(
     rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
-    **options: Unpack[TableKeywords],
+    **options: Unpack[TableOptions],
 ) -> Summary:
     """Each group's rates under `allocate`, the cost against greedy, and the warnings."""
     population, chosen = load_population(frame, **options), _rule(rule, gap, min_group)
@@ -115,7 +100,7 @@ def draw(
     min_group: int | None = None,
     tiers: str | None = None,
     record: str | Path | None = None,
-    **options: Unpack[TableKeywords],
+    **options: Unpack[TableOptions],
 ) -> Any:
     """As `allocate`, plus `selected`: exactly k people, each with their share as probability.
 
@@ -145,7 +130,7 @@ def waitlist(
     tiers: str | None = None,
     record: str | Path | None = None,
     sort: bool = False,
-    **options: Unpack[TableKeywords],
+    **options: Unpack[TableOptions],
 ) -> Any:
     """One row per person, plus `rank`. For every k, the ranks 1 to k are a draw for k places.
 
@@ -168,7 +153,7 @@ def lottery(
     rule: str | Rule | None = None,
     gap: object = None,
     min_group: int | None = None,
-    **options: Unpack[TableKeywords],
+    **options: Unpack[TableOptions],
 ) -> list[lotteries.Outcome]:
     """Every way that `draw` can divide k places among the buckets. An `Instance` works too."""
     if isinstance(frame, Instance):
@@ -215,7 +200,7 @@ def verify(
     return decision.as_frame_like(frame)
 
 
-class MeasureFrameOptions(TableKeywords, MeasureOptions, total=False):
+class MeasureFrameOptions(TableOptions, MeasureOptions, total=False):
     """What the columns mean, and the options of `axioms.measure`."""
 
 
@@ -245,8 +230,10 @@ def measure(
     Selection rates are compared with that of the group `reference`.
     The rule is `eo_ranked` unless given. It is measured from k places, or from every whole number.
     """
-    about_table = {
-        name: options.pop(name) for name in TableKeywords.__annotations__ & options.keys()
+    for name in options.keys() - MeasureFrameOptions.__annotations__:
+        raise unknown_name("option", name, MeasureFrameOptions.__annotations__)
+    about_table: Any = {
+        name: options.pop(name) for name in TableOptions.__annotations__ & options.keys()
     }
     if decided is not None:
         if rule is not None or k is not None or options.keys() - {"seed"}:
@@ -261,38 +248,19 @@ def measure(
     )
     if not rules:
         raise InputError("rule is empty, so nothing would be measured.")
-    frame, measured, loaded = _anchored(frame), [], dict[str, Population]()
+    if frame is None:
+        raise InputError("measure needs a table. To search without one, use axioms.measure.")
+    frame = _anchored(frame)
+    about_table = {name: one for name, one in about_table.items() if one is not None}
     if "history" in about_table:
         about_table["history"] = _anchored(about_table["history"])
-    for chosen in map(_rule, rules):
-        if selector := as_selector(chosen):
-            chosen = selector = _with_columns(selector, about_table)
-        if (way := repr(selector and selector.columns)) not in loaded:
-            loaded[way] = _as_wanted(frame, selector, about_table)
-            _warn(table_warnings(loaded[way]))
-        instance = loaded[way].instance
-        places = None if k is None else read_budget(instance, k)
-        found = axioms.measure(chosen, instance=instance, k=places, **options)
-        measured.append(Measured(found, loaded[way]))
-        if found.interrupted:
-            break
-    return compare(measured)
-
-
-def _with_columns(selector: Selector, options: dict[str, Any]) -> Selector:
-    """A rule that picks people names its own columns, unless the options name others."""
-    declared = {name: options[name] for name in _DECLARED & options.keys() if options[name]}
-    for name in sorted(options.keys() - _DECLARED - _ABOUT_THE_FILE):
-        if options[name] is not None:
-            raise InputError(f"{name} is for rules that give shares to buckets, not pick people.")
-    return axioms.selects(selector, **declared) if declared else selector
-
-
-def _as_wanted(frame: object, selector: Selector | None, options: dict[str, Any]) -> Population:
-    if selector is None:
-        return load_population(frame, **options)
-    about_file = {name: options[name] for name in _ABOUT_THE_FILE & options.keys()}
-    return load_people(frame, selector.columns, **about_file)
+    requests = [Request(_rule(one), options, table=about_table) for one in rules]
+    with Supervisor() as supervisor:
+        tables = list(filter(None, each_table(supervisor, requests, frame, k)))
+        for table in dict.fromkeys(tables):
+            _warn(table_warnings(table))
+        jobs = [MeasureJob(r, t.instance, k) for r, t in zip(requests, tables, strict=True)]
+        return compare(list(map(Measured, run_jobs(supervisor, jobs), tables)))
 
 
 def _rule(

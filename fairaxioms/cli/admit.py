@@ -9,10 +9,8 @@ import typer
 from fairaxioms.cli.options import (
     Format,
     FormatOption,
-    HistorySheetOption,
     OutputOption,
     PlotOption,
-    SheetOption,
 )
 from fairaxioms.cli.output import (
     emit,
@@ -23,6 +21,7 @@ from fairaxioms.cli.output import (
     wants_json,
     write_out,
 )
+from fairaxioms.options.tables import SheetOptions
 
 if TYPE_CHECKING:
     from fairaxioms.admissions.assessment import Assessment
@@ -56,8 +55,8 @@ def admit(
         Path | None,
         typer.Option("--history", metavar="FILE", help="A table of past admissions and failures."),
     ] = None,
-    sheet: SheetOption = None,
-    history_sheet: HistorySheetOption = None,
+    *,
+    sheets: SheetOptions,
     type_columns: Annotated[
         list[str] | None,
         typer.Option(
@@ -101,8 +100,8 @@ def admit(
         "criterion": criterion,
         "types": types,
         "history": history,
-        "sheet": sheet,
-        "history_sheet": history_sheet,
+        "sheet": sheets.get("sheet"),
+        "history_sheet": sheets.get("history_sheet"),
         "confidence": confidence,
     }
     source = ProblemFile.read(file, changes)

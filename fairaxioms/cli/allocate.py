@@ -11,6 +11,7 @@ from fairaxioms.cli.options import ReportOption
 from fairaxioms.cli.output import emit, progress_bar, sparing_a_record
 from fairaxioms.cli.seats import SizeOption, write_seats
 from fairaxioms.cli.table_output import Account, deciding, deliver
+from fairaxioms.options.tables import TableOptions, read_budget
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.summary import Summary
@@ -24,7 +25,7 @@ def allocate(
     *,
     size: SizeOption = None,
     guarantee: table.GuaranteeOptions,
-    table_options: table.TableOptions,
+    table_options: TableOptions,
     destination: table.Destination,
     summary_file: Annotated[
         Path | None,
@@ -41,19 +42,19 @@ def allocate(
         others = {"size": size, "report": page, "timeout": timeout, **vars(guarantee)}
         write_seats(file, k, method, table_options, destination, summary_file, **others)
         return
-    inputs = [file, table_options.history]
+    inputs = [file, table.history_file(table_options)]
     with deciding(
         rule, guarantee, inputs, destination, summary_file, page, timeout=timeout
     ) as chosen:
         from fairaxioms.cli.summary_text import describe
         from fairaxioms.decisions.columns import share_out
         from fairaxioms.decisions.guarantee import covered_part
-        from fairaxioms.decisions.shares import read_budget, run_rule
+        from fairaxioms.decisions.shares import run_rule
         from fairaxioms.decisions.summary import summarize_allocation
 
         with progress_bar() as update:
             update("reading", 0, 3)
-            population = table_options.load(file)
+            population = table.load_table(file, table_options)
             update("allocating", 1, 3)
             places = read_budget(population.instance, k)
             allocation = run_rule(chosen, population.instance, places)
@@ -90,20 +91,21 @@ def _write_page(
 ) -> None:
     """The summary, with a quick audit of the rule on the people whom it covers, at their budget."""
     from axioms import DEFAULT_AXIOMS
-    from fairaxioms.cli.check_run import SearchSettings, search
-    from fairaxioms.cli.checking import Request
-    from fairaxioms.cli.measure_run import Job, sizes_of
+    from fairaxioms.jobs.requests import Request
+    from fairaxioms.jobs.running import measure_violations, run_jobs
+    from fairaxioms.jobs.sessions import CheckJob
+    from fairaxioms.jobs.supervisor import Supervisor
     from fairaxioms.report import require_libraries, write_page
-    from fairaxioms.user_code.supervisor import Supervisor
 
     require_libraries()
     instance = covered.instance if covered else population.instance
     rule = rule if covered else "demographic_parity"  # which is what every group then got
-    request = Request(rule, [*DEFAULT_AXIOMS, "score_order", "score_monotonicity"], timeout=timeout)
-    k = summary.k * instance.size / summary.people
-    with Supervisor() as supervisor:
-        (audit,) = search(supervisor, [request], SearchSettings("quick", instance, str(k)))
-        sizes = sizes_of(supervisor, Job(request, "quick", instance, str(k)), audit)
+    axioms = [*DEFAULT_AXIOMS, "score_order", "score_monotonicity"]
+    request = Request(rule, {"axioms": axioms, "effort": "quick", "timeout": timeout})
+    job = CheckJob(request, instance, summary.k * instance.size / summary.people)
+    with Supervisor() as supervisor, progress_bar() as update:
+        (audit,) = run_jobs(supervisor, [job], update)
+        sizes = measure_violations(supervisor, job, audit, update)
     if audit.interrupted:
         raise KeyboardInterrupt
     with sparing_a_record(page):

@@ -1,47 +1,37 @@
 """fairaxioms check"""
 
-from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from allocators import RULES, InputError
-from fairaxioms.cli import check_run, checking
-from fairaxioms.cli import table_options as table
-from fairaxioms.cli.auditing import audited
-from fairaxioms.cli.checking import EffortName
-from fairaxioms.cli.measure_run import Job, sizes_of
-from fairaxioms.cli.options import Format, FormatOption, OutputOption, ReportOption
-from fairaxioms.cli.output import emit, protect
-from fairaxioms.cli.picking import Picking
+from fairaxioms.cli.options import (
+    RULE_HELP,
+    BudgetOption,
+    DataOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    ReportOption,
+)
+from fairaxioms.cli.output import emit, progress_bar, protect, tell_table_warnings
+from fairaxioms.cli.table_options import history_file
+from fairaxioms.options.picking import PickingFlags
+from fairaxioms.options.rules import CheckFlags
+from fairaxioms.options.tables import TableOptions
 
 
 def check(
     rules: Annotated[
         list[str] | None,
-        typer.Argument(metavar="RULE", help=f"{checking.RULE_HELP} None: all built-in rules."),
+        typer.Argument(metavar="RULE", help=f"{RULE_HELP} None: all built-in rules."),
     ] = None,
     *,
-    picking: Picking,
-    options: checking.Request,
-    data: Annotated[
-        Path | None,
-        typer.Option("--data", metavar="FILE", help="Audit the people in this table."),
-    ] = None,
-    k: Annotated[
-        str | None, typer.Option("-k", metavar="K", help="With --data: this budget, not every one.")
-    ] = None,
-    effort: Annotated[
-        EffortName | None,
-        typer.Option(case_sensitive=False, help="[default: normal, or quick with no RULE]"),
-    ] = None,
-    jobs: Annotated[int, typer.Option(metavar="N", help="Workers; -1 for all cores.")] = 1,
-    time_limit: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="For each axiom; the check ends with what it has."),
-    ] = None,
-    table_options: table.TableOptions,
+    picking: PickingFlags,
+    options: CheckFlags,
+    data: DataOption = None,
+    k: BudgetOption = None,
+    table_options: TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
     page: ReportOption = None,
@@ -49,41 +39,46 @@ def check(
     """Search rules for paradoxes and unfairness."""
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli import check_text
-    from fairaxioms.user_code.loading import is_users, load_rule
-    from fairaxioms.user_code.supervisor import Supervisor
+    from fairaxioms.jobs.audits import shared_table
+    from fairaxioms.jobs.requests import Request
+    from fairaxioms.jobs.running import measure_violations, run_jobs
+    from fairaxioms.jobs.sessions import CheckJob
+    from fairaxioms.jobs.supervisor import Supervisor, ignore
 
-    if picking.asked and not rules and picking.command is None:
+    if picking and not rules and "command" not in picking:
         raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
-    overview = not (rules or picking.asked)
-    if overview and not (options.axioms or options.all_axioms):
-        options = replace(options, axioms=[*DEFAULT_AXIOMS, "optimality", "score_order"])
-    options = replace(options, picking=picking.with_table(table_options))
-    requests = [replace(options, rule=rule) for rule in (RULES if overview else rules or [""])]
+    if overview := not (rules or picking):
+        rules = list(RULES)
+        options.setdefault("effort", "quick")
+        if "all_axioms" not in options:
+            options.setdefault("axioms", [*DEFAULT_AXIOMS, "optimality", "score_order"])
+    requests = [Request(rule, options, picking, table_options) for rule in rules or [""]]
     code = [file for request in requests for file in request.code_files()]
-    protect([data, table_options.history, *code], [output, page, options.saved])
+    protect([data, history_file(table_options), *code], [output, page, options.get("saved")])
     for request in requests:
-        if picking.command is None and not is_users(request.rule):
-            load_rule(request.rule)  # A misspelt name should not wait for the rules before it.
+        request.require_known_rule()
     if page is not None:
         from fairaxioms import report as pages
 
         pages.require_libraries()
 
-    level = (effort or (EffortName.QUICK if overview else EffortName.NORMAL)).value
     with Supervisor() as supervisor:
-        population = audited(supervisor, requests, data, k)
+        if population := shared_table(supervisor, requests, data, k):
+            tell_table_warnings(population)
         instance = population.instance if population else None
-        settings = check_run.SearchSettings(level, instance, k, jobs, time_limit)
-        reports = check_run.search(supervisor, requests, settings)
-        sizes = [
-            sizes_of(supervisor, Job(request, level, instance, k), report)
-            for request, report in zip(requests, reports, strict=False)
-            if page is not None and time_limit is None
-        ]
+        jobs = [CheckJob(request, instance, k) for request in requests]
+        with progress_bar() as update:
+            on_news = ignore if overview else check_text.tell_violations
+            reports = run_jobs(supervisor, jobs, update, on_news)
+            sizes = [
+                measure_violations(supervisor, job, report, update)
+                for job, report in zip(jobs, reports, strict=False)
+                if page is not None and "time_limit" not in options
+            ]
     if page is not None:
         pages.write_page(page, reports, population, k, sizes=sizes)
     if style is Format.JSON:
-        emit(check_text.with_rows(check_run.as_json(reports), reports, population), output)
+        emit(check_text.with_rows(check_text.as_json(reports), reports, population), output)
     else:
         emit(check_text.describe(reports, population, overview=overview), output)
-    raise typer.Exit(check_run.exit_status(reports))
+    raise typer.Exit(check_text.exit_status(reports))

@@ -1,4 +1,4 @@
-"""What `check` prints beyond a report's own words: the overview, and the people affected."""
+"""What a command makes of reports: notes along the way, the overview, who is affected, a status."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -8,14 +8,49 @@ from allocators.numbers import Quantity, exact, readable
 from axioms import Report
 from axioms.core.documents import Block, Document, Section, TextTable, as_text
 from axioms.core.intervals import Interval
-from axioms.core.wording import count, listing, number
+from axioms.core.wording import count, listing, number, people
 from axioms.results.explanation import explain_result
+from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, tell
 from fairaxioms.population.affected import leavers, names, one_of, parties, rows_by_bucket
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
 
 _MOST_PARTIES = 8
+
+
+def tell_violations(earlier: Report | None, report: Report) -> None:
+    """Write a note for each violation that is new since the `earlier` report of the same job."""
+    before = () if earlier is None else earlier.results
+    told = {result.axiom for result in before if result.status == "violated"}
+    for result in report:
+        found = result.counterexample if result.status == "violated" else None
+        if found and result.axiom not in told:
+            story = [found.change, *(breach.says for breach in found.breaches[:1])]
+            tell(
+                f"Found: {result.rule} breaks {result.axiom} with {people(found.people)}. "
+                + " ".join(filter(None, story))
+            )
+        elif not found and result.axiom in told:
+            # A search starts again when the rule turns out to draw lots.
+            tell(f"Withdrawn: the violation of {result.axiom} must be judged again.")
+
+
+def exit_status(reports: Sequence[Report]) -> int:
+    shortfalls = {r.status for report in reports for r in report if not report.as_expected(r)}
+    if shortfalls - {"unknown"}:
+        return UNEXPECTED
+    return 0 if all(report.ok for report in reports) else UNDECIDED
+
+
+def as_json(reports: Sequence[Report]) -> dict[str, Any]:
+    parts = [report.to_dict() for report in reports]
+    return parts[0] | {
+        "format": max(part["format"] for part in parts),
+        "ok": all(part["ok"] for part in parts),
+        "interrupted": any(part["interrupted"] for part in parts),
+        "results": [result for part in parts for result in part["results"]],
+    }
 
 
 def describe(reports: Sequence[Report], population: "Population | None", *, overview: bool) -> str:

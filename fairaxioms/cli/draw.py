@@ -6,6 +6,7 @@ import typer
 
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.table_lottery import LotteryCommand
+from fairaxioms.options.tables import TableOptions
 
 
 def draw(
@@ -15,7 +16,7 @@ def draw(
     *,
     guarantee: table.GuaranteeOptions,
     options: table.LotteryOptions,
-    table_options: table.TableOptions,
+    table_options: TableOptions,
     destination: table.Destination,
     timeout: table.TimeoutOption = None,
 ) -> None:

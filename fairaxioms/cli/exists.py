@@ -46,23 +46,17 @@ def exists(
     output: OutputOption = None,
 ) -> None:
     """Prove that no rule keeps some axioms, or find the best that any rule can do."""
-    from fairaxioms.user_code.loading import source_file
-    from fairaxioms.user_code.supervisor import run_task
+    from fairaxioms.jobs.loading import source_file
+    from fairaxioms.jobs.supervisor import Supervisor
+    from fairaxioms.jobs.watch import Limits
 
     specs = axiom or []
     protect(map(source_file, specs), [output])
     given = {"people": people, "probabilities": probability, "labels": label, "ratio": ratio}
     options = {name: value for name, value in given.items() if value is not None}
-    with progress_bar() as update:
-        reply = run_task(
-            _task,
-            specs,
-            options,
-            style,
-            code=specs,
-            timeout=timeout,
-            on_progress=update,
-            lively=True,
+    with Supervisor() as supervisor, progress_bar() as update:
+        reply = supervisor.run(
+            _task, specs, options, style, code=specs, limits=Limits.of(timeout), on_progress=update
         )
     emit(reply.shown, output)
     raise typer.Exit(0 if reply.decided else UNDECIDED)
@@ -76,7 +70,7 @@ def _task(
     style: Format,
 ) -> _Reply:
     import axioms
-    from fairaxioms.user_code.loading import load_axiom
+    from fairaxioms.jobs.loading import load_axiom
 
     answer = axioms.exists(list(map(load_axiom, specs)) or None, progress=progress, **options)
     shown = answer.to_dict() if style is Format.JSON else str(answer)

@@ -11,10 +11,10 @@ from allocators.errors import at
 from allocators.frontier import CURVES, ONE_LEAVER, Frontier, Worst
 from allocators.gaps import GapPrices
 from allocators.numbers import is_whole, readable
-from fairaxioms.cli import table_options as table
 from fairaxioms.cli.instances import FicoOption, SourceArgument, load_instance
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
 from fairaxioms.cli.output import columns, emit, progress_bar, write_out
+from fairaxioms.options.tables import TableOptions, read_budget
 
 USUAL_ROWS = 20_000
 MOST_ROWS = 1_000_000
@@ -46,12 +46,11 @@ def frontier(
         ),
     ] = None,
     *,
-    table_options: table.TableOptions,
+    table_options: TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Show what each axiom costs in efficiency, at every budget."""
-    from fairaxioms.decisions.shares import read_budget
     from fairaxioms.plots import plot_format, save_figure
 
     if plot is not None:

@@ -9,10 +9,10 @@ from allocators.errors import unknown_name
 from allocators.geometry import limiting_groups
 from allocators.labels import Group, group_name
 from allocators.numbers import readable
-from fairaxioms.cli import table_options as table
 from fairaxioms.cli.instances import FicoOption, SourceArgument, load_instance
 from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption
 from fairaxioms.cli.output import emit
+from fairaxioms.options.tables import TableOptions, read_budget
 
 MOST_GROUPS_NAMED = 10
 
@@ -31,12 +31,11 @@ def geometry(
         ),
     ] = None,
     *,
-    table_options: table.TableOptions,
+    table_options: TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Draw what each group can reach, and where the best fair allocation lies."""
-    from fairaxioms.decisions.shares import read_budget
     from fairaxioms.plots import plot_format, save_figure
 
     if plot is not None:

@@ -8,7 +8,9 @@ import typer
 
 from allocators import InputError, Instance
 from fairaxioms.cli.output import protect, tell_table_warnings
-from fairaxioms.cli.table_options import TableOptions
+from fairaxioms.cli.table_options import history_file, load_table
+from fairaxioms.options import flag_name
+from fairaxioms.options.tables import TableOptions
 
 SourceArgument = Annotated[
     Path | None,
@@ -39,8 +41,10 @@ def load_instance(
     if fico:
         from fairaxioms.fico import SHA256, download_fico, load_fico
 
-        if given := table_options.given():
-            raise InputError(f"{given[0]} is for a table, not for --fico.")
+        if table_options:
+            raise InputError(
+                f"{flag_name(next(iter(table_options)))} is for a table, not for --fico."
+            )
         protect([], outputs)
         folder = download_fico() if source is None else source
         protect([folder / name for name in SHA256], outputs)
@@ -49,8 +53,8 @@ def load_instance(
         raise InputError("Give a table as FILE, or --fico for the paper's data.")
     if source.is_dir():
         raise InputError(f"{source} is a folder. If it holds the FICO files, add --fico.")
-    protect([source, table_options.history], outputs)
+    protect([source, history_file(table_options)], outputs)
 
-    population = table_options.load(source)
+    population = load_table(source, table_options)
     tell_table_warnings(population)
     return population.instance

@@ -1,49 +1,48 @@
 """fairaxioms measure"""
 
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from allocators import InputError
-from fairaxioms.cli import checking
-from fairaxioms.cli import table_options as table
-from fairaxioms.cli.auditing import each_audited
-from fairaxioms.cli.checking import EffortName
 from fairaxioms.cli.measure_decided import DecidedOptions
-from fairaxioms.cli.measure_run import Job, measure_all
-from fairaxioms.cli.options import Format, FormatOption, OutputOption, PlotOption, ReportOption
-from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, emit, protect
-from fairaxioms.cli.picking import Picking
+from fairaxioms.cli.options import (
+    RULE_HELP,
+    BudgetOption,
+    DataOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    PlotOption,
+    ReportOption,
+)
+from fairaxioms.cli.output import (
+    UNDECIDED,
+    UNEXPECTED,
+    emit,
+    progress_bar,
+    protect,
+    tell_table_warnings,
+)
+from fairaxioms.cli.table_options import history_file
+from fairaxioms.options.picking import PickingFlags
+from fairaxioms.options.rules import MeasureFlags
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.comparison import Comparison
     from fairaxioms.decisions.decided import Decided
 
 
-@dataclass(frozen=True)
-class MeasureRequest(checking.Request):
-    """Without the flags that only a verdict has a use for."""
-
-    expect_violated: None = None
-    saved: None = None
-
-
 def measure(
     rules: Annotated[
         list[str] | None,
-        typer.Argument(metavar="RULE", help=f"{checking.RULE_HELP} Several are compared."),
+        typer.Argument(metavar="RULE", help=f"{RULE_HELP} Several are compared."),
     ] = None,
     *,
-    data: Annotated[
-        Path | None,
-        typer.Option("--data", metavar="FILE", help="Take every step on the people in this table."),
-    ] = None,
-    k: Annotated[
-        str | None,
-        typer.Option("-k", metavar="K", help="With --data: from this budget, not every whole one."),
-    ] = None,
+    data: DataOption = None,
+    k: BudgetOption = None,
     people: Annotated[
         int | None,
         typer.Option(
@@ -53,13 +52,9 @@ def measure(
         ),
     ] = None,
     past: DecidedOptions,
-    picking: Picking,
-    options: MeasureRequest,
-    effort: Annotated[
-        EffortName,
-        typer.Option(case_sensitive=False, help="How many steps to take before sampling."),
-    ] = EffortName.NORMAL,
-    table_options: table.TableOptions,
+    picking: PickingFlags,
+    options: MeasureFlags,
+    table_options: TableOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
     plot: PlotOption = None,
@@ -68,33 +63,47 @@ def measure(
     """Say how often a rule breaks each axiom, and how badly."""
     from fairaxioms.cli import measure_text
     from fairaxioms.decisions.comparison import Measured, compare
-    from fairaxioms.user_code.supervisor import Supervisor
+    from fairaxioms.jobs.audits import each_table
+    from fairaxioms.jobs.loading import is_users
+    from fairaxioms.jobs.requests import Request
+    from fairaxioms.jobs.running import run_jobs
+    from fairaxioms.jobs.sessions import MeasureJob
+    from fairaxioms.jobs.supervisor import Supervisor
 
-    named = rules or [""] * (picking.command is not None)
+    named = rules or [""] * ("command" in picking)
     if not (named or past.decided):
         raise InputError("Name a RULE to measure, or give --data FILE --decided COLUMN.")
     if people is not None and data is not None:
         raise InputError("--people is for a search without a table, so leave out --data.")
-    if not named and (
-        k is not None or picking.asked or options != MeasureRequest(seed=options.seed)
-    ):
+    if not named and (k is not None or picking or options.keys() - {"seed", "effort"}):
         raise InputError("-k and the options about rules and axioms need a RULE.")
-    requests = _requests(named, options, picking, table_options)
+    # The flags for picking are for the user's rules, which may be set beside built-in ones.
+    own = [rule for rule in named if is_users(rule)]
+    requests = [
+        Request(rule, options, {} if own and rule not in own else picking, table_options)
+        for rule in named
+    ]
+    for request in requests:
+        request.require_known_rule()
     code = [file for request in requests for file in request.code_files()]
-    protect([data, table_options.history, *code], [output, plot, page])
+    protect([data, history_file(table_options), *code], [output, plot, page])
     _require_pictures(plot, page)
 
+    seed, curves = options.get("seed", 0), bool(plot or page)
     with Supervisor() as supervisor:
-        seen = each_audited(supervisor, requests, data, k)
+        seen = each_table(supervisor, requests, data, k)
+        for table in filter(None, dict.fromkeys(seen)):
+            tell_table_warnings(table)
         population = next(iter(seen), None)
-        made = past.audit(data, table_options, options.seed, population)
+        made = past.audit(data, table_options, seed, population)
         if made is not None and k is None:
             k = str(made.k)
         jobs = [
-            Job(request, effort.value, one.instance if one else None, k, people, bool(plot or page))
+            MeasureJob(request, one.instance if one else None, k, people=people, curves=curves)
             for request, one in zip(requests, seen, strict=True)
         ]
-        found = measure_all(supervisor, jobs)
+        with progress_bar() as update:
+            found = run_jobs(supervisor, jobs, update)
     comparison = compare(list(map(Measured, found, seen))) if found else None
 
     if plot is not None:
@@ -102,32 +111,12 @@ def measure(
     if page is not None:
         from fairaxioms.report.measured import write_measured_page
 
-        write_measured_page(page, comparison, made, population, options.seed)
+        write_measured_page(page, comparison, made, population, seed)
     show = measure_text.as_json if style is Format.JSON else measure_text.describe
     emit(show(comparison, made), output)
     if any(result.error for one in found for result in one):
         raise typer.Exit(UNEXPECTED)
     raise typer.Exit(UNDECIDED if any(one.interrupted for one in found) else 0)
-
-
-def _requests(
-    rules: list[str], options: MeasureRequest, picking: Picking, table_options: table.TableOptions
-) -> list[MeasureRequest]:
-    """The flags for picking are for the user's rules, which may be set beside built-in ones."""
-    from fairaxioms.user_code.loading import is_users, load_rule
-
-    built_in = [rule for rule in rules if rule and not is_users(rule)]
-    for rule in built_in:
-        load_rule(rule)  # A misspelt name should not wait for the rules before it.
-    plain = Picking() if len(built_in) < len(rules) else picking
-    return [
-        replace(
-            options,
-            rule=rule,
-            picking=(plain if rule in built_in else picking).with_table(table_options),
-        )
-        for rule in rules
-    ]
 
 
 def _require_pictures(plot: Path | None, page: Path | None) -> None:

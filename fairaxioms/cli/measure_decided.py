@@ -1,6 +1,6 @@
 """fairaxioms measure --decided"""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +8,7 @@ import typer
 
 from allocators import InputError
 from fairaxioms.cli.output import tell_warnings
-from fairaxioms.cli.table_options import TableOptions
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.decided import Decided
@@ -47,7 +47,7 @@ class DecidedOptions:
             raise InputError("--decided is a column of a table, so it needs --data FILE.")
         from fairaxioms.decisions.decided import measure_decisions
 
-        decided = measure_decisions(data, self.decided, asdict(table), self.reference, seed)
+        decided = measure_decisions(data, self.decided, dict(table), self.reference, seed)
         told = read.warnings if read else ()
         tell_warnings([warning for warning in decided.warnings if warning not in told])
         return decided

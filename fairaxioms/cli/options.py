@@ -1,15 +1,19 @@
 """Options that several commands share, so that each is spelt and explained once."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, get_args, is_typeddict
 
 import typer
 
 from fairaxioms.cli.completion import COMPLETIONS
+from fairaxioms.options import flag_name
+
+RULE_HELP = "A built-in name, file.py:name or module:name."
 
 
 class Format(StrEnum):
@@ -28,12 +32,11 @@ OutputOption = Annotated[
 PlotOption = Annotated[
     Path | None, typer.Option("--plot", help="Draw the result in this .png, .svg or .pdf file.")
 ]
-SheetOption = Annotated[
-    str | None,
-    typer.Option("--sheet", metavar="SHEET", help="A workbook's sheet, by name or number from 1."),
+DataOption = Annotated[
+    Path | None, typer.Option("--data", metavar="FILE", help="Use the people in this table.")
 ]
-HistorySheetOption = Annotated[
-    str | None, typer.Option("--history-sheet", metavar="SHEET", help="The same for --history.")
+BudgetOption = Annotated[
+    str | None, typer.Option("-k", metavar="K", help="With --data: this budget, not every one.")
 ]
 ReportOption = Annotated[
     Path | None, typer.Option("--report", help="Write one self-contained HTML page here.")
@@ -41,31 +44,56 @@ ReportOption = Annotated[
 
 
 def spread(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer each dataclass parameter as its annotated fields, and gather them for the call."""
-    parameters, bundles = [], {}
+    """Show Typer each bundle of options as its single flags, and gather them again for the call.
+
+    A bundle is a TypedDict from `fairaxioms.options`, or a dataclass of Typer's own options.
+    """
+    parameters: list[inspect.Parameter] = []
+    bundles = {}
     for parameter in inspect.signature(command).parameters.values():
-        if not is_dataclass(bundle := parameter.annotation):
+        if is_typeddict(bundle := parameter.annotation) or is_dataclass(bundle):
+            bundles[parameter.name] = bundle
+            parameters += _parameters(bundle)
+        else:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
-            continue
-        shown = [one for one in fields(bundle) if get_origin(one.type) is Annotated]
-        bundles[parameter.name] = bundle, [one.name for one in shown]
-        parameters += [
-            inspect.Parameter(
-                one.name, parameter.KEYWORD_ONLY, default=one.default, annotation=one.type
-            )
-            for one in shown
-        ]
 
     for parameter in parameters:
         for info in getattr(parameter.annotation, "__metadata__", ()):
             info.autocompletion = info.autocompletion or COMPLETIONS.get(info.metavar)
 
     def gathered(**given: Any) -> None:
-        for name, (bundle, names) in bundles.items():
-            given[name] = bundle(**{field: given.pop(field) for field in names})  # type: ignore[operator]
+        for name, bundle in bundles.items():
+            values = {option: given.pop(option) for option in bundle.__annotations__}
+            given[name] = _read(bundle, values) if is_typeddict(bundle) else bundle(**values)
         command(**given)
 
     gathered.__doc__ = command.__doc__
     gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     gathered.__annotations__ = {one.name: one.annotation for one in parameters}
     return gathered
+
+
+def _parameters(bundle: Any) -> Iterator[inspect.Parameter]:
+    parameter = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    if is_dataclass(bundle):
+        yield from (parameter(f.name, default=f.default, annotation=f.type) for f in fields(bundle))
+        return
+    for name, annotation in bundle.__annotations__.items():
+        own_type, flag = get_args(annotation)
+        option = typer.Option(
+            *(flag.names or [flag_name(name)]),
+            metavar=flag.metavar,
+            help=flag.help,
+            case_sensitive=False,
+        )
+        typed = (flag.typed or own_type) | None
+        yield parameter(name, default=None, annotation=Annotated[typed, option])
+
+
+def _read(bundle: Any, values: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, each as its flag reads it."""
+    return {
+        name: get_args(bundle.__annotations__[name])[1].read(value)
+        for name, value in values.items()
+        if value is not None and value is not False and value != []
+    }

@@ -15,7 +15,7 @@ from allocators.errors import InputError
 from allocators.labels import columns, printable
 from fairaxioms.cli.options import Format
 from fairaxioms.decisions.keeping import holds_record, keeping, refuse_read_only
-from fairaxioms.user_code import protection
+from fairaxioms.jobs import protection
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population

@@ -1,15 +1,14 @@
 """fairaxioms replay"""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fairaxioms.cli import check_run, checking
-from fairaxioms.cli.options import Format, FormatOption, OutputOption
+from fairaxioms.cli.options import RULE_HELP, Format, FormatOption, OutputOption
 from fairaxioms.cli.output import emit, protect
-from fairaxioms.cli.picking import CommandOption, FrameOption, Picking
+from fairaxioms.options.picking import CallingFlags
+from fairaxioms.options.rules import ReplayFlags
 
 if TYPE_CHECKING:
     from axioms import Report, Result
@@ -23,56 +22,27 @@ def replay(
     ],
     rule: Annotated[
         str | None,
-        typer.Argument(metavar="RULE", help=f"{checking.RULE_HELP} Needed unless built in."),
+        typer.Argument(metavar="RULE", help=f"{RULE_HELP} Needed unless built in."),
     ] = None,
-    axiom: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE.py:NAME", help="An axiom of your own that the file names."),
-    ] = None,
-    expect_violated: checking.ExpectOption = None,
-    command: CommandOption = None,
-    frame: FrameOption = None,
-    tolerance: checking.ToleranceOption = None,
-    timeout: checking.TimeoutOption = None,
+    *,
+    options: ReplayFlags,
+    picking: CallingFlags,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Run saved counterexamples again, to see if they still fail. Or check a saved certificate."""
-    from fairaxioms.user_code.supervisor import Supervisor
+    from fairaxioms.cli.check_text import exit_status
+    from fairaxioms.jobs.requests import Request
+    from fairaxioms.jobs.running import run_jobs
+    from fairaxioms.jobs.sessions import ReplayJob
+    from fairaxioms.jobs.supervisor import Supervisor
 
-    picking = Picking(frame, command)
-    request = checking.Request(
-        rule or "",
-        axiom,
-        expect_violated=expect_violated,
-        tolerance=tolerance,
-        timeout=timeout,
-        picking=picking,
-    )
+    request = Request(rule or "", options, picking)
     protect([file, *request.code_files()], [output])
     with Supervisor() as supervisor:
-        report = check_run.run(supervisor, _task, request, file, shrink=False)
+        (report,) = run_jobs(supervisor, [ReplayJob(request, file=file)])
     emit(report.to_dict() if style is Format.JSON else _describe(report), output)
-    raise typer.Exit(check_run.exit_status([report]))
-
-
-def _task(
-    observer: Any, progress: Callable[..., None], request: checking.Request, file: Path
-) -> "Report":
-    from axioms.replaying import replay_observed
-    from fairaxioms.user_code.loading import from_home, load_axiom
-
-    rule = request.picking.rule(request.rule) if request.title else None
-    own = [load_axiom(spec) for spec in request.axioms or ()]
-    return replay_observed(
-        from_home(file),
-        rule,
-        own,
-        request.tolerances(),
-        request.timeout,
-        observer,
-        request.expected(),
-    )
+    raise typer.Exit(exit_status([report]))
 
 
 def _describe(report: "Report") -> str:

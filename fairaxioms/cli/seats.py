@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fairaxioms.cli.output import emit, protect
-from fairaxioms.cli.table_options import Destination, TableOptions
+from fairaxioms.cli.table_options import Destination
 from fairaxioms.cli.table_output import Account, deliver
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from allocators.apportionment import Method
@@ -36,11 +37,7 @@ def write_seats(
     from fairaxioms.decisions.seats import apportion
 
     protect([file], [destination.output, summary_file])
-    defaults = vars(TableOptions())
-    options |= {
-        name: value for name, value in vars(table_options).items() if value != defaults[name]
-    }
-    result = apportion(file, k, method, options)
+    result = apportion(file, k, method, {**options, **table_options})
 
     def beforehand() -> list[str]:
         if summary_file is not None:

@@ -2,15 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from allocators import InputError, Rule, exact
 from fairaxioms.cli.output import progress_bar, sparing_a_record, tell
-from fairaxioms.cli.table_options import Destination, GuaranteeOptions, LotteryOptions, TableOptions
+from fairaxioms.cli.table_options import (
+    Destination,
+    GuaranteeOptions,
+    LotteryOptions,
+    history_file,
+)
 from fairaxioms.cli.table_output import Account, deciding, deliver
+from fairaxioms.options import flag_name
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.columns import Decision
@@ -40,7 +47,7 @@ class LotteryCommand:
     def run(self) -> None:
         """The record is written first, so that nobody sees winners of whom there is none."""
         options = self.options
-        inputs = [self.file, self.table_options.history, *(self.declined or ())]
+        inputs = [self.file, history_file(self.table_options), *(self.declined or ())]
         inputs += [options.verify, *(options.published or ())]
         outputs = (self.destination, options.record, options.page)
         with deciding(
@@ -93,7 +100,7 @@ class LotteryCommand:
             needs = "draw needs -k and" if self.kind == "draw" else "waiting list needs"
             raise InputError(f"A {needs} --seed, or --verify to repeat a recorded one.")
         seed = read_seed(self.options.seed)
-        about = asdict(self.table_options)
+        about = dict(self.table_options)
         population = load_entrants(self.kind, self.file, rule, self.options.tiers, about)
         plan = Plan(self.kind, rule, seed, self.k, read_declined(population, self.declined))
         decision = carry_out(population, plan, waiting)
@@ -130,7 +137,9 @@ class LotteryCommand:
             "--min-group": self.guarantee.min_group,
         }
         flags = [flag for flag, value in settled.items() if value is not None]
-        flags += [flag for flag in self.table_options.given() if flag not in _WHERE_TABLES_ARE]
+        flags += [
+            flag for flag in map(flag_name, self.table_options) if flag not in _WHERE_TABLES_ARE
+        ]
         if flags:
             raise InputError(
                 f"With --verify, the record settles {listing(flags)}: "
@@ -152,8 +161,8 @@ class LotteryCommand:
 
         given = None if self.rule is None else rule
         about = self.table_options
-        sheets = about.sheet, about.history_sheet
-        recorded = repeat(record, self.file, about.history, given, waiting, sheets)
+        sheets = about.get("sheet"), about.get("history_sheet")
+        recorded = repeat(record, self.file, about.get("history"), given, waiting, sheets)
         decision, plan = move_down(recorded, self.k, self.declined)
         lines = [describe_verified(record), *caveats(record, given is not None)]
         lines += concessions(plan.rule, decision.population.instance)

@@ -1,13 +1,14 @@
 """The options of the commands that read a table."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from fairaxioms.cli.options import Format, HistorySheetOption, ReportOption, SheetOption
+from fairaxioms.cli.options import Format, ReportOption
 from fairaxioms.cli.output import wants_json
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
@@ -17,94 +18,15 @@ TableArgument = Annotated[
 ]
 
 
-@dataclass(frozen=True)
-class TableOptions:
-    """What a table's columns mean: the keywords of `load_population`."""
+def history_file(options: TableOptions) -> Path | None:
+    """On the command line, the history is always a file."""
+    return cast(Path | None, options.get("history"))
 
-    group: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--group",
-            metavar="COLUMN",
-            help="The column of groups; repeat it to combine several.  [default: group]",
-        ),
-    ] = None
-    score: Annotated[
-        str,
-        typer.Option(
-            "--score",
-            metavar="COLUMN",
-            help="The column of scores: probabilities, unless calibrated.",
-        ),
-    ] = "score"
-    count: Annotated[
-        str | None,
-        typer.Option(
-            "--count",
-            metavar="COLUMN",
-            help="The column of people per row.  [default: count if there is one, else one each]",
-        ),
-    ] = None
-    outcome: Annotated[
-        str | None,
-        typer.Option(
-            "--outcome",
-            metavar="COLUMN",
-            help="Calibrate the scores on this column of outcomes, in the table or in --history.",
-        ),
-    ] = None
-    history: Annotated[
-        Path | None,
-        typer.Option(
-            "--history",
-            metavar="FILE",
-            help="Calibrate the scores on this table of past groups, scores and outcomes.",
-        ),
-    ] = None
-    positive: Annotated[
-        str | None,
-        typer.Option(
-            "--positive",
-            metavar="VALUE",
-            help="The outcome that a place is meant for.  [default: 1, yes or true]",
-        ),
-    ] = None
-    lower_is_better: Annotated[
-        bool, typer.Option("--lower-is-better", help="A lower score means a likelier positive.")
-    ] = False
-    bands: Annotated[
-        int | None,
-        typer.Option(
-            "--bands",
-            metavar="N",
-            help="Pool each group's scores into at most N bands. Equalized odds stays exact.",
-        ),
-    ] = None
-    id: Annotated[
-        str | None,
-        typer.Option(
-            "--id", metavar="COLUMN", help="The column of ids, in which a repeat is an error."
-        ),
-    ] = None
-    exact_labels: Annotated[
-        bool,
-        typer.Option(
-            "--exact-labels",
-            help="Keep labels apart that differ only in case, width or unseen characters.",
-        ),
-    ] = False
-    sheet: SheetOption = None
-    history_sheet: HistorySheetOption = None
 
-    def given(self) -> list[str]:
-        """The flags that the user set."""
-        changed = [one.name for one in fields(self) if getattr(self, one.name) != one.default]
-        return [f"--{name.replace('_', '-')}" for name in changed]
+def load_table(file: Path, options: TableOptions) -> "Population":
+    from fairaxioms.population.loading import load_population
 
-    def load(self, file: Path) -> "Population":
-        from fairaxioms.population.loading import load_population
-
-        return load_population(file, **asdict(self))
+    return load_population(file, **options)
 
 
 RuleOption = Annotated[

@@ -40,7 +40,7 @@ def deciding(
     from fairaxioms.decisions.guarantee import with_min_group
     from fairaxioms.decisions.record import MismatchError
     from fairaxioms.decisions.shares import RuleError, supervised_rule
-    from fairaxioms.user_code.loading import source_file
+    from fairaxioms.jobs.loading import source_file
 
     protect([*inputs, source_file(rule or "")], [destination.output, *others])
     try:

@@ -7,6 +7,7 @@ import typer
 
 from fairaxioms.cli import table_options as table
 from fairaxioms.cli.table_lottery import LotteryCommand
+from fairaxioms.options.tables import TableOptions
 
 
 def waitlist(
@@ -31,7 +32,7 @@ def waitlist(
     *,
     guarantee: table.GuaranteeOptions,
     options: table.LotteryOptions,
-    table_options: table.TableOptions,
+    table_options: TableOptions,
     destination: table.Destination,
     sort: Annotated[
         bool, typer.Option("--sort", help="List people by rank, not in the table's order.")

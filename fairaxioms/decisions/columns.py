@@ -11,7 +11,8 @@ from allocators import Allocation, InputError, Instance, Q, Rule
 from allocators.lotteries import Randomness, draw_counts, waiting_list
 from allocators.lotteries.randomness import Seed
 from allocators.numbers import is_whole
-from fairaxioms.decisions.shares import read_budget, require_exact_budget, run_rule
+from fairaxioms.decisions.shares import require_exact_budget, run_rule
+from fairaxioms.options.tables import read_budget
 from fairaxioms.population.loading import Population
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.limits import MAX_PICKS

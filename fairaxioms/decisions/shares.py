@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from allocators import RULES, Allocation, InputError, Instance, Q, Rule, eo_within, exact
-from allocators.allocation import budget
 from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
 from allocators.rules.small_groups import WithMinGroup, inner_rule
@@ -16,9 +15,9 @@ from allocators.rules.within import WithinGap
 from axioms.core.wording import subject
 from axioms.judging.answers import BadAnswerError, read_answer
 from axioms.judging.picking.selector import as_selector
-from fairaxioms.user_code.loading import is_users, load_rule
-from fairaxioms.user_code.supervisor import Supervisor
-from fairaxioms.user_code.watch import Limits, LostChildError
+from fairaxioms.jobs.loading import is_users, load_rule
+from fairaxioms.jobs.supervisor import Supervisor
+from fairaxioms.jobs.watch import Limits, LostChildError
 
 # Float shares may miss the budget by this part of it, as long as nobody is drawn.
 _ROUNDING = Q(1, 10**6)
@@ -44,17 +43,6 @@ def rule_name(rule: Rule) -> str:
     name = str(getattr(rule, "__name__", type(rule).__name__))
     borrowed = is_our_name(name) and not is_built_in(rule) and not name.endswith(_BORROWED)
     return name + _BORROWED if borrowed else name
-
-
-def read_budget(instance: Instance, k: object) -> Q:
-    if isinstance(k, str) and "%" in k:
-        raise InputError(f"k is a number of places from 0 to {instance.size}, not a percentage.")
-    if isinstance(k, str) and re.fullmatch(r"[1-9]\d{0,2}([., ]\d{3})+", k):
-        whole = re.sub(r"\D", "", k)
-        raise InputError(
-            f"Write k without a thousands separator: {whole}, if that is meant by {k}."
-        )
-    return budget(instance, k)
 
 
 def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:
@@ -104,7 +92,7 @@ class _SupervisedRule:
 
     def __init__(self, supervisor: Supervisor, spec: str, name: str, limits: Limits) -> None:
         self._supervisor, self._spec, self.__name__ = supervisor, spec, name
-        self._limits = limits._replace(task=limits.call)
+        self._limits = limits._replace(task=limits.call, between_calls=math.inf)
 
     def __call__(self, instance: Instance, k: Q) -> Allocation:
         spec, limits = self._spec, self._limits

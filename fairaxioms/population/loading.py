@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from allocators import InputError, Instance, Q
+from allocators.errors import unknown_name
 from allocators.labels import group_name
 from allocators.lotteries.waiting import banding_advice, bands_for
+from fairaxioms.options.tables import TableOptions
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.population.calibration import Calibration, fit, tally
 from fairaxioms.population.doubts import (
@@ -88,26 +90,19 @@ class Population:
 
 
 def load_population(
-    data: Any,
-    *,
-    group: str | Sequence[str] | None = None,
-    score: str = "score",
-    count: str | None = None,
-    outcome: str | None = None,
-    history: Any = None,
-    positive: object = None,
-    lower_is_better: bool = False,
-    bands: int | None = None,
-    id: str | None = None,
-    exact_labels: bool = False,
-    sheet: str | int | None = None,
-    history_sheet: str | int | None = None,
-    limit_scores: bool = False,
+    data: Any, *, limit_scores: bool = False, **options: Unpack[TableOptions]
 ) -> Population:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given.
 
     `limit_scores` refuses more distinct scores than a waiting list takes, before the costly part.
     """
+    for name in options.keys() - TableOptions.__annotations__:
+        raise unknown_name("option", name, TableOptions.__annotations__)
+    group, score = options.get("group"), options.get("score", "score")
+    count, id, bands = options.get("count"), options.get("id"), options.get("bands")
+    outcome, positive = options.get("outcome"), options.get("positive")
+    history, history_sheet = options.get("history"), options.get("history_sheet")
+    sheet = options.get("sheet")
     names = column_names(group, 0 if score is None else score, count, outcome, id) or ("group",)
     table = as_table(data, [*names, score], sheet=sheet, certain=False)
     if history is None and history_sheet is not None:
@@ -127,10 +122,10 @@ def load_population(
         count or default_count(table, [*names, score, outcome]),
         outcome,
         None if positive is None else str(positive),
-        bool(lower_is_better),
+        bool(options.get("lower_is_better")),
         None if bands is None else int(bands),
         id,
-        bool(exact_labels),
+        bool(options.get("exact_labels")),
         *(None if one is None else str(one) for one in (sheet, history_sheet)),
     )
     needed = [*((name, "--group") for name in names), (score, "--score")]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from allocators import InputError
-from fairaxioms.cli.picking import Picking, read_values
-from fairaxioms.cli.table_options import TableOptions
+from fairaxioms.jobs.requests import Request
+from fairaxioms.options.picking import PickingFlags, read_values
+from fairaxioms.options.tables import TableOptions
 
 POLICY = """
 import os
@@ -51,31 +51,32 @@ def test_values_as_they_are_typed(text, values):
 def test_each_option_of_selects_has_a_flag():
     from axioms.judging.picking.selector import SelectOptions
 
-    table = TableOptions(group=["region"], score="rank", lower_is_better=True)
-    flags = Picking("polars", None, False, "1..9", ["age=18..99"], ["veteran"], "numpy", table)
-    assert (
-        flags.rule("flagged_policy.py:worst").given.keys() == SelectOptions.__annotations__.keys()
-    )
+    flags = {*PickingFlags.__annotations__, *TableOptions.__annotations__}
+    assert flags >= SelectOptions.__annotations__.keys()
+    table = {"group": ["region"], "score": "rank", "lower_is_better": True}
+    rule = Request("flagged_policy.py:worst", {}, {"rng": "numpy"}, table).load_rule()
+    assert rule.given == table | {"group": "region", "rng": "numpy"}
 
 
 def test_flags_add_to_what_a_decorated_rule_says():
-    rule = Picking(columns=["town=a,b"], privileges=["poor"]).rule("flagged_policy.py:decorated")
+    flags = {"columns": {"town": ["a", "b"]}, "privileges": ["poor"]}
+    rule = Request("flagged_policy.py:decorated", {}, flags).load_rule()
     assert rule.columns.names == ["id", "score", "age", "town", "veteran", "poor"]
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (Picking(columns=["age"]), "as in age=0..100"),
-        (Picking(scores="0..lots"), "a number at each end"),
-        (Picking("pandsa"), "Did you mean 'pandas'"),
-        (Picking("records", table=TableOptions(bands=3)), "--bands is for rules that give shares"),
-        (Picking(no_groups=True, table=TableOptions(group=["a"])), "one --group, or --no-groups"),
+        ("--column age", "as in age=0..100"),
+        ("--scores 0..lots", "a number at each end"),
+        ("--selects pandsa", "Did you mean 'pandas'"),
+        ("--selects records --bands 3", "--bands is for rules that give shares"),
+        ("--no-groups --group a", "one --group, or --no-groups"),
     ],
 )
-def test_bad_flags_are_named(flags, words):
-    with pytest.raises(InputError, match=words):
-        flags.rule("flagged_policy.py:worst")
+def test_bad_flags_are_named(cli, flags, words):
+    status, _, err = cli("check", "flagged_policy.py:worst", *flags.split())
+    assert (status, words in err) == (2, True)
 
 
 @pytest.mark.parametrize(

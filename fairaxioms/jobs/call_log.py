@@ -8,6 +8,7 @@ import pickle
 import re
 import signal
 import struct
+import sys
 import time
 from contextlib import suppress
 from functools import cache
@@ -20,6 +21,9 @@ from axioms.core.columns import Columns
 from axioms.core.ownership import is_checkers_file
 from axioms.core.people import People
 from axioms.core.runs import Problem
+
+if sys.platform != "win32":
+    import fcntl
 
 _HEADER = struct.Struct("QQQ")  # A counter that is odd during a call, and the two lengths.
 _FRAME = re.compile(r'\s*File "(.*)", line')
@@ -56,6 +60,8 @@ class CallLog:
     def open(self) -> None:
         # The file stays open for as long as faulthandler may write to it.
         stack = self._file(os.getpid(), "stack").open("a")
+        if sys.platform != "win32":
+            fcntl.flock(stack, fcntl.LOCK_EX)  # The system lets go of it when the process ends.
         faulthandler.enable(stack, all_threads=False)
         if hasattr(signal, "SIGUSR1"):
             faulthandler.register(signal.SIGUSR1, stack, all_threads=False)
@@ -102,6 +108,26 @@ class CallLog:
                 header = file.read(_HEADER.size).ljust(_HEADER.size, b"\0")
             found.append(Moment(int(path.stem), _HEADER.unpack(header)[0]))
         return found
+
+    def is_alive(self, pid: int) -> bool:
+        """Whether a process that has a moment still runs. Windows cannot tell, and says yes.
+
+        Its lock is asked, because the pid of a dead process can linger or be given to another.
+        """
+        if sys.platform == "win32":
+            return True
+        with self._file(pid, "stack").open() as stack:
+            try:
+                fcntl.flock(stack, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
+
+    def forget_the_dead(self) -> None:
+        """Drop the calls of workers that an earlier task killed, so that none is blamed later."""
+        for moment in self.moments():
+            if not self.is_alive(moment.pid):
+                self._file(moment.pid, "call").unlink()
 
     def problem(self, pid: int) -> Problem:
         content = self._file(pid, "call").read_bytes()

@@ -1,16 +1,21 @@
 """Whatever a user's code does, a command says so, loses nothing and leaves nothing behind."""
 
+import importlib
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from fairaxioms.user_code import watch
+from axioms.judging.faults import RuleFault
+from fairaxioms.jobs import watch
+from fairaxioms.jobs.supervisor import Supervisor
 
 TABLE = "id,group,score\na,A,0.5\nb,B,0.25\n"
 FEASIBILITY = ("--axiom", "feasibility", "--effort", "quick")
@@ -101,6 +106,53 @@ def test_a_crash_is_shrunk(cli):
     status, out, _ = cli("check", rule(body), *FEASIBILITY, "--format", "json")
     (run,) = json.loads(out)["results"][0]["counterexample"]["runs"]
     assert (status, sum(int(bucket["size"]) for bucket in run["buckets"]) < 1000) == (1, True)
+
+
+def test_each_violation_of_a_named_rule_is_told_once_as_it_is_found(cli):
+    status, out, err = cli("check", rule(), "--axiom", "mine.py:own", *FEASIBILITY)
+    (note,) = err.splitlines()
+    assert note.startswith("Found: rule breaks own with ")
+    assert (status, "Found" in out) == (1, False)
+    assert cli("check", "--axiom", "equalized_odds", "--time-limit", 0.1)[2] == ""
+
+
+WORKER = """
+import pickle, sys, time
+from allocators import Instance
+log = pickle.load(sys.stdin.buffer)
+log.examining({})
+log.starting(Instance({"A": {1: 1}}), 1)
+print(flush=True)
+time.sleep(60)
+"""
+
+
+def with_a_worker_in_a_call(log, progress, killed, then_exit=False):
+    pipe = subprocess.PIPE
+    worker = subprocess.Popen([sys.executable, "-c", WORKER], stdin=pipe, stdout=pipe)
+    with worker.stdin:
+        pickle.dump(log, worker.stdin)
+    worker.stdout.readline()
+    if killed:
+        worker.kill()  # Nobody waits for it, so its pid lingers.
+    if then_exit:
+        os._exit(3)
+    time.sleep(1.5)
+    return "finished"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot tell a dead worker")
+def test_only_a_living_worker_can_hang(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent)
+    task = importlib.import_module("test_supervision").with_a_worker_in_a_call
+    with Supervisor() as supervisor:
+        limits = watch.Limits(call=0.7, grace=0)
+        run = partial(supervisor.run, task, code=[], limits=limits, always_in_child=True)
+        assert run(True) == "finished"
+        with pytest.raises(RuleFault, match=r"0\.7 s"):
+            run(False)
+        with pytest.raises(watch.LostChildError, match="status 3"):
+            run(True, True)
 
 
 def is_running(pid):

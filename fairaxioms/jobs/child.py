@@ -12,8 +12,8 @@ from typing import Any
 from allocators.errors import InputError, MissingExtraError
 from axioms.core.ownership import PACKAGES, is_users_file
 from axioms.judging.faults import RuleFault
-from fairaxioms.user_code.call_log import CallLog
-from fairaxioms.user_code.loading import fix_home
+from fairaxioms.jobs.call_log import CallLog
+from fairaxioms.jobs.loading import fix_home
 
 fix_home()
 sys.breakpointhook = lambda *arguments, **options: None  # A debugger would have no input here.

@@ -7,37 +7,17 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from axioms.core.processes.child import PythonChild
-from fairaxioms.user_code.call_log import CallLog
-from fairaxioms.user_code.loading import is_users, load_place
-from fairaxioms.user_code.watch import Limits, TaskWatch
+from fairaxioms.jobs.call_log import CallLog
+from fairaxioms.jobs.loading import is_users, load_place
+from fairaxioms.jobs.watch import Limits, TaskWatch
 
 T = TypeVar("T")
 
 _SECONDS_TO_LEAVE = 2.0
 
 
-def _ignore(*news: Any) -> None:
+def ignore(*news: Any) -> None:
     pass
-
-
-def run_task(
-    task: Callable[..., T],
-    *arguments: Any,
-    code: Iterable[str | None],
-    timeout: float | None = None,
-    on_progress: Callable[..., None] = _ignore,
-    lively: bool = False,
-) -> T:
-    """One `Supervisor.run`, or a plain call with no observer if all of `code` is built in.
-
-    A `lively` task reports progress often, so a long silence in the user's code is a hang.
-    """
-    if not (specs := list(filter(is_users, code))):
-        return task(None, on_progress, *arguments)
-    with Supervisor() as supervisor:
-        limits = Limits.of(timeout)
-        limits = limits._replace(between_calls=limits.load) if lively else limits
-        return supervisor.run(task, *arguments, code=specs, limits=limits, on_progress=on_progress)
 
 
 class Supervisor:
@@ -60,8 +40,9 @@ class Supervisor:
         *arguments: Any,
         code: Iterable[str | None],
         limits: Limits,
-        on_progress: Callable[..., None] = _ignore,
+        on_progress: Callable[..., None] = ignore,
         subject: str = "Your code",
+        always_in_child: bool = False,
     ) -> T:
         """Return `task(observer, progress, *arguments)` from a child that has loaded `code`.
 
@@ -69,11 +50,16 @@ class Supervisor:
         and each `progress(*news)` arrives as `on_progress(*news)`. The user's code may change the
         child's folder, so the task finds a path among its arguments with `from_home`.
 
+        If all of `code` is built in, the task runs in this process with no observer, unless it is
+        to run `always_in_child`.
+
         Raises RuleFault if a call of the rule hangs or ends the process, LostChildError if other
         code does, and the task's own InputError or RuleFault. Ctrl-C is passed on: a prompt answer
         whose `interrupted` is true is returned, and otherwise KeyboardInterrupt is raised.
         """
         specs = [spec for spec in code if spec and is_users(spec)]
+        if not (specs or always_in_child):
+            return task(None, on_progress, *arguments)
         if self._child is None or specs != self._specs:
             self._start(specs, Limits(task=limits.load))
         return self._perform(task, arguments, limits, on_progress, subject)  # type: ignore[no-any-return]
@@ -86,17 +72,17 @@ class Supervisor:
         try:
             self._child = PythonChild(script, quiet=self._quiet, folder=self._log.folder)
             for place in filter(None, dict.fromkeys(spec.rpartition(":")[0] for spec in specs)):
-                file = self._perform(_load, (place,), limits, _ignore, f"Loading {place}")
+                file = self._perform(_load, (place,), limits, ignore, f"Loading {place}")
                 self._files += [file] if file else []
         except BaseException:
             self._close()
             shutil.rmtree(self._log.folder, ignore_errors=True)
             raise
 
-    def _close(self, patience: float = 0) -> None:
+    def _close(self, seconds_to_leave: float = 0) -> None:
         if child := self._child:
             self._child = None
-            child.close(patience)
+            child.close(seconds_to_leave)
             shutil.rmtree(self._log.folder, ignore_errors=True)
 
     def _perform(
@@ -108,6 +94,7 @@ class Supervisor:
         subject: str,
     ) -> Any:
         assert self._child is not None
+        self._log.forget_the_dead()
         watch = TaskWatch(self._child, self._log, self._files, limits, on_progress, subject)
         try:
             try:

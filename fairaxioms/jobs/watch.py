@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from allocators import InputError
 from axioms.core.processes.child import Child, ChildEndedError
 from axioms.judging.examiner import DEFAULT_TIMEOUT
 from axioms.judging.faults import CRASH, HANG, RuleFault, hang_reason
-from fairaxioms.user_code.call_log import CallLog, Moment
+from fairaxioms.jobs.call_log import CallLog, Moment
 
 _POLL = 0.05
 _GRACE = 1.5  # The child's own timer gets the first chance: it gives a better traceback.
@@ -37,11 +38,11 @@ class Limits(NamedTuple):
     @classmethod
     def of(cls, timeout: float | None, default: float = DEFAULT_TIMEOUT) -> Self:
         """From --timeout. Even a quick rule may import a large library, so loading has longer."""
-        if timeout is None:
-            return cls(default, load=max(default, _SECONDS_TO_LOAD))
-        if not timeout > 0:
+        if timeout is not None and not (isinstance(timeout, Real) and timeout > 0):
             raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}.")
-        return cls(timeout, load=max(timeout, _LEAST_SECONDS_TO_LOAD))
+        call = default if timeout is None else timeout
+        load = max(call, _SECONDS_TO_LOAD if timeout is None else _LEAST_SECONDS_TO_LOAD)
+        return cls(call, load=load, between_calls=load)
 
 
 @dataclass
@@ -91,7 +92,9 @@ class TaskWatch:
         now, log, limits = time.monotonic(), self.log, self.limits
         if now - self._started > limits.task:
             raise self._too_slow(limits.task, log.stack(self.child.process.pid, ask=True))
-        self._since = {moment: self._since.get(moment, now) for moment in log.moments()}
+        # A worker that died or was killed leaves its last call open in the log, and is no hang.
+        living = (moment for moment in log.moments() if log.is_alive(moment.pid))
+        self._since = {moment: self._since.get(moment, now) for moment in living}
         for moment, since in self._since.items():
             if moment.in_call and now - since > limits.call + limits.grace:
                 stack = log.stack(moment.pid, ask=True)
@@ -124,7 +127,11 @@ class TaskWatch:
         """`trace` is that of a child which lives on, as when it has lost a worker."""
         moments = self.log.moments()
         stacks = {moment.pid: self.log.stack(moment.pid) for moment in moments}
-        if pids := [moment.pid for moment in moments if moment.in_call]:
+        pids = [moment.pid for moment in moments if moment.in_call]
+        if trace is None:
+            # The child itself has ended, so the calls that its workers left open are not to blame.
+            pids = [pid for pid in pids if pid == self.child.process.pid]
+        if pids:
             reason = f"The rule ended the whole process{how}."
             if len(pids) > 1:
                 reason += " Several workers were running; use --jobs 1 to be sure of the input."

@@ -1,0 +1,91 @@
+"""The user's table, read as each rule wants it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from allocators import InputError
+from fairaxioms.jobs import kinds
+from fairaxioms.jobs.loading import is_users
+from fairaxioms.jobs.requests import Request
+from fairaxioms.jobs.supervisor import Supervisor
+from fairaxioms.jobs.watch import Limits
+from fairaxioms.options import flag_name
+from fairaxioms.options.tables import TableOptions, read_budget
+
+if TYPE_CHECKING:
+    from fairaxioms.population.loading import Population
+
+_MAY_PICK = "If the rule picks people, add --selects, and it gets the table as it is."
+
+
+def shared_table(
+    supervisor: Supervisor, requests: Sequence[Request], data: Path | None, k: object
+) -> "Population | None":
+    """One table for all of the rules, or None without `data`."""
+    first, *others = _readings(supervisor, requests, data)
+    if not all(kinds.read_alike(first, other) for other in others):
+        raise InputError("These rules read the table differently, so check them one at a time.")
+    may_pick = first is None and any(is_users(request.spec) for request in requests)
+    try:
+        population = _read(data, first, requests[0].table, k)
+    except InputError as error:
+        if may_pick and data is not None and os.path.isfile(data):
+            raise InputError(f"{error} {_MAY_PICK}") from None
+        raise
+    return _with_budget(population, k)
+
+
+def each_table(
+    supervisor: Supervisor, requests: Sequence[Request], data: object, k: object
+) -> "list[Population | None]":
+    """A table for each rule. Rules that read it alike get the same object."""
+    readings = _readings(supervisor, requests, data)
+    tables: list[Population | None] = []
+    for request, reading in zip(requests, readings, strict=True):
+        earlier = zip(tables, readings, strict=False)
+        known = next((table for table, other in earlier if kinds.read_alike(reading, other)), None)
+        tables.append(known or _with_budget(_read(data, reading, request.table, k), k))
+    return tables
+
+
+def _read(
+    data: object, reading: kinds.Reading, table: TableOptions, k: object
+) -> "Population | None":
+    if data is not None:
+        return kinds.read_table(data, reading, table)
+    # The options that `selects` has too also describe the tables that a search makes up.
+    idle = [name for name in table if not (reading and name in kinds.SELECTS_OPTIONS)]
+    if k is not None:
+        raise InputError("-k is about a table of people, so it needs --data FILE.")
+    if idle:
+        either = ", or --selects" if idle[0] in kinds.SELECTS_OPTIONS else ""
+        raise InputError(
+            f"{flag_name(idle[0])} is about a table of people, so it needs --data FILE{either}."
+        )
+    return None
+
+
+def _with_budget(population: "Population | None", k: object) -> "Population | None":
+    """The population, once k is known to be a budget for it."""
+    if population is not None and k is not None:
+        read_budget(population.instance, k)
+    return population
+
+
+def _readings(
+    supervisor: Supervisor, requests: Sequence[Request], data: object
+) -> list[kinds.Reading]:
+    def ask(request: Request) -> kinds.Reading:
+        if data is None and not request.table:
+            return None
+        limits = Limits.of(request.options.get("timeout"))
+        return supervisor.run(_reading, request, code=request.code(), limits=limits)
+
+    # The rules are asked in reverse, so that the child is left with the code that runs first.
+    return [ask(request) for request in reversed(requests)][::-1]
+
+
+def _reading(observer: object, progress: object, request: Request) -> kinds.Reading:
+    return kinds.reading_of(request.load_rule())

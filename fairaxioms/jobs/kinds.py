@@ -1,0 +1,102 @@
+"""What the front door knows about the kinds of rule: how options make one, and what table it reads.
+
+A rule's *reading* is all that decides how a file is read for it. It is None for a rule that gives
+shares to buckets, and the columns for a rule that picks people.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from allocators import InputError, Instance, Rule
+from axioms import Axiom, Domain
+from axioms.catalogue import all_axioms
+from axioms.core.columns import PROBABILITIES, Columns
+from axioms.core.domain import domain_for
+from axioms.core.people import People
+from axioms.judging.picking.command import command
+from axioms.judging.picking.selector import SelectOptions, as_selector, selects
+from fairaxioms.jobs.loading import at_home, load_rule
+from fairaxioms.options import flag_name
+from fairaxioms.options.tables import TableOptions
+
+if TYPE_CHECKING:
+    from fairaxioms.population.loading import Population
+
+Reading: TypeAlias = Columns | None
+
+SELECTS_OPTIONS = SelectOptions.__annotations__.keys()
+_ABOUT_THE_FILE = ("id", "exact_labels", "sheet")
+
+
+def make_rule(given: str | Rule, picking: Mapping[str, Any], table: TableOptions) -> Rule:
+    """The rule that `given` or --command names, with the options laid over its own."""
+    if "command" in picking:
+        if given:
+            raise InputError(f"Give either the rule {given} or --command, not both.")
+        with at_home():
+            return command(picking["command"], **_select_options(picking, table))
+    rule = load_rule(given) if isinstance(given, str) else given
+    if (selector := as_selector(rule)) is None and not picking:
+        return rule
+    options = _select_options(picking, table)
+    if selector and "columns" in options:
+        options["columns"] = {**(selector.given.get("columns") or {}), **options["columns"]}
+    if selector and "privileges" in options:
+        privileges = [*selector.columns.privileges, *options["privileges"]]
+        options["privileges"] = dict.fromkeys(privileges)
+    return selects(selector or rule, **options) if options else rule
+
+
+def _select_options(picking: Mapping[str, Any], table: TableOptions) -> dict[str, Any]:
+    for name in table:
+        if name not in (*SELECTS_OPTIONS, *_ABOUT_THE_FILE):
+            raise InputError(
+                f"{flag_name(name)} is for rules that give shares to buckets. A rule that picks "
+                "people gets the table as it is, with one row for each person."
+            )
+    named = table.get("group") or ()
+    groups: list[str | None] = [named] if isinstance(named, str | int) else [*named]
+    if "no_groups" in picking:
+        groups.append(None)
+    if len(groups) > 1:
+        raise InputError(
+            "A rule that picks people has one --group, or --no-groups. "
+            "Name further columns with --column."
+        )
+    given = {**table, **picking}
+    options = {name: given[name] for name in SELECTS_OPTIONS if name in given and name != "group"}
+    return options | ({"group": groups[0]} if groups else {})
+
+
+def axioms_that_apply(rule: Rule, domain: Domain, instance: Instance | None) -> list[Axiom]:
+    """What --all means. An audited table decides it, since its scores may be of another kind."""
+    columns = instance.columns if isinstance(instance, People) else None
+    if columns is None and (selector := as_selector(rule)):
+        columns = domain_for(rule, domain).for_people(selector.columns).columns
+    return list(all_axioms(columns))
+
+
+def reading_of(rule: Rule) -> Reading:
+    selector = as_selector(rule)
+    return selector.columns if selector else None
+
+
+def read_alike(first: Reading, second: Reading) -> bool:
+    """Whether two rules can share a table. The range of the scores makes no difference to it."""
+    if first is None or second is None:
+        return first is second
+    return replace(first, scores=PROBABILITIES) == replace(second, scores=PROBABILITIES)
+
+
+def read_table(data: object, reading: Reading, table: TableOptions) -> "Population":
+    # These need the `tables` extra, which a check without a table must not ask for.
+    from fairaxioms.population.loading import load_population
+    from fairaxioms.population.people import load_people
+
+    if reading is None:
+        return load_population(data, **table)
+    about_file: dict[str, Any] = {
+        name: table.get(name) for name in _ABOUT_THE_FILE if name in table
+    }
+    return load_people(data, reading, **about_file)

@@ -1,0 +1,224 @@
+"""The jobs: check, measure, prove and replay. Only this module builds the engine's sessions."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+from allocators import Instance
+from axioms import Counterexample, Measurements, Report, Result
+from axioms.judging.examiner import Observer
+from axioms.judging.faults import RuleFault
+from axioms.measuring.engine import Measuring
+from axioms.measuring.report import renamed, stopped_by
+from axioms.proving import SearchingProver
+from axioms.replaying import replay_observed
+from axioms.running.findings import as_seen
+from axioms.running.options import Options, default_timeout
+from axioms.search.engine import Search
+from axioms.shrinking.faults import shrink_fault
+from fairaxioms.jobs.loading import built_in_rule, from_home, is_users
+from fairaxioms.jobs.requests import Request
+
+R = TypeVar("R", Report, Measurements)
+_Returned = TypeVar("_Returned", covariant=True)
+
+
+class Runnable(Protocol[_Returned]):
+    """A session of the engine. Its `report` may be asked at any time for what is known so far."""
+
+    def run(self, progress: Callable[[int, int], None]) -> _Returned: ...
+    def report(self, *, interrupted: bool) -> _Returned: ...
+
+
+@dataclass(frozen=True)
+class Job(ABC, Generic[R]):
+    """Something to do with a rule. It is sent to the process that runs the rule."""
+
+    request: Request
+    instance: Instance | None = None
+    """The population to audit. Without one, the problems are made up."""
+    k: object = None
+
+    @abstractmethod
+    def session(self, observer: Observer | None) -> Runnable[R]:
+        """Load the rule and build the session. This runs in the rule's process."""
+
+    @abstractmethod
+    def with_fault(self, known: R, fault: RuleFault) -> R:
+        """What was `known`, with the error of a rule that hung or ended its process."""
+
+    @abstractmethod
+    def finish(self, report: R) -> R:
+        """The report as the user is to see it."""
+
+    def unstarted(self) -> R | None:
+        """The report to give if the job stops before its session has sent one."""
+        return None
+
+    @property
+    def has_workers(self) -> bool:
+        return False
+
+    @property
+    def shrinks_faults(self) -> bool:
+        """A rule that is too slow for the user's population need not hang on any part of it."""
+        return self.instance is None
+
+    @property
+    def default_timeout(self) -> float:
+        return default_timeout(self.instance)
+
+    def _options(self) -> Options:
+        rule = self.request.load_rule()
+        return Options.read(rule, **self.request.keywords(rule, self.instance))
+
+    def try_fault(self, observer: Observer, fault: RuleFault, *, smaller: bool) -> None:
+        """Call the rule on the fault's input, or on `smaller` ones, with no timeout of its own."""
+        examiner = replace(self._options().examiner(), timeout=math.inf, observer=observer)
+        if smaller:
+            shrink_fault(examiner, fault)
+            return
+        with examiner:
+            examiner.run(fault.problem)
+
+    def _error(self, axiom: Result | None, fault: RuleFault) -> Result:
+        return replace(
+            axiom or Result(self.request.name(), "feasibility", "unknown"),
+            status="error",
+            reason=fault.reason,
+            traceback=fault.trace,
+            counterexample=Counterexample((as_seen(fault.problem),), conditions=fault.conditions),
+            picks="selects" in fault.conditions,
+        )
+
+
+class _VerdictJob(Job[Report]):
+    """A job whose result is one verdict for each axiom."""
+
+    def unstarted(self) -> Report:
+        result = Result(self.request.name(), "feasibility", "unknown", reason="Interrupted.")
+        return Report((result,), interrupted=True)
+
+    def with_fault(self, known: Report, fault: RuleFault) -> Report:
+        results = list(known.results)
+        unsettled = [i for i, result in enumerate(results) if result.status == "unknown"] or [-1]
+        first = results[unsettled[0]]
+        for index in unsettled:
+            results[index] = replace(results[index], reason=first.stopped_by_this())
+        results[unsettled[0]] = self._error(first, fault)
+        return replace(known, results=tuple(results), interrupted=False)
+
+    def finish(self, report: Report) -> Report:
+        """Give a user's rule the name that was typed, which a wrapped function may not have."""
+        if not is_users(self.request.spec):
+            return report
+        name = self.request.name()
+        results = (
+            r if r.name.builtin else replace(r, name=name._replace(decorated=r.name.decorated))
+            for r in report
+        )
+        return replace(report, results=tuple(results))
+
+    def _with_claims(self, report: Report, *, required: bool) -> Report:
+        """Expect of a built-in rule the violations that it claims.
+
+        On one population or one shape a claimed violation need not show, so it is not `required`.
+        """
+        first = report.results[0]
+        if (rule := built_in_rule(first.rule if first.name.builtin else self.request.spec)) is None:
+            return report
+        required = required and first.name.builtin  # A wide gap's paradoxes can be out of reach.
+        claims = {
+            result.axiom: rule.breaks[result.axiom]
+            for result in report
+            if result.axiom in rule.breaks
+            and not result.own_axiom
+            and (required or result.status == "violated")
+        }
+        return report.expecting({**report.expected, **claims})
+
+
+class CheckJob(_VerdictJob):
+    def session(self, observer: Observer | None) -> Runnable[Report]:
+        return Search(self._options(), self.instance, self.k, observer)
+
+    def finish(self, report: Report) -> Report:
+        in_reach = self.instance is None and not self.request.narrowed
+        return self._with_claims(super().finish(report), required=in_reach)
+
+    @property
+    def has_workers(self) -> bool:
+        return bool(self.request.options.get("jobs", 1) != 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProveJob(_VerdictJob):
+    shape: tuple[int, int]
+
+    def session(self, observer: Observer | None) -> Runnable[Report]:
+        return SearchingProver(self._options(), self.shape, observer)
+
+    def finish(self, report: Report) -> Report:
+        return self._with_claims(super().finish(report), required=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplayJob(_VerdictJob):
+    file: Path
+
+    def session(self, observer: Observer | None) -> Runnable[Report]:
+        return _Replaying(self, observer)
+
+    @property
+    def shrinks_faults(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class _Replaying:
+    """A replay as a session. It knows nothing until it has ended."""
+
+    job: ReplayJob
+    observer: Observer | None
+
+    def run(self, progress: object) -> Report:
+        request = self.job.request
+        rule = request.load_rule() if request.title else None
+        given = request.keywords(rule)
+        return replay_observed(
+            from_home(self.job.file),
+            rule,
+            given.get("axioms", ()),
+            given.get("tolerance"),
+            given.get("timeout"),
+            self.observer,
+            given.get("expect_violated"),
+        )
+
+    def report(self, *, interrupted: bool) -> Report:
+        return self.job.unstarted()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureJob(Job[Measurements]):
+    people: int | None = None
+    curves: bool = False
+    only: Sequence[str] = ()
+    """The names of the axioms to measure, if they are not all of the request's."""
+
+    def session(self, observer: Observer | None) -> Runnable[Measurements]:
+        options = self._options()
+        if self.only:
+            known = options.suited_to(random=True, sampled=False).axioms
+            chosen = tuple(axiom for axiom in known if axiom.name in self.only)
+            options = replace(options, axioms=chosen, by_default=False)
+        return Measuring(options, self.instance, self.k, self.people, observer, curves=self.curves)
+
+    def with_fault(self, known: Measurements, fault: RuleFault) -> Measurements:
+        return stopped_by(known, self._error(None, fault))
+
+    def finish(self, report: Measurements) -> Measurements:
+        return renamed(report, self.request.name()) if is_users(self.request.spec) else report

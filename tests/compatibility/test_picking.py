@@ -253,7 +253,7 @@ def test_a_sampled_accusation_states_its_error_bound_and_repeats():
         assert type(seed) is int and 0 <= seed < 2**31
         return (highest if seed % 11 == 0 else lowest)(people, k)
 
-    result, again = (verdict(mostly_lowest, "score_order", instance=ROWS, k=2) for _ in range(2))
+    result, again = (verdict(mostly_lowest, "score_order") for _ in range(2))
     assert result.status == "violated" and str(result) == str(again)
     assert result.sampling.draws > 0 and 0 < result.sampling.error_bound <= Q(1, 10**6)
 

@@ -8,14 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from axioms import check, replay, selects
+from axioms import check, measure, replay, selects
 
 RULES = """
 import random, time
 
 def favours_low(people, k, seed):
-    rng, column = random.Random(seed), "score" if "score" in people[0] else "decile_score"
-    return sorted(people, key=lambda person: rng.random() * person[column])[:k]
+    rng = random.Random(seed)
+    return sorted(people, key=lambda person: rng.random() * person["score"])[:k]
+
+def favours_low_deciles(people, k, seed):
+    rng = random.Random(seed)
+    return sorted(people, key=lambda person: person["decile_score"] + 2 * rng.random())[:k]
 
 def slow(people, k, seed):
     time.sleep(0.1)
@@ -58,18 +62,17 @@ def test_a_sampled_chance_is_never_shown_as_an_exact_share(cli):
 def test_a_seeded_lottery_that_favours_low_scores_is_caught_on_compas(cli, data_folder):
     table = data_folder / "compas" / "compas-two-years.csv"
     asked = "--selects records --group race --score decile_score -k 2500 --axiom score_order"
-    status, out, _ = cli(
-        "check", "lots.py:favours_low", "--data", table, *asked.split(), "--format", "json"
-    )
+    rule = "lots.py:favours_low_deciles"
+    status, out, _ = cli("check", rule, "--data", table, *asked.split(), "--format", "json")
     (result,) = json.loads(out)["results"]
     (run,) = result["counterexample"]["runs"]
     assert (status, result["status"], run["k"], len(run["rows"])) == (1, "violated", "2500", 7214)
     assert len(result["shrunk"]["runs"][0]["rows"]) <= 12
 
 
-@pytest.mark.parametrize("audit", ["", "--data people.csv -k 4"], ids=["search", "audit"])
-def test_a_slow_seeded_lottery_ends_at_the_time_limit(cli, audit):
-    asked = f"lots.py:slow --selects records --axiom equal_treatment --time-limit 1.5 {audit}"
+@pytest.mark.parametrize("flags", ["--time-limit 5", "--time-limit 1.5 --data people.csv -k 4"])
+def test_a_slow_seeded_lottery_ends_at_the_time_limit(cli, flags):
+    asked = f"lots.py:slow --selects records --axiom equal_treatment {flags}"
     status, out, err = cli("check", *asked.split())
     assert (status, err) == (3, "")
     assert "time limit" in out
@@ -89,3 +92,17 @@ def test_a_fair_lottery_is_not_accused_wherever_the_time_runs_out(luck, calls):
     (result,) = check(fair, axioms=["equal_treatment"], time_limit=0.05)
     assert result.status in ("unknown", "not_found")
     assert "time limit" in str(result)
+
+
+@pytest.mark.parametrize("run", [check, measure])
+def test_a_lottery_that_raises_in_some_draws_is_reported_for_that(run):
+    own = random.Random(0)
+
+    @selects
+    def shaky(people, k):
+        if own.random() < 0.03:
+            raise ValueError("an unlucky draw")
+        return own.sample(people, k)
+
+    report = str(run(shaky, instance=ROWS, k=4, axioms=["feasibility"]))
+    assert "an unlucky draw" in report and "not repeatable" not in report

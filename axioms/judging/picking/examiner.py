@@ -168,7 +168,10 @@ class PickingExaminer(Examiner):
             wiser = self._with_draw(
                 fault.problem, lambda d: self.drawing.knowing_more(d, people, k)
             )
-        except RuleFault:
+        except RuleFault as other:
+            # A lottery that fails in some draws is reported for that, and not as unrepeatable.
+            if other.kind != SKIPPED:
+                vars(fault).update(vars(other))
             return False
         if wiser is None or wiser == self.drawing:
             return False

@@ -193,8 +193,10 @@ def _ratio_answer(decided: "Decided") -> Answer:
     question = "Is any group chosen less than four fifths as often as the reference?"
     reference = f"The reference is {group_name(decided.reference)}"
     if not decided.reference_named:
-        least = fair_size([row.people for row in decided.groups])
-        reference += f", the most chosen group of {people(least)} or more"
+        sizes = [row.people for row in decided.groups]
+        reference += ", the most chosen group"
+        if min(sizes) < (least := fair_size(sizes)):
+            reference += f" of {people(least)} or more"
     ratios = [(row, row.ratio) for row in decided.largest_first if row.ratio]
     if not ratios:
         advice = " Name another group with --reference." * bool(decided.k)

@@ -118,7 +118,10 @@ class DrawingSubject(Subject):
             return None
         try:
             wiser = self._with_draw(fault.problem, self.drawing.knowing_more, fault.problem)
-        except RuleFault:
+        except RuleFault as other:
+            # A lottery that fails in some draws is reported for that, and not as unrepeatable.
+            if other.kind != SKIPPED:
+                vars(fault).update(vars(other))
             return None
         if wiser is None or wiser == self.drawing:
             return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from allocators import Q
+from allocators import InputError, Q
 from allocators.admissions.applicants import TYPE_FIELDS
 from allocators.admissions.problem import MAX_TYPES
 from allocators.errors import require
@@ -49,6 +49,11 @@ def types_table(path: Path, sheet: str | None, classes: int, notes: list[str]) -
         columns["type"] = table.filled("type").to_list()
     if by_class:
         columns["p"] = list(zip(*(_numbers(table, name, mark) for name in per_class), strict=True))
+    elif table.has("p_1"):
+        first = _numbers(table, "p_1", mark)
+        for index, (p, p_1) in enumerate(zip(columns.get("p", first), first, strict=True)):
+            if p_1 is not None and p != p_1:
+                raise table.error(index, "p_1", "it differs from p. Keep one of the two columns.")
 
     used = {table.find(name) for name in (*columns, *per_class * by_class)}
     unused = [repr(title) for i, title in enumerate(table.header) if title and i not in used]
@@ -70,12 +75,18 @@ def history_table(
     from fairaxioms.tables.numbers import read_counts
 
     pl = require("polars", "tables")
-    table = read_table(path, [*type_columns, failed_column, "admitted"], sheet)
+    table = read_table(path, [*type_columns, failed_column, "admitted"], sheet, certain=False)
     table.sheet_flag = "--history-sheet"
+    table.require_certain()
     notes += table.notes
     if table.has("admitted"):
         # Where nobody was admitted there is no outcome to record.
         admitted = read_counts(table, "admitted")
+        if admitted.max() == 1 and table.has("count") and (table.column("count") != "1").any():
+            raise InputError(
+                f"{table.source} has 'count', and only 0 or 1 in 'admitted', so it is not clear "
+                "how many people a row stands for. Keep one of the two columns."
+            )
         if admitted.any():
             table = table.where((admitted > 0) | (table.column(failed_column) != "").to_numpy())
 

@@ -15,7 +15,7 @@ from axioms.kinds.people.declaring import selects
 from axioms.kinds.people.selector import SelectOptions, as_selector
 from fairaxioms.jobs.loading import at_home, load_rule
 from fairaxioms.options import flag_name
-from fairaxioms.options.tables import TableOptions, group_columns
+from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import Population
@@ -52,7 +52,10 @@ def _select_options(picking: Mapping[str, Any], table: TableOptions) -> dict[str
                 f"{flag_name(name)} is for rules that give shares to buckets. A rule that picks "
                 "people gets the table as it is, with one row for each person."
             )
-    groups = [*group_columns(table), *([None] if "no_groups" in picking else [])]
+    named = table.get("group") or ()
+    groups: list[str | None] = [named] if isinstance(named, str | int) else [*named]
+    if "no_groups" in picking:
+        groups.append(None)
     if len(groups) > 1:
         raise InputError(
             "A rule that picks people has one --group, or --no-groups. "

@@ -80,12 +80,6 @@ class TableOptions(ColumnOptions, SheetOptions, total=False):
     ]
 
 
-def group_columns(options: TableOptions) -> tuple[str, ...]:
-    """The columns that `group` names, which may be one, several or none."""
-    group = options.get("group")
-    return (group,) if isinstance(group, str | int) else tuple(group or ())
-
-
 def read_budget(instance: Instance, k: object) -> Q:
     if isinstance(k, str) and "%" in k:
         raise InputError(f"k is a number of places from 0 to {instance.size}, not a percentage.")

@@ -10,7 +10,8 @@ import numpy as np
 from allocators import InputError, Instance, Q
 from allocators.errors import unknown_name
 from allocators.labels import group_name
-from fairaxioms.options.tables import TableOptions, group_columns
+from allocators.lotteries.waiting import banding_advice, bands_for
+from fairaxioms.options.tables import TableOptions
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
 from fairaxioms.population.calibration import Calibration, fit, tally
 from fairaxioms.population.doubts import (
@@ -26,6 +27,7 @@ from fairaxioms.population.rows import Respelling, Rows, find_respellings, read_
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.categories import read_outcomes
 from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.limits import MAX_LISTED_SCORES
 from fairaxioms.tables.numbers import rank, refuse_long_denominator
 from fairaxioms.tables.table import Table
 
@@ -35,7 +37,7 @@ class ColumnRoles:
     """What the columns mean, with the defaults filled in."""
 
     group: tuple[str, ...]
-    score: str
+    score: str | None  # None in a plain or tiered lottery
     count: str | None
     outcome: str | None
     positive: str | None
@@ -45,11 +47,12 @@ class ColumnRoles:
     exact_labels: bool = False
     sheet: str | None = None
     history_sheet: str | None = None
+    tiers: str | None = None
 
     @property
     def jobs(self) -> tuple[str | None, ...]:
         """The columns that the shares depend on."""
-        return (*self.group, self.score, self.count, self.outcome)
+        return (*self.group, self.score, self.count, self.outcome, self.tiers)
 
 
 class Member(NamedTuple):
@@ -72,6 +75,7 @@ class Population:
     warnings: tuple[str, ...]  # from reading it; `table_warnings` has these and the rest
     unpooled: Instance  # as `instance`, but before any bands
     respellings: tuple[Respelling, ...] = ()
+    tiers: tuple[tuple[int, Q], ...] = ()  # from the lowest, each with its buckets' probability
 
     def row_numbers(self, bucket: int) -> list[int]:
         """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
@@ -85,19 +89,22 @@ class Population:
         ]
 
 
-def load_population(data: Any, **options: Unpack[TableOptions]) -> Population:
-    """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given."""
+def load_population(
+    data: Any, *, limit_scores: bool = False, **options: Unpack[TableOptions]
+) -> Population:
+    """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given.
+
+    `limit_scores` refuses more distinct scores than a waiting list takes, before the costly part.
+    """
     for name in options.keys() - TableOptions.__annotations__:
         raise unknown_name("option", name, TableOptions.__annotations__)
-    names, score = group_columns(options) or ("group",), options.get("score", "score")
+    group, score = options.get("group"), options.get("score", "score")
     count, id, bands = options.get("count"), options.get("id"), options.get("bands")
     outcome, positive = options.get("outcome"), options.get("positive")
     history, history_sheet = options.get("history"), options.get("history_sheet")
     sheet = options.get("sheet")
-    optional = (name for name in (count, outcome, id) if name is not None)
-    if not all(isinstance(name, str) for name in (*names, score, *optional)):
-        raise InputError("Name columns with text: a frame's column 0 is '0'.")
-    table = as_table(data, [*names, score], sheet=sheet)
+    names = column_names(group, 0 if score is None else score, count, outcome, id) or ("group",)
+    table = as_table(data, [*names, score], sheet=sheet, certain=False)
     if history is None and history_sheet is not None:
         raise InputError("--history-sheet names a sheet of the history, so it needs --history.")
     if outcome is None and history is not None:
@@ -124,14 +131,37 @@ def load_population(data: Any, **options: Unpack[TableOptions]) -> Population:
     needed = [*((name, "--group") for name in names), (score, "--score")]
     table.require(needed)
     tables = [read_rows(table, names, score, columns.count)]
+    if limit_scores and outcome is None and bands is None:
+        _refuse_many_scores(tables[0])
+    past = None
     if history is not None:
-        past = as_table(history, [*names, score, outcome or ""], "The history", history_sheet)
+        expected = [*names, score, outcome or ""]
+        past = as_table(history, expected, "The history", history_sheet, certain=False)
         past.sheet_flag = "--history-sheet"
         past.require([*needed, (outcome or "", "--outcome")])
+        past.require_certain()
         named = count if count and past.has(count) else None
         counted = named or default_count(past, [*names, score, outcome])
         tables.append(read_rows(past, names, score, counted))
+    table.require_certain(past)
     return _populate(tables, columns)
+
+
+def column_names(group: str | Sequence[str] | None, *others: object) -> tuple[str, ...]:
+    """The group columns that were named, once they and the `others` are known to be text."""
+    names = (group,) if isinstance(group, str | int) else tuple(group or ())
+    if not all(isinstance(name, str) for name in (*names, *(o for o in others if o is not None))):
+        raise InputError("Name columns with text: a frame's column 0 is '0'.")
+    return names
+
+
+def _refuse_many_scores(rows: Rows) -> None:
+    if (scores := len(np.unique(rows.scores.floats))) > MAX_LISTED_SCORES:
+        bands = bands_for(len(rows.groups))
+        raise InputError(
+            f"There are too many distinct scores for a waiting list: {scores:,} is over the limit "
+            f"of {MAX_LISTED_SCORES:,}. {banding_advice(bands)}"
+        )
 
 
 def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
@@ -184,6 +214,7 @@ def default_count(table: Table, taken: Sequence[str | None]) -> str | None:
 
 
 def _fill_by_probability(rows: Rows, columns: ColumnRoles) -> tuple[Instance, Integers]:
+    assert columns.score is not None
     level_of, examples = rank([rows.scores])
     for level in (len(examples) - 1, 0):
         if not 0 <= rows.scores.values(examples[[level]])[0] <= 1:

@@ -2,15 +2,15 @@ import functools
 import json
 import random
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from allocators import InputError, Instance, Q, greedy
 from axioms import AXIOMS, Domain, Variants, at_least, axiom, check, prove, replay, selects
-from axioms.catalogue import all_axioms
 from axioms.kinds import CATALOGUE
-from axioms.search import tables
+from axioms.options import read_options
 from axioms.testing import check_example, for_each_axiom
 from tests.axioms.picking import pickers
 from tests.axioms.picking.pickers import best, largest_remainders, neighbours, reserved_only, worst
@@ -56,14 +56,12 @@ def test_a_cap_on_outliers_that_only_long_tables_meet_is_found():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_scaling_by_a_maximum_is_found_when_its_holder_leaves(seed, monkeypatch):
+def test_scaling_by_a_maximum_is_found_when_its_holder_leaves(seed):
     @selects(columns={"years": (0, 40)})
     def rule(people, k):
         most = 1 + max(person["years"] for person in people)
         return sorted(people, key=lambda p: (-p["score"] - p["years"] / most, p["id"]))[:k]
 
-    whole = tables.stages
-    monkeypatch.setattr(tables, "stages", lambda *a: [s for s in whole(*a) if s.name == "extremes"])
     assert check(rule, axioms=["population_monotonicity"], seed=seed).results[0].counterexample
 
 
@@ -302,12 +300,16 @@ def test_check_example_takes_rows():
 
 @for_each_axiom(selects(worst), expect_violated=["score_order", "score_monotonicity"], **QUICK)
 def test_for_each_axiom(case):
-    assert case.check().picks
+    assert case.check().format == 2
+
+
+def all_axioms(rule):
+    return replace(read_options(rule), everything=True).axioms
 
 
 def test_the_twelve_stay_and_all_means_those_that_apply():
-    assert len(AXIOMS) == len(all_axioms(None)) == 12
-    names = {one.name for one in all_axioms(selects(best, group=None).columns)}
+    assert len(AXIOMS) == len(all_axioms(lambda instance, k: None)) == 12
+    names = {one.name for one in all_axioms(selects(best, group=None))}
     assert set(CATALOGUE) - names == {
         "equalized_odds",
         "equal_opportunity",

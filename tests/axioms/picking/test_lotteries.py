@@ -12,10 +12,10 @@ import pytest
 from allocators import InputError, Q, uniform
 from axioms import Domain, assume, chances, check, replay, selects
 from axioms.core.runs import Case
-from axioms.judging.picking import examiner as picking
 from axioms.kinds import CATALOGUE
 from axioms.options import read_options
 from axioms.subjects.chance import estimates
+from axioms.subjects.drawing import Drawing
 from axioms.testing import check_example, for_each_axiom
 
 QUICK = {"effort": "quick"}
@@ -170,10 +170,9 @@ def test_each_kind_of_change_is_judged_on_sampled_chances(function, axiom):
 
 def test_many_small_gaps_are_followed_up_though_none_stands_out():
     options = read_options(selects(lambda people, k, seed: [seed % 50], group=None))
-    with options.examiner() as examiner:
-        examiner.expect_luck()
-        case = Case(options.population(scored(*[1] * 100)), Q(1))
-        assert examiner.examine(CATALOGUE["equal_treatment"], case).clashes
+    with options.subject().expecting_luck() as subject:
+        case = Case(options.kind.read(scored(*[1] * 100)), Q(1))
+        assert subject.examine(CATALOGUE["equal_treatment"], case).clashes
 
 
 def test_a_sampled_finding_is_stored_replayed_and_pasted(tmp_path):
@@ -227,14 +226,14 @@ def test_consistency_leaves_the_defaults_if_no_chances_add_up_to_a_whole_budget(
 
 
 def test_suspects_that_fail_their_tests_accuse_nobody_and_share_one_budget(monkeypatch):
-    errors, with_limits = [], picking.with_limits
+    errors, with_limits = [], Drawing.with_limits
     monkeypatch.setattr(estimates, "suspect_width", lambda people, draws: 0.0)
     monkeypatch.setattr(estimates, "clear_width", lambda people: 0.0)
     monkeypatch.setattr(estimates, "_TEST_WIDTH", 0.0)
     monkeypatch.setattr(estimates, "noise_width", lambda people: 0.0)
     monkeypatch.setattr(estimates, "likely_limits", estimates.likely_limits.__wrapped__)
     monkeypatch.setattr(
-        picking, "with_limits", lambda run, error: errors.append(error) or with_limits(run, error)
+        Drawing, "with_limits", lambda *given: errors.append(given[-1]) or with_limits(*given)
     )
     assert check(fair, domain=SMALL, **EQUAL).ok
     assert len(errors) > 5
@@ -249,12 +248,11 @@ def test_the_test_uses_seeds_that_screening_did_not():
         return miscounted(people, k, seed)
 
     options = read_options(selects(logged, group=None))
-    case = Case(options.population(scored(1, 1)), Q(1))
-    with options.examiner() as examiner:
-        examiner.expect_luck()
-        assert examiner.examine(CATALOGUE["equal_treatment"], case, examiner.recall).clashes
+    case = Case(options.kind.read(scored(1, 1)), Q(1))
+    with options.subject().expecting_luck() as subject:
+        assert subject.examine(CATALOGUE["equal_treatment"], case).clashes
         screened, seeds[:] = set(seeds), []
-        trial = examiner.confirm(CATALOGUE["equal_treatment"], case)
+        trial = subject.confirm(CATALOGUE["equal_treatment"], case)
     assert len(seeds) == trial.runs[0].draws
     assert not screened & set(seeds)
 
@@ -266,11 +264,10 @@ def test_a_gap_of_the_stated_size_is_found():
         return [int(random.Random(seed).random() < (1 + gap) / 2)]
 
     options = read_options(selects(leaning, group=None), **QUICK)
-    case, found = Case(options.population(scored(1, 1)), Q(1)), 0
+    case, found = Case(options.kind.read(scored(1, 1)), Q(1)), 0
     for seed in range(60):
-        with replace(options, seed=seed).examiner() as examiner:
-            examiner.expect_luck()
-            found += bool(examiner.examine(CATALOGUE["equal_treatment"], case).clashes)
+        with replace(options, seed=seed).subject().expecting_luck() as subject:
+            found += bool(subject.examine(CATALOGUE["equal_treatment"], case).clashes)
     assert found >= 56
 
 

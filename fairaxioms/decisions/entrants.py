@@ -18,6 +18,7 @@ from fairaxioms.population.loading import (
 from fairaxioms.population.plain import load_plain, plain_header, require_a_person_in_each_row
 from fairaxioms.tables.categories import read_groups
 from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.table import MissingColumnError
 
 _ABOUT_SCORES = {
     "score": "score",
@@ -52,7 +53,14 @@ def load_entrants(
     if rule is uniform and not scored:
         return _by_lot(data, tiers, options)
     bends = kind == "waitlist" and inner_rule(rule) not in (uniform, eo_banded)
-    return load_population(data, **options, limit_scores=bends)
+    try:
+        return load_population(data, **options, limit_scores=bends)
+    except MissingColumnError as error:
+        if scored:
+            raise
+        raise InputError(
+            f"{error} A lottery with --rule uniform or --tiers COLUMN needs no groups or scores."
+        ) from None
 
 
 def _is_default(value: object, default: object) -> bool:

@@ -112,7 +112,7 @@ class Grid:
         table.doubts, table.decimal_commas_likely = self.notes, self.decimal_commas_likely
         table.other_sheets, table.rival_sheets = self.other_sheets, self.rival_sheets
         table.header_is_guessed = not self.header.names_found
-        table.above_header, table.stray_row = self.above_header(), self._stray_row()
+        table.stray_row = self._stray_row()
         if self.markup is not None:
             table.sheet = Sheet(self.markup, used)
             table.doubts += tuple(self._unseen_rows(table.sheet))

@@ -21,6 +21,10 @@ class UnknownSheetError(InputError):
     """A workbook has no sheet of the name or number that was asked for."""
 
 
+class MissingColumnError(InputError):
+    """A table lacks a column that its job requires."""
+
+
 class Spellings(NamedTuple):
     """A column's distinct cells in order of first appearance, and which of them each row has."""
 
@@ -63,8 +67,9 @@ class Table:
         self.rival_sheets: tuple[str, ...] = ()  # those of them that have the columns too
         self.sheet_flag = "--sheet"
         self.header_is_guessed = False
-        self.above_header: Sequence[str] = ()  # the cells that were taken for a title
-        self.stray_row: int | None = None  # the number of a row among them that looks like data
+        self.stray_row: int | None = (
+            None  # the number of a row above the header that looks like data
+        )
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -86,14 +91,19 @@ class Table:
     def position(self, name: str, advice: str = "") -> int:
         position = self.find(name)
         if position is None:
-            error = unknown_name("column", name, filter(None, map(str.strip, self.header)))
-            raise InputError(f"{self.source}: {error} {advice}".strip())
+            raise InputError(f"{self._lacks(name)} {advice}".strip())
         return position
+
+    def _lacks(self, name: str) -> str:
+        error = unknown_name("column", name, filter(None, map(str.strip, self.header)))
+        return f"{self.source}: {error}"
 
     def require(self, columns: Iterable[tuple[str, str]]) -> None:
         """Refuse a table without one of these (name, flag that gives the name)."""
         for name, flag in columns:
-            self.position(name, " ".join([f"Name it with {flag}.", *self._sheet_note()]))
+            if not self.has(name):
+                advice = " ".join([f"Name it with {flag}.", *self._sheet_note()])
+                raise MissingColumnError(f"{self._lacks(name)} {advice}")
 
     def require_certain(self, other: "Table | None" = None) -> None:
         """Refuse a file that may mean other rows. The sheet of the `other` table is not meant."""

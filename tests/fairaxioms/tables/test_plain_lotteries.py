@@ -96,6 +96,10 @@ def test_nothing_but_people_takes_part(refused, save, content, message):
     assert message in refused("draw", path, "--rule", "uniform", "-k", 1, "--seed", 1)
 
 
+def test_a_table_without_scores_is_pointed_to_a_plain_lottery(refused, save):
+    assert "--rule uniform or --tiers" in refused("draw", save("id\na\nb"), "-k", 1, "--seed", 1)
+
+
 def test_any_heading_will_do_once_it_is_named(run, save, tmp_path):
     path, record = save("Bewerber\nann\nbob\n"), tmp_path / "r.json"
     options = ("--rule", "uniform", "--id", "Bewerber", "--seed", 1, "--record", record)

@@ -6,8 +6,8 @@ from typing import Any, Self, cast
 from allocators import InputError, Rule
 from allocators.allocation import budget
 from allocators.numbers import is_whole
+from axioms.chance import REPLAYS, global_state_restored
 from axioms.chance.estimates import ERROR_BOUND
-from axioms.chance.luck import BORROWED_GENERATORS
 from axioms.core.people import People
 from axioms.core.runs import Run
 from axioms.core.wording import number
@@ -66,8 +66,9 @@ def chances(
             raise InputError(f"{name} is a whole number from {least} to {MOST_DRAWS:,}: {value!r}.")
     drawing = Drawing(options.seed, int(most_paths), 1, variation=Variation.SEED)
     draw = selector.draw(people, int(places))
-    with BORROWED_GENERATORS:
+    with global_state_restored:
         run = drawing.run(draw, people, places)
-        if run.draws or not drawing.holds_up(draw, run, MOST_REPEATS):
+        repeats = MOST_REPEATS if run.calls == 1 else REPLAYS
+        if run.draws or not drawing.holds_up(draw, run, repeats):
             run = with_limits(drawing.sample(draw, people, places, int(draws), "test"), ERROR_BOUND)
     return Chances._of(run)

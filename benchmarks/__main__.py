@@ -14,6 +14,7 @@ TOPICS = (
     "gaps",
     "lotteries",
     "apportionment",
+    "exact_chances",
     "tables",
     "measuring",
     "decided",

@@ -11,7 +11,7 @@ import hypothesis
 from hypothesis import strategies as st
 
 from axioms import check, selects
-from axioms.chance.luck import seeded
+from axioms.chance import seeded
 from axioms.core.people import People
 from axioms.generation.tables import numbered
 from axioms.judging.picking.selector import Selector

@@ -1,61 +1,72 @@
 """The three kinds of choice that every scripted generator is built on."""
 
-import random
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
 
 from allocators import Q
-from axioms.chance.keys import Key
 from axioms.chance.script import Script
+from axioms.chance.stand_in import StandIn
 from axioms.chance.uniforms import Uniforms
+
+Choice: TypeAlias = tuple[list[Q] | int, int]
+"""The weights or the number of the branches, and the branch that was taken."""
 
 
 class Source:
-    """Makes its choices by the script, and can then make the same ones again with real floats."""
+    """Makes a run's choices by the script, or replays an earlier run's with real floats."""
 
     def __init__(self, script: Script) -> None:
         self.script = script
+        self.served_other_threads = False
         self.start()
+        self.stop()
 
-    def start(self) -> None:
+    def start(self, replay: tuple[Iterator[Choice], Iterator[float]] | None = None) -> None:
         self.uniforms = Uniforms(self.script)
-        self._made: list[int] = []
-        self._again: tuple[Iterator[int], Iterator[float]] | None = None
-        self._spare: random.Random | None = None
+        self.choices: list[Choice] = []
+        self._replay = replay
+        self._thread: int | None = threading.get_ident()
 
-    def start_again(self) -> None:
-        self._again = iter(self._made), iter(self.uniforms.examples())
+    def stop(self) -> None:
+        self._thread = None
 
-    def close(self) -> None:
-        """A rule may keep a scripted function. From now on that gives ordinary luck."""
-        self._spare = random.Random()
+    def is_serving(self) -> bool:
+        """Whether the caller is the rule's own thread, during a run."""
+        return threading.get_ident() == self._thread
+
+    def routed(self, scripted: Callable[..., Any], real: Callable[..., Any]) -> Callable[..., Any]:
+        """Another thread, or a rule that keeps the function for later, gets the real one."""
+
+        def call(*arguments: Any, **options: Any) -> Any:
+            if self.is_serving():
+                return scripted(*arguments, **options)
+            self.served_other_threads = True
+            return real(*arguments, **options)
+
+        return call
 
     def below(self, count: int) -> int:
-        if self._spare:
-            return self._spare.randrange(count)
         return self._pick(int(count), int(count))
 
     def weighted(self, weights: Iterable[float]) -> int:
-        if self._spare:
-            listed = list(weights)
-            return self._spare.choices(range(len(listed)), listed)[0]
         positive = {i: self.uniforms.read(weight) for i, weight in enumerate(weights) if weight}
         total = sum(positive.values())
         return list(positive)[self._pick([one / total for one in positive.values()], len(positive))]
 
-    def uniform(self) -> Key | float:
-        if self._spare:
-            return self._spare.random()
-        if self._again:
-            return next(self._again[1], None) or self.script.give_up()
-        return Key(self.uniforms, self.uniforms.new())
+    def uniform(self) -> StandIn | float:
+        if self._replay:
+            return next(self._replay[1], None) or self.script.give_up()
+        return StandIn(self.uniforms, self.uniforms.new())
 
     def bits(self, count: int) -> int:
         return self.below(1 << count)
 
     def _pick(self, weights: list[Q] | int, width: int) -> int:
-        if self._again:
-            choice = next(self._again[0], width)
-            return choice if choice < width else self.script.give_up()
+        if self._replay:
+            earlier, taken = next(self._replay[0], (None, 0))
+            return taken if earlier == weights else self.script.give_up()
         self.script.expect(width)
-        self._made.append(self.script.pick(weights))
-        return self._made[-1]
+        taken = self.script.pick(weights)
+        self.choices.append((weights, taken))
+        return taken

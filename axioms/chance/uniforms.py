@@ -10,6 +10,7 @@ import math
 import numbers
 from dataclasses import dataclass
 from functools import lru_cache
+from random import Random
 
 from gmpy2 import f2q
 
@@ -18,6 +19,8 @@ from allocators.numbers import ONE, ZERO
 from axioms.chance.script import Script
 
 _SLIVER = Q(1, 10**13)
+_WHOLE_FLOATS = 2**53
+"""From here on, floats skip whole numbers, so even a sum of whole weights is rounded."""
 
 
 @dataclass(eq=False, slots=True)
@@ -32,7 +35,7 @@ class Uniforms:
 
     def __init__(self, script: Script) -> None:
         self.script = script
-        self.rounded = False  # Whether a float that is not whole went into a chance.
+        self.rounded = False  # Whether a number that floats may have rounded went into a chance.
         self._chains: list[_Chain] = []
 
     def __len__(self) -> int:
@@ -45,23 +48,26 @@ class Uniforms:
     def read(self, value: object) -> Q:
         """A weight or a threshold. A float is the simplest fraction within its rounding error."""
         if isinstance(value, numbers.Rational):
+            self.rounded |= abs(exact(value)) >= _WHOLE_FLOATS
             return exact(value)
         if not isinstance(value, float) or not math.isfinite(value):
             self.script.give_up()
-        self.rounded |= not value.is_integer()
+        self.rounded |= not value.is_integer() or abs(float(value)) >= _WHOLE_FLOATS
         return _simplest(float(value))
 
     def span(self, number: int) -> tuple[Q, Q]:
         return self._chains[number].low, self._chains[number].high
 
-    def examples(self) -> list[float]:
-        """Values that agree with everything decided so far."""
-        values = []
-        for number, chain in enumerate(self._chains):
-            # Unrelated chains get different values, as real draws would.
-            offset = (chain.members[0] + 1) * 0.6180339887 % 1 * 0.8 + 0.1
-            place = (chain.members.index(number) + offset) / len(chain.members)
-            values.append(float(chain.low) + float(chain.high - chain.low) * place)
+    def sample(self, rng: Random) -> list[float]:
+        """Real values, distributed as they are in the draws that agree with all that is decided."""
+        values = [0.0] * len(self)
+        for chain in dict.fromkeys(self._chains):
+            # Right at an end, rounding would decide on which side the rule finds the number.
+            margin = min(_SLIVER, (chain.high - chain.low) / 4)
+            low, high = float(chain.low + margin), float(chain.high - margin)
+            rising = sorted(rng.uniform(low, high) for _ in chain.members)
+            for number, value in zip(chain.members, rising, strict=True):
+                values[number] = value
         return values
 
     def is_below(self, number: int, point: Q) -> bool:

@@ -13,8 +13,7 @@ from typing import NoReturn, Self, TypeVar, cast
 
 from allocators import Allocation, Instance, Q
 from axioms.catalogue.definition import Axiom
-from axioms.chance import estimates
-from axioms.chance.luck import BORROWED_GENERATORS, Draw, Luck
+from axioms.chance import REPLAYS, Draw, Randomness, estimates, global_state_restored
 from axioms.core.intervals import Interval
 from axioms.core.people import People, Shares
 from axioms.core.preconditions import assume
@@ -61,12 +60,12 @@ class PickingExaminer(Examiner):
     _held_up: dict[tuple[Instance, Q], int] = field(default_factory=dict, repr=False)
 
     def __enter__(self) -> Self:
-        BORROWED_GENERATORS.__enter__()
+        global_state_restored.__enter__()
         return super().__enter__()
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__()
-        BORROWED_GENERATORS.__exit__()
+        global_state_restored.__exit__()
 
     def _answer(self, problem: Problem) -> Run:
         selector, people = cast(Selector, self.rule), cast(People, problem.instance)
@@ -79,14 +78,14 @@ class PickingExaminer(Examiner):
         draw = selector.draw(cast(People, problem.instance), int(problem.k))
         calls, seed, in_rule = 0, None, False
 
-        def timed(luck: Luck) -> Winners:
+        def timed(randomness: Randomness) -> Winners:
             """The timeout is for one call, however many a lottery takes."""
             nonlocal calls, seed, in_rule
             if calls:
                 self.watchdog.renew()
                 self._starting(problem)
-            calls, seed, in_rule = calls + 1, luck.origin, True
-            winners = draw(luck)
+            calls, seed, in_rule = calls + 1, randomness.origin, True
+            winners = draw(randomness)
             in_rule = False
             return winners
 
@@ -127,7 +126,8 @@ class PickingExaminer(Examiner):
         short = trial.clashes and len(trial.runs[0].shares) <= _LONG_TABLE
         gap = min(1.0, max(float(trial.gap), 1 / MOST_REPEATS)) if short else 1.0
         for run in trial.runs:
-            self.insist_on(run, min(math.ceil(_REPEATS / len(trial.runs) / gap), MOST_REPEATS))
+            repeats = min(math.ceil(_REPEATS / len(trial.runs) / gap), MOST_REPEATS)
+            self.insist_on(run, repeats if run.calls == 1 else REPLAYS)
 
     def insist_on(self, run: Run, repeats: int) -> None:
         if not run.draws and self._held_up.get((run.instance, run.k), 0) < repeats:
@@ -191,6 +191,8 @@ class PickingExaminer(Examiner):
 
     def _judge_or_blame(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         if not any(map(_has_rates, runs)):
+            if self.patience and runs[0].calls > 1:  # A misread lottery must not pass either.
+                self.insist_on(runs[0], min(self.patience, REPLAYS))
             return super()._judge_or_blame(axiom, case, runs)
         return self._screen(axiom, case, runs, self.patience)[0]
 

@@ -10,10 +10,16 @@ from typing import Self, TypeAlias, cast
 
 from allocators import Q
 from allocators.numbers import ONE, ZERO
+from axioms.chance import (
+    SEEDS,
+    Draw,
+    Outcomes,
+    Randomness,
+    confirm_outcomes,
+    exact_outcomes,
+    seeded,
+)
 from axioms.chance.estimates import MANY, certain_limits
-from axioms.chance.luck import SEEDS, Draw, Luck, seeded
-from axioms.chance.paths import exact_outcomes
-from axioms.core.intervals import Interval
 from axioms.core.people import People, Shares
 from axioms.core.runs import Pick, Run
 from axioms.judging.answers import DOUBLE
@@ -83,15 +89,20 @@ class Drawing:
             drawn += islice(more, self.first_look(people) - len(drawn))
         return _sampled(people, k, drawn)
 
-    def exact(self, draw: Draw[Winners], people: People, k: Q, repeats: int = 0) -> Run | None:
+    def _outcomes(self, draw: Draw[Winners], people: People, k: Q) -> Outcomes[Winners] | None:
+        """Taking a seed makes no lottery of a rule, until its answer has been seen to vary."""
+        seed = f"{self.seed}/{_again(people, k)}"
+        return exact_outcomes(draw, self.most_paths, seed, follow_seeds=bool(self.variation))
+
+    def exact(self, draw: Draw[Winners], people: People, k: Q) -> Run | None:
         calls = 1
 
-        def counted(luck: Luck) -> Winners:
+        def counted(randomness: Randomness) -> Winners:
             nonlocal calls
             calls += 1
-            return draw(luck)
+            return draw(randomness)
 
-        outcomes = exact_outcomes(counted, self.most_paths, repeats=repeats)
+        outcomes = self._outcomes(counted, people, k)
         if outcomes is None:
             return None
         words = {
@@ -112,12 +123,10 @@ class Drawing:
         people, k = cast(People, run.instance), run.k
         if run.calls == 1:
             return self.sample(draw, people, k, repeats, _again(people, k)).shares == run.shares
-        scripted = self.exact(draw, people, k, 1 + repeats // run.calls)
-        if scripted is None or scripted.shares != run.shares:
+        outcomes = self._outcomes(draw, people, k)
+        if outcomes is None or _run(people, k, outcomes, {}).shares != run.shares:
             return False
-        real = self.sample(draw, people, k, 4 * repeats, _again(people, k))
-        limits = cast(Iterable[Interval], with_limits(real, Q(1, 10**9)).shares)
-        return all(share in one for share, one in zip(run.shares, limits, strict=True))
+        return confirm_outcomes(draw, outcomes, repeats, f"{self.seed}/{_again(people, k)}")
 
     def knowing_more(self, draw: Draw[Winners], people: People, k: Q) -> Self | None:
         """After a run that did not hold up. None if the answer changes too seldom for independent
@@ -125,8 +134,8 @@ class Drawing:
         probes = (seeded(draw, self.seed)[0] for _ in range(_MOST_PROBES))
         changes = (one != other for one, other in pairwise(probes))
         seen = sum(islice(changes, FEWEST_DRAWS))
-        if not seen and self._follows_the_seed(draw, people, k):
-            scripted = self.exact(draw, people, k) is not None
+        scripted = seeded(draw, self.seed)[1] and self.exact(draw, people, k) is not None
+        if not seen and (scripted or self._follows_the_seed(draw, people, k)):
             wiser = replace(self, variation=Variation.SEED)
             wiser = replace(wiser, most_paths=0) if scripted else wiser
             if wiser != self:

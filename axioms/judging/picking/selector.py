@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 from allocators import InputError
 from allocators.errors import require, unknown_name
 from allocators.rules.claims import BuiltinRule
-from axioms.chance.luck import Draw, Luck
+from axioms.chance import Draw, Randomness
 from axioms.core.columns import Columns, Values
 from axioms.core.people import People
 from axioms.judging.picking.winners import read_winners
@@ -63,8 +63,11 @@ class Selector:
     def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
         """One call of the rule, which gives the winners' positions in rising order."""
 
-        def call(luck: Luck) -> tuple[int, ...]:
-            given = {n: luck.seed if n == "seed" else luck.generator(self.rng) for n in self.takes}
+        def call(source: Randomness) -> tuple[int, ...]:
+            given = {
+                name: source.generator(self.rng) if name == "rng" else source.seed(self.function)
+                for name in self.takes
+            }
             return read_winners(self.function(self.table(people), k, **given), people, k)
 
         return call
@@ -94,7 +97,7 @@ def selects(
     """Make `function(people, k)`, which returns the winners, a rule that `check` accepts.
 
     It may return their rows, their ids, their positions, or a mask of bools. A parameter named
-    `rng` gets a generator, and one named `seed` an int.
+    `rng` gets a generator, and one named `seed` or `random_state` an int.
 
     frame: what the function receives: "records" (a list of dicts), "pandas" or "polars".
     group, score: those columns' names; `group=None` if there are no groups.
@@ -165,4 +168,5 @@ def _luck_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
     except ValueError:
         return ()  # Some callables written in C have no signature to look at.
     fixed = function.keywords if isinstance(function, partial) else ()
-    return tuple(n for n in ("rng", "seed") if n in signature.parameters and n not in fixed)
+    names = ("rng", "seed", "random_state")
+    return tuple(n for n in names if n in signature.parameters and n not in fixed)

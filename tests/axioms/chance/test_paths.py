@@ -15,8 +15,7 @@ import pytest
 
 from allocators import Q
 from allocators.binomial import chance_limits
-from axioms.chance.luck import BORROWED_GENERATORS, seeded
-from axioms.chance.paths import exact_outcomes
+from axioms.chance import confirm_outcomes, exact_outcomes, global_state_restored, seeded
 
 THREE = pd.DataFrame({"score": [1, 1, 0], "weight": [1, 2, 3]})
 WEIGHTS = np.array([1, 2, 3])
@@ -25,7 +24,7 @@ EVEN = [Q(2, 3)] * 3
 
 
 def with_rng(function, kind="random"):
-    return lambda luck: tuple(int(i) for i in function(luck.generator(kind)))
+    return lambda source: tuple(int(i) for i in function(source.generator(kind)))
 
 
 def chances_of(outcomes, people=3):
@@ -102,22 +101,12 @@ NUMPY = {
     "shuffle": (lambda rng: shuffled(rng.shuffle, np.arange(3)), EVEN),
     "integers": (lambda rng: [rng.integers(1, 2, endpoint=True)], [0, Q(1, 2), Q(1, 2)]),
     "byte": (lambda rng: [rng.bytes(1)[0] % 3], [Q(86, 256), Q(85, 256), Q(85, 256)]),
-    "argsort": (lambda rng: np.argsort(rng.uniform(size=3))[:2], EVEN),
-    "coins": (lambda rng: np.flatnonzero(rng.random(3) < WEIGHTS / 4), [Q(1, 4), Q(1, 2), Q(3, 4)]),
-    "searchsorted": (
-        lambda rng: [np.searchsorted(np.cumsum(WEIGHTS / 6), rng.random())],
-        [Q(1, 6), Q(1, 3), Q(1, 2)],
-    ),
+    "threshold": (lambda rng: [rng.uniform(0, 2) < WEIGHTS[0] / 2], [Q(3, 4), Q(1, 4), 0]),
     "frame": (lambda rng: THREE.sample(2, random_state=rng).index, EVEN),
-    "tie column": (
-        lambda rng: THREE.assign(tie=rng.random(3)).sort_values(["score", "tie"]).index[-1:],
-        [Q(1, 2), Q(1, 2), 0],
-    ),
     "global frame": (lambda _: THREE.sample(frac=1).index[:2], EVEN),
     "global weights": (lambda _: THREE.sample(weights="weight").index, [Q(1, 6), Q(1, 3), Q(1, 2)]),
     "global choice": (lambda _: np.random.choice(3, 2, False, WEIGHTS / 6), BY_WEIGHT),
     "global randint": (lambda _: np.random.randint(2, size=1), [Q(1, 2), Q(1, 2), 0]),
-    "global keys": (lambda _: np.random.rand(3).argsort()[:2], EVEN),
 }
 KNOWN = [
     pytest.param(with_rng(function, kind), expected, id=f"{kind} {name}")
@@ -127,14 +116,12 @@ KNOWN = [
 
 
 @pytest.mark.parametrize(("draw", "expected"), KNOWN)
-def test_exact_chances_are_the_known_ones_and_real_draws_agree(draw, expected, request):
+def test_exact_chances_are_the_known_ones_and_real_draws_agree(draw, expected):
     outcomes = exact_outcomes(draw, 1000)
-    if "tie column" in request.node.name and pd.__version__.startswith("2."):
-        assert outcomes is None  # Its sort on several columns cannot be followed, so we sample.
-        return
+    assert confirm_outcomes(draw, outcomes, 30)
     assert sum(outcomes.values()) == 1
     assert chances_of(outcomes) == expected
-    with BORROWED_GENERATORS:
+    with global_state_restored:
         seen = Counter(seeded(draw, seed)[0] for seed in range(200))
     assert seen.keys() <= outcomes.keys()
     for winners, chance in outcomes.items():
@@ -178,10 +165,14 @@ SAMPLED = {
     "imported random": with_rng(lambda _: [imported_random() < 2]),
     "own generator": with_rng(lambda rng: [rng.randrange(2), OWN.getrandbits(40)]),
     "system": with_rng(lambda rng: [secrets.randbits(40)]),
-    "seed": lambda luck: luck.seed % 2,
+    "seed": lambda source: source.seed() % 2,
     "normal": with_rng(lambda rng: [rng.normal() > 9], "numpy"),
     "spawn": with_rng(lambda rng: [rng.spawn(1)[0].random() > 2], "numpy"),
     "global normal": with_rng(lambda _: [np.random.normal() > 9]),
+    "array": with_rng(lambda rng: np.argsort(rng.uniform(size=3))[:2], "numpy"),
+    "global array": with_rng(lambda _: np.random.rand(3).argsort()[:2]),
+    "searchsorted": with_rng(lambda rng: [np.searchsorted([0.5], rng.random())], "numpy"),
+    "column": with_rng(lambda rng: THREE.score.map(lambda _: rng.random()).argsort()[:1]),
     "nlargest": with_rng(lambda rng: pd.Series(rng.random(3)).nlargest(1).index, "numpy"),
 }
 
@@ -208,9 +199,15 @@ def test_too_many_paths_are_found_out_in_one_run(function):
     assert len(calls) == 1
 
 
-def test_only_floats_that_are_not_whole_count_as_rounded():
+def test_only_weights_that_floats_may_round_count_as_rounded():
+    assert exact_outcomes(with_rng(lambda rng: rng.choices([0, 1], [2**52, 2**52 + 1])), 9).rounded
     assert not exact_outcomes(with_rng(lambda rng: rng.choices([0, 1], [1, 2.0])), 9).rounded
     assert exact_outcomes(with_rng(lambda rng: rng.choices([0, 1], [1, 2**0.5])), 9).rounded
+
+
+def test_real_draws_reject_a_rule_that_tells_scripted_generators_from_real_ones():
+    draw = with_rng(lambda rng: [rng.integers(2 + (type(rng) is np.random.Generator)) > 0], "numpy")
+    assert not confirm_outcomes(draw, exact_outcomes(draw, 9))
 
 
 def test_a_rare_exception_is_raised_by_a_real_draw():
@@ -221,9 +218,9 @@ def test_a_rare_exception_is_raised_by_a_real_draw():
 def test_generators_pass_for_real_ones_and_kept_functions_stay_random():
     kept = []
 
-    def draw(luck):
+    def draw(source):
         kept.append(random.random)
-        plain, other = luck.generator("random"), luck.generator("numpy")
+        plain, other = source.generator("random"), source.generator("numpy")
         return isinstance(plain, random.Random) and isinstance(other, np.random.Generator)
 
     assert exact_outcomes(draw, 1) == {True: 1}
@@ -248,12 +245,12 @@ def test_the_global_generators_are_left_as_they_were():
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda luck: luck.generator("random").random(),
-        lambda luck: luck.generator("numpy").integers(10**9, dtype="uint32"),
-        lambda luck: luck.generator("numpy").spawn(1)[0].random(),
-        lambda luck: luck.seed,
-        lambda luck: imported_random(),
-        lambda luck: np.random.normal(),
+        lambda source: source.generator("random").random(),
+        lambda source: source.generator("numpy").integers(10**9, dtype="uint32"),
+        lambda source: source.generator("numpy").spawn(1)[0].random(),
+        lambda source: source.seed(),
+        lambda source: imported_random(),
+        lambda source: np.random.normal(),
     ],
 )
 def test_a_seeded_draw_repeats_and_says_that_it_used_luck(draw):
@@ -262,14 +259,20 @@ def test_a_seeded_draw_repeats_and_says_that_it_used_luck(draw):
 
 
 def test_generators_that_are_only_held_are_no_luck():
-    assert seeded(lambda luck: bool(luck.generator("random") and luck.generator("numpy")), 0) == (
+    assert seeded(
+        lambda source: bool(source.generator("random") and source.generator("numpy")), 0
+    ) == (
         True,
         False,
     )
 
 
 def test_the_sources_of_one_draw_are_different_streams():
-    def draw(luck):
-        return luck.generator("random").random(), random.Random(luck.seed).random(), random.random()
+    def draw(source):
+        return (
+            source.generator("random").random(),
+            random.Random(source.seed()).random(),
+            random.random(),
+        )
 
     assert len(set(seeded(draw, 7)[0])) == 3

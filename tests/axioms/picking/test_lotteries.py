@@ -52,13 +52,18 @@ def byte_modulo(people, k, below):
     return [people.pop(below(256) % len(people)) for _ in range(k)]
 
 
+def sampled_generator(seed):
+    """A seed that is turned into text is not followed exactly."""
+    return random.Random(str(seed))
+
+
 def written_with(luck, rule):
     functions = {
         "rng": lambda people, k, rng: rule(people, k, rng.randrange),
         "numpy rng": lambda people, k, rng: rule(people, k, rng.integers),
         "global": lambda people, k: rule(people, k, random.randrange),
         "numpy global": lambda people, k: rule(people, k, np.random.randint),
-        "seed": lambda people, k, seed: rule(people, k, random.Random(seed).randrange),
+        "seed": lambda people, k, seed: rule(people, k, sampled_generator(seed).randrange),
         "system": lambda people, k: rule(people, k, secrets.randbelow),
     }
     kind = "numpy" if "numpy" in luck else "random"
@@ -67,12 +72,12 @@ def written_with(luck, rule):
 
 @selects(group=None, scores=(1, 9))
 def miscounted(people, k, seed):
-    return off_by_one(people, k, random.Random(seed).randrange)
+    return off_by_one(people, k, sampled_generator(seed).randrange)
 
 
 @selects(group=None, scores=(1, 9))
 def fair(people, k, seed):
-    return random.Random(seed).sample(people, k)
+    return sampled_generator(seed).sample(people, k)
 
 
 def test_known_chances_are_exact():
@@ -137,7 +142,7 @@ def test_they_are_found_by_sampling_too(rule, luck):
 
 
 def by_shuffled_order(people, k, seed):
-    order = random.Random(seed).sample(people, len(people))
+    order = sampled_generator(seed).sample(people, len(people))
     return people[:1] * (k == 1) or order[:k]
 
 
@@ -263,7 +268,7 @@ def test_a_gap_of_the_stated_size_is_found():
     gap = estimates.missed_gap(2, 64, 16_384)
 
     def leaning(people, k, seed):
-        return [int(random.Random(seed).random() < (1 + gap) / 2)]
+        return [int(sampled_generator(seed).random() < (1 + gap) / 2)]
 
     options = Options.read(selects(leaning, group=None), **QUICK)
     case, found = Case(options.population(scored(1, 1)), Q(1)), 0

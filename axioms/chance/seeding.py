@@ -2,9 +2,9 @@
 
 import random
 import threading
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Protocol, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
@@ -12,22 +12,23 @@ SEEDS = 2**31
 """Seeds are below this, so that NumPy's legacy functions and other languages accept them."""
 
 
-class Luck(Protocol):
+class Randomness(Protocol):
     """What a draw may hand to a rule."""
 
     origin: int | None
     """The seed that repeats this draw; None if it is scripted."""
 
-    @property
-    def seed(self) -> int: ...
+    def seed(self, function: object = None) -> int:
+        """An int to pass to `function`, whose module may have imported `default_rng` by name."""
+
     def generator(self, kind: str) -> object:
         """A `random.Random` for the kind "random", and NumPy's `Generator` for "numpy"."""
 
 
-Draw: TypeAlias = Callable[[Luck], T]
+Draw: TypeAlias = Callable[[Randomness], T]
 
 
-class _Loan:
+class _GlobalStateRestorer:
     """A context that restores the global generators at its end.
 
     Only the outermost one does any work, so holding it around many draws makes each cheap.
@@ -40,44 +41,41 @@ class _Loan:
     def __enter__(self) -> None:
         with self._counting:
             if not self._depth:
-                import numpy
-
-                self._states = random.getstate(), numpy.random.get_state(legacy=False)
+                self._states = random.getstate(), _numpy_globals().get_state(legacy=False)
             self._depth += 1
 
     def __exit__(self, *exception: object) -> None:
         with self._counting:
             self._depth -= 1
             if not self._depth:
-                import numpy
-
                 random.setstate(self._states[0])
-                numpy.random.set_state(self._states[1])
+                _numpy_globals().set_state(self._states[1])
 
 
-BORROWED_GENERATORS = _Loan()
-ONE_AT_A_TIME = threading.RLock()
+global_state_restored = _GlobalStateRestorer()
+GLOBAL_GENERATORS_LOCK = threading.RLock()
 """Checks in different threads share the global generators."""
 
 
-class _SeededLuck:
+def seeds_from(seed: int) -> Iterator[int]:
+    """The seeds of one draw. A rule that asks for two must not get the same stream twice."""
+    while True:
+        yield seed % SEEDS
+        seed += 0x4F1BBCDD
+
+
+class _SeededRandomness:
     def __init__(self, seed: int) -> None:
         self.origin: int | None = seed
-        self._next_seed = seed
+        self._seeds = seeds_from(seed)
         self.was_used: list[Callable[[], bool]] = []
 
-    def _take_seed(self) -> int:
-        """A rule that asks for two sources must not get the same stream twice."""
-        seed, self._next_seed = self._next_seed, (self._next_seed + 0x4F1BBCDD) % SEEDS
-        return seed
-
-    @property
-    def seed(self) -> int:
+    def seed(self, function: object = None) -> int:
         self.was_used.append(lambda: True)
-        return self._take_seed()
+        return next(self._seeds)
 
     def generator(self, kind: str) -> object:
-        seed = self._take_seed()
+        seed = next(self._seeds)
         if kind == "random":
             plain = random.Random(seed)
             self.was_used.append(lambda: plain.random() != random.Random(seed).random())
@@ -97,25 +95,39 @@ def _has_children(sequence: object) -> bool:
 def seeded(draw: Draw[T], seed: int) -> tuple[T, bool]:
     """The outcome of one draw, and whether it took the seed or moved a generator that we seed.
 
-    Luck from elsewhere (the system, a generator of the rule's own) shows only in repeated draws.
+    Other randomness (the system's, a generator of the rule's own) shows only in repeated draws.
     """
+    randomness, global_seed = _SeededRandomness(seed % SEEDS), seed % SEEDS + SEEDS
+    with GLOBAL_GENERATORS_LOCK, global_state_restored:
+        untouched = _first_numbers(global_seed)
+        _seed_globals(global_seed)
+        outcome = draw(randomness)
+        moved = _next_numbers() != untouched
+    return outcome, moved or any(used() for used in randomness.was_used)
+
+
+# A scripted draw replaces the names in `random` and `numpy.random`, but not these.
+_seed_python, _next_of_python = random.seed, random.random
+
+
+@cache
+def _numpy_globals() -> Any:
     import numpy
 
-    luck, global_seed = _SeededLuck(seed % SEEDS), seed % SEEDS + SEEDS
-    with ONE_AT_A_TIME, BORROWED_GENERATORS:
-        untouched = _first_numbers(global_seed)
-        random.seed(global_seed)
-        numpy.random.seed(global_seed)
-        outcome = draw(luck)
-        moved = (random.random(), numpy.random.random()) != untouched
-    return outcome, moved or any(used() for used in luck.was_used)
+    return numpy.random.mtrand
+
+
+def _seed_globals(seed: int) -> None:
+    _seed_python(seed)
+    _numpy_globals().seed(seed)
+
+
+def _next_numbers() -> tuple[float, float]:
+    return _next_of_python(), _numpy_globals().random()
 
 
 @lru_cache(maxsize=1 << 12)
 def _first_numbers(seed: int) -> tuple[float, float]:
     """Comparing the next numbers with these costs far less than comparing whole states."""
-    import numpy
-
-    random.seed(seed)
-    numpy.random.seed(seed)
-    return random.random(), numpy.random.random()
+    _seed_globals(seed)
+    return _next_numbers()

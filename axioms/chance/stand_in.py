@@ -1,7 +1,6 @@
 """What a scripted `random()` returns: it can be compared, shifted, scaled and rounded down."""
 
 import math
-import sys
 from typing import NoReturn
 
 from allocators import Q
@@ -9,13 +8,14 @@ from allocators.numbers import ONE, ZERO
 from axioms.chance.uniforms import Uniforms
 
 _FINEST = Q(1, 2**36)
-"""A key that is this narrow beside its offset would often tie with another as a real float."""
+"""A number that is this narrow beside its offset would often tie with another as a real float."""
 
 
-class Key:
+class StandIn:
     """offset + scale * (a uniform number).
 
-    It is no subclass of float, so compiled code cannot read a value without our knowing.
+    It is no subclass of float, so compiled code cannot read a value without our knowing. It gives
+    up when asked for its class or for any attribute, which is how libraries meet a new object.
     """
 
     __slots__ = ("_number", "_offset", "_scale", "_uniforms")
@@ -26,45 +26,42 @@ class Key:
     def _give_up(self, *arguments: object) -> NoReturn:
         self._uniforms.script.give_up()
 
-    __float__ = __repr__ = __str__ = __format__ = __reduce_ex__ = __round__ = _give_up
-    __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __abs__ = _give_up
-
-    def __hash__(self) -> int:
-        # pandas hashes a column to sort by several. Elsewhere a hash could serve as luck.
-        if sys._getframe(1).f_globals.get("__name__") != "pandas.core.algorithms":
-            self._give_up()
-        return self._number
+    __float__ = __repr__ = __str__ = __format__ = __reduce_ex__ = __round__ = __hash__ = _give_up
+    __pow__ = __rpow__ = __mod__ = __rmod__ = __rtruediv__ = __abs__ = __getattr__ = _give_up
+    __floordiv__ = __rfloordiv__ = __divmod__ = __rdivmod__ = __pos__ = _give_up
+    __class__ = property(_give_up)
+    __array_ufunc__ = None  # NumPy's scalars then leave their operators to ours.
 
     def __bool__(self) -> bool:
         return True
 
-    def _mapped(self, factor: Q, shift: Q) -> "Key | float":
+    def _mapped(self, factor: Q, shift: Q) -> "StandIn | float":
         scale, offset = self._scale * factor, self._offset * factor + shift
         if not scale:
             return float(offset)
         if abs(scale) < abs(offset) * _FINEST:
             self._give_up()
-        return Key(self._uniforms, self._number, scale, offset)
+        return StandIn(self._uniforms, self._number, scale, offset)
 
     def _read(self, other: object) -> Q:
         return self._uniforms.read(other)
 
-    def __add__(self, other: object) -> "Key | float":
-        return NotImplemented if _is_array(other) else self._mapped(ONE, self._read(other))
+    def __add__(self, other: object) -> "StandIn | float":
+        return self._mapped(ONE, self._read(other))
 
-    def __sub__(self, other: object) -> "Key | float":
-        return NotImplemented if _is_array(other) else self._mapped(ONE, -self._read(other))
+    def __sub__(self, other: object) -> "StandIn | float":
+        return self._mapped(ONE, -self._read(other))
 
-    def __rsub__(self, other: object) -> "Key | float":
+    def __rsub__(self, other: object) -> "StandIn | float":
         return self._mapped(-ONE, self._read(other))
 
-    def __mul__(self, other: object) -> "Key | float":
-        return NotImplemented if _is_array(other) else self._mapped(self._read(other), ZERO)
+    def __mul__(self, other: object) -> "StandIn | float":
+        return self._mapped(self._read(other), ZERO)
 
-    def __truediv__(self, other: object) -> "Key | float":
-        return NotImplemented if _is_array(other) else self._mapped(1 / self._read(other), ZERO)
+    def __truediv__(self, other: object) -> "StandIn | float":
+        return self._mapped(1 / self._read(other), ZERO)
 
-    def __neg__(self) -> "Key | float":
+    def __neg__(self) -> "StandIn | float":
         return self._mapped(-ONE, ZERO)
 
     __radd__ = __add__
@@ -79,7 +76,7 @@ class Key:
 
     def _sign(self, other: object) -> int:
         """The sign of self - other."""
-        if not isinstance(other, Key):
+        if not isinstance(other, StandIn):
             if isinstance(other, float) and math.isinf(other):
                 return -1 if other > 0 else 1
             return -1 if self._is_below(self._read(other)) else 1
@@ -96,20 +93,21 @@ class Key:
         return -1 if low < other_low else 1
 
     def __lt__(self, other: object) -> bool:
-        return NotImplemented if _is_array(other) else self._sign(other) < 0
+        return self._sign(other) < 0
 
     def __le__(self, other: object) -> bool:
-        return NotImplemented if _is_array(other) else self._sign(other) <= 0
+        return self._sign(other) <= 0
 
     def __gt__(self, other: object) -> bool:
-        return NotImplemented if _is_array(other) else self._sign(other) > 0
+        return self._sign(other) > 0
 
     def __ge__(self, other: object) -> bool:
-        return NotImplemented if _is_array(other) else self._sign(other) >= 0
+        return self._sign(other) >= 0
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Key):
-            return NotImplemented
+        if not isinstance(other, StandIn):
+            # It almost never equals a given number, but an array would compare item by item.
+            return self._give_up() if hasattr(other, "shape") else False
         return self._number == other._number and self._sign(other) == 0
 
     def __floor__(self) -> int:
@@ -129,8 +127,3 @@ class Key:
         return floor + (floor < 0)
 
     __trunc__ = __int__
-
-
-def _is_array(value: object) -> bool:
-    """An array or a column, which will apply the operation to each of its items."""
-    return bool(getattr(value, "ndim", 0))

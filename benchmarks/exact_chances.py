@@ -21,7 +21,7 @@ from allocators.binomial import chance_limits
 from axioms import chances, selects
 from benchmarks.harness import Row
 
-LOTTERIES, DRAWS = 600, 10_000
+LOTTERIES, DRAWS = 200, 5_000
 
 # The library, the rule's parameter, its first line, and what `G` stands for.
 SOURCES = (

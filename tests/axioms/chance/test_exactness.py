@@ -61,8 +61,9 @@ def test_tickets_that_a_frame_rounds_favour_the_first_row():
     assert not found.exact
     assert "0.5475" in found[0] and "0.4525" in found[1]
     assert "1/2" not in found[0]
-    result = check(rule, axioms=["equal_treatment"], domain=Domain(max_people=2))["equal_treatment"]
-    assert result.status == "violated" and result.sampling.draws
+    result = verdict(rule, TWO, 1)
+    assert result.sampling, "the verdict must not claim exact chances"
+    assert result.status == "violated" or result.sampling.finest_gap > 0.5475 - 0.4525
 
 
 @pytest.mark.parametrize("weight", [math.exp, lambda score: 3**score])

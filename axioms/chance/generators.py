@@ -20,7 +20,7 @@ _SPARE = random.Random()
 """Other threads draw from this, since a move of the global generator would be put to the rule."""
 
 
-class ScriptedRandomness:
+class ScriptedInputs:
     """Unless `follow_seeds`, a draw that asks for a seed is given up."""
 
     origin: int | None = None

@@ -17,7 +17,7 @@ from typing import Generic, TypeVar
 from allocators import Q
 from allocators.numbers import ZERO
 from axioms.chance.estimates import certain_limits
-from axioms.chance.generators import ScriptedRandomness
+from axioms.chance.generators import ScriptedInputs
 from axioms.chance.script import Script, Unscripted
 from axioms.chance.seeding import SEEDS, Draw, global_state_restored, seeded
 from axioms.chance.sources import Choice, Source
@@ -112,7 +112,7 @@ class _Runner(Generic[T]):
         self._draw, self._most_paths = draw, most_paths
         self._script = Script(most_paths)
         self._source = Source(self._script)
-        self._randomness = ScriptedRandomness(self._source, follow_seeds)
+        self._inputs = ScriptedInputs(self._source, follow_seeds)
         self._seed, self._chance = 0, ZERO  # Of the latest run.
         self.rng = Random(seed)
 
@@ -126,11 +126,11 @@ class _Runner(Generic[T]):
         while not paths or script.advance():
             source.start()
             try:
-                outcome = self._randomness.run(self._draw, self.next_seed())
+                outcome = self._inputs.run(self._draw, self.next_seed())
             finally:
                 self._chance = script.chance
             paths.append(_Path(outcome, script.chance, source.choices, source.uniforms))
-        assumed = self._randomness.gave_seed or source.served_other_threads
+        assumed = self._inputs.gave_seed or source.served_other_threads
         return Outcomes(paths, plain=not (assumed or any(path.uniforms for path in paths)))
 
     def replay(self, paths: Iterable[_Path[T]]) -> None:
@@ -138,7 +138,7 @@ class _Runner(Generic[T]):
         for path in paths:
             self._chance = path.chance
             self._source.start((iter(path.choices), iter(path.uniforms.sample(self.rng))))
-            if self._randomness.run(self._draw, self.next_seed()) != path.outcome:
+            if self._inputs.run(self._draw, self.next_seed()) != path.outcome:
                 self._script.give_up()
 
     def raise_if_real(self) -> None:

@@ -12,7 +12,7 @@ SEEDS = 2**31
 """Seeds are below this, so that NumPy's legacy functions and other languages accept them."""
 
 
-class Randomness(Protocol):
+class RandomInputs(Protocol):
     """What a draw may hand to a rule."""
 
     origin: int | None
@@ -25,7 +25,7 @@ class Randomness(Protocol):
         """A `random.Random` for the kind "random", and NumPy's `Generator` for "numpy"."""
 
 
-Draw: TypeAlias = Callable[[Randomness], T]
+Draw: TypeAlias = Callable[[RandomInputs], T]
 
 
 class _GlobalStateRestorer:
@@ -64,7 +64,7 @@ def seeds_from(seed: int) -> Iterator[int]:
         seed += 0x4F1BBCDD
 
 
-class _SeededRandomness:
+class _SeededInputs:
     def __init__(self, seed: int) -> None:
         self.origin: int | None = seed
         self._seeds = seeds_from(seed)
@@ -97,13 +97,13 @@ def seeded(draw: Draw[T], seed: int) -> tuple[T, bool]:
 
     Other randomness (the system's, a generator of the rule's own) shows only in repeated draws.
     """
-    randomness, global_seed = _SeededRandomness(seed % SEEDS), seed % SEEDS + SEEDS
+    inputs, global_seed = _SeededInputs(seed % SEEDS), seed % SEEDS + SEEDS
     with GLOBAL_GENERATORS_LOCK, global_state_restored:
         untouched = _first_numbers(global_seed)
         _seed_globals(global_seed)
-        outcome = draw(randomness)
+        outcome = draw(inputs)
         moved = _next_numbers() != untouched
-    return outcome, moved or any(used() for used in randomness.was_used)
+    return outcome, moved or any(used() for used in inputs.was_used)
 
 
 # A scripted draw replaces the names in `random` and `numpy.random`, but not these.

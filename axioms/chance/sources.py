@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from allocators import Q
+from axioms.chance.lazy_uniform import LazyUniform
 from axioms.chance.script import Script
-from axioms.chance.stand_in import StandIn
 from axioms.chance.uniforms import Uniforms
 
 Choice: TypeAlias = tuple[list[Q] | int, int]
@@ -54,10 +54,10 @@ class Source:
         total = sum(positive.values())
         return list(positive)[self._pick([one / total for one in positive.values()], len(positive))]
 
-    def uniform(self) -> StandIn | float:
+    def uniform(self) -> LazyUniform | float:
         if self._replay:
             return next(self._replay[1], None) or self.script.give_up()
-        return StandIn(self.uniforms, self.uniforms.new())
+        return LazyUniform(self.uniforms, self.uniforms.new())
 
     def bits(self, count: int) -> int:
         return self.below(1 << count)

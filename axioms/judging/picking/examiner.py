@@ -13,7 +13,7 @@ from typing import NoReturn, Self, TypeVar, cast
 
 from allocators import Allocation, Instance, Q
 from axioms.catalogue.definition import Axiom
-from axioms.chance import REPLAYS, Draw, Randomness, estimates, global_state_restored
+from axioms.chance import REPLAYS, Draw, RandomInputs, estimates, global_state_restored
 from axioms.core.intervals import Interval
 from axioms.core.people import People, Shares
 from axioms.core.preconditions import assume
@@ -78,14 +78,14 @@ class PickingExaminer(Examiner):
         draw = selector.draw(cast(People, problem.instance), int(problem.k))
         calls, seed, in_rule = 0, None, False
 
-        def timed(randomness: Randomness) -> Winners:
+        def timed(inputs: RandomInputs) -> Winners:
             """The timeout is for one call, however many a lottery takes."""
             nonlocal calls, seed, in_rule
             if calls:
                 self.watchdog.renew()
                 self._starting(problem)
-            calls, seed, in_rule = calls + 1, randomness.origin, True
-            winners = draw(randomness)
+            calls, seed, in_rule = calls + 1, inputs.origin, True
+            winners = draw(inputs)
             in_rule = False
             return winners
 

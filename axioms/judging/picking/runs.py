@@ -14,7 +14,7 @@ from axioms.chance import (
     SEEDS,
     Draw,
     Outcomes,
-    Randomness,
+    RandomInputs,
     confirm_outcomes,
     exact_outcomes,
     seeded,
@@ -97,10 +97,10 @@ class Drawing:
     def exact(self, draw: Draw[Winners], people: People, k: Q) -> Run | None:
         calls = 1
 
-        def counted(randomness: Randomness) -> Winners:
+        def counted(inputs: RandomInputs) -> Winners:
             nonlocal calls
             calls += 1
-            return draw(randomness)
+            return draw(inputs)
 
         outcomes = self._outcomes(counted, people, k)
         if outcomes is None:

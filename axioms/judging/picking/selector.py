@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 from allocators import InputError
 from allocators.errors import require, unknown_name
 from allocators.rules.claims import BuiltinRule
-from axioms.chance import Draw, Randomness
+from axioms.chance import Draw, RandomInputs
 from axioms.core.columns import Columns, Values
 from axioms.core.people import People
 from axioms.judging.picking.winners import read_winners
@@ -63,9 +63,9 @@ class Selector:
     def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
         """One call of the rule, which gives the winners' positions in rising order."""
 
-        def call(source: Randomness) -> tuple[int, ...]:
+        def call(inputs: RandomInputs) -> tuple[int, ...]:
             given = {
-                name: source.generator(self.rng) if name == "rng" else source.seed(self.function)
+                name: inputs.generator(self.rng) if name == "rng" else inputs.seed(self.function)
                 for name in self.takes
             }
             return read_winners(self.function(self.table(people), k, **given), people, k)

@@ -24,7 +24,7 @@ EVEN = [Q(2, 3)] * 3
 
 
 def with_rng(function, kind="random"):
-    return lambda source: tuple(int(i) for i in function(source.generator(kind)))
+    return lambda inputs: tuple(int(i) for i in function(inputs.generator(kind)))
 
 
 def chances_of(outcomes, people=3):
@@ -165,7 +165,7 @@ SAMPLED = {
     "imported random": with_rng(lambda _: [imported_random() < 2]),
     "own generator": with_rng(lambda rng: [rng.randrange(2), OWN.getrandbits(40)]),
     "system": with_rng(lambda rng: [secrets.randbits(40)]),
-    "seed": lambda source: source.seed() % 2,
+    "seed": lambda inputs: inputs.seed() % 2,
     "normal": with_rng(lambda rng: [rng.normal() > 9], "numpy"),
     "spawn": with_rng(lambda rng: [rng.spawn(1)[0].random() > 2], "numpy"),
     "global normal": with_rng(lambda _: [np.random.normal() > 9]),
@@ -218,9 +218,9 @@ def test_a_rare_exception_is_raised_by_a_real_draw():
 def test_generators_pass_for_real_ones_and_kept_functions_stay_random():
     kept = []
 
-    def draw(source):
+    def draw(inputs):
         kept.append(random.random)
-        plain, other = source.generator("random"), source.generator("numpy")
+        plain, other = inputs.generator("random"), inputs.generator("numpy")
         return isinstance(plain, random.Random) and isinstance(other, np.random.Generator)
 
     assert exact_outcomes(draw, 1) == {True: 1}
@@ -245,12 +245,12 @@ def test_the_global_generators_are_left_as_they_were():
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda source: source.generator("random").random(),
-        lambda source: source.generator("numpy").integers(10**9, dtype="uint32"),
-        lambda source: source.generator("numpy").spawn(1)[0].random(),
-        lambda source: source.seed(),
-        lambda source: imported_random(),
-        lambda source: np.random.normal(),
+        lambda inputs: inputs.generator("random").random(),
+        lambda inputs: inputs.generator("numpy").integers(10**9, dtype="uint32"),
+        lambda inputs: inputs.generator("numpy").spawn(1)[0].random(),
+        lambda inputs: inputs.seed(),
+        lambda inputs: imported_random(),
+        lambda inputs: np.random.normal(),
     ],
 )
 def test_a_seeded_draw_repeats_and_says_that_it_used_luck(draw):
@@ -260,7 +260,7 @@ def test_a_seeded_draw_repeats_and_says_that_it_used_luck(draw):
 
 def test_generators_that_are_only_held_are_no_luck():
     assert seeded(
-        lambda source: bool(source.generator("random") and source.generator("numpy")), 0
+        lambda inputs: bool(inputs.generator("random") and inputs.generator("numpy")), 0
     ) == (
         True,
         False,
@@ -268,10 +268,10 @@ def test_generators_that_are_only_held_are_no_luck():
 
 
 def test_the_sources_of_one_draw_are_different_streams():
-    def draw(source):
+    def draw(inputs):
         return (
-            source.generator("random").random(),
-            random.Random(source.seed()).random(),
+            inputs.generator("random").random(),
+            random.Random(inputs.seed()).random(),
             random.random(),
         )
 

@@ -1,4 +1,4 @@
-"""What a scripted `random()` returns: it can be compared, shifted, scaled and rounded down."""
+"""The stand-in that a scripted `random()` returns, to compare, shift, scale or round down."""
 
 import math
 from typing import NoReturn
@@ -11,7 +11,7 @@ _FINEST = Q(1, 2**36)
 """A number that is this narrow beside its offset would often tie with another as a real float."""
 
 
-class StandIn:
+class LazyUniform:
     """offset + scale * (a uniform number).
 
     It is no subclass of float, so compiled code cannot read a value without our knowing. It gives
@@ -35,33 +35,33 @@ class StandIn:
     def __bool__(self) -> bool:
         return True
 
-    def _mapped(self, factor: Q, shift: Q) -> "StandIn | float":
+    def _mapped(self, factor: Q, shift: Q) -> "LazyUniform | float":
         scale, offset = self._scale * factor, self._offset * factor + shift
         if not scale:
             return float(offset)
         if abs(scale) < abs(offset) * _FINEST:
             self._give_up()
-        return StandIn(self._uniforms, self._number, scale, offset)
+        return LazyUniform(self._uniforms, self._number, scale, offset)
 
     def _read(self, other: object) -> Q:
         return self._uniforms.read(other)
 
-    def __add__(self, other: object) -> "StandIn | float":
+    def __add__(self, other: object) -> "LazyUniform | float":
         return self._mapped(ONE, self._read(other))
 
-    def __sub__(self, other: object) -> "StandIn | float":
+    def __sub__(self, other: object) -> "LazyUniform | float":
         return self._mapped(ONE, -self._read(other))
 
-    def __rsub__(self, other: object) -> "StandIn | float":
+    def __rsub__(self, other: object) -> "LazyUniform | float":
         return self._mapped(-ONE, self._read(other))
 
-    def __mul__(self, other: object) -> "StandIn | float":
+    def __mul__(self, other: object) -> "LazyUniform | float":
         return self._mapped(self._read(other), ZERO)
 
-    def __truediv__(self, other: object) -> "StandIn | float":
+    def __truediv__(self, other: object) -> "LazyUniform | float":
         return self._mapped(1 / self._read(other), ZERO)
 
-    def __neg__(self) -> "StandIn | float":
+    def __neg__(self) -> "LazyUniform | float":
         return self._mapped(-ONE, ZERO)
 
     __radd__ = __add__
@@ -76,7 +76,7 @@ class StandIn:
 
     def _sign(self, other: object) -> int:
         """The sign of self - other."""
-        if not isinstance(other, StandIn):
+        if not isinstance(other, LazyUniform):
             if isinstance(other, float) and math.isinf(other):
                 return -1 if other > 0 else 1
             return -1 if self._is_below(self._read(other)) else 1
@@ -105,7 +105,7 @@ class StandIn:
         return self._sign(other) >= 0
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, StandIn):
+        if not isinstance(other, LazyUniform):
             # It almost never equals a given number, but an array would compare item by item.
             return self._give_up() if hasattr(other, "shape") else False
         return self._number == other._number and self._sign(other) == 0

@@ -8,7 +8,8 @@ from axioms.core.runs import Problem, Run
 from axioms.core.wording import number
 from axioms.options import read_options
 from axioms.subjects.chance.estimates import ERROR_BOUND
-from axioms.subjects.chance.luck import BORROWED_GENERATORS
+from axioms.subjects.chance.paths import REPLAYS
+from axioms.subjects.chance.seeding import global_state_restored
 from axioms.subjects.drawing import MOST_REPEATS, Drawing, DrawingKind, Variation
 
 MOST_DRAWS = 10**8
@@ -60,9 +61,10 @@ def chances(
             raise InputError(f"{name} is a whole number from {least} to {MOST_DRAWS:,}: {value!r}.")
     drawing = Drawing(kind, options.seed, int(most_paths), 1, variation=Variation.SEED)
     draw = kind.draw(problem)
-    with BORROWED_GENERATORS:
+    with global_state_restored:
         run = drawing.run(draw, problem)
-        if run.draws or not drawing.holds_up(draw, run, MOST_REPEATS):
+        repeats = MOST_REPEATS if run.calls == 1 else REPLAYS
+        if run.draws or not drawing.holds_up(draw, run, repeats):
             run = drawing.with_limits(
                 drawing.sample(draw, problem, int(draws), "test"), ERROR_BOUND
             )

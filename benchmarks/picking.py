@@ -14,7 +14,7 @@ from axioms import check, selects
 from axioms.kinds.people.generator import numbered
 from axioms.kinds.people.selector import Selector
 from axioms.kinds.people.table import People
-from axioms.subjects.chance.luck import seeded
+from axioms.subjects.chance.seeding import seeded
 from benchmarks.harness import Row
 from benchmarks.mutants.pickers import FRESH, TUNED, Picker
 from benchmarks.mutation import PLAIN_EXAMPLES

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, cast
 from allocators import Q
 from allocators.numbers import ZERO, Quantity
 from axioms.core.intervals import bounds
-from axioms.core.runs import Outcome
+from axioms.core.runs import DrawOutcome
 
 
 class Obligation(NamedTuple):
@@ -26,7 +26,7 @@ class Obligation(NamedTuple):
     says: str
     who: Sequence[object]  # The bucket or group behind each value, or None.
     total: bool = False  # An amount on the scale of k, not a share; it has a wider tolerance.
-    outcome: Outcome | None = None  # The one draw that it is about, if not about the chances.
+    outcome: DrawOutcome | None = None  # The one draw that it is about, if not about the chances.
 
     def differences(self) -> Iterator[Quantity]:
         """The numbers that must be zero if `equal`, and not negative otherwise."""

@@ -65,7 +65,7 @@ class Limits(NamedTuple):
     may_idle: bool = False  # Whether part of k may be left over.
 
 
-class Outcome(NamedTuple):
+class DrawOutcome(NamedTuple):
     """What one call of a rule handed out, by position. Those who got nothing may be missing."""
 
     amounts: Mapping[int, int]
@@ -90,7 +90,9 @@ class Run:
     limits: Limits = Limits()  # noqa: RUF009 (it is a tuple)
     origins: Origins | None = None
     roundoff: Q = ZERO  # The precision of the floats in the answer; zero if it had none.
-    outcomes: Sequence[Outcome] = ()  # The different draws behind the shares, if those are chances.
+    outcomes: Sequence[
+        DrawOutcome
+    ] = ()  # The different draws behind the shares, if those are chances.
     calls: int = 1  # Of the rule; more than one if it drew lots.
     draws: int = 0  # How many the shares were sampled from; 0 if they are exact.
 

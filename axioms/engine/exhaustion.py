@@ -46,7 +46,7 @@ class Exhaustion(Search):
         super().survey()
         subject = self.subject
         if isinstance(subject, DrawingSubject) and not subject.drawing.kind.gets_seed_unasked:
-            self.subject = subject.expecting_luck()
+            self.subject = subject.expecting_lots()
 
     def _tasks(self) -> list[Task]:
         self._grids = list(self.subject.kind.whole_space(self._most))

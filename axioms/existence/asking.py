@@ -8,7 +8,7 @@ from allocators import InputError
 from allocators.labels import Group
 from axioms.core.axiom import Axiom
 from axioms.existence.answers import Answer, AxiomMap
-from axioms.existence.deciding import Question
+from axioms.existence.deciding import AxiomQuestion
 from axioms.existence.mapping import map_axioms
 from axioms.existence.program import Progress, no_progress
 from axioms.existence.universe import Universe
@@ -62,7 +62,7 @@ def exists(
         if ratio:
             raise InputError("A ratio needs axioms, such as equalized_odds and consistency.")
         return map_axioms(universe, progress)
-    return Question(
+    return AxiomQuestion(
         require_bucket_axioms(choose_axioms(axioms)), universe, progress, ratio
     ).answer()
 

@@ -44,7 +44,7 @@ def _rarer_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-class Question:
+class AxiomQuestion:
     """Whether any rule keeps the axioms and, with `ratio`, how efficient one can be."""
 
     def __init__(

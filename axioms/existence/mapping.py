@@ -7,7 +7,7 @@ from allocators import RULES
 from axioms.catalogue import GENERAL_AXIOMS
 from axioms.catalogue.feasibility import feasibility
 from axioms.existence.answers import Answer, AxiomMap, subsets
-from axioms.existence.deciding import Question
+from axioms.existence.deciding import AxiomQuestion
 from axioms.existence.program import Progress
 from axioms.existence.universe import Universe
 from axioms.kinds import CATALOGUE
@@ -69,7 +69,9 @@ class _MapSearch:
         def report(what: str, done: int, total: int) -> None:
             self._progress(f"{', '.join(subset)}: {what}", done, total)
 
-        answer = Question([CATALOGUE[name] for name in subset], self._universe, report).answer()
+        answer = AxiomQuestion(
+            [CATALOGUE[name] for name in subset], self._universe, report
+        ).answer()
         if answer.status == "unknown":
             raise _UnknownAnswer(answer)
         if answer.status == "open":

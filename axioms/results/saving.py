@@ -10,7 +10,7 @@ from allocators.errors import at
 from axioms.core.axiom import Axiom
 from axioms.core.kind import Kind
 from axioms.core.runs import Case, Problem
-from axioms.results.files import locked, write_whole
+from axioms.files import locked, write_whole
 from axioms.results.report import Report, Result
 from axioms.results.storage import SavedCase, SavedFile, case_from, load
 

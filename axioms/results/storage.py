@@ -15,7 +15,7 @@ from axioms.core.kind import Kind
 from axioms.core.populations import Origins
 from axioms.core.runs import Case, Problem
 from axioms.core.wording import listing
-from axioms.results.files import read_limited
+from axioms.files import read_limited
 from axioms.results.verdicts import FORMATS, Status
 
 MAX_BYTES = 2**28

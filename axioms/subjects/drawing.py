@@ -11,14 +11,13 @@ from typing import Any, Self, TypeAlias, cast
 
 from allocators import Allocation, Q
 from allocators.numbers import ONE, ZERO
-from axioms.core.intervals import Interval
 from axioms.core.kind import Kind
 from axioms.core.populations import Population, Shares
-from axioms.core.runs import Outcome, Problem, Run
+from axioms.core.runs import DrawOutcome, Problem, Run
 from axioms.subjects.answers import DOUBLE
 from axioms.subjects.chance.estimates import MANY, certain_limits
-from axioms.subjects.chance.luck import SEEDS, Draw, Luck, seeded
-from axioms.subjects.chance.paths import exact_outcomes
+from axioms.subjects.chance.paths import Outcomes, confirm_outcomes, exact_outcomes
+from axioms.subjects.chance.seeding import SEEDS, Draw, RandomInputs, seeded
 
 Picked: TypeAlias = Any
 """What one call hands out, in any hashable form that its kind likes."""
@@ -36,7 +35,7 @@ class DrawingKind(Kind):
     takes_rng = False
     """Whether the rule asks for a generator, which marks it as a lottery."""
 
-    takes_luck = False
+    takes_randomness = False
     """Whether it gets a generator or a seed."""
 
     gets_seed_unasked = False
@@ -63,7 +62,7 @@ class Variation(IntEnum):
 
     NONE = 0
     SEED = 1
-    HIDDEN = 2  # Luck that we cannot seed, such as the system's.
+    HIDDEN = 2  # RandomInputs that we cannot seed, such as the system's.
 
 
 @dataclass(frozen=True)
@@ -94,12 +93,12 @@ class Drawing:
 
     def run(self, draw: Draw[Picked], problem: Problem) -> Run:
         """Exact if that can be had cheaply, and else a first look."""
-        picked, used_luck = seeded(draw, self.seed)
+        picked, was_random = seeded(draw, self.seed)
         if self.variation is not Variation.HIDDEN:
-            if used_luck and (run := self.exact(draw, problem)):
+            if was_random and (run := self.exact(draw, problem)):
                 return run
-            if not used_luck or not self.variation:
-                return self._run(problem, [(Outcome(self.kind.amounts(picked)), ONE)])
+            if not was_random or not self.variation:
+                return self._run(problem, [(DrawOutcome(self.kind.amounts(picked)), ONE)])
         more, population = self._draws(draw, "first"), problem.population
         # So many that agree rule out the gaps that a whole first look would find.
         halved = self.first_draws <= FEWEST_DRAWS and len(population.members) <= MANY
@@ -108,19 +107,23 @@ class Drawing:
             drawn += islice(more, self.first_look(population) - len(drawn))
         return self._sampled(problem, drawn)
 
-    def exact(self, draw: Draw[Picked], problem: Problem, repeats: int = 0) -> Run | None:
+    def _outcomes(self, draw: Draw[Picked], problem: Problem) -> Outcomes[Picked] | None:
+        """Taking a seed makes no lottery of a rule, until its answer has been seen to vary."""
+        seed = f"{self.seed}/{_again(problem)}"
+        return exact_outcomes(draw, self.most_paths, seed, follow_seeds=bool(self.variation))
+
+    def exact(self, draw: Draw[Picked], problem: Problem) -> Run | None:
         calls = 1
 
-        def counted(luck: Luck) -> Picked:
+        def counted(inputs: RandomInputs) -> Picked:
             nonlocal calls
             calls += 1
-            return draw(luck)
+            return draw(inputs)
 
-        outcomes = exact_outcomes(counted, self.most_paths, repeats=repeats)
+        outcomes = self._outcomes(counted, problem)
         if outcomes is None:
             return None
-        amounts = self.kind.amounts
-        run = self._run(problem, [(Outcome(amounts(one), p), p) for one, p in outcomes.items()])
+        run = self._exactly(problem, outcomes)
         run.roundoff, run.calls = DOUBLE if outcomes.rounded else ZERO, calls
         return run
 
@@ -139,12 +142,10 @@ class Drawing:
         problem = Problem(run.population, run.k)
         if run.calls == 1:
             return self.sample(draw, problem, repeats, _again(problem)).shares == run.shares
-        scripted = self.exact(draw, problem, 1 + repeats // run.calls)
-        if scripted is None or scripted.shares != run.shares:
+        outcomes = self._outcomes(draw, problem)
+        if outcomes is None or self._exactly(problem, outcomes).shares != run.shares:
             return False
-        real = self.sample(draw, problem, 4 * repeats, _again(problem))
-        limits = cast(Iterable[Interval], self.with_limits(real, Q(1, 10**9)).shares)
-        return all(share in one for share, one in zip(run.shares, limits, strict=True))
+        return confirm_outcomes(draw, outcomes, repeats, f"{self.seed}/{_again(problem)}")
 
     def knowing_more(self, draw: Draw[Picked], problem: Problem) -> Self | None:
         """After a run that did not hold up. None if the answer changes too seldom for independent
@@ -152,8 +153,8 @@ class Drawing:
         probes = (seeded(draw, self.seed)[0] for _ in range(_MOST_PROBES))
         changes = (one != other for one, other in pairwise(probes))
         seen = sum(islice(changes, FEWEST_DRAWS))
-        if not seen and self._follows_the_seed(draw, problem):
-            scripted = self.exact(draw, problem) is not None
+        scripted = seeded(draw, self.seed)[1] and self.exact(draw, problem) is not None
+        if not seen and (scripted or self._follows_the_seed(draw, problem)):
             wiser = replace(self, variation=Variation.SEED)
             wiser = replace(wiser, most_paths=0) if scripted else wiser
             if wiser != self:
@@ -169,19 +170,27 @@ class Drawing:
             for _, picked in islice(self._draws(draw, _again(problem)), 4 * MOST_REPEATS)
         )
 
+    def _exactly(self, problem: Problem, outcomes: Mapping[Picked, Q]) -> Run:
+        amounts = self.kind.amounts
+        return self._run(
+            problem, [(DrawOutcome(amounts(one), p), p) for one, p in outcomes.items()]
+        )
+
     def _sampled(self, problem: Problem, drawn: Iterable[tuple[int, Picked]]) -> Run:
         times, seeds = Counter[Picked](), dict[Picked, int]()
         for seed, picked in drawn:
             times[picked] += 1
             seeds.setdefault(picked, seed)
         outcomes = [
-            (Outcome(self.kind.amounts(one), None, seeds[one]), times[one]) for one in times
+            (DrawOutcome(self.kind.amounts(one), None, seeds[one]), times[one]) for one in times
         ]
         run = self._run(problem, outcomes, times.total())
         run.calls = run.draws = times.total()
         return run
 
-    def _run(self, problem: Problem, weights: Sequence[tuple[Outcome, Any]], whole: int = 1) -> Run:
+    def _run(
+        self, problem: Problem, weights: Sequence[tuple[DrawOutcome, Any]], whole: int = 1
+    ) -> Run:
         """Each outcome counts for its weight over `whole`."""
         population, k, origins = problem
         limits, totals = self.kind.domain.limits, [ZERO] * len(population.members)

@@ -17,7 +17,8 @@ from axioms.core.intervals import Interval
 from axioms.core.runs import Case, Problem, Run
 from axioms.subjects.cache import RunCache, key
 from axioms.subjects.chance import estimates
-from axioms.subjects.chance.luck import BORROWED_GENERATORS, Luck
+from axioms.subjects.chance.paths import REPLAYS
+from axioms.subjects.chance.seeding import RandomInputs, global_state_restored
 from axioms.subjects.drawing import (
     FEWEST_DRAWS,
     MOST_REPEATS,
@@ -74,12 +75,12 @@ class DrawingSubject(Subject):
         return cls(kind, drawing=drawing, **fields)
 
     def __enter__(self) -> Self:
-        BORROWED_GENERATORS.__enter__()
+        global_state_restored.__enter__()
         return super().__enter__()
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__()
-        BORROWED_GENERATORS.__exit__()
+        global_state_restored.__exit__()
 
     # What the rule is like
 
@@ -104,9 +105,9 @@ class DrawingSubject(Subject):
                 break
         if not lotteries:
             return self
-        return replace(self.expecting_luck(), none_exact=all(run.draws for run in lotteries))
+        return replace(self.expecting_lots(), none_exact=all(run.draws for run in lotteries))
 
-    def expecting_luck(self) -> Self:
+    def expecting_lots(self) -> Self:
         """A subject for which a draw that uses luck is never taken for the only possible answer."""
         if self.drawing.variation:
             return self
@@ -160,14 +161,14 @@ class DrawingSubject(Subject):
         kind = cast(DrawingKind, self.kind)
         draw, calls, seed, in_rule = kind.draw(problem), 0, None, False
 
-        def timed(luck: Luck) -> Picked:
+        def timed(inputs: RandomInputs) -> Picked:
             """The timeout is for one call, however many a lottery takes."""
             nonlocal calls, seed, in_rule
             if calls:
                 self.watchdog.renew(self.timeout)
                 self._starting(problem)
-            calls, seed, in_rule = calls + 1, luck.origin, True
-            picked = draw(luck)
+            calls, seed, in_rule = calls + 1, inputs.origin, True
+            picked = draw(inputs)
             in_rule = False
             return picked
 
@@ -176,7 +177,7 @@ class DrawingSubject(Subject):
         except RuleFault as fault:
             if not in_rule and isinstance(fault.__context__, Exception):
                 raise fault.__context__ from None  # It came between calls, so it is our own.
-            random = calls > 1 or kind.takes_luck or self.draws_lots
+            random = calls > 1 or kind.takes_randomness or self.draws_lots
             if fault.kind != SKIPPED and random and seed is not None:
                 fault.seed = seed
                 said, *quoted = fault.reason.split("\n", 1)
@@ -205,16 +206,19 @@ class DrawingSubject(Subject):
             replace(self, tracer=None)._require_repeats(run, 1)
 
     def insist(self, trial: Trial) -> None:
-        """Luck that we cannot see must not pass for an exact answer. A small gap takes more
+        """RandomInputs that we cannot see must not pass for an exact answer. A small gap takes more
         repeats, since a rare draw could make up for it."""
         short = trial.clashes and len(trial.runs[0].shares) <= _LONG_TABLE
         gap = min(1.0, max(float(trial.gap), 1 / MOST_REPEATS)) if short else 1.0
         repeats = min(math.ceil(_REPEATS / len(trial.runs) / gap), MOST_REPEATS)
         for run in trial.runs:
-            _, answers = self.cache.of(run.population)
-            if not run.draws and (place := (key(run.k), repeats)) not in answers:
-                self._require_repeats(run, repeats)
-                answers[place] = run
+            self._insist_on(run, repeats if run.calls == 1 else REPLAYS)
+
+    def _insist_on(self, run: Run, repeats: int) -> None:
+        _, answers = self.cache.of(run.population)
+        if not run.draws and (place := (key(run.k), repeats)) not in answers:
+            self._require_repeats(run, repeats)
+            answers[place] = run
 
     def _require_repeats(self, run: Run, repeats: int) -> None:
         problem = Problem(run.population, run.k)
@@ -239,6 +243,8 @@ class DrawingSubject(Subject):
 
     def judge(self, axiom: Axiom, case: Case, runs: tuple[Run, ...]) -> Trial:
         if not any(map(_has_rates, runs)):
+            if self.least_draws and runs[0].calls > 1:  # A misread lottery must not pass either.
+                self._insist_on(runs[0], min(self.least_draws, REPLAYS))
             return super().judge(axiom, case, runs)
         return self._screen(axiom, case, runs, self.least_draws)[0]
 

@@ -13,7 +13,7 @@ from axioms.core.axiom import Axiom
 from axioms.core.counterexample import Breach
 from axioms.core.obligations import Obligation, Series
 from axioms.core.populations import Individual
-from axioms.core.runs import Case, Outcome, Run
+from axioms.core.runs import Case, DrawOutcome, Run
 from axioms.subjects.tolerance import allowance, own_rounding, stated_tolerance
 
 
@@ -62,7 +62,7 @@ class Trial(NamedTuple):
 
     def breaches(self) -> list[Breach]:
         """The clashes, widest first. Of many draws, one with a seed and one with a chance."""
-        shown: dict[bool, Outcome] = {}
+        shown: dict[bool, DrawOutcome] = {}
         found = [
             clash.breach()
             for clash in self.clashes

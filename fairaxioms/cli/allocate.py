@@ -15,7 +15,7 @@ from fairaxioms.options.tables import TableOptions, read_budget
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.summary import Summary
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 
 def allocate(
@@ -85,7 +85,7 @@ def _write_page(
     page: Path,
     rule: str,
     timeout: float | None,
-    population: "Population",
+    population: "TablePopulation",
     summary: "Summary",
     covered: Allocation | None,
 ) -> None:

@@ -14,7 +14,7 @@ from fairaxioms.cli.options import (
     OutputOption,
     ReportOption,
 )
-from fairaxioms.cli.output import emit, progress_bar, protect, tell_table_warnings
+from fairaxioms.cli.output import emit, progress_bar, protect, sparing_a_record, tell_table_warnings
 from fairaxioms.cli.table_options import history_file
 from fairaxioms.options.picking import PickingFlags
 from fairaxioms.options.rules import CheckFlags
@@ -76,7 +76,8 @@ def check(
                 if page is not None and "time_limit" not in options
             ]
     if page is not None:
-        pages.write_page(page, reports, population, k, sizes=sizes)
+        with sparing_a_record(page):
+            pages.write_page(page, reports, population, k, sizes=sizes)
     if style is Format.JSON:
         emit(check_text.with_rows(check_text.as_json(reports), reports, population), output)
     else:

@@ -14,7 +14,7 @@ from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, tell
 from fairaxioms.population.affected import leavers, names, one_of, parties, rows_by_bucket
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 _MOST_PARTIES = 8
 
@@ -53,7 +53,9 @@ def as_json(reports: Sequence[Report]) -> dict[str, Any]:
     }
 
 
-def describe(reports: Sequence[Report], population: "Population | None", *, overview: bool) -> str:
+def describe(
+    reports: Sequence[Report], population: "TablePopulation | None", *, overview: bool
+) -> str:
     if overview:
         blocks = [*_table(reports), *_worked_paradox(reports)]
     else:
@@ -64,7 +66,7 @@ def describe(reports: Sequence[Report], population: "Population | None", *, over
 
 
 def with_rows(
-    document: dict[str, Any], reports: Sequence[Report], population: "Population | None"
+    document: dict[str, Any], reports: Sequence[Report], population: "TablePopulation | None"
 ) -> dict[str, Any]:
     """Add to each result of an audit every row that it is about."""
     if population is not None:
@@ -117,7 +119,7 @@ def _share(value: Quantity) -> str:
     return number(value) if isinstance(value, Interval) else readable(exact(value), 9)
 
 
-def affected(report: Report, population: "Population") -> Iterator[Block]:
+def affected(report: Report, population: "TablePopulation") -> Iterator[Block]:
     for result in report:
         involved = parties(result, population)
         lines = []

@@ -23,6 +23,7 @@ from fairaxioms.cli.output import (
     emit,
     progress_bar,
     protect,
+    sparing_a_record,
     tell_table_warnings,
 )
 from fairaxioms.cli.table_options import history_file
@@ -111,7 +112,8 @@ def measure(
     if page is not None:
         from fairaxioms.report.measured import write_measured_page
 
-        write_measured_page(page, comparison, made, population, seed)
+        with sparing_a_record(page):
+            write_measured_page(page, comparison, made, population, seed)
     show = measure_text.as_json if style is Format.JSON else measure_text.describe
     emit(show(comparison, made), output)
     if any(result.error for one in found for result in one):

@@ -12,7 +12,7 @@ from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.decided import Decided
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class DecidedOptions:
     ] = None
 
     def audit(
-        self, data: Path | None, table: TableOptions, seed: int, read: "Population | None"
+        self, data: Path | None, table: TableOptions, seed: int, read: "TablePopulation | None"
     ) -> "Decided | None":
         """None without --decided. `read` is the table as a rule got it, whose warnings are told."""
         if self.decided is None:

@@ -18,7 +18,7 @@ from fairaxioms.decisions.keeping import holds_record, keeping, refuse_read_only
 from fairaxioms.jobs import protection
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 __all__ = [
     "BAD_INPUT",
@@ -90,7 +90,7 @@ def tell_warnings(warnings: Sequence[str], summary: str = "") -> None:
         tell(line)
 
 
-def tell_table_warnings(population: "Population") -> None:
+def tell_table_warnings(population: "TablePopulation") -> None:
     from fairaxioms.population.warnings import table_warnings
 
     tell_warnings(table_warnings(population))
@@ -118,7 +118,7 @@ def names_a_table(output: Path | None) -> bool:
 def write_out(content: bytes, output: Path | None = None) -> None:
     """Write all of a result, to a file or to standard output, or else raise `InputError`."""
     if output is not None:
-        from axioms.results.files import write_whole
+        from axioms.files import write_whole
 
         with sparing_a_record(output):
             write_whole(output, content)

@@ -11,7 +11,7 @@ from fairaxioms.cli.output import wants_json
 from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 TableArgument = Annotated[
     Path, typer.Argument(metavar="FILE", help="A CSV, TSV, xlsx or Parquet table of people.")
@@ -23,7 +23,7 @@ def history_file(options: TableOptions) -> Path | None:
     return cast(Path | None, options.get("history"))
 
 
-def load_table(file: Path, options: TableOptions) -> "Population":
+def load_table(file: Path, options: TableOptions) -> "TablePopulation":
     from fairaxioms.population.loading import load_population
 
     return load_population(file, **options)

@@ -13,7 +13,7 @@ from allocators.lotteries.randomness import Seed
 from allocators.numbers import is_whole
 from fairaxioms.decisions.shares import require_exact_budget, run_rule
 from fairaxioms.options.tables import read_budget
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.limits import MAX_PICKS
 from fairaxioms.tables.result import ResultTable
@@ -24,7 +24,7 @@ _TEXTS_AT_ONCE = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Decision(ResultTable):
-    population: Population
+    population: TablePopulation
     added: dict[str, pl.Series]
     rows: Integers | None = None  # the table's row for each row of the result, unless they match
     allocation: Allocation | None = None  # None for a waiting list without k
@@ -45,7 +45,7 @@ def shares_to_draw(rule: Rule, instance: Instance, k: object) -> Allocation:
     return allocation
 
 
-def share_out(population: Population, allocation: Allocation) -> Decision:
+def share_out(population: TablePopulation, allocation: Allocation) -> Decision:
     """Add `share` and `share_exact`. They are empty in a row with nobody in it."""
     # Neighbours often have equal shares, and an exact share can be long: write each once.
     changes = np.array([True, *(a != b for a, b in pairwise(allocation))])
@@ -61,7 +61,7 @@ def share_out(population: Population, allocation: Allocation) -> Decision:
     return Decision(population, added, allocation=allocation)
 
 
-def draw_people(population: Population, allocation: Allocation, seed: Seed) -> Decision:
+def draw_people(population: TablePopulation, allocation: Allocation, seed: Seed) -> Decision:
     """Add the shares and `selected`: how many of each row's people won."""
     randomness = Randomness(seed)
     counts, selected = population.counts, np.zeros_like(population.counts)
@@ -86,7 +86,7 @@ def draw_people(population: Population, allocation: Allocation, seed: Seed) -> D
 
 
 def rank_people(
-    population: Population,
+    population: TablePopulation,
     rule: Rule,
     seed: Seed,
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -107,7 +107,7 @@ def by_rank(ranked: Decision) -> Decision:
     return replace(ranked, added=added, rows=ranked.rows[order])
 
 
-def _rows_by_bucket(population: Population) -> Iterator[Integers]:
+def _rows_by_bucket(population: TablePopulation) -> Iterator[Integers]:
     order = np.argsort(population.bucket_of, kind="stable")
     buckets = np.arange(len(population.instance.buckets) + 1)
     for start, stop in pairwise(np.searchsorted(population.bucket_of[order], buckets).tolist()):

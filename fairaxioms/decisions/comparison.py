@@ -20,14 +20,14 @@ from fairaxioms.decisions.rates import gap
 from fairaxioms.population.affected import rows_by_bucket
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 
 class Measured(NamedTuple):
     """One rule's measurements, with the table as that rule saw it, if there was one."""
 
     measurements: Measurements
-    population: "Population | None"
+    population: "TablePopulation | None"
 
 
 class Profile(NamedTuple):
@@ -61,7 +61,9 @@ class Switch(NamedTuple):
     """Who gains and who loses if `rule` replaces the first rule."""
 
     rule: str
-    population: "Population"  # Of the two rules' readings of the table, that with more buckets.
+    population: (
+        "TablePopulation"  # Of the two rules' readings of the table, that with more buckets.
+    )
     shifts: Sequence[Shift]  # From the largest loss to the largest gain.
     sampled: bool = False  # Then only changes that are clear of the noise are among them.
 
@@ -130,7 +132,7 @@ class Comparison:
 class _Answer(NamedTuple):
     rule: str
     run: Run
-    population: "Population"
+    population: "TablePopulation"
 
 
 def compare(measured: Sequence[Measured]) -> Comparison:

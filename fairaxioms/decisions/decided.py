@@ -20,8 +20,8 @@ from fairaxioms.decisions.decided_table import DecisionTable, read_decision_tabl
 from fairaxioms.decisions.disparities import Counts, LotteryGaps, Rate, compare_rates
 from fairaxioms.decisions.inversions import Inversions, find_inversions
 from fairaxioms.decisions.rates import GroupRates, RateGaps
-from fairaxioms.decisions.reference import Ratio, find_reference, ratio_to
-from fairaxioms.population.loading import Population
+from fairaxioms.decisions.reference import SelectionRatio, find_reference, ratio_to
+from fairaxioms.population.loading import TablePopulation
 from fairaxioms.tables.arrays import Integers, add_up
 
 RATES = ("selection", "true_positive", "false_positive")
@@ -34,7 +34,7 @@ class AuditedGroup(GroupRates):
     selection: Rate
     true_positive: Rate | None
     false_positive: Rate | None
-    ratio: Ratio | None  # None if nobody in the reference group was chosen.
+    ratio: SelectionRatio | None  # None if nobody in the reference group was chosen.
 
     @property
     def rates(self) -> dict[str, Rate]:
@@ -181,7 +181,7 @@ def _count(read: DecisionTable) -> tuple[list[Group], list[Counts]]:
     return groups, [everyone, *parts]
 
 
-def _expected(scored: Population, groups: list[Group], won: NDArray[np.bool_]) -> list[Counts]:
+def _expected(scored: TablePopulation, groups: list[Group], won: NDArray[np.bool_]) -> list[Counts]:
     """The counts of positives and of negatives, with each score taken as a probability."""
     instance = scored.instance
     # A row with nobody in it has the bucket -1. Any bucket will do for it.

@@ -12,7 +12,7 @@ from allocators import InputError
 from fairaxioms.decisions.luck import MAX_PEOPLE
 from fairaxioms.population import doubts
 from fairaxioms.population.identifiers import repeated_id_warnings, require_distinct_ids
-from fairaxioms.population.loading import Population, default_count, load_population
+from fairaxioms.population.loading import TablePopulation, default_count, load_population
 from fairaxioms.population.lookalikes import lookalike_warnings
 from fairaxioms.population.rows import Rows, find_respellings, read_rows, respell
 from fairaxioms.tables.categories import read_decisions, read_groups, read_outcomes
@@ -31,7 +31,7 @@ class DecisionTable:
     won: NDArray[np.bool_]
     outcome: str | None  # The column, if this table has it.
     positive: NDArray[np.bool_] | None
-    scored: Population | None  # If the scores are probabilities, or can be calibrated.
+    scored: TablePopulation | None  # If the scores are probabilities, or can be calibrated.
     warnings: tuple[str, ...]
 
 
@@ -134,7 +134,7 @@ def _refuse_numbers_of_winners(rows: Rows, column: str, won: NDArray[np.bool_]) 
         )
 
 
-def _score_warnings(rows: Rows, score: str, scored: Population | None) -> Iterator[str]:
+def _score_warnings(rows: Rows, score: str, scored: TablePopulation | None) -> Iterator[str]:
     """Reasons to doubt scores that would stand in for the outcomes."""
     floats = rows.scores.floats[rows.scores.of_row]
     if scored is None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from fairaxioms.decisions.decided import AuditedGroup, Decided
     from fairaxioms.decisions.disparities import Rate
     from fairaxioms.decisions.inversions import Contender
-    from fairaxioms.decisions.reference import Ratio
+    from fairaxioms.decisions.reference import SelectionRatio
 
 _MOST_NAMED = 12
 _QUESTIONS = {
@@ -26,7 +26,7 @@ _QUESTIONS = {
 }
 
 
-class Answer(NamedTuple):
+class QuestionAnswered(NamedTuple):
     """A question, and the parts of its answer in the order in which they are shown."""
 
     question: str
@@ -80,16 +80,18 @@ def verdict(decided: "Decided") -> str:
     return said
 
 
-def answers(decided: "Decided") -> Iterator[Answer]:
+def answers(decided: "Decided") -> Iterator[QuestionAnswered]:
     if len(decided.groups) > 1:
         yield from (_rate_answer(decided, rate) for rate in _QUESTIONS if _has(decided, rate))
         yield _ratio_answer(decided)
     else:
         (only,) = decided.groups
         rates = [f"{_words(name)} rate: {_with_interval(one)}" for name, one in only.rates.items()]
-        yield Answer("Who was chosen?", "The rates, with their 95% intervals:", items=rates)
+        yield QuestionAnswered(
+            "Who was chosen?", "The rates, with their 95% intervals:", items=rates
+        )
     if decided.rates_from:
-        yield Answer("Did the places reach the positives?", _efficiency(decided))
+        yield QuestionAnswered("Did the places reach the positives?", _efficiency(decided))
     if decided.inversions:
         yield _inversion_answer(decided)
 
@@ -112,7 +114,7 @@ def _words(name: str) -> str:
     return name.replace("_", "-")
 
 
-def _rate_answer(decided: "Decided", name: str) -> Answer:
+def _rate_answer(decided: "Decided", name: str) -> QuestionAnswered:
     rated = [(row, row.rates[name]) for row in decided.largest_first if name in row.rates]
     who = {"selection": "people", "true_positive": "positives", "false_positive": "negatives"}[name]
     expected = "expected " * (name != "selection" and decided.rates_from == "scores")
@@ -135,7 +137,7 @@ def _rate_answer(decided: "Decided", name: str) -> Answer:
         )
     lacking = [group_name(row.group) for row in decided.groups if name not in row.rates]
     note = f"There are no {who} in {listing(lacking, _MOST_NAMED)}." * bool(lacking)
-    return Answer(_QUESTIONS[name], _rate_summary(decided, name, rated), table, note=note)
+    return QuestionAnswered(_QUESTIONS[name], _rate_summary(decided, name, rated), table, note=note)
 
 
 def _rate_summary(
@@ -189,7 +191,7 @@ def _with_interval(rate: "Rate") -> str:
     return f"{_percent(rate.value)} ({_between(rate.interval, _percent)})"
 
 
-def _ratio_answer(decided: "Decided") -> Answer:
+def _ratio_answer(decided: "Decided") -> QuestionAnswered:
     question = "Is any group chosen less than four fifths as often as the reference?"
     reference = f"The reference is {group_name(decided.reference)}"
     if not decided.reference_named:
@@ -200,7 +202,7 @@ def _ratio_answer(decided: "Decided") -> Answer:
     ratios = [(row, row.ratio) for row in decided.largest_first if row.ratio]
     if not ratios:
         advice = " Name another group with --reference." * bool(decided.k)
-        return Answer(
+        return QuestionAnswered(
             question, f"{reference}. Nobody in it was chosen, so there are no ratios.{advice}"
         )
 
@@ -220,15 +222,15 @@ def _ratio_answer(decided: "Decided") -> Answer:
             sentences.append(f"{lead}: {listing(names, _MOST_NAMED)}.")
     sentences += ["No group is below four fifths."] * (len(sentences) == 1)
     note = "These intervals are wide enough to hold for all groups together, about 19 times in 20."
-    return Answer(question, " ".join(sentences), table, note=note)
+    return QuestionAnswered(question, " ".join(sentences), table, note=note)
 
 
-def _ratio(ratio: "Ratio") -> str:
+def _ratio(ratio: "SelectionRatio") -> str:
     """What is below four fifths never looks like it is not."""
     return f"{min(float(ratio.value), 0.79) if ratio.below_four_fifths else float(ratio.value):.2f}"
 
 
-def _mark(ratio: "Ratio") -> str:
+def _mark(ratio: "SelectionRatio") -> str:
     return "clearly" if ratio.clearly_below else "uncertain" * ratio.below_four_fifths
 
 
@@ -249,14 +251,14 @@ def _efficiency(decided: "Decided") -> str:
     )
 
 
-def _inversion_answer(decided: "Decided") -> Answer:
+def _inversion_answer(decided: "Decided") -> QuestionAnswered:
     def who(one: "Contender") -> str:
         return f"row {one.row} ({group_name(one.group)}, score {one.score})"
 
     question, found = "Did a worse score beat a better one?", decided.inversions
     if not (found and found.pairs):
-        return Answer(question, "Nobody won while someone with a better score lost.")
-    return Answer(
+        return QuestionAnswered(question, "Nobody won while someone with a better score lost.")
+    return QuestionAnswered(
         question,
         f"In {found.pairs:,} of the {count(found.possible_pairs, 'pair')} of a winner and a loser "
         f"({percent(Q(found.pairs, found.possible_pairs))}), the winner had the worse score; "

@@ -12,7 +12,7 @@ from allocators import InputError
 from axioms.core.wording import listing
 from fairaxioms.decisions.offers import id_position
 from fairaxioms.population.identifiers import id_keys, matching_id_column, respelt_ids
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 from fairaxioms.tables.categories import meaning_of
 from fairaxioms.tables.frames import as_frame, as_table
 from fairaxioms.tables.header import Grid
@@ -27,7 +27,7 @@ _TICKS = ("x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _REMEDY = "Give only the ids of those who declined, or a column 'declined' with yes or no."
 
 
-def read_declined(population: Population, declined: object) -> tuple[str, ...] | None:
+def read_declined(population: TablePopulation, declined: object) -> tuple[str, ...] | None:
     """The ids in a file, a frame or a list, or in all of a list of `Path` objects."""
     if declined is None:
         return None
@@ -50,7 +50,7 @@ def read_declined(population: Population, declined: object) -> tuple[str, ...] |
     return tuple(dict.fromkeys(ids))
 
 
-def _ids_in_file(population: Population, path: str, title: str) -> list[str]:
+def _ids_in_file(population: TablePopulation, path: str, title: str) -> list[str]:
     grid = read_grid(path, [title])
     if grid.other_sheets:  # Any other with ids might be that of all the applicants.
         try:
@@ -72,21 +72,21 @@ def _ids_in_file(population: Population, path: str, title: str) -> list[str]:
     return _ids_in(population, grid.table()) if grid.body_rows.size else []
 
 
-def _has_heading(population: Population, grid: Grid) -> bool:
+def _has_heading(population: TablePopulation, grid: Grid) -> bool:
     titles = [cell.strip() for cell in grid.cells.row(grid.header.place) if cell.strip()]
     looks_like_one = grid.header.names_people or any(map(_asks_who_declined, titles))
     # In a row that has someone's id, `declined` is an answer and not a title.
     return bool(grid.header.names_found or (looks_like_one and not _known(population, titles)))
 
 
-def _known(population: Population, cells: list[str]) -> list[str]:
+def _known(population: TablePopulation, cells: list[str]) -> list[str]:
     """Those that are ids in the table."""
     exact, given = population.columns.exact_labels, pl.Series(cells, dtype=pl.String)
     keys = id_keys(population.table.stored(id_position(population)), exact)
     return list(given.filter(id_keys(given, exact).is_in(keys.implode())))
 
 
-def _ids_in(population: Population, table: Table) -> list[str]:
+def _ids_in(population: TablePopulation, table: Table) -> list[str]:
     own, position, exact = (
         population.table,
         id_position(population),
@@ -151,7 +151,9 @@ def _answer(word: str) -> bool | None:
     return True if word in _TICKS or _DATE.fullmatch(word) else _ANSWERS.get(word)
 
 
-def _require_only_people(population: Population, table: Table, ids: int, keys: pl.Series) -> None:
+def _require_only_people(
+    population: TablePopulation, table: Table, ids: int, keys: pl.Series
+) -> None:
     """Being listed means having declined only if no other column could say otherwise.
 
     Names and addresses cannot, and nor can cells that were copied from the table of applicants.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from allocators import Q
 from axioms.results.measurement_words import sampling_margin
-from fairaxioms.decisions.intervals import Interval, Proportion, wilson
+from fairaxioms.decisions.intervals import Proportion, RateInterval, wilson
 from fairaxioms.decisions.luck import LEVEL, Significance, Tally, compare_with_rest
 
 
@@ -36,7 +36,7 @@ class Rate:
 
     value: Q
     people: Q  # Those to whom it applies.
-    interval: Interval
+    interval: RateInterval
     rest: Q | None  # The same rate among everyone else.
     p_value: float | None
     chance: Q | None  # The p-value, corrected for all the groups and rates.

@@ -10,7 +10,7 @@ from allocators.rules.small_groups import inner_rule
 from fairaxioms.decisions.plans import Kind
 from fairaxioms.population.loading import (
     ColumnRoles,
-    Population,
+    TablePopulation,
     column_names,
     default_count,
     load_population,
@@ -18,6 +18,7 @@ from fairaxioms.population.loading import (
 from fairaxioms.population.plain import load_plain, plain_header, require_a_person_in_each_row
 from fairaxioms.tables.categories import read_groups
 from fairaxioms.tables.frames import as_table
+from fairaxioms.tables.table import MissingColumnError
 
 _ABOUT_SCORES = {
     "score": "score",
@@ -33,7 +34,7 @@ _ABOUT_PEOPLE = ("group", "count", "id", "exact_labels", "sheet")
 
 def load_entrants(
     kind: Kind, data: object, rule: Rule, tiers: str | None, options: Mapping[str, Any]
-) -> Population:
+) -> TablePopulation:
     """`options` are the keywords of `load_population`."""
     if unknown := options.keys() - {*_ABOUT_SCORES, *_ABOUT_PEOPLE}:
         raise TypeError(f"{kind}() got an unexpected keyword argument {min(unknown)!r}")
@@ -52,14 +53,21 @@ def load_entrants(
     if rule is uniform and not scored:
         return _by_lot(data, tiers, options)
     bends = kind == "waitlist" and inner_rule(rule) not in (uniform, eo_banded)
-    return load_population(data, **options, limit_scores=bends)
+    try:
+        return load_population(data, **options, limit_scores=bends)
+    except MissingColumnError as error:
+        if scored:
+            raise
+        raise InputError(
+            f"{error} A lottery with --rule uniform or --tiers COLUMN needs no groups or scores."
+        ) from None
 
 
 def _is_default(value: object, default: object) -> bool:
     return value is default or (isinstance(value, str) and value == default)
 
 
-def _by_lot(data: object, tiers: str | None, options: Mapping[str, Any]) -> Population:
+def _by_lot(data: object, tiers: str | None, options: Mapping[str, Any]) -> TablePopulation:
     count, id, sheet = map(options.get, ("count", "id", "sheet"))
     group = column_names(options.get("group"), tiers, count, id)
     table = as_table(data, plain_header(group, tiers, count, id), sheet=sheet)

@@ -7,7 +7,7 @@ from allocators.numbers import is_whole
 from allocators.rules.small_groups import WithMinGroup, inner_rule
 from allocators.rules.within import WithinGap
 from axioms.core.wording import listing, people
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 from fairaxioms.population.warnings import Headline, table_warnings
 
 _MOST_NAMED = 50
@@ -60,7 +60,9 @@ def covered_part(rule: Rule, allocation: Allocation) -> Allocation | None:
     return Allocation._of(part, (s for group in part.groups for s in allocation[whole.span(group)]))
 
 
-def allocation_warnings(population: Population, rule: Rule, allocation: Allocation) -> list[str]:
+def allocation_warnings(
+    population: TablePopulation, rule: Rule, allocation: Allocation
+) -> list[str]:
     """The table's warnings, as they bear on the groups that the rule covers."""
     if (covered := covered_part(rule, allocation)) is not None:
         return table_warnings(population, covered)

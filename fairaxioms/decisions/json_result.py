@@ -9,7 +9,7 @@ import polars as pl
 
 from allocators import InputError
 from axioms import __version__
-from axioms.results.files import read_limited
+from axioms.files import read_limited
 from fairaxioms.tables.limits import MAX_BYTES
 from fairaxioms.tables.result import ResultTable
 from fairaxioms.tables.table import as_text, distinct_names

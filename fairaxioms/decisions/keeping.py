@@ -40,7 +40,7 @@ def keeping(path: Path) -> Iterator[str]:
 
     The copy goes again if the block, which is to replace the file, fails.
     """
-    from axioms.results.files import read_limited, write_whole
+    from axioms.files import read_limited, write_whole
 
     names = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
     kept = next(name for name in names if not os.path.lexists(name))

@@ -11,10 +11,10 @@ from allocators import Allocation, InputError
 from axioms.core.wording import count, listing, people
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.population.identifiers import id_column, id_keys, rounding_note
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 
 
-def find_declined(population: Population, ids: Sequence[str]) -> NDArray[np.bool_]:
+def find_declined(population: TablePopulation, ids: Sequence[str]) -> NDArray[np.bool_]:
     """Whether each row of the table has declined. Every id must be that of one person."""
     table, exact = population.table, population.columns.exact_labels
     position = id_position(population)
@@ -36,7 +36,7 @@ def find_declined(population: Population, ids: Sequence[str]) -> NDArray[np.bool
     return declined
 
 
-def id_position(population: Population) -> int:
+def id_position(population: TablePopulation) -> int:
     columns = population.columns
     position = id_column(population.table, columns.id, columns.jobs)
     if position is None:

@@ -11,7 +11,7 @@ from axioms.core.wording import count
 from fairaxioms.decisions.columns import Decision, draw_people, rank_people, shares_to_draw
 from fairaxioms.decisions.guarantee import allocation_warnings
 from fairaxioms.decisions.offers import find_declined, offer_places
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 
 Kind: TypeAlias = Literal["draw", "waitlist"]
 
@@ -35,12 +35,12 @@ class Waiting:
     progress: Callable[[int, int], None] = lambda done, total: None
 
 
-def sharing_rule(population: Population, rule: Rule) -> Rule:
+def sharing_rule(population: TablePopulation, rule: Rule) -> Rule:
     """Tiers are buckets of falling probability, which `greedy` serves in turn and each by lot."""
     return greedy if population.tiers else rule
 
 
-def carry_out(population: Population, plan: Plan, waiting: Waiting) -> Decision:
+def carry_out(population: TablePopulation, plan: Plan, waiting: Waiting) -> Decision:
     rule = sharing_rule(population, plan.rule)
     if plan.kind == "draw":
         allocation = shares_to_draw(rule, population.instance, plan.k)
@@ -55,7 +55,7 @@ def offer_again(ranked: Decision, plan: Plan) -> Decision:
     return _prepare_offer(ranked.population, plan)(ranked)
 
 
-def _prepare_offer(population: Population, plan: Plan) -> Callable[[Decision], Decision]:
+def _prepare_offer(population: TablePopulation, plan: Plan) -> Callable[[Decision], Decision]:
     if plan.k is None:
         if plan.declined is not None:
             raise InputError("--declined moves down the list to fill k places, so it needs -k.")
@@ -73,7 +73,7 @@ def warnings_of(decision: Decision, rule: Rule) -> list[str]:
     return [*allocation_warnings(population, rule, allocation), *decision.warnings()]
 
 
-def expected_wait(population: Population, rule: Rule) -> tuple[float, str]:
+def expected_wait(population: TablePopulation, rule: Rule) -> tuple[float, str]:
     """The seconds that a waiting list will take, and the same in words, with what shortens it."""
     seconds = estimate_seconds(rule, population.instance)
     if seconds < 90:

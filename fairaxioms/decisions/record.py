@@ -16,7 +16,7 @@ from allocators import InputError
 from allocators.labels import group_name
 from allocators.lotteries.randomness import Seed
 from axioms import __version__
-from axioms.results.files import read_limited, write_whole
+from axioms.files import read_limited, write_whole
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.guarantee import gap_of, left_out, min_group_of
 from fairaxioms.decisions.keeping import keeping

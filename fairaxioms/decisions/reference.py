@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from allocators import InputError, Q
 from allocators.errors import unknown_name
 from allocators.labels import Group, group_name
-from fairaxioms.decisions.intervals import Interval, Proportion, ratio_interval
+from fairaxioms.decisions.intervals import Proportion, RateInterval, ratio_interval
 from fairaxioms.decisions.luck import LEVEL
 from fairaxioms.decisions.rates import GroupRates
 from fairaxioms.population.lookalikes import label_key, parts_of
@@ -19,11 +19,11 @@ _BETWEEN_LABELS = re.compile(r"\s*[/,]\s*")
 
 
 @dataclass(frozen=True)
-class Ratio:
+class SelectionRatio:
     """A group's selection rate over that of the reference group."""
 
     value: Q
-    interval: Interval  # Those of all the groups hold together, 19 times in 20.
+    interval: RateInterval  # Those of all the groups hold together, 19 times in 20.
 
     @property
     def below_four_fifths(self) -> bool:
@@ -64,12 +64,12 @@ def _names(group: Group) -> tuple[str, str]:
     return group_name(group), " / ".join(map(str, parts_of(group)))
 
 
-def ratio_to(reference: GroupRates, group: GroupRates, groups: int) -> Ratio | None:
+def ratio_to(reference: GroupRates, group: GroupRates, groups: int) -> SelectionRatio | None:
     """None if nobody in the reference group was chosen."""
     if not reference.places:
         return None
     if group is reference:
-        return Ratio(Q(1), Interval(1.0, 1.0))
+        return SelectionRatio(Q(1), RateInterval(1.0, 1.0))
     top, bottom = (Proportion(float(g.mean_share), int(g.people)) for g in (group, reference))
     interval = ratio_interval(top, bottom, float(LEVEL) / (groups - 1))
-    return Ratio(group.mean_share / reference.mean_share, interval)
+    return SelectionRatio(group.mean_share / reference.mean_share, interval)

@@ -22,7 +22,7 @@ from fairaxioms.decisions.guarantee import (
 from fairaxioms.decisions.held_out import HeldOut, hold_out
 from fairaxioms.decisions.rates import GroupRates, RateGaps, group_rates
 from fairaxioms.decisions.shares import rule_name
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Summary(RateGaps):
 
 
 def summarize_allocation(
-    population: Population, rule: Rule, k: Q, allocation: Allocation
+    population: TablePopulation, rule: Rule, k: Q, allocation: Allocation
 ) -> Summary:
     instance = population.instance
     groups = group_rates(allocation)
@@ -136,11 +136,11 @@ def order_warnings(rule: Rule) -> list[str]:
     return []
 
 
-def notes_on(population: Population, rule: Rule) -> tuple[str, ...]:
+def notes_on(population: TablePopulation, rule: Rule) -> tuple[str, ...]:
     return (*concessions(rule, population.instance), basis(population))
 
 
-def basis(population: Population) -> str:
+def basis(population: TablePopulation) -> str:
     """Where the probabilities come from, and so what any guarantee is about."""
     columns = population.columns
     if columns.tiers is not None:

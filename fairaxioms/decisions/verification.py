@@ -23,7 +23,7 @@ from fairaxioms.decisions.record import (
     hashes_of,
     recorded_columns,
 )
-from fairaxioms.population.loading import ColumnRoles, Population, load_population
+from fairaxioms.population.loading import ColumnRoles, TablePopulation, load_population
 from fairaxioms.population.plain import load_plain, plain_header
 from fairaxioms.tables import Table
 from fairaxioms.tables.frames import as_table
@@ -122,7 +122,7 @@ def _require_one_story(record: Record, additions: Additions) -> None:
 
 def _recorded_population(
     record: Record, additions: Additions, data: object, history: object, sheets: Sheets
-) -> Population:
+) -> TablePopulation:
     if (record.history is None) != (history is None):
         used = "no history: leave out" if record.history is None else "a history: give it with"
         raise InputError(f"The record was made with {used} --history.")

@@ -10,19 +10,19 @@ from fairaxioms.jobs import kinds
 from fairaxioms.jobs.loading import is_users
 from fairaxioms.jobs.requests import Request
 from fairaxioms.jobs.supervisor import Supervisor
-from fairaxioms.jobs.watch import Limits
+from fairaxioms.jobs.watch import Timeouts
 from fairaxioms.options import flag_name
 from fairaxioms.options.tables import TableOptions, read_budget
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 _MAY_PICK = "If the rule picks people, add --selects, and it gets the table as it is."
 
 
 def shared_table(
     supervisor: Supervisor, requests: Sequence[Request], data: Path | None, k: object
-) -> "Population | None":
+) -> "TablePopulation | None":
     """One table for all of the rules, or None without `data`."""
     first, *others = _readings(supervisor, requests, data)
     if not all(kinds.read_alike(first, other) for other in others):
@@ -39,10 +39,10 @@ def shared_table(
 
 def each_table(
     supervisor: Supervisor, requests: Sequence[Request], data: object, k: object
-) -> "list[Population | None]":
+) -> "list[TablePopulation | None]":
     """A table for each rule. Rules that read it alike get the same object."""
     readings = _readings(supervisor, requests, data)
-    tables: list[Population | None] = []
+    tables: list[TablePopulation | None] = []
     for request, reading in zip(requests, readings, strict=True):
         earlier = zip(tables, readings, strict=False)
         known = next((table for table, other in earlier if kinds.read_alike(reading, other)), None)
@@ -52,7 +52,7 @@ def each_table(
 
 def _read(
     data: object, reading: kinds.Reading, table: TableOptions, k: object
-) -> "Population | None":
+) -> "TablePopulation | None":
     if data is not None:
         return kinds.read_table(data, reading, table)
     # The options that `selects` has too also describe the tables that a search makes up.
@@ -67,7 +67,7 @@ def _read(
     return None
 
 
-def _with_budget(population: "Population | None", k: object) -> "Population | None":
+def _with_budget(population: "TablePopulation | None", k: object) -> "TablePopulation | None":
     """The population, once k is known to be a budget for it."""
     if population is not None and k is not None:
         read_budget(population.instance, k)
@@ -80,7 +80,7 @@ def _readings(
     def ask(request: Request) -> kinds.Reading:
         if data is None and not request.table:
             return None
-        limits = Limits.of(request.options.get("timeout"))
+        limits = Timeouts.of(request.options.get("timeout"))
         return supervisor.run(_reading, request, code=request.code(), limits=limits)
 
     # The rules are asked in reverse, so that the child is left with the code that runs first.

@@ -18,7 +18,7 @@ from fairaxioms.options import flag_name
 from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 Reading: TypeAlias = Columns | None
 
@@ -78,7 +78,7 @@ def read_alike(first: Reading, second: Reading) -> bool:
     return replace(first, scores=ZERO_TO_ONE) == replace(second, scores=ZERO_TO_ONE)
 
 
-def read_table(data: object, reading: Reading, table: TableOptions) -> "Population":
+def read_table(data: object, reading: Reading, table: TableOptions) -> "TablePopulation":
     # These need the `tables` extra, which a check without a table must not ask for.
     from fairaxioms.population.loading import load_population
     from fairaxioms.population.people import load_people

@@ -11,7 +11,7 @@ from axioms.engine.errors import SECONDS_TO_SHRINK
 from axioms.subjects.faults import HANG, RuleFault
 from fairaxioms.jobs.sessions import CheckJob, Job, MeasureJob, R
 from fairaxioms.jobs.supervisor import Supervisor, ignore
-from fairaxioms.jobs.watch import FatalFault, Limits, LostChildError
+from fairaxioms.jobs.watch import FatalFault, LostChildError, Timeouts
 
 _SECONDS_FOR_A_CANDIDATE = 0.3
 
@@ -56,7 +56,7 @@ def _run(
     on_news: Callable[[R | None, R], None],
 ) -> R:
     request, known = job.request, job.unstarted()
-    limits = Limits.of(request.options.get("timeout"), job.default_timeout)
+    limits = Timeouts.of(request.options.get("timeout"), job.default_timeout)
 
     def receive(done: int, total: int, news: R | None) -> None:
         nonlocal known
@@ -105,7 +105,7 @@ def _perform(observer: Any, progress: Callable[..., None], job: Job[R]) -> R:
     return session.run(tell)
 
 
-def _shrink(job: Job[R], fault: FatalFault, limits: Limits) -> FatalFault:
+def _shrink(job: Job[R], fault: FatalFault, limits: Timeouts) -> FatalFault:
     """A child shrinks the fault until a smaller input kills it; the next goes on from that one."""
 
     supervisor = Supervisor(quiet=True)

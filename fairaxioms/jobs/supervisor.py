@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from axioms.core.processes.child import PythonChild
 from fairaxioms.jobs.call_log import CallLog
 from fairaxioms.jobs.loading import is_users, load_place
-from fairaxioms.jobs.watch import Limits, TaskWatch
+from fairaxioms.jobs.watch import TaskWatch, Timeouts
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Supervisor:
         task: Callable[..., T],
         *arguments: Any,
         code: Iterable[str | None],
-        limits: Limits,
+        limits: Timeouts,
         on_progress: Callable[..., None] = ignore,
         subject: str = "Your code",
         always_in_child: bool = False,
@@ -61,10 +61,10 @@ class Supervisor:
         if not (specs or always_in_child):
             return task(None, on_progress, *arguments)
         if self._child is None or specs != self._specs:
-            self._start(specs, Limits(task=limits.load))
+            self._start(specs, Timeouts(task=limits.load))
         return self._perform(task, arguments, limits, on_progress, subject)  # type: ignore[no-any-return]
 
-    def _start(self, specs: list[str], limits: Limits) -> None:
+    def _start(self, specs: list[str], limits: Timeouts) -> None:
         self._close(_SECONDS_TO_LEAVE)
         self._log = CallLog(Path(tempfile.mkdtemp(prefix="fairaxioms-")))
         self._specs, self._files = specs, list[str]()
@@ -89,7 +89,7 @@ class Supervisor:
         self,
         task: Callable[..., Any],
         arguments: tuple[Any, ...],
-        limits: Limits,
+        limits: Timeouts,
         on_progress: Callable[..., None],
         subject: str,
     ) -> Any:

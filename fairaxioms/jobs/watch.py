@@ -33,7 +33,7 @@ class FatalFault(RuleFault):
     counterexample: Counterexample
 
 
-class Limits(NamedTuple):
+class Timeouts(NamedTuple):
     """Seconds for each part of a task."""
 
     call: float = math.inf
@@ -59,7 +59,7 @@ class TaskWatch:
     child: Child
     log: CallLog
     files: Sequence[str]
-    limits: Limits
+    limits: Timeouts
     on_progress: Callable[..., None]
     subject: str
     _started: float = math.inf

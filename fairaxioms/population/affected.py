@@ -9,7 +9,7 @@ from axioms import Counterexample, Result
 from axioms.core.wording import count, people
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
     from fairaxioms.tables.arrays import Integers
 
 
@@ -25,7 +25,7 @@ class Party(NamedTuple):
     moves: bool = False  # Whether this is about one of them, who moves to another bucket.
 
 
-def parties(result: Result, population: "Population") -> list[Party]:
+def parties(result: Result, population: "TablePopulation") -> list[Party]:
     """Those who leave, then those who are affected, worst hit first."""
     found = result.counterexample
     if result.status != "violated" or found is None:
@@ -79,7 +79,7 @@ def leavers(party: Party, rows: str) -> str:
     )
 
 
-def names(party: Party, population: "Population", most: int) -> list[str]:
+def names(party: Party, population: "TablePopulation", most: int) -> list[str]:
     """The first rows of a party, as 'row 7 (A017)': the id, or the first column without a job."""
     table, columns = population.table, population.columns
     taken = {table.find(job) for job in columns.jobs if job}
@@ -94,7 +94,7 @@ def names(party: Party, population: "Population", most: int) -> list[str]:
     return shown + [count(more, "more row")] * (more > 0)
 
 
-def rows_by_bucket(population: "Population") -> list["Integers"]:
+def rows_by_bucket(population: "TablePopulation") -> list["Integers"]:
     """For each bucket, an array of its row numbers."""
     import numpy as np
 

@@ -55,7 +55,7 @@ class ColumnRoles:
         return (*self.group, self.score, self.count, self.outcome, self.tiers)
 
 
-class Member(NamedTuple):
+class RowInBucket(NamedTuple):
     """One row of the table."""
 
     row: int  # as a spreadsheet numbers it
@@ -64,7 +64,7 @@ class Member(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class TablePopulation:
     instance: Instance
     table: Table
     columns: ColumnRoles
@@ -81,17 +81,17 @@ class Population:
         """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""
         return list(self.table.row_numbers[self.bucket_of == bucket].tolist())
 
-    def members(self, bucket: int, limit: int | None = None) -> list[Member]:
+    def members(self, bucket: int, limit: int | None = None) -> list[RowInBucket]:
         """The first `limit` rows in `instance.buckets[bucket]`, with their cells."""
         return [
-            Member(int(self.table.row_numbers[i]), int(self.counts[i]), self.table.row(i))
+            RowInBucket(int(self.table.row_numbers[i]), int(self.counts[i]), self.table.row(i))
             for i in np.flatnonzero(self.bucket_of == bucket)[:limit].tolist()
         ]
 
 
 def load_population(
     data: Any, *, limit_scores: bool = False, **options: Unpack[TableOptions]
-) -> Population:
+) -> TablePopulation:
     """Read a file or frame. Scores are probabilities, unless `outcome` or `history` is given.
 
     `limit_scores` refuses more distinct scores than a waiting list takes, before the costly part.
@@ -164,7 +164,7 @@ def _refuse_many_scores(rows: Rows) -> None:
         )
 
 
-def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
+def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> TablePopulation:
     """`tables` has the rows of the table, and then those of the history if there is one."""
     respellings = () if columns.exact_labels else find_respellings(tables, columns.group)
     rows, *history = (respell(one, columns.group, respellings) for one in tables)
@@ -192,7 +192,7 @@ def _populate(tables: Sequence[Rows], columns: ColumnRoles) -> Population:
     if columns.bands is not None:
         instance, bucket_of = pool_bands(instance, bucket_of, columns.bands)
     warnings += split_warnings(instance)
-    return Population(
+    return TablePopulation(
         instance,
         rows.table,
         columns,

@@ -11,7 +11,7 @@ from axioms.kinds.people.columns import ID, MAX_COLUMNS, Cell
 from axioms.kinds.people.table import People
 from fairaxioms.population.doubts import respelling_notes
 from fairaxioms.population.identifiers import id_column, id_keys, require_distinct_ids
-from fairaxioms.population.loading import ColumnRoles, Population
+from fairaxioms.population.loading import ColumnRoles, TablePopulation
 from fairaxioms.population.rows import Respelling, find_respellings, read_rows, respell
 from fairaxioms.tables.categories import read_decisions
 from fairaxioms.tables.cells import as_numbers, guessed
@@ -29,7 +29,7 @@ def load_people(
     id: str | None = None,
     exact_labels: bool = False,
     sheet: str | int | None = None,
-) -> Population:
+) -> TablePopulation:
     """Its instance is a view of a `People`. The columns that the rule declares get the rule's spelling."""
     groups = () if wanted.group is None else (wanted.group,)
     table = as_table(file, [*groups, wanted.score], sheet=sheet)
@@ -62,7 +62,9 @@ def load_people(
     meaning = ColumnRoles(groups, wanted.score, None, None, None, wanted.lower_is_better, id=id)
     each, one = np.arange(len(table)), np.ones(len(table), dtype=np.int64)
     view = people.instance
-    return Population(view, table, meaning, each, one, None, None, tuple(notes), view, respellings)
+    return TablePopulation(
+        view, table, meaning, each, one, None, None, tuple(notes), view, respellings
+    )
 
 
 def _id_position(

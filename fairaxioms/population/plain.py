@@ -16,7 +16,7 @@ from axioms.kinds.people.table import EVERYONE
 from fairaxioms.population.buckets import fill_buckets
 from fairaxioms.population.doubts import ranked_row_warnings, respelling_notes
 from fairaxioms.population.identifiers import id_column, repeated_id_warnings, require_distinct_ids
-from fairaxioms.population.loading import ColumnRoles, Population
+from fairaxioms.population.loading import ColumnRoles, TablePopulation
 from fairaxioms.population.lookalikes import lookalike_warnings
 from fairaxioms.population.rows import Rows, find_respellings, read_people, respell
 from fairaxioms.tables.arrays import Integers
@@ -35,7 +35,7 @@ def plain_header(group: Sequence[str], *named: str | None) -> Expected:
     return [(*(group or ["group"]), "score"), *group, *filter(None, named)]
 
 
-def load_plain(table: Table, columns: ColumnRoles) -> Population:
+def load_plain(table: Table, columns: ColumnRoles) -> TablePopulation:
     flags = {"--tiers": columns.tiers, "--count": columns.count, "--id": columns.id}
     table.require((name, "--group") for name in columns.group)
     table.require((name, flag) for flag, name in flags.items() if name is not None)
@@ -66,7 +66,7 @@ def load_plain(table: Table, columns: ColumnRoles) -> Population:
         rows.groups, rows.group_of, last - tier_of, rows.counts, stand_ins
     )
     tiers = zip(stand_ins(np.arange(last, -1, -1)), numbers.values(examples), strict=True)
-    return Population(
+    return TablePopulation(
         instance,
         table,
         columns,

@@ -8,7 +8,7 @@ from allocators.labels import group_name
 from axioms.core.wording import listing, people
 from axioms.kinds.people.table import ScoreView
 from fairaxioms.population.doubts import REMEDIES
-from fairaxioms.population.loading import Population
+from fairaxioms.population.loading import TablePopulation
 
 _ROUNDING = Q(1, 10**9)  # of a rule that works in floats
 
@@ -17,7 +17,7 @@ class Headline(str):
     """A warning that matters more than the summary, and so comes before it."""
 
 
-def table_warnings(population: Population, allocation: Allocation | None = None) -> list[str]:
+def table_warnings(population: TablePopulation, allocation: Allocation | None = None) -> list[str]:
     """All that the table's owner should look at, with any `Headline` first.
 
     Give the `allocation` that was decided on, if there is one: a rule that asks less than
@@ -33,7 +33,7 @@ def table_warnings(population: Population, allocation: Allocation | None = None)
     ]
 
 
-def _no_effect(population: Population, allocation: Allocation | None) -> Iterator[str]:
+def _no_effect(population: TablePopulation, allocation: Allocation | None) -> Iterator[str]:
     """A group with one probability has equal rates for positives and negatives, so all must."""
     instance = population.instance if allocation is None else allocation.instance
     single = (group for group in instance.groups if len(instance.buckets_of(group)) == 1)
@@ -61,7 +61,7 @@ def _beats_a_lottery(allocation: Allocation) -> bool:
     return abs(allocation.efficiency - by_lot) > _ROUNDING * by_lot
 
 
-def _empty_guarantee(population: Population) -> Iterator[str]:
+def _empty_guarantee(population: TablePopulation) -> Iterator[str]:
     instance = population.unpooled
     if population.calibration is None and all(b.probability in (0, 1) for b in instance.buckets):
         yield (

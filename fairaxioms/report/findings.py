@@ -10,7 +10,7 @@ from fairaxioms.report.pictures import Picture, percent, picture, telling_digits
 from fairaxioms.report.sizes import sizes
 
 if TYPE_CHECKING:
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 _MOST_PARTIES, _MOST_NAMES = 6, 5
 
@@ -56,7 +56,7 @@ class PageItem(NamedTuple):
 
 
 def verdicts(
-    report: Report, population: "Population | None", measured: Sequence[Measurement] | None
+    report: Report, population: "TablePopulation | None", measured: Sequence[Measurement] | None
 ) -> list[PageItem]:
     by_axiom = {one.axiom: " ".join(sizes(one)) for one in measured or ()}
     return [
@@ -99,7 +99,7 @@ def _detail(report: Report, result: Result) -> str:
     return f"For {result.scope}.{tolerance}" if result.status == "proved" else result.reason or ""
 
 
-def who_is_affected(result: Result, population: "Population") -> list[str]:
+def who_is_affected(result: Result, population: "TablePopulation") -> list[str]:
     involved, lines = parties(result, population), []
     for party in involved[:_MOST_PARTIES]:
         rows = listing(names(party, population, _MOST_NAMES))

@@ -18,7 +18,7 @@ from fairaxioms.report.templates import embedded, fill
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.decided import Decided
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 
 class Finding(NamedTuple):
@@ -34,7 +34,7 @@ def write_measured_page(
     path: Path,
     comparison: Comparison | None,
     decided: "Decided | None",
-    population: "Population | None",
+    population: "TablePopulation | None",
     seed: int,
 ) -> None:
     results = comparison.results if comparison else []

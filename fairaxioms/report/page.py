@@ -12,13 +12,13 @@ from fairaxioms.report.templates import embedded, fill
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.summary import Summary
-    from fairaxioms.population.loading import Population
+    from fairaxioms.population.loading import TablePopulation
 
 
 def write_page(
     path: Path,
     reports: Sequence[Report],
-    population: "Population | None" = None,
+    population: "TablePopulation | None" = None,
     k: Any = None,
     summary: "Summary | None" = None,
     *,
@@ -50,7 +50,7 @@ def write_page(
 
 
 def table_notes(
-    population: "Population | None", summary: "Summary | None" = None, *, scored: bool
+    population: "TablePopulation | None", summary: "Summary | None" = None, *, scored: bool
 ) -> tuple[list[str], list[str]]:
     """The warnings for the top of a page, and the other notes. If `scored`, the scores were taken
     as probabilities."""

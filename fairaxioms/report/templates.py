@@ -10,7 +10,7 @@ from allocators.labels import group_name, printable
 from axioms import __version__
 from axioms.core.documents import Code, TextTable, as_html
 from axioms.core.wording import count, listing, people
-from axioms.results.files import write_whole
+from axioms.files import write_whole
 from fairaxioms.plots import figure_bytes
 from fairaxioms.report.pictures import percent
 

@@ -10,14 +10,14 @@ import polars as pl
 from ftfy import guess_bytes
 
 from allocators import InputError
-from fairaxioms.tables.header import TOP_ROWS, Expected, Grid, find_header
+from fairaxioms.tables.header import TOP_ROWS, CellGrid, Expected, find_header
 from fairaxioms.tables.limits import MAX_ROWS, within, within_shape
 
 _TOP_CHARACTERS = 1_000_000
 _ROWS_AT_ONCE = 4_000
 
 
-def read_delimited(source: str, content: bytes, expected: Expected) -> Grid:
+def read_delimited(source: str, content: bytes, expected: Expected) -> CellGrid:
     within(MAX_ROWS, content.count(b"\n") - TOP_ROWS, "rows", source)
     try:
         text, encoding = guess_bytes(content)
@@ -49,7 +49,7 @@ def read_delimited(source: str, content: bytes, expected: Expected) -> Grid:
     if not encoding.startswith("utf"):
         name = encoding.removeprefix("sloppy-")
         notes = (f"{source} is not UTF-8 and was read as {name}. Check any accented letters.",)
-    return Grid(source, grid, header, notes, decimal_commas_likely=separator == ";")
+    return CellGrid(source, grid, header, notes, decimal_commas_likely=separator == ";")
 
 
 def _top(text: str, separator: str) -> list[list[str]]:

@@ -10,8 +10,8 @@ import polars as pl
 
 from allocators import InputError
 from allocators.errors import require
-from axioms.results.files import read_limited
-from fairaxioms.tables.header import Expected, Grid, find_header
+from axioms.files import read_limited
+from fairaxioms.tables.header import CellGrid, Expected, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within_shape
 from fairaxioms.tables.table import Table, as_text
 
@@ -59,18 +59,18 @@ def read_table(
     return table
 
 
-def read_grid(path: str | Path, expected: Expected, sheet: str | None = None) -> Grid:
+def read_grid(path: str | Path, expected: Expected, sheet: str | None = None) -> CellGrid:
     """The cells of a file that may have no header, or nothing below it."""
     return _grid(str(path), read_limited(path, MAX_BYTES), expected, sheet)
 
 
-def _grid(source: str, content: bytes, expected: Expected, sheet: str | int | None) -> Grid:
+def _grid(source: str, content: bytes, expected: Expected, sheet: str | int | None) -> CellGrid:
     if sheet is not None and not content.startswith(_WORKBOOKS):
         raise NoSheetsError.of(source, sheet)
     if content.startswith(_PARQUET):
         frame = _read_parquet(source, content)
         cells = [pl.concat([pl.Series(c.name, [c.name]), as_text(c)]) for c in frame.get_columns()]
-        return Grid(source, pl.DataFrame(cells), find_header([frame.columns], expected))
+        return CellGrid(source, pl.DataFrame(cells), find_header([frame.columns], expected))
     if content.startswith(_WORKBOOKS):
         require("python_calamine", "tables")
         from fairaxioms.tables.workbook import read_workbook

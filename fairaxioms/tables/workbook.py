@@ -14,7 +14,7 @@ from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum, load
 
 from allocators import InputError
 from allocators.errors import unknown_name
-from fairaxioms.tables.header import TOP_ROWS, Expected, Grid, find_header
+from fairaxioms.tables.header import TOP_ROWS, CellGrid, Expected, find_header
 from fairaxioms.tables.limits import MAX_BYTES, within, within_shape
 from fairaxioms.tables.markup import Markup
 from fairaxioms.tables.table import UnknownSheetError
@@ -22,7 +22,7 @@ from fairaxioms.tables.table import UnknownSheetError
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError)
 
 
-def read_workbook(source: str, content: bytes, expected: Expected, sheet: str | None) -> Grid:
+def read_workbook(source: str, content: bytes, expected: Expected, sheet: str | None) -> CellGrid:
     """Read this sheet, or else the first visible one that has the most of the expected columns."""
     try:
         markups = _markups(source, content) if content.startswith(b"PK") else {}
@@ -38,7 +38,7 @@ def read_workbook(source: str, content: bytes, expected: Expected, sheet: str | 
     headers = [find_header([list(map(_text, row)) for row in top], expected) for top in tops]
     filled = [i for i, header in enumerate(headers) if header.cells]
     if not filled:
-        return Grid(source, pl.DataFrame(), find_header([], expected))
+        return CellGrid(source, pl.DataFrame(), find_header([], expected))
     found = [header.names_found for header in headers]
     chosen = max(filled, key=found.__getitem__)
     if not (most := found[chosen]):  # The error that follows should offer a table's columns.
@@ -49,7 +49,7 @@ def read_workbook(source: str, content: bytes, expected: Expected, sheet: str | 
         [pl.Series(str(i), list(map(_text, cells)), pl.String) for i, cells in enumerate(columns)]
     )
     name = names[chosen]
-    return Grid(
+    return CellGrid(
         source if sheet is None and len(filled) == 1 else f"{source} (sheet {name!r})",
         grid,
         headers[chosen],

@@ -118,7 +118,7 @@ class Feeds(Declared):
         return self.function(*arguments)
 
     def kind(self, domain):
-        return Parties(self, PartyDomain(groups=1).over(domain))
+        return Parties(self, PartyDomain(groups=1, whole_budgets=True).over(domain))
 
 
 @Feeds

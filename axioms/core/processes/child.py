@@ -72,7 +72,7 @@ class Child:
         """If the child has gone, the next `receive` says so."""
         assert self.process.stdin
         rest = memoryview(request)
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # A closed pipe is EPIPE, or on Windows EINVAL.
             while rest:
                 rest = rest[os.write(self.process.stdin.fileno(), rest) :]
 

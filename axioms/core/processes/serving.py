@@ -30,8 +30,12 @@ def main() -> None:
         def send(message: object) -> None:
             if os.getpid() != own:
                 os._exit(0)  # The job forked, and both copies came back.
-            messages.write(pickle.dumps(message))
-            messages.flush()
+            data = pickle.dumps(message)
+            try:
+                messages.write(data)
+                messages.flush()
+            except OSError as error:  # On Windows a closed pipe is EINVAL.
+                raise BrokenPipeError from error
 
         spec = importlib.util.spec_from_file_location("_job", script)
         assert spec is not None and spec.loader is not None

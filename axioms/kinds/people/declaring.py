@@ -30,7 +30,7 @@ def selects(
     """Make `function(people, k)`, which returns the winners, a rule that `check` accepts.
 
     It may return their rows, their ids, their positions, or a mask of bools. A parameter named
-    `rng` gets a generator, and one named `seed` an int.
+    `rng` gets a generator, and one named `seed` or `random_state` an int.
 
     frame: what the function receives: "records" (a list of dicts), "pandas" or "polars".
     group, score: those columns' names; `group=None` if there are no groups.

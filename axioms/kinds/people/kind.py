@@ -35,7 +35,7 @@ from axioms.kinds.people.layout import people_tables
 from axioms.kinds.people.selector import Selector
 from axioms.kinds.people.table import People, TableShares
 from axioms.results.storage import convert
-from axioms.subjects.chance.luck import Draw
+from axioms.subjects.chance.seeding import Draw
 from axioms.subjects.drawing import DrawingKind
 from axioms.subjects.faults import OutOfTime, RuleFault
 
@@ -67,7 +67,7 @@ class Tables(DrawingKind):
                 "A rule that picks people is called as rule(people, k), with rng or seed if it has "
                 f"such a parameter, and this one cannot be: {reason}."
             )
-        self.takes_rng, self.takes_luck = "rng" in rule.takes, bool(rule.takes)
+        self.takes_rng, self.takes_randomness = "rng" in rule.takes, bool(rule.takes)
         self.gets_seed_unasked = is_program(rule.function)
 
     @property

@@ -12,7 +12,7 @@ from axioms.core.kind import Declared, declared
 from axioms.kinds.people.columns import Columns, Values
 from axioms.kinds.people.table import People
 from axioms.kinds.people.winners import read_winners
-from axioms.subjects.chance.luck import Draw, Luck
+from axioms.subjects.chance.seeding import Draw, RandomInputs
 
 FRAMES = {"records": "", "pandas": "pandas", "polars": "tables"}
 """What a rule can receive, and the extra that brings the library."""
@@ -40,7 +40,7 @@ class Selector(Declared):
         self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
         self.function, self.given = function, given
         self.frame, self.rng, self.columns = read_select_options(given)
-        self.takes = _luck_parameters(function)
+        self.takes = _random_parameters(function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
@@ -68,8 +68,11 @@ class Selector(Declared):
     def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
         """One call of the rule, which gives the winners' positions in rising order."""
 
-        def call(luck: Luck) -> tuple[int, ...]:
-            given = {n: luck.seed if n == "seed" else luck.generator(self.rng) for n in self.takes}
+        def call(inputs: RandomInputs) -> tuple[int, ...]:
+            given = {
+                name: inputs.generator(self.rng) if name == "rng" else inputs.seed(self.function)
+                for name in self.takes
+            }
             return read_winners(self.function(self.table(people), k, **given), people, k)
 
         return call
@@ -123,10 +126,11 @@ def read_select_options(given: SelectOptions) -> tuple[str, str, Columns]:
     return frame, rng, columns
 
 
-def _luck_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+def _random_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
     try:
         signature = inspect.signature(function)
     except ValueError:
         return ()  # Some callables written in C have no signature to look at.
     fixed = function.keywords if isinstance(function, partial) else ()
-    return tuple(n for n in ("rng", "seed") if n in signature.parameters and n not in fixed)
+    names = ("rng", "seed", "random_state")
+    return tuple(n for n in names if n in signature.parameters and n not in fixed)

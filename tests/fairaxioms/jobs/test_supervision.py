@@ -146,7 +146,7 @@ def test_only_a_living_worker_can_hang(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
     task = importlib.import_module("test_supervision").with_a_worker_in_a_call
     with Supervisor() as supervisor:
-        limits = watch.Limits(call=0.7, grace=0)
+        limits = watch.Timeouts(call=0.7, grace=0)
         run = partial(supervisor.run, task, code=[], limits=limits, always_in_child=True)
         assert run(True) == "finished"
         with pytest.raises(RuleFault, match=r"0\.7 s"):

@@ -8,6 +8,8 @@ from typing import Any
 from allocators import InputError, Rule, eo_banded, uniform
 from allocators.rules.small_groups import inner_rule
 from fairaxioms.decisions.plans import Kind
+from fairaxioms.options import flag_name
+from fairaxioms.options.tables import TableOptions
 from fairaxioms.population.loading import (
     ColumnRoles,
     Population,
@@ -20,15 +22,6 @@ from fairaxioms.tables.categories import read_groups
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.table import MissingColumnError
 
-_ABOUT_SCORES = {
-    "score": "score",
-    "outcome": None,
-    "history": None,
-    "history_sheet": None,
-    "positive": None,
-    "lower_is_better": False,
-    "bands": None,
-}
 _ABOUT_PEOPLE = ("group", "count", "id", "exact_labels", "sheet")
 
 
@@ -36,12 +29,12 @@ def load_entrants(
     kind: Kind, data: object, rule: Rule, tiers: str | None, options: Mapping[str, Any]
 ) -> Population:
     """`options` are the keywords of `load_population`."""
-    if unknown := options.keys() - {*_ABOUT_SCORES, *_ABOUT_PEOPLE}:
+    if unknown := options.keys() - TableOptions.__annotations__:
         raise TypeError(f"{kind}() got an unexpected keyword argument {min(unknown)!r}")
     scored = [
-        f"--{name.replace('_', '-')}"
-        for name, default in _ABOUT_SCORES.items()
-        if not _is_default(options.get(name, default), default)
+        flag_name(name)
+        for name, value in options.items()
+        if name not in _ABOUT_PEOPLE and not _is_default(name, value)
     ]
     if tiers is not None and rule is not uniform:
         raise InputError(
@@ -63,8 +56,10 @@ def load_entrants(
         ) from None
 
 
-def _is_default(value: object, default: object) -> bool:
-    return value is default or (isinstance(value, str) and value == default)
+def _is_default(name: str, value: object) -> bool:
+    if name == "score":
+        return value == "score"
+    return value is (False if name == "lower_is_better" else None)
 
 
 def _by_lot(data: object, tiers: str | None, options: Mapping[str, Any]) -> Population:

@@ -11,7 +11,7 @@ from allocators.apportionment import Method
 from allocators.errors import unknown_name
 from allocators.lotteries.randomness import read_seed
 from allocators.lotteries.waiting import require_waiting_list
-from axioms.options import MeasureOptions
+from axioms.sessions import MeasureOptions
 from fairaxioms.decisions.columns import Decision, by_rank, share_out, shares_to_draw
 from fairaxioms.decisions.comparison import Comparison, Measured, compare
 from fairaxioms.decisions.decided import Decided, measure_decisions

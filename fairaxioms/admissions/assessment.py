@@ -14,7 +14,7 @@ from allocators.admissions import (
     solve,
 )
 from allocators.admissions.solution import Evaluation
-from axioms.version import __version__
+from axioms import __version__
 from fairaxioms.admissions import wording
 
 _VERDICTS = ("fixed_policy", "true_policy", "no_harm")

@@ -6,10 +6,19 @@ from typing import TYPE_CHECKING, Any
 from allocators.labels import printable
 from allocators.numbers import Quantity, exact, readable
 from axioms import Report
-from axioms.core.documents import Block, Document, Section, TextTable, as_text
-from axioms.core.intervals import Interval
-from axioms.core.wording import count, listing, number, people
-from axioms.results.explanation import explain_result
+from axioms.reporting import (
+    Block,
+    Document,
+    Interval,
+    Section,
+    TextTable,
+    as_text,
+    count,
+    explain_result,
+    listing,
+    number,
+    people,
+)
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, tell
 from fairaxioms.population.affected import leavers, names, one_of, parties, rows_by_bucket
 

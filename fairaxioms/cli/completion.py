@@ -10,13 +10,13 @@ def _rules() -> list[str]:
 
 
 def _axioms() -> list[str]:
-    from axioms.kinds import CATALOGUE
+    from axioms.declarations import CATALOGUE
 
     return list(CATALOGUE)
 
 
 def _frames() -> list[str]:
-    from axioms.kinds.people.selector import FRAMES
+    from axioms.declarations import FRAMES
 
     return list(FRAMES)
 

@@ -48,7 +48,7 @@ def exists(
     """Prove that no rule keeps some axioms, or find the best that any rule can do."""
     from fairaxioms.jobs.loading import source_file
     from fairaxioms.jobs.supervisor import Supervisor
-    from fairaxioms.jobs.watch import Limits
+    from fairaxioms.jobs.watch import Timeouts
 
     specs = axiom or []
     protect(map(source_file, specs), [output])
@@ -56,7 +56,13 @@ def exists(
     options = {name: value for name, value in given.items() if value is not None}
     with Supervisor() as supervisor, progress_bar() as update:
         reply = supervisor.run(
-            _task, specs, options, style, code=specs, limits=Limits.of(timeout), on_progress=update
+            _task,
+            specs,
+            options,
+            style,
+            code=specs,
+            limits=Timeouts.of(timeout),
+            on_progress=update,
         )
     emit(reply.shown, output)
     raise typer.Exit(0 if reply.decided else UNDECIDED)

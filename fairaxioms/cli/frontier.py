@@ -170,7 +170,7 @@ def _amount(value: Q) -> str:
 
 
 def _as_json(curves: Frontier, listed: list[Q], prices: list[GapPrices]) -> dict[str, object]:
-    from axioms.version import __version__
+    from axioms import __version__
 
     worst, values = _worst(curves), _efficiencies(curves, listed)
     names = _with_one_leaver(CURVES, ONE_LEAVER)

@@ -87,7 +87,7 @@ def _as_text(instance: Instance, k: Q | None) -> str:
 
 
 def _as_json(instance: Instance, k: Q | None) -> dict[str, object]:
-    from axioms.version import __version__
+    from axioms import __version__
 
     optimum = None
     if k is not None:

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from axioms import Report
-from axioms.core.documents import Block, Section, TextTable, Together, as_text
-from axioms.results.measurement_words import remarks, worst_step
+from axioms.reporting import Block, Section, TextTable, Together, as_text, remarks, worst_step
 from fairaxioms.cli import check_text
 from fairaxioms.decisions import comparison_words
 from fairaxioms.decisions.comparison import Comparison, Measured

@@ -46,11 +46,9 @@ def replay(
 
 
 def _describe(report: "Report") -> str:
-    from axioms.core.documents import TextTable, as_text
-    from axioms.existence.stored import CheckedCertificates
-    from axioms.results.explanation import explain_result
+    from axioms.reporting import TextTable, as_text, explain_result
 
-    if isinstance(report, CheckedCertificates):
+    if type(report) is not Report:  # Certificates have their own words.
         return str(report)
     words = {"violated": "still violated", "not_found": "this case passes", "error": "error"}
     rows = [

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from allocators import Q, equal_opportunity
 from allocators.labels import group_name
-from axioms.core.wording import count, listing, people
+from axioms.reporting import count, listing, people
 from fairaxioms.cli.output import columns
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.plans import Plan

@@ -124,7 +124,7 @@ class LotteryCommand:
         return decision, plan, Account(f"{describe(summary)}\n{text}", warnings, fields)
 
     def _read(self, path: Path) -> "Record":
-        from axioms.core.wording import listing
+        from axioms.reporting import listing
         from fairaxioms.decisions.record import read_record
 
         if self.options.record is not None:

@@ -24,7 +24,7 @@ def theorems(
     """Check the papers' theorems, and say how far each check goes."""
     protect([], [output])
 
-    from axioms.version import __version__
+    from axioms import __version__
     from proofs import THEOREMS
 
     known = {_loosely(name): theorem for name, theorem in THEOREMS.items()}

@@ -7,15 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from allocators import Allocation, Instance, Q, exact, greedy
 from allocators.labels import Group
 from allocators.numbers import ZERO, Quantity
-from axioms.core.blocks import map_blocks
-from axioms.core.intervals import bounds
-from axioms.core.obligations import equal
-from axioms.core.runs import Run
-from axioms.kinds.people.table import ScoreView, TableShares, score_of
-from axioms.results.measurement import Measurement
-from axioms.results.measurement_words import sampling_margin
-from axioms.results.measurements import Measurements
-from axioms.subjects.tolerance import stated_tolerance
+from axioms import Measurement, Measurements, Run, equal
+from axioms.declarations import ScoreView, TableShares, score_of
+from axioms.reporting import bounds, map_blocks, sampling_margin, stated_tolerance
 from fairaxioms.decisions.rates import gap
 from fairaxioms.population.affected import rows_by_bucket
 

@@ -7,8 +7,7 @@ from allocators import Q
 from allocators.labels import group_name
 from allocators.numbers import ZERO
 from axioms import Measurement
-from axioms.core.wording import count, listing, people, subject
-from axioms.results.measurement_words import decimal, frequency, places
+from axioms.reporting import count, decimal, frequency, listing, people, places, subject
 from fairaxioms.decisions.comparison import Comparison, Side, Switch
 from fairaxioms.population.affected import Party, names
 

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from allocators import Q
 from allocators.labels import group_name
-from axioms.core.documents import Document, Section, TextTable, Together
-from axioms.core.wording import count, listing, people
-from axioms.results.measurement_words import decimal
+from axioms.reporting import Document, Section, TextTable, Together, count, decimal, listing, people
 from fairaxioms.decisions.comparison_words import percent, points
 from fairaxioms.decisions.rates import gap
 from fairaxioms.decisions.reference import fair_size
 
 if TYPE_CHECKING:
-    from fairaxioms.decisions.decided import AuditedGroup, Decided
+    from fairaxioms.decisions.decided_figures import AuditedGroup, DecidedFigures
     from fairaxioms.decisions.disparities import Rate
     from fairaxioms.decisions.inversions import Contender
     from fairaxioms.decisions.reference import SelectionRatio
@@ -36,7 +34,7 @@ class QuestionAnswered(NamedTuple):
     note: str = ""
 
 
-def document(decided: "Decided") -> Document:
+def document(decided: "DecidedFigures") -> Document:
     sections = [
         Section(
             f"{question}\n{summary}", [Together([TextTable(table) if table else "", *items, note])]
@@ -46,7 +44,7 @@ def document(decided: "Decided") -> Document:
     return [headline(decided), verdict(decided), *sections, method(decided)]
 
 
-def headline(decided: "Decided") -> str:
+def headline(decided: "DecidedFigures") -> str:
     basis = {
         "outcomes": "The rates are from the real outcomes.",
         "scores": "The true-positive and false-positive rates take the scores as probabilities, "
@@ -61,7 +59,7 @@ def headline(decided: "Decided") -> str:
     )
 
 
-def verdict(decided: "Decided") -> str:
+def verdict(decided: "DecidedFigures") -> str:
     if len(decided.groups) < 2:
         return "The table has one group, so there is no gap to measure."
     if not (names := list(map(group_name, decided.differing))):
@@ -80,7 +78,7 @@ def verdict(decided: "Decided") -> str:
     return said
 
 
-def answers(decided: "Decided") -> Iterator[QuestionAnswered]:
+def answers(decided: "DecidedFigures") -> Iterator[QuestionAnswered]:
     if len(decided.groups) > 1:
         yield from (_rate_answer(decided, rate) for rate in _QUESTIONS if _has(decided, rate))
         yield _ratio_answer(decided)
@@ -96,7 +94,7 @@ def answers(decided: "Decided") -> Iterator[QuestionAnswered]:
         yield _inversion_answer(decided)
 
 
-def method(decided: "Decided") -> str:
+def method(decided: "DecidedFigures") -> str:
     luck = decided.lottery
     return (
         "Each group is tested against everyone else, so its size counts. 'By luck' is a corrected "
@@ -106,7 +104,7 @@ def method(decided: "Decided") -> str:
     ) * (len(decided.groups) > 1)
 
 
-def _has(decided: "Decided", name: str) -> bool:
+def _has(decided: "DecidedFigures", name: str) -> bool:
     return any(name in row.rates for row in decided.groups)
 
 
@@ -114,7 +112,7 @@ def _words(name: str) -> str:
     return name.replace("_", "-")
 
 
-def _rate_answer(decided: "Decided", name: str) -> QuestionAnswered:
+def _rate_answer(decided: "DecidedFigures", name: str) -> QuestionAnswered:
     rated = [(row, row.rates[name]) for row in decided.largest_first if name in row.rates]
     who = {"selection": "people", "true_positive": "positives", "false_positive": "negatives"}[name]
     expected = "expected " * (name != "selection" and decided.rates_from == "scores")
@@ -141,7 +139,7 @@ def _rate_answer(decided: "Decided", name: str) -> QuestionAnswered:
 
 
 def _rate_summary(
-    decided: "Decided", name: str, rated: Sequence[tuple["AuditedGroup", "Rate"]]
+    decided: "DecidedFigures", name: str, rated: Sequence[tuple["AuditedGroup", "Rate"]]
 ) -> str:
     rates = f"{_words(name)} rate"
     if len(rated) < 2:
@@ -191,7 +189,7 @@ def _with_interval(rate: "Rate") -> str:
     return f"{_percent(rate.value)} ({_between(rate.interval, _percent)})"
 
 
-def _ratio_answer(decided: "Decided") -> QuestionAnswered:
+def _ratio_answer(decided: "DecidedFigures") -> QuestionAnswered:
     question = "Is any group chosen less than four fifths as often as the reference?"
     reference = f"The reference is {group_name(decided.reference)}"
     if not decided.reference_named:
@@ -234,7 +232,7 @@ def _mark(ratio: "SelectionRatio") -> str:
     return "clearly" if ratio.clearly_below else "uncertain" * ratio.below_four_fifths
 
 
-def _efficiency(decided: "Decided") -> str:
+def _efficiency(decided: "DecidedFigures") -> str:
     assert decided.efficiency is not None and decided.uniform_efficiency is not None
     real = decided.rates_from == "outcomes"
     said = (
@@ -251,7 +249,7 @@ def _efficiency(decided: "Decided") -> str:
     )
 
 
-def _inversion_answer(decided: "Decided") -> QuestionAnswered:
+def _inversion_answer(decided: "DecidedFigures") -> QuestionAnswered:
     def who(one: "Contender") -> str:
         return f"row {one.row} ({group_name(one.group)}, score {one.score})"
 

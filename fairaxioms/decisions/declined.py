@@ -9,13 +9,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from allocators import InputError
-from axioms.core.wording import listing
+from axioms.reporting import listing
 from fairaxioms.decisions.offers import id_position
 from fairaxioms.population.identifiers import id_keys, matching_id_column, respelt_ids
 from fairaxioms.population.loading import TablePopulation
 from fairaxioms.tables.categories import meaning_of
 from fairaxioms.tables.frames import as_frame, as_table
-from fairaxioms.tables.header import Grid
+from fairaxioms.tables.header import CellGrid
 from fairaxioms.tables.reading import read_grid
 from fairaxioms.tables.table import Table, UnknownSheetError, as_text, distinct_cells
 from fairaxioms.tables.titles import names_people, words_of
@@ -72,7 +72,7 @@ def _ids_in_file(population: TablePopulation, path: str, title: str) -> list[str
     return _ids_in(population, grid.table()) if grid.body_rows.size else []
 
 
-def _has_heading(population: TablePopulation, grid: Grid) -> bool:
+def _has_heading(population: TablePopulation, grid: CellGrid) -> bool:
     titles = [cell.strip() for cell in grid.cells.row(grid.header.place) if cell.strip()]
     looks_like_one = grid.header.names_people or any(map(_asks_who_declined, titles))
     # In a row that has someone's id, `declined` is an answer and not a title.

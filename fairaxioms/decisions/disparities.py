@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from allocators import Q
-from axioms.results.measurement_words import sampling_margin
+from axioms.reporting import sampling_margin
 from fairaxioms.decisions.intervals import Proportion, RateInterval, wilson
 from fairaxioms.decisions.luck import LEVEL, Significance, Tally, compare_with_rest
 

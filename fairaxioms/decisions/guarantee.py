@@ -6,7 +6,7 @@ from allocators.labels import Group, group_name
 from allocators.numbers import is_whole
 from allocators.rules.small_groups import WithMinGroup, inner_rule
 from allocators.rules.within import WithinGap
-from axioms.core.wording import listing, people
+from axioms.reporting import listing, people
 from fairaxioms.population.loading import TablePopulation
 from fairaxioms.population.warnings import Headline, table_warnings
 

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from allocators import Allocation, InputError
-from axioms.core.wording import count, listing, people
+from axioms.reporting import count, listing, people
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.population.identifiers import id_column, id_keys, rounding_note
 from fairaxioms.population.loading import TablePopulation

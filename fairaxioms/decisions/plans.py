@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from allocators import InputError, Rule, greedy
 from allocators.lotteries.randomness import Seed
 from allocators.lotteries.waiting import estimate_seconds, quick_bands
-from axioms.core.wording import count
+from axioms.reporting import count
 from fairaxioms.decisions.columns import Decision, draw_people, rank_people, shares_to_draw
 from fairaxioms.decisions.guarantee import allocation_warnings
 from fairaxioms.decisions.offers import find_declined, offer_places

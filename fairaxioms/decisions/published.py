@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from allocators import InputError, exact
-from axioms.core.wording import listing
+from axioms.reporting import listing
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.json_result import read_json_rows
 from fairaxioms.decisions.record import MismatchError

@@ -9,7 +9,7 @@ import polars as pl
 from allocators import InputError
 from allocators.apportionment import METHODS, Method
 from allocators.errors import unknown_name
-from axioms.core.wording import count, listing
+from axioms.reporting import count, listing
 from fairaxioms.population.parties import Parties, load_parties
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.result import ResultTable

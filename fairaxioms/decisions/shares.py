@@ -12,12 +12,12 @@ from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
 from allocators.rules.small_groups import WithMinGroup, inner_rule
 from allocators.rules.within import WithinGap
-from axioms.core.wording import subject
-from axioms.kinds.people.selector import as_selector
-from axioms.subjects.answers import BadAnswerError, read_answer
+from axioms.declarations import as_selector
+from axioms.reporting import subject
+from axioms.sessions import BadAnswerError, read_answer
 from fairaxioms.jobs.loading import is_users, load_rule
 from fairaxioms.jobs.supervisor import Supervisor
-from fairaxioms.jobs.watch import Limits, LostChildError
+from fairaxioms.jobs.watch import LostChildError, Timeouts
 
 # Float shares may miss the budget by this part of it, as long as nobody is drawn.
 _ROUNDING = Q(1, 10**6)
@@ -78,7 +78,7 @@ def run_rule(rule: Rule, instance: Instance, k: Q) -> Allocation:
 @contextmanager
 def supervised_rule(spec: str, timeout: float | None = None) -> Iterator[Rule]:
     """The rule that a spec names. A user's own runs in a child, with no time limit by default."""
-    limits = Limits.of(timeout, math.inf)
+    limits = Timeouts.of(timeout, math.inf)
     if not is_users(spec):
         yield load_rule(spec)
         return
@@ -90,7 +90,7 @@ def supervised_rule(spec: str, timeout: float | None = None) -> Iterator[Rule]:
 class _SupervisedRule:
     """Gives what `run_rule` gives in the child."""
 
-    def __init__(self, supervisor: Supervisor, spec: str, name: str, limits: Limits) -> None:
+    def __init__(self, supervisor: Supervisor, spec: str, name: str, limits: Timeouts) -> None:
         self._supervisor, self._spec, self.__name__ = supervisor, spec, name
         self._limits = limits._replace(task=limits.call, between_calls=math.inf)
 

@@ -10,7 +10,7 @@ from allocators.numbers import readable
 from allocators.rules.claims import BuiltinRule
 from allocators.rules.small_groups import inner_rule
 from axioms import __version__
-from axioms.core.wording import count
+from axioms.reporting import count
 from fairaxioms.decisions.guarantee import (
     allocation_warnings,
     concessions,

@@ -16,11 +16,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from allocators import Instance, Q
-from axioms.core.counterexample import Counterexample
-from axioms.core.kind import Kind
-from axioms.core.ownership import is_checkers_file
-from axioms.core.populations import Population
-from axioms.core.runs import Problem
+from axioms import Counterexample
+from axioms.sessions import Kind, Population, Problem, is_checkers_file
 
 if sys.platform != "win32":
     import fcntl

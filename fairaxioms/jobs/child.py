@@ -10,8 +10,7 @@ from concurrent.futures import BrokenExecutor
 from typing import Any
 
 from allocators.errors import InputError, MissingExtraError
-from axioms.core.ownership import PACKAGES, is_users_file
-from axioms.subjects.faults import RuleFault
+from axioms.sessions import PACKAGES, RuleFault, is_users_file
 from fairaxioms.jobs.call_log import CallLog
 from fairaxioms.jobs.loading import fix_home
 

@@ -9,10 +9,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from allocators import InputError, Rule
-from axioms.kinds.people.columns import ZERO_TO_ONE, Columns
-from axioms.kinds.people.command import command
-from axioms.kinds.people.declaring import selects
-from axioms.kinds.people.selector import SelectOptions, as_selector
+from axioms import command, selects
+from axioms.declarations import ZERO_TO_ONE, Columns, SelectOptions, as_selector
 from fairaxioms.jobs.loading import at_home, load_rule
 from fairaxioms.options import flag_name
 from fairaxioms.options.tables import TableOptions

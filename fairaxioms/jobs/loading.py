@@ -16,10 +16,9 @@ from typing import Any
 from allocators import RULES, InputError, Rule, eo_within
 from allocators.errors import unknown_name
 from allocators.rules.claims import BuiltinRule
-from axioms.core.axiom import Axiom
-from axioms.core.ownership import PACKAGES
-from axioms.kinds import find_axiom
-from axioms.results.naming import RuleName, dotted_name, name_rule
+from axioms import Axiom
+from axioms.declarations import find_axiom
+from axioms.sessions import PACKAGES, RuleName, dotted_name, name_rule
 
 PRIVATE = "_fairaxioms_user_"
 

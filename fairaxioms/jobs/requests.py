@@ -8,8 +8,8 @@ from typing import Any
 
 from allocators import InputError, Rule
 from axioms import Domain
-from axioms.kinds.people.command import split_command
-from axioms.results.naming import RuleName
+from axioms.declarations import split_command
+from axioms.sessions import RuleName
 from fairaxioms.jobs import kinds
 from fairaxioms.jobs.loading import (
     from_home,

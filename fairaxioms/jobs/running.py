@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from axioms import Measurement, Report
-from axioms.engine.errors import SECONDS_TO_SHRINK
-from axioms.subjects.faults import HANG, RuleFault
+from axioms.sessions import HANG, SECONDS_TO_SHRINK, RuleFault
 from fairaxioms.jobs.sessions import CheckJob, Job, MeasureJob, R
 from fairaxioms.jobs.supervisor import Supervisor, ignore
 from fairaxioms.jobs.watch import FatalFault, LostChildError, Timeouts

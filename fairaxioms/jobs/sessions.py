@@ -9,16 +9,21 @@ from typing import Generic, Protocol, TypeVar
 
 from allocators import Instance
 from axioms import Measurements, Report, Result
-from axioms.engine.errors import shrink_fault
-from axioms.engine.measuring.session import Measuring
-from axioms.engine.options import AUTOMATIC, Options, default_timeout
-from axioms.engine.search import Search
-from axioms.options import read_options
 from axioms.proving import proof
 from axioms.replaying import replay_observed
-from axioms.results.measurements import renamed, stopped_by
-from axioms.subjects.faults import RuleFault
-from axioms.subjects.subject import Observer
+from axioms.sessions import (
+    AUTOMATIC,
+    Measuring,
+    Observer,
+    Options,
+    RuleFault,
+    Search,
+    default_timeout,
+    read_options,
+    renamed,
+    shrink_fault,
+    stopped_by,
+)
 from fairaxioms.jobs.loading import built_in_rule, from_home, is_users
 from fairaxioms.jobs.requests import Request
 from fairaxioms.jobs.watch import FatalFault

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from axioms.core.processes.child import PythonChild
+from axioms.sessions import PythonChild
 from fairaxioms.jobs.call_log import CallLog
 from fairaxioms.jobs.loading import is_users, load_place
 from fairaxioms.jobs.watch import TaskWatch, Timeouts

@@ -10,10 +10,16 @@ from numbers import Real
 from typing import Any, NamedTuple, Self
 
 from allocators import InputError
-from axioms.core.counterexample import Counterexample
-from axioms.core.processes.child import Child, ChildEndedError
-from axioms.subjects.faults import CRASH, HANG, RuleFault, hang_reason
-from axioms.subjects.subject import DEFAULT_TIMEOUT
+from axioms import Counterexample
+from axioms.sessions import (
+    CRASH,
+    DEFAULT_TIMEOUT,
+    HANG,
+    Child,
+    ChildEndedError,
+    RuleFault,
+    hang_reason,
+)
 from fairaxioms.jobs.call_log import CallLog, Moment
 
 _POLL = 0.05

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from allocators import Q
 from allocators.labels import Group, group_name
 from axioms import Measurement, Measurements
-from axioms.kinds.people.table import score_of
+from axioms.declarations import score_of
 from fairaxioms.plots import style
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from allocators import Bucket, Q
 from allocators.labels import printable
 from allocators.numbers import ZERO, Quantity
 from axioms import Counterexample, Result
-from axioms.core.wording import count, people
+from axioms.reporting import count, people
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from allocators import Q
 from allocators.labels import Group, group_name
-from axioms.core.wording import listing
+from axioms.reporting import listing
 from fairaxioms.tables.arrays import Integers, add_up, number_distinct
 
 FEWEST_TRUSTED = 30

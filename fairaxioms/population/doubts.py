@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from allocators import Instance, maximum_curve
 from allocators.labels import group_name
-from axioms.core.wording import listing
+from axioms.reporting import listing
 from fairaxioms.population.calibration import FEWEST_TRUSTED
 from fairaxioms.population.lookalikes import kept_apart, label_key, lookalikes, parts_of
 from fairaxioms.population.rows import Respelling, Rows

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from allocators import InputError
-from axioms.core.wording import count, listing
+from axioms.reporting import count, listing
 from fairaxioms.population.lookalikes import BLANK_MARKS
 from fairaxioms.tables.table import Table, as_text, name_key
 from fairaxioms.tables.titles import is_id_title, words_of

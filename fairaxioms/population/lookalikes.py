@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from decimal import Decimal
 
 from allocators.labels import Group
-from axioms.core.wording import listing
+from axioms.reporting import listing
 
 BLANK_MARKS = (
     "\ufe00-\ufe0f\U000e0100-\U000e01ef\u180b-\u180f"  # variation selectors

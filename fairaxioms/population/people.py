@@ -5,10 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from allocators import InputError
-from axioms.core.wording import listing
-from axioms.kinds.people import columns as declared
-from axioms.kinds.people.columns import ID, MAX_COLUMNS, Cell
-from axioms.kinds.people.table import People
+from axioms.declarations import ID, MAX_COLUMNS, Cell, Columns, People
+from axioms.reporting import listing
 from fairaxioms.population.doubts import respelling_notes
 from fairaxioms.population.identifiers import id_column, id_keys, require_distinct_ids
 from fairaxioms.population.loading import ColumnRoles, TablePopulation
@@ -25,7 +23,7 @@ MAX_CELLS = 5_000_000
 
 def load_people(
     file: object,
-    wanted: declared.Columns,
+    wanted: Columns,
     id: str | None = None,
     exact_labels: bool = False,
     sheet: str | int | None = None,
@@ -68,7 +66,7 @@ def load_people(
 
 
 def _id_position(
-    table: Table, named: str | None, wanted: declared.Columns, exact_labels: bool
+    table: Table, named: str | None, wanted: Columns, exact_labels: bool
 ) -> int | None:
     if named is not None and ID in table.header and table.find(named) != table.find(ID):
         raise InputError(f"{table.source} has a column {ID!r} already, so leave out --id.")
@@ -97,7 +95,7 @@ def _labels(
 
 
 def _column(
-    table: Table, position: int, name: str, wanted: declared.Columns, notes: list[str]
+    table: Table, position: int, name: str, wanted: Columns, notes: list[str]
 ) -> list[Cell]:
     """Cells of the type that the rule declares, or else that they look to have."""
     values = wanted.values.get(name)

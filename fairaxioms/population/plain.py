@@ -12,7 +12,7 @@ import polars as pl
 from allocators import InputError, Q
 from allocators.labels import Group
 from allocators.numbers import is_whole
-from axioms.kinds.people.table import EVERYONE
+from axioms.declarations import EVERYONE
 from fairaxioms.population.buckets import fill_buckets
 from fairaxioms.population.doubts import ranked_row_warnings, respelling_notes
 from fairaxioms.population.identifiers import id_column, repeated_id_warnings, require_distinct_ids

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from allocators import Allocation, Instance, Q
 from allocators.geometry import is_mixed
 from allocators.labels import group_name
-from axioms.core.wording import listing, people
-from axioms.kinds.people.table import ScoreView
+from axioms.declarations import ScoreView
+from axioms.reporting import listing, people
 from fairaxioms.population.doubts import REMEDIES
 from fairaxioms.population.loading import TablePopulation
 

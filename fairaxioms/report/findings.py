@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from axioms import Measurement, Report, Result
-from axioms.core.wording import count, listing
+from axioms.reporting import count, listing
 from fairaxioms.population.affected import leavers, names, one_of, parties
 from fairaxioms.report.pictures import Picture, percent, picture, telling_digits
 from fairaxioms.report.sizes import sizes

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from axioms import Measurement
-from axioms.kinds import CATALOGUE
-from axioms.results.measurement_words import notes
+from axioms.declarations import CATALOGUE
+from axioms.reporting import notes
 from fairaxioms.decisions import comparison_words, decided_words
 from fairaxioms.decisions.comparison import Comparison
 from fairaxioms.plots.losses import losses_figure

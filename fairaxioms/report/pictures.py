@@ -8,11 +8,8 @@ from allocators import Bucket, Q
 from allocators.labels import group_name
 from allocators.numbers import readable
 from axioms import Counterexample
-from axioms.core.counterexample import Breach, Row
-from axioms.core.intervals import bounds
-from axioms.core.wording import count, listing, number, people
-from axioms.kinds.people.columns import ID
-from axioms.kinds.people.table import People, Person
+from axioms.declarations import ID, People, Person
+from axioms.reporting import Breach, Row, bounds, count, listing, number, people
 
 _DIGITS = 4
 _MOST_ROWS, _MOST_COLUMNS = 10, 7

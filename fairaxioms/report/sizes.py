@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from axioms import Measurement
-from axioms.core.wording import count, people
-from axioms.results import measurement_words as words
+from axioms.reporting import count, frequency, people, toll
 from fairaxioms.decisions.comparison_words import deepest, worst
 
 # Others rightly lose when one person's claim grows, so their losses are no part of the fault.
@@ -14,9 +13,9 @@ _ABOUT_ONE_PERSON = ("score_monotonicity", "privilege_monotonicity")
 def sizes(result: Measurement) -> Iterator[str]:
     if result.worst:
         if result.method != "search":
-            yield f"Steps that fail: {words.frequency(result)}."
+            yield f"Steps that fail: {frequency(result)}."
         others = result.axiom not in _ABOUT_ONE_PERSON
-        toll = f", and {words.toll(result)} in all" if others and result.losers else ""
+        toll = f", and {toll(result)} in all" if others and result.losers else ""
         yield f"At worst the gap is {worst(result)}{toll}."
         if others and result.ever_losers and result.steps > 1:
             at_least = "at least " * (not result.exhaustive)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from allocators.errors import require
 from allocators.labels import group_name, printable
 from axioms import __version__
-from axioms.core.documents import Code, TextTable, as_html
-from axioms.core.wording import count, listing, people
 from axioms.files import write_whole
+from axioms.reporting import Code, TextTable, as_html, count, listing, people
 from fairaxioms.plots import figure_bytes
 from fairaxioms.report.pictures import percent
 

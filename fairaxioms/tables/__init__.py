@@ -11,7 +11,7 @@ from fairaxioms.tables.numbers import exact_column  # noqa: E402
 from fairaxioms.tables.reading import read_table  # noqa: E402
 from fairaxioms.tables.table import Table  # noqa: E402
 
-__all__ = ["TablePopulation", "Table", "exact_column", "load_population", "read_table"]
+__all__ = ["Table", "TablePopulation", "exact_column", "load_population", "read_table"]
 
 
 def __getattr__(name: str) -> object:

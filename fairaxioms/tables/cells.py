@@ -3,7 +3,7 @@
 import numpy as np
 
 from allocators import InputError
-from axioms.kinds.people.columns import Cell
+from axioms.declarations import Cell
 from fairaxioms.tables.numbers import read_numbers
 from fairaxioms.tables.table import Table
 

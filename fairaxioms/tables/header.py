@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from allocators import InputError
-from axioms.core.wording import count, listing
+from axioms.reporting import count, listing
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.markup import Markup
 from fairaxioms.tables.table import Sheet, Table, name_key

@@ -10,7 +10,7 @@ import polars as pl
 
 from allocators import InputError
 from allocators.errors import require
-from axioms.core.wording import listing
+from axioms.reporting import listing
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.markup import Stored
 from fairaxioms.tables.table import Sheet, as_text

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from allocators import InputError
 from allocators.errors import unknown_name
-from axioms.core.wording import listing
+from axioms.reporting import listing
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.markup import Markup
 

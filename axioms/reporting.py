@@ -1,0 +1,64 @@
+"""What the front door needs to put results in words and pictures.
+
+It is not public, and may change in any release.
+"""
+
+from axioms.core.blocks import map_blocks
+from axioms.core.counterexample import Breach, Row
+from axioms.core.documents import (
+    Block,
+    Code,
+    Displayed,
+    Document,
+    Section,
+    TextTable,
+    Together,
+    as_html,
+    as_text,
+)
+from axioms.core.intervals import Interval, bounds
+from axioms.core.wording import count, listing, number, people, subject
+from axioms.results.explanation import explain_result
+from axioms.results.measurement_words import (
+    decimal,
+    frequency,
+    notes,
+    places,
+    remarks,
+    sampling_margin,
+    toll,
+    worst_step,
+)
+from axioms.subjects.tolerance import stated_tolerance
+
+__all__ = [
+    "Block",
+    "Breach",
+    "Code",
+    "Displayed",
+    "Document",
+    "Interval",
+    "Row",
+    "Section",
+    "TextTable",
+    "Together",
+    "as_html",
+    "as_text",
+    "bounds",
+    "count",
+    "decimal",
+    "explain_result",
+    "frequency",
+    "listing",
+    "map_blocks",
+    "notes",
+    "number",
+    "people",
+    "places",
+    "remarks",
+    "sampling_margin",
+    "stated_tolerance",
+    "subject",
+    "toll",
+    "worst_step",
+]

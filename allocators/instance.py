@@ -1,8 +1,8 @@
 """A population: groups of people in buckets of equal probability."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import compress
 from functools import cached_property, wraps
+from itertools import compress
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self, TypeVar
 

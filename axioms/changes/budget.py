@@ -55,7 +55,7 @@ class LargerBudget(Change):
         return None if smaller is None else Case(population, smaller, k)
 
     def between(self, first: Problem, second: Problem) -> Q | None:
-        return second.k if first.population == second.instance and second.k > first.k else None
+        return second.k if first.population == second.population and second.k > first.k else None
 
     def carry(self, old: Case, new: Problem, targets: Origins) -> Iterable[Q]:
         rise, ratio = old.step - old.k, new.population.size / old.population.size

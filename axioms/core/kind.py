@@ -54,6 +54,9 @@ class Kind(Notation):
 
     searched: ClassVar[str] = "enumerated and random cases"
 
+    sampling: ClassVar[float] = 1 / 2
+    """The part of the effort's work that goes to random problems."""
+
     usual_size: int | None = None
     """Most of the search stays within so many people, if the rule is slow on more."""
 

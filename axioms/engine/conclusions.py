@@ -74,14 +74,13 @@ class Extent:
         else:
             swept = f"; every budget on {count(found.swept, 'instance')}" if found.swept else ""
             kind, effort = subject.kind, options.effort.name
-            scope = f"{kind.searched} in {options.kind.domain}{kind.narrowing}, at {effort} effort{swept}"
+            where = f"{options.kind.domain}{kind.narrowing}"
+            scope = f"{kind.searched} in {where}, at {effort} effort{swept}"
         scope += self.cut_short
         if found.skips[Skip.SAMPLED_SHARES]:
             scope += "; only where the first chances were exact"
-        if found.skips[Skip.PRECONDITION]:
-            scope += (
-                f"; {count(found.skips[Skip.PRECONDITION], 'more case')} skipped by a precondition"
-            )
+        if skipped := found.skips[Skip.PRECONDITION]:
+            scope += f"; {count(skipped, 'more case')} skipped by a precondition"
         if found.skips[Skip.CRASH] and self.error is not None:
             scope += (
                 f"; {count(found.skips[Skip.CRASH], 'more case')} skipped because the rule failed "
@@ -101,9 +100,9 @@ class Extent:
             return f"Interrupted after {count(found.cases, 'case')}, with none found so far."
         if self.error is not None and mostly_crashed(found):
             return self.error.stopped_by_this()
-        if found.cases < _LEAST_PART_JUDGED * found.skips[Skip.PRECONDITION]:
+        if found.cases < _LEAST_PART_JUDGED * (skipped := found.skips[Skip.PRECONDITION]):
             return (
-                f"Only {found.cases:,} of {count(found.cases + found.skips[Skip.PRECONDITION], 'case')} met the "
+                f"Only {found.cases:,} of {count(found.cases + skipped, 'case')} met the "
                 "preconditions, and the rest were skipped. Narrow the Domain to suit the rule."
             )
         if found.cases:

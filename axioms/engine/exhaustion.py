@@ -67,8 +67,9 @@ class Exhaustion(Search):
         cost = 10 * 2 ** len(largest.members) + calls * kind.call_cost(largest)
         if problems > (most := effort.work * _MOST_WORK // cost):
             raise InputError(
-                f"Up to {people(self._most)} make {_amount(problems)} problems, and at {effort.name} "
-                f"effort a proof for this rule takes up to {most:,}. Give fewer people or fewer "
+                f"Up to {people(self._most)} make {_amount(problems)} problems, and at "
+                f"{effort.name} effort a proof for this rule takes up to {most:,}. Give fewer "
+                "people or fewer "
                 f"values in the columns{', or raise the effort' * (effort.name != 'thorough')}."
             )
 

@@ -1,4 +1,4 @@
-"""The tasks of a search, likeliest faults first, so that a search cut short has done the best part."""
+"""The tasks of a search, likeliest faults first, so that one cut short has done the best part."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,7 +19,6 @@ SAVED = "a saved counterexample"
 
 _WORK_PER_TASK = 8_000
 _AUDIT_TURNS = 10
-_SAMPLED = 0.5
 
 
 def for_domain(subject: Subject, effort: Effort) -> list[Task]:
@@ -28,6 +27,7 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
     small = next(iter(kind.first_problems())).population
     work, each = (stretched(one, kind, small) for one in (effort.work, _WORK_PER_TASK))
     tiny, deeper = _enumerations(subject, effort, work)
+    sampled = int(work / each * (min(1 / 2, kind.sampling) if lots else kind.sampling))
     thorough = effort.name == "thorough"
     crowds = _crowds(subject, effort) if lots else []
     sweeps = effort.work // 10_000 // sweeping.POPULATIONS_PER_TASK * sweeping.can_sweep(kind)
@@ -35,7 +35,7 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
         (
             0,
             0.9,
-            _numbered("sampling", sampling.sample, [each] * max(1, int(work / each * _SAMPLED))),
+            _numbered("sampling", sampling.sample, [each] * max(1, sampled)),
         ),
         (0.03, 0.6, _numbered("guided", guided.steer, [] if lots else _growing(work / 5))),
         (
@@ -64,11 +64,11 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
 
 
 def _enumerations(subject: Subject, effort: Effort, work: float) -> tuple[list[Task], list[Task]]:
-    """Those that every search runs, and the deeper ones. A lottery's get only a part of the work."""
+    """Those that every search runs, and the deeper ones. A lottery's get only so much work."""
     grids, first, deeper = list(subject.kind.grids(effort.name)), list[Task](), list[Task]()
     for number, grid in enumerate(grids):
         # Quotas first break at about seven people, so the grids up to there get most.
-        weight = (min(grid.people, 7) ** 2 if grid.only_budgets else 8) / 100
+        weight = (grid.people**2 if grid.only_budgets and grid.people <= 7 else 16) / 250
         always = grid.only_budgets or enumeration.is_tiny(grid)
         limit = work * weight if subject.draws_lots else math.inf
         (first if always else deeper).extend(enumeration.tasks(grid, number, limit))

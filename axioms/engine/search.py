@@ -137,7 +137,7 @@ class Search(VerdictSession):
         return {axiom.name: FirstFailure() for axiom in self._open(task)}, deadline
 
     def _needs_redoing(self, task: Task, result: TaskResult[FirstFailure]) -> bool:
-        """Whether a worker, which was handed the task a while ago, came back unlike one job would."""
+        """Whether a worker that got the task a while ago came back unlike one job would."""
         tried, wanted = set(result.collectors), {axiom.name for axiom in self._open(task)}
         if not tried > wanted:
             return tried != wanted
@@ -211,7 +211,7 @@ class Search(VerdictSession):
                 smaller = self._smaller(axiom, smaller, scheduler)
 
     def _smaller(self, axiom: Axiom, case: Case, scheduler: Scheduler) -> Case | None:
-        """Look for the fault among fewer people. Shrinking alone cannot keep a coincidence alive."""
+        """Look for the fault among fewer people, since shrinking cannot keep a coincidence."""
         for task in plan.below(self.subject, case.population, self.options.effort):
             result = scheduler.perform(task, {axiom.name: FirstFailure()}, self.subject.deadline)
             if result.fault or result.late:

@@ -41,6 +41,8 @@ class Session(ABC, Generic[R]):
         observer: Observer | None = None,
     ) -> None:
         """`given` is the one population to look at, if any, and k its one budget."""
+        self.stated = options.kind.domain
+        """The domain as the caller gave it."""
         self.population = population = None if given is None else options.kind.read(given)
         if population is not None:
             options = replace(options, kind=options.kind.around(population))
@@ -128,7 +130,7 @@ class VerdictSession(Session[Report]):
             findings.remarked(self._result(axiom, interrupted), *remarks, self.subject.remark())
             for axiom in options.axioms
         )
-        forced = tuple(tradeoffs(results, options.kind.domain)) if options.kind.symbolic else ()
+        forced = tuple(tradeoffs(results, self.stated)) if options.kind.symbolic else ()
         return Report(
             results, options.seed, options.expected, interrupted, searched=True, tradeoffs=forced
         )

@@ -1,4 +1,4 @@
-"""The rule under test. Putting a case to it and judging the answers is the only way to a verdict."""
+"""The rule under test. Every verdict comes from putting a case to it and judging the answers."""
 
 import math
 import time

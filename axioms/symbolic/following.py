@@ -253,7 +253,7 @@ class Follower:
         if self.general:
             assume(self.domain.budgets.holds(without_rounding(k)))
             assume(self.domain.where is None or self.domain.where(instance, k))
-        given = in_bucket_order(self.subject.rule(instance, k), instance)
+        given = in_bucket_order(self.subject.kind.rule(instance, k), instance)
         if self.watch:
             self.watch.outside.check_unchanged()
         shares, roundoff = given, ZERO

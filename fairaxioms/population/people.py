@@ -28,7 +28,7 @@ def load_people(
     exact_labels: bool = False,
     sheet: str | int | None = None,
 ) -> TablePopulation:
-    """Its instance is a view of a `People`. The columns that the rule declares get the rule's spelling."""
+    """The columns that the rule declares get the rule's spelling."""
     groups = () if wanted.group is None else (wanted.group,)
     table = as_table(file, [*groups, wanted.score], sheet=sheet)
     within(MAX_COLUMNS - 1, len(table.header), "columns", table.source)

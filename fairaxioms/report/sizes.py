@@ -15,8 +15,8 @@ def sizes(result: Measurement) -> Iterator[str]:
         if result.method != "search":
             yield f"Steps that fail: {frequency(result)}."
         others = result.axiom not in _ABOUT_ONE_PERSON
-        toll = f", and {toll(result)} in all" if others and result.losers else ""
-        yield f"At worst the gap is {worst(result)}{toll}."
+        lost = f", and {toll(result)} in all" if others and result.losers else ""
+        yield f"At worst the gap is {worst(result)}{lost}."
         if others and result.ever_losers and result.steps > 1:
             at_least = "at least " * (not result.exhaustive)
             yield f"Over all the steps, {at_least}{people(result.ever_losers)} can lose."

@@ -107,8 +107,8 @@ def test_a_hang_is_cut_off(rule):
 
 def test_a_hang_is_cut_off_on_another_thread():
     def on_a_thread():
-        with Watchdog(0.05) as watchdog, pytest.raises(Hang):
-            watchdog.call(spin, None, None)
+        with Watchdog() as watchdog, pytest.raises(Hang):
+            watchdog.call(0.05, spin, None, None)
 
     with ThreadPoolExecutor(1) as pool:
         pool.submit(on_a_thread).result()

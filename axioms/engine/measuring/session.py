@@ -55,20 +55,18 @@ class Measuring(Session[Measurements]):
         if given is not None and most is not None:
             raise InputError("people limits a search of made-up populations, so give no instance.")
         super().__init__(options, given, k, observer)
-        self._stated, self._curves = options.kind.domain, curves
+        self._curves = curves
         self._name = name_rule(options.kind.rule).shown
         if self.population is None:
-            self._most = _most_people(most, self._stated)
-            self.subject = self.subject.within(self._stated.capped(self._most))
+            self._most = _most_people(most, self.stated)
+            self.subject = self.subject.within(self.stated.capped(self._most))
             return
-        domain = self._stated.over(Domain(groups=(1, None), degenerate=True)).around(
-            self.population
-        )
+        domain = self.stated.over(Domain(groups=(1, None), degenerate=True)).around(self.population)
         self.subject = self.subject.within(domain)
         lowest = Q(domain.budgets.least) if self.k is None else self.k
         if not domain.allows_budget(self.population, lowest):
             what = "any budget for so few people" if k is None else f"k = {k}"
-            raise InputError(f"{self._stated} does not allow {what}.")
+            raise InputError(f"{self.stated} does not allow {what}.")
 
     def _forget(self) -> None:
         self._results: list[Measurement] = []
@@ -112,7 +110,7 @@ class Measuring(Session[Measurements]):
             if fault := scheduler.perform(task, found).fault:
                 raise fault
         scope = f"populations of at most {people(self._most)}"
-        scope += f" in {self._stated}" if self._stated.restricts else ""
+        scope += f" in {self.stated}" if self.stated.restricts else ""
         for axiom in axioms:
             self._results.append(
                 measurement(self.subject, axiom, found[axiom.name], "search", scope)

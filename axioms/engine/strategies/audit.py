@@ -1,4 +1,4 @@
-"""Changes to one given population. A dearer run gets fewer cases, so the time stays much the same."""
+"""Changes to one given population. A dearer run gets fewer cases, to keep the time level."""
 
 from itertools import islice
 from operator import attrgetter

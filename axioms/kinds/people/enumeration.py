@@ -23,6 +23,7 @@ _Choices: TypeAlias = Mapping[str, Sequence[Cell]]
 # For each effort, the most rows on the grid, and the most people split into groups in every way.
 _REACH = {"quick": (3, 7), "normal": (4, 9), "thorough": (4, 14)}
 _MOST_TABLES = {"quick": 400, "normal": 1_800, "thorough": 15_000}
+_ROUND_LENGTHS = (20, 50, 100, 120)
 _TINY, _SOME = 3, 200
 
 
@@ -40,6 +41,11 @@ def grids(domain: TableDomain, effort: str, *, dear: bool) -> Iterator[Grid]:
     for length in range(domain.fewest, longest_split + 1):
         splits = _partitions(length, domain.groups.clip(4), length)
         yield Grid(length, [_split(sizes, domain) for sizes in splits], only_budgets=True)
+    # People choose round numbers, and there a percentage in floats lands on a whole number.
+    for length in _ROUND_LENGTHS:
+        if domain.fewest <= length <= (domain.max_people or length):
+            table = TableGenerator(domain, large=False).table(Random(length), length)
+            yield Grid(length, [table], only_budgets=True)
 
 
 def whole_space(domain: TableDomain, people: int) -> Iterator[Grid]:

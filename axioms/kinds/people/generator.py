@@ -16,7 +16,6 @@ from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.table import People, Person
 
 _ROWS = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
-_ROUND_LENGTHS = (20, 50, 100, 120)
 _MOST_VARIED_ROWS = 200
 _GROUPS = ((50, 2), (30, 3), (12, 4), (5, 6), (1.5, 12))
 
@@ -80,8 +79,6 @@ class TableGenerator(Labelling):
             hinted += rng.choice((0, 0, hinted // 2, hinted))
             # Long tables are slow, so they come up in inverse proportion to their length.
             length = hinted if rng.random() * hinted < 120 else length
-        elif self.large and sometimes(rng, 0.006):
-            length = rng.choice(_ROUND_LENGTHS)
         if length < self.domain.fewest:
             length += self.domain.fewest - 2
         return max(self.domain.fewest, min(length, self.domain.max_people or length))
@@ -183,12 +180,9 @@ class TableGenerator(Labelling):
         return Q(k if least <= k <= most else rng.randint(min(least, most), most))
 
     def budget_series(self, rng: Random, table: People) -> Iterable[Q]:
-        """Quotas break at some budgets of a short table. In a long one, people choose round
-        budgets, and there a percentage in floats lands on a whole number."""
+        """Quotas break at only some budgets."""
         length = len(table.members)
-        if length <= 16:
-            return map(Q, range(1, length) if sometimes(rng, 0.25) else ())
-        return map(Q, range(5, length, 5) if length in _ROUND_LENGTHS else ())
+        return map(Q, range(1, length) if length <= 16 and sometimes(rng, 0.25) else ())
 
     def budgets(self, rng: Random, table: People) -> list[Q]:
         """A change to one person matters only at the few budgets where the line is near them."""

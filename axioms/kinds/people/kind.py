@@ -55,6 +55,7 @@ class _StoredRun(msgspec.Struct):
 
 class Tables(DrawingKind):
     format = 2
+    sampling = 3 / 2  # There is no sweep to find what sampling misses.
     declared_by = "selects"
     searched = "enumerated and random tables"
     domain: TableDomain
@@ -161,7 +162,7 @@ class Tables(DrawingKind):
         return Problem(table, Q(self.domain.budgets.clip((len(table.members) + 1) // 2)))
 
     def suited(self, run: Callable[..., Run]) -> Self:
-        """A rule about groups need not expect a table with only one. If it copes, those count too."""
+        """A rule need not expect a table with only one group. If it copes, those count too."""
         domain = self.domain
         if domain.gives("groups") or domain.groups.least == 1:
             return self

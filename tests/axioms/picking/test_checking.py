@@ -334,7 +334,7 @@ def test_the_twelve_stay_and_all_means_those_that_apply():
         (lambda: check(selects(best), domain=Domain(sizes=2)), "has no sizes"),
         (lambda: check(selects(lambda people: people)), r"rule\(people, k\)"),
         (lambda: check(neighbours.function), "selects"),
-        (lambda: prove(selects(best)), "use check"),
+        (lambda: prove(selects(best)), "people=4"),
         (lambda: selects(greedy), "without selects"),
         (lambda: selects("pandas"), "frame='pandas'"),
         (lambda: selects(frame="panda"), "Did you mean 'pandas'"),

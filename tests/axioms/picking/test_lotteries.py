@@ -114,7 +114,7 @@ def test_other_chances_are_intervals_around_the_truth(luck):
     ("attempt", "message"),
     [
         (lambda: chances(uniform, scored(1), 1), "wrap it in axioms.selects"),
-        (lambda: chances(fair, scored(1, 2), "1/2"), "whole number of them"),
+        (lambda: chances(fair, scored(1, 2), "1/2"), "only whole budgets"),
         (lambda: chances(fair, scored(1, 2), 3), "budget"),
         (lambda: chances(fair, scored(1, 2), 1, draws=0), "draws is a whole number"),
     ],

@@ -71,12 +71,10 @@ NUMBERS = {
     "numpy": ("G.random()", "G.uniform(0, 2)", "G.choice(3)", "G.normal()"),
 }
 ARRAYS = ("G.random(n)", "G.uniform(size=n)", "G.choice(3, n)", "G.permutation(n) / 4")
-# What becomes of each person's number t, given their score s.
+# What becomes of each person's number t, given their score s. The first also suit whole arrays.
+ARRAY_TICKETS = ("t", "-t", "s + t / 2", "s * t")
 TICKETS = (
-    "t",
-    "-t",
-    "s + t / 2",
-    "s * t",
+    *ARRAY_TICKETS,
     "int(t * 3)",
     "t < 0.3",
     "round(t, 1)",
@@ -91,7 +89,7 @@ RANKINGS = (
     "[max(range(n), key=list(tickets).__getitem__)]",
     "np.argsort(tickets, kind='stable')",
     "np.lexsort((tickets, scores))",
-    "pd.DataFrame({'t': tickets}).round(0).sort_values('t', kind='stable').index",
+    "pd.DataFrame({'t': tickets}).round(1).sort_values('t', kind='stable').index",
     "pd.DataFrame({'s': scores, 't': tickets}).sum(axis=1, numeric_only=True).nlargest(k).index",
     "pd.DataFrame({'s': scores, 't': tickets}).sort_values(['s', 't']).index",
     "pl.Series(tickets).rank('ordinal').arg_sort()",
@@ -122,9 +120,14 @@ def lottery(number: int) -> Lottery:
     library, parameter, first_line, generator = rng.choice(SOURCES)
     if rng.random() < 0.35:
         lines = [rng.choice(ORDERS[library])]
+    elif library == "numpy" and rng.random() < 0.6:
+        lines = [
+            f"s, t = np.array(scores), {rng.choice(ARRAYS)}",
+            f"tickets = {rng.choice(ARRAY_TICKETS)}",
+            f"order = {rng.choice(RANKINGS)}",
+        ]
     else:
         numbers = f"[{rng.choice(NUMBERS[library])} for _ in range(n)]"
-        numbers = rng.choice(ARRAYS) if library == "numpy" and rng.random() < 0.4 else numbers
         ticket = rng.choice(TICKETS) if rng.random() < 0.7 else "t"
         lines = [
             f"tickets = [{ticket} for s, t in zip(scores, {numbers})]",

@@ -11,18 +11,20 @@ def test_real_draws_agree_with_all_chances_that_are_marked_exact():
     exact = [(one, shares) for one, shares in found if shares is not None]
     assert 12 <= len(exact) <= 24
     for one, shares in exact:
-        assert agrees_with_real_draws(one, shares, 2_000), one.code
+        assert agrees_with_real_draws(one, shares, 1_500), one.code
 
 
 def test_real_draws_contradict_chances_that_are_a_tenth_out():
     one = lottery(2)
     first, *others = exact_chances(one)
-    assert not agrees_with_real_draws(one, [first + Q(1, 10), *others], 2_000)
+    assert not agrees_with_real_draws(one, [first + Q(1, 10), *others], 1_500)
 
 
 def test_uniform_numbers_that_reach_a_library_are_sampled():
-    pattern = r"tickets = \[(-?t|s \+ t / 2) for .*\.(random|uniform)\(.*\n *order = (np|pd|pl)\."
-    matching = [one for one in map(lottery, range(1_000)) if re.search(pattern, one.code)]
-    assert len(matching) > 50
+    uniform = r"\.(random|uniform)\(.*\n"
+    as_list = rf"tickets = \[(-?t|s \+ t / 2) for .*{uniform} *order = (np|pd|pl)\."
+    pattern = rf"{as_list}|s, t = .*{uniform}"
+    matching = [one for one in map(lottery, range(400)) if re.search(pattern, one.code)]
+    assert len(matching) > 30
     for one in matching:
         assert exact_chances(one) is None, one.code

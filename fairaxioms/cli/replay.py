@@ -48,6 +48,8 @@ def replay(
 def _describe(report: "Report") -> str:
     from axioms.reporting import TextTable, as_text, explain_result
 
+    from axioms import Report
+
     if type(report) is not Report:  # Certificates have their own words.
         return str(report)
     words = {"violated": "still violated", "not_found": "this case passes", "error": "error"}

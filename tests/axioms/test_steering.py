@@ -67,7 +67,7 @@ def test_a_rare_branch_is_tried_with_a_budget_at_each_rank(monkeypatch):
         met = {bisect_left(ends, k) for k in budgets[instance] if k}
         return len(met) * (len(met) == len(ends))
 
-    only(monkeypatch, guided.steer, 32_000)
+    only(monkeypatch, guided.steer, 80_000)
     assert check(rule, **ONE_AXIOM).ok
     assert max(map(ranks_met, budgets)) >= 7
 

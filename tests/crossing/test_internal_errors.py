@@ -62,7 +62,7 @@ def test_our_error_beside_the_users_code_is_ours(cli, spoilt, asked):
 
 def test_our_error_with_no_code_of_the_users_is_ours(cli, monkeypatch):
     monkeypatch.setattr(axioms.Counterexample, "__init__", None)
-    require_ours(*cli("check", "greedy", "--axiom", "equalized_odds"))
+    require_ours(*cli("check", "greedy", "--axiom", "equalized_odds", "--jobs", 1))
 
 
 def test_an_error_in_a_lazy_answer_is_still_the_rules(cli):

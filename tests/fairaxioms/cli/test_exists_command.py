@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-CLASH = ("--axiom", "optimality", "--axiom", "TablePopulation-Monotonicity")
+CLASH = ("--axiom", "optimality", "--axiom", "Population-Monotonicity")
 OWN = """
 import os
 from axioms import at_least, axiom

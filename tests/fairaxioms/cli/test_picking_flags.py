@@ -88,7 +88,7 @@ def test_bad_flags_are_named(cli, flags, words):
         ("check greedy --axiom row_order", "does not apply"),
         ("check greedy --budgets few", "as in 1..5"),
         ("check greedy --time-limit 0", "positive number of seconds"),
-        ("prove flagged_policy.py:worst --selects records", "use check"),
+        ("prove flagged_policy.py:worst --selects records", "--people 4"),
         ("check flagged_policy.py:worst --data t.csv", "add --selects"),
         ("allocate t.csv -k 1 --score p --rule flagged_policy.py:decorated", "picks people itself"),
     ],

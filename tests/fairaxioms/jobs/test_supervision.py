@@ -120,7 +120,7 @@ WORKER = """
 import pickle, sys, time
 from allocators import Instance
 log = pickle.load(sys.stdin.buffer)
-log.examining({})
+from allocators import greedy; from axioms.kinds import kind_of; log.examining(kind_of(greedy))
 log.starting(Instance({"A": {1: 1}}), 1)
 print(flush=True)
 time.sleep(60)

@@ -38,7 +38,7 @@ def test_a_file_as_people_save_it_gives_the_same_table(load):
 def test_a_column_of_ids_keeps_its_name_and_does_not_tell_people_apart(load, title, id):
     people = load(f"{title},group,score\nann,A,1\nbo,A,1\n", id).instance
     assert people.rows[0] == {"id": "ann", title: "ann", "group": "A", "score": 1}
-    assert people.alike() == [[0, 1]]
+    assert people.table.alike() == [[0, 1]]
 
 
 def test_columns_that_spoil_a_comparison_or_a_number_are_pointed_out(load):

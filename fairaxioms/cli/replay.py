@@ -46,9 +46,8 @@ def replay(
 
 
 def _describe(report: "Report") -> str:
-    from axioms.reporting import TextTable, as_text, explain_result
-
     from axioms import Report
+    from axioms.reporting import TextTable, as_text, explain_result
 
     if type(report) is not Report:  # Certificates have their own words.
         return str(report)

@@ -9,6 +9,7 @@ from axioms.core.axiom import Axiom, axiom
 from axioms.core.counterexample import Counterexample
 from axioms.core.domain import Domain
 from axioms.core.intervals import interval
+from axioms.core.latex import to_latex
 from axioms.core.obligations import all_equal, at_least, equal, never_rising
 from axioms.core.preconditions import assume
 from axioms.core.runs import Run
@@ -74,4 +75,5 @@ __all__ = [
     "prove",
     "replay",
     "selects",
+    "to_latex",
 ]

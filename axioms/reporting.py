@@ -17,6 +17,7 @@ from axioms.core.documents import (
     as_text,
 )
 from axioms.core.intervals import Interval, bounds
+from axioms.core.latex import as_latex
 from axioms.core.wording import count, listing, number, people, subject
 from axioms.results.explanation import explain_result
 from axioms.results.measurement_words import (
@@ -43,6 +44,7 @@ __all__ = [
     "TextTable",
     "Together",
     "as_html",
+    "as_latex",
     "as_text",
     "bounds",
     "count",

@@ -18,6 +18,17 @@ Block: TypeAlias = "str | Code | TextTable | Section | Together"
 Document: TypeAlias = Sequence[Block]
 
 
+class Math(str):
+    """A formula, as a paragraph or a cell. It is plain text to every renderer but LaTeX's."""
+
+    latex: str
+
+    def __new__(cls, text: str, latex: str = "") -> "Math":
+        formula = super().__new__(cls, text)
+        formula.latex = latex
+        return formula
+
+
 @dataclass(frozen=True)
 class Code:
     """Source code or a traceback, in which every space matters."""

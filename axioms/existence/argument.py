@@ -1,11 +1,12 @@
 """A certificate in words, for a reader with a pencil."""
 
+import re
 from string import ascii_lowercase
 
 from allocators import Bucket, Q
 from allocators.labels import group_name
 from allocators.numbers import Quantity
-from axioms.core.documents import Block, Document, Section, TextTable
+from axioms.core.documents import Block, Document, Math, Section, TextTable
 from axioms.core.wording import listing, people, probability
 from axioms.existence.certificate import WeightedSum
 from axioms.existence.linear import as_constraint
@@ -29,7 +30,7 @@ def explain(total: WeightedSum, steps: tuple[WeightedRow, ...]) -> Document:
         left, right = map(names.formula, row.sides)
         relation = "=" if row.obligation.equal else ">="
         why = _why(step, row, consistent=total.writer.consistent)
-        table.append([str(weight), f"{left} {relation} {right}", names.place(row), why])
+        table.append([str(weight), _math(f"{left} {relation} {right}"), names.place(row), why])
     if total.ratio is None:
         lead = "Any rule that kept them would meet these rows:"
         end = f"0 >= {-total.constant}, which is false."
@@ -69,7 +70,7 @@ class _Names:
         blocks: list[Block] = []
         for number, run in enumerate(self._writer.runs):
             table = [["group", "probability", "people", "share"]] + [
-                [group_name(group), probability(p), str(size), self.formula(share)]
+                [group_name(group), probability(p), str(size), _math(self.formula(share))]
                 for (group, p, size), share in zip(run.instance.buckets, run.shares, strict=True)
             ]
             title = f"Run {number + 1} has {people(run.instance.size)} and a budget of {run.k}."
@@ -96,6 +97,11 @@ class _Names:
     def _primes(self, run: int, stay: tuple[Bucket, ...]) -> str:
         earlier = sum(number == run for number, _ in self._parts)
         return self._parts.setdefault((run, stay), "'" * (earlier + 1))
+
+
+def _math(text: str) -> Math:
+    """The number of a share's run becomes a subscript."""
+    return Math(text, re.sub(r"(?<=[a-z])\d+", r"_{\g<0>}", text).replace(">=", r"\ge"))
 
 
 def _term(coefficient: Q, name: str) -> str:

@@ -9,12 +9,19 @@ from fairaxioms.cli.options import (
     RULE_HELP,
     BudgetOption,
     DataOption,
-    Format,
-    FormatOption,
+    DocumentFormat,
+    DocumentFormatOption,
     OutputOption,
     ReportOption,
 )
-from fairaxioms.cli.output import emit, progress_bar, protect, sparing_a_record, tell_table_warnings
+from fairaxioms.cli.output import (
+    emit,
+    progress_bar,
+    protect,
+    rendered,
+    sparing_a_record,
+    tell_table_warnings,
+)
 from fairaxioms.cli.table_options import history_file
 from fairaxioms.options.picking import PickingFlags
 from fairaxioms.options.rules import CheckFlags
@@ -32,7 +39,7 @@ def check(
     data: DataOption = None,
     k: BudgetOption = None,
     table_options: TableOptions,
-    style: FormatOption = Format.TEXT,
+    style: DocumentFormatOption = DocumentFormat.TEXT,
     output: OutputOption = None,
     page: ReportOption = None,
 ) -> None:
@@ -78,8 +85,8 @@ def check(
     if page is not None:
         with sparing_a_record(page):
             pages.write_page(page, reports, population, k, sizes=sizes)
-    if style is Format.JSON:
+    if style is DocumentFormat.JSON:
         emit(check_text.with_rows(check_text.as_json(reports), reports, population), output)
     else:
-        emit(check_text.describe(reports, population, overview=overview), output)
+        emit(rendered(check_text.describe(reports, population, overview=overview), style), output)
     raise typer.Exit(check_text.exit_status(reports))

@@ -12,7 +12,6 @@ from axioms.reporting import (
     Interval,
     Section,
     TextTable,
-    as_text,
     count,
     explain_result,
     listing,
@@ -64,14 +63,14 @@ def as_json(reports: Sequence[Report]) -> dict[str, Any]:
 
 def describe(
     reports: Sequence[Report], population: "TablePopulation | None", *, overview: bool
-) -> str:
+) -> Document:
     if overview:
         blocks = [*_table(reports), *_worked_paradox(reports)]
     else:
         blocks = [block for report in reports for block in report.document()]
     if population is not None:
         blocks += [block for report in reports for block in affected(report, population)]
-    return as_text(blocks)
+    return blocks
 
 
 def with_rows(

@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from fairaxioms.cli.options import Format, FormatOption, OutputOption
-from fairaxioms.cli.output import UNDECIDED, emit, progress_bar, protect
+from fairaxioms.cli.options import DocumentFormat, DocumentFormatOption, OutputOption
+from fairaxioms.cli.output import UNDECIDED, emit, progress_bar, protect, rendered
 
 
 class _Reply(NamedTuple):
@@ -42,7 +42,7 @@ def exists(
         float | None,
         typer.Option(metavar="SECONDS", help="For your axiom on one population.  [default: 30]"),
     ] = None,
-    style: FormatOption = Format.TEXT,
+    style: DocumentFormatOption = DocumentFormat.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Prove that no rule keeps some axioms, or find the best that any rule can do."""
@@ -73,11 +73,11 @@ def _task(
     progress: Callable[[str, int, int], None],
     specs: list[str],
     options: dict[str, Any],
-    style: Format,
+    style: DocumentFormat,
 ) -> _Reply:
     import axioms
     from fairaxioms.jobs.loading import load_axiom
 
     answer = axioms.exists(list(map(load_axiom, specs)) or None, progress=progress, **options)
-    shown = answer.to_dict() if style is Format.JSON else str(answer)
+    shown = answer.to_dict() if style is DocumentFormat.JSON else rendered(answer.document(), style)
     return _Reply(shown, answer.decided, answer.interrupted)

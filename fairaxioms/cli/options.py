@@ -25,6 +25,22 @@ FormatOption = Annotated[
     Format,
     typer.Option("--format", case_sensitive=False, help="Words, or JSON with exact numbers."),
 ]
+
+
+class DocumentFormat(StrEnum):
+    """For a result that is worded as a document."""
+
+    TEXT = "text"
+    JSON = "json"
+    LATEX = "latex"
+
+
+DocumentFormatOption = Annotated[
+    DocumentFormat,
+    typer.Option(
+        "--format", case_sensitive=False, help="Words, JSON with exact numbers, or a LaTeX file."
+    ),
+]
 OutputOption = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="Write the result here instead of to standard output."),

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from allocators.errors import InputError
 from allocators.labels import columns, printable
-from fairaxioms.cli.options import Format
+from fairaxioms.cli.options import DocumentFormat, Format
 from fairaxioms.decisions.keeping import holds_record, keeping, refuse_read_only
 from fairaxioms.jobs import protection
 
 if TYPE_CHECKING:
+    from axioms.reporting import Document
     from fairaxioms.population.loading import TablePopulation
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "names_a_table",
     "progress_bar",
     "protect",
+    "rendered",
     "sparing_a_record",
     "tell",
     "tell_table_warnings",
@@ -102,6 +104,12 @@ def emit(result: str | dict[str, Any], output: Path | None = None) -> None:
     write_out(f"{text}\n".encode(), output)
     if names_a_table(output):
         tell(f"Warning: {output} has the name of a table, but this command's result is not one.")
+
+
+def rendered(document: "Document", style: DocumentFormat) -> str:
+    from axioms.reporting import as_latex, as_text
+
+    return as_latex(document) if style is DocumentFormat.LATEX else as_text(document)
 
 
 def wants_json(style: Format, output: Path | None) -> bool:

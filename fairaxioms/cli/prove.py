@@ -6,8 +6,8 @@ from typing import Annotated, cast
 import typer
 
 from allocators import InputError
-from fairaxioms.cli.options import RULE_HELP, Format, FormatOption, OutputOption
-from fairaxioms.cli.output import emit, progress_bar, protect
+from fairaxioms.cli.options import RULE_HELP, DocumentFormat, DocumentFormatOption, OutputOption
+from fairaxioms.cli.output import emit, progress_bar, protect, rendered
 from fairaxioms.options.picking import PickingFlags
 from fairaxioms.options.rules import ProveFlags
 from fairaxioms.options.tables import ColumnOptions, TableOptions
@@ -33,7 +33,7 @@ def prove(
     ] = None,
     picking: PickingFlags,
     table_options: ColumnOptions,
-    style: FormatOption = Format.TEXT,
+    style: DocumentFormatOption = DocumentFormat.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Decide axioms for every instance up to a shape, or every small table."""
@@ -50,7 +50,8 @@ def prove(
     protect(request.code_files(), [output, options.get("saved")])
     with Supervisor() as supervisor, progress_bar() as update:
         (report,) = run_jobs(supervisor, [job], update, tell_violations)
-    emit(report.to_dict() if style is Format.JSON else str(report), output)
+    as_json = style is DocumentFormat.JSON
+    emit(report.to_dict() if as_json else rendered(report.document(), style), output)
     raise typer.Exit(exit_status([report]))
 
 

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fairaxioms.cli.options import RULE_HELP, Format, FormatOption, OutputOption
-from fairaxioms.cli.output import emit, protect
+from fairaxioms.cli.options import RULE_HELP, DocumentFormat, DocumentFormatOption, OutputOption
+from fairaxioms.cli.output import emit, protect, rendered
 from fairaxioms.options.picking import CallingFlags
 from fairaxioms.options.rules import ReplayFlags
 
 if TYPE_CHECKING:
     from axioms import Report, Result
+    from axioms.reporting import Document
 
 _OTHER_CASES = "The rule may still fail on other cases. To search for them, run fairaxioms check."
 
@@ -27,7 +28,7 @@ def replay(
     *,
     options: ReplayFlags,
     picking: CallingFlags,
-    style: FormatOption = Format.TEXT,
+    style: DocumentFormatOption = DocumentFormat.TEXT,
     output: OutputOption = None,
 ) -> None:
     """Run saved counterexamples again, to see if they still fail. Or check a saved certificate."""
@@ -41,16 +42,17 @@ def replay(
     protect([file, *request.code_files()], [output])
     with Supervisor() as supervisor:
         (report,) = run_jobs(supervisor, [ReplayJob(request, file=file)])
-    emit(report.to_dict() if style is Format.JSON else _describe(report), output)
+    as_json = style is DocumentFormat.JSON
+    emit(report.to_dict() if as_json else rendered(_describe(report), style), output)
     raise typer.Exit(exit_status([report]))
 
 
-def _describe(report: "Report") -> str:
+def _describe(report: "Report") -> "Document":
     from axioms import Report
-    from axioms.reporting import TextTable, as_text, explain_result
+    from axioms.reporting import TextTable, explain_result
 
     if type(report) is not Report:  # Certificates have their own words.
-        return str(report)
+        return report.document()
     words = {"violated": "still violated", "not_found": "this case passes", "error": "error"}
     rows = [
         [r.rule, r.axiom, words.get(r.status, f"unknown: {r.reason}") + _expectation(report, r)]
@@ -58,7 +60,7 @@ def _describe(report: "Report") -> str:
     ]
     failing = [explain_result(result, code=False) for result in report if result.counterexample]
     notes = [_OTHER_CASES] if any(result.status == "not_found" for result in report) else []
-    return as_text([TextTable(rows, headed=False), *failing, *notes])
+    return [TextTable(rows, headed=False), *failing, *notes]
 
 
 def _expectation(report: "Report", result: "Result") -> str:

@@ -3,6 +3,7 @@
 It is not public, and may change in any release.
 """
 
+from axioms.core.kind import refusing
 from axioms.kinds import CATALOGUE, find_axiom
 from axioms.kinds.people.columns import ID, MAX_COLUMNS, ZERO_TO_ONE, Cell, Columns
 from axioms.kinds.people.command import split_command
@@ -25,6 +26,7 @@ __all__ = [
     "TableShares",
     "as_selector",
     "find_axiom",
+    "refusing",
     "score_of",
     "split_command",
 ]

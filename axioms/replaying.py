@@ -1,7 +1,8 @@
 """`replay`: judge saved counterexamples again, or check a saved certificate."""
 
 import os
-from collections.abc import Iterable, Mapping
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from allocators import RULES, InputError, Rule
 from allocators.errors import at
 from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
-from axioms.core.kind import declared
+from axioms.core.kind import declared, refusing
 from axioms.engine.replay import Replay
 from axioms.kinds import CATALOGUE, DECLARATIONS, choose_axioms, kind_of
 from axioms.options import read_expectations, read_options, read_tolerances
@@ -45,6 +46,7 @@ def replay_observed(
     timeout: float | None,
     observer: Observer | None,
     expect_violated: object = None,
+    refuses: Sequence[object] = (),
 ) -> Report:
     supplied = list(axioms)
     own = {axiom.name: axiom for axiom in (choose_axioms(supplied) if supplied else ())}
@@ -53,7 +55,7 @@ def replay_observed(
         isinstance(saved.content, dict) and saved.content.keys() & {"certificate", "impossible"}
     ):
         expected = read_expectations(expect_violated, tuple(own.values()))
-        report = _replay_counterexamples(saved, rule, own, tolerance, timeout, observer)
+        report = _replay_counterexamples(saved, rule, own, tolerance, timeout, observer, refuses)
         return report.expecting(expected)
     if rule is not None or tolerance or expect_violated:
         raise InputError(
@@ -71,6 +73,7 @@ def _replay_counterexamples(
     tolerance: object,
     timeout: float | None,
     observer: Observer | None,
+    refuses: Sequence[object],
 ) -> Report:
     tolerances, cases = read_tolerances(tolerance, own.values()), storage.load(file)
     if not cases:
@@ -81,7 +84,7 @@ def _replay_counterexamples(
             axiom = storage.axiom_named(stored.axiom, own if stored.own_axiom else known)
             conditions, asked = stored.conditions, tolerances.of(axiom)
             options = read_options(
-                _as_stored(rule, stored),
+                refusing(_as_stored(rule, stored), refuses),
                 axioms=[axiom],
                 domain=Domain(budget=conditions.budget, whole_budgets=conditions.whole_budgets),
                 tolerance=conditions.tolerance if asked is None else asked,
@@ -95,6 +98,12 @@ def _replay_counterexamples(
 
 
 def _as_stored(rule: Rule | None, stored: storage.SavedCase) -> Rule:
+    if rule is None and stored.expression:
+        raise InputError(
+            "The rule is an expression, and code is never run on a file's word. If you trust it, "
+            "give it again, after RULE's file if it had one: "
+            f"fairaxioms replay FILE --call {shlex.quote(stored.rule)}"
+        )
     if rule is None:
         if not (stored.builtin_rule and stored.rule in RULES):
             raise InputError(

@@ -14,7 +14,7 @@ from axioms.engine.options import AUTOMATIC, Options, default_timeout
 from axioms.engine.search import Search
 from axioms.options import MeasureOptions, read_options
 from axioms.results.measurements import renamed, stopped_by
-from axioms.results.naming import RuleName, dotted_name, name_rule
+from axioms.results.naming import RuleName, dotted_name, import_name, name_rule
 from axioms.subjects.answers import BadAnswerError, read_answer
 from axioms.subjects.faults import CRASH, HANG, RuleFault, hang_reason
 from axioms.subjects.subject import DEFAULT_TIMEOUT, Observer
@@ -43,6 +43,7 @@ __all__ = [
     "default_timeout",
     "dotted_name",
     "hang_reason",
+    "import_name",
     "is_checkers_file",
     "is_users_file",
     "name_rule",

@@ -19,6 +19,7 @@ from axioms.core.counterexample import Notation
 from axioms.core.domain import Domain
 from axioms.core.generator import Generator
 from axioms.core.populations import Origins, Population
+from axioms.core.preconditions import Refusals, read_refusals
 from axioms.core.runs import Problem, Run
 
 Reshaped: TypeAlias = tuple[Population, Origins]
@@ -65,6 +66,7 @@ class Kind(Notation):
 
     def __init__(self, rule: Callable[..., Any], domain: Domain) -> None:
         self.rule, self.domain = rule, domain
+        self.refuses = rule.refuses if isinstance(rule, Declared) else ()
 
     def within(self, domain: Domain) -> Self:
         other = copy(self)
@@ -202,6 +204,9 @@ class Declared(ABC):
 
     function: Callable[..., Any]
 
+    refuses: Refusals = ()
+    """The exceptions by which the rule turns a problem down. Set it with `read_refusals`."""
+
     @abstractmethod
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
 
@@ -220,6 +225,20 @@ def declared(rule: object) -> Declared | None:
     if isinstance(rule, partial) and (inner := declared(rule.func)):
         return inner.calling(partial(inner.function, *rule.args, **rule.keywords))
     return rule if isinstance(rule, Declared) else None
+
+
+def refusing(rule: Callable[..., Any], exceptions: Sequence[object]) -> Callable[..., Any]:
+    """The same rule, which turns problems down by these exceptions too."""
+    if not exceptions:
+        return rule
+    if (known := declared(rule)) is None:
+        raise InputError(
+            "--refuses is not for a rule that gives shares to buckets, which can call "
+            "axioms.assume. If the rule picks people, add --selects."
+        )
+    other = copy(known)
+    other.refuses = read_refusals([*known.refuses, *exceptions])
+    return other
 
 
 def is_program(function: object) -> bool:

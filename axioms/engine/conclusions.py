@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from allocators import Q
 from axioms.core.axiom import Axiom
+from axioms.core.ownership import is_users_file
 from axioms.core.populations import Population
+from axioms.core.preconditions import refusal_names
 from axioms.core.wording import count, number
 from axioms.engine import findings
 from axioms.engine.collectors import FirstFailure
@@ -55,7 +57,9 @@ class Extent:
             fields["tolerance"] = found.tolerance
         if isinstance(subject.tracer, Coverage):
             fields["unreached"] = tuple(
-                (file, tuple(sorted(lines))) for file, lines in subject.tracer.unreached.items()
+                (file, tuple(sorted(lines)))
+                for file, lines in subject.tracer.unreached.items()
+                if is_users_file(file)  # An installed rule steers the search, but is a library's.
             )
         notes = [found.odd_labels]
         if found.unswept and not found.swept:
@@ -81,6 +85,8 @@ class Extent:
             scope += "; only where the first chances were exact"
         if skipped := found.skips[Skip.PRECONDITION]:
             scope += f"; {count(skipped, 'more case')} skipped by a precondition"
+            if refuses := subject.kind.refuses:
+                scope += f" or refused with {refusal_names(refuses)}"
         if found.skips[Skip.CRASH] and self.error is not None:
             scope += (
                 f"; {count(found.skips[Skip.CRASH], 'more case')} skipped because the rule failed "
@@ -101,6 +107,12 @@ class Extent:
         if self.error is not None and mostly_crashed(found):
             return self.error.stopped_by_this()
         if found.cases < _LEAST_PART_JUDGED * (skipped := found.skips[Skip.PRECONDITION]):
+            if refuses := subject.kind.refuses:
+                return (
+                    f"Only {found.cases:,} of {count(found.cases + skipped, 'case')} could be "
+                    f"judged. The rest were refused with {refusal_names(refuses)}, or skipped by a "
+                    "precondition. Check the rule without refuses to see why it raises."
+                )
             return (
                 f"Only {found.cases:,} of {count(found.cases + skipped, 'case')} met the "
                 "preconditions, and the rest were skipped. Narrow the Domain to suit the rule."

@@ -49,6 +49,7 @@ class TaskResult(Generic[C]):
     unreached: Lines = field(default_factory=dict)
     fault: RuleFault | None = None  # One that ends the search.
     late: bool = False  # The time limit cut the task short.
+    held_lines: int = 0  # What the rule printed or logged, if it ran in a worker.
 
 
 class TaskContext:

@@ -93,7 +93,8 @@ class Scheduler(NamedTuple):
         calls = (delayed(_perform_packed)(packed, task, *assign(task)) for task in tasks)
         results = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)(calls)
         try:
-            for result in results:  # noqa: UP028 (yield from would close `results` with a warning)
+            for result in results:
+                self.subject.output.lines += result.held_lines
                 yield result
         finally:
             with warnings.catch_warnings():
@@ -115,7 +116,9 @@ def _fewer_collections() -> Iterator[None]:
 
 
 def _perform_packed(packed: bytes, *arguments: Any) -> TaskResult[Any]:
-    return _unpacked(packed, threading.get_ident()).perform(*arguments)
+    scheduler = _unpacked(packed, threading.get_ident())
+    with scheduler.subject.output as output:
+        return replace(scheduler.perform(*arguments), held_lines=output.take_count())
 
 
 @lru_cache(maxsize=4)

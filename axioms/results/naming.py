@@ -3,6 +3,7 @@
 import functools
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 from allocators import RULES
@@ -20,11 +21,17 @@ class RuleName(NamedTuple):
     """Importing it gives a rule that is declared already, as by `selects`."""
     command: bool = False
     """The name is the line that starts a program."""
+    source: str = ""
+    """If the name is an expression, the lambda that it stands for."""
+    imports: tuple[str, ...] = ()
+    """The lines that the lambda needs."""
 
 
 def name_rule(rule: object) -> RuleName:
     if is_program(rule):
         return RuleName(cast(Any, rule).__name__, command=True)
+    if isinstance(carried := getattr(rule, "rule_name", None), RuleName):
+        return carried
     inner = rule.func if isinstance(rule, functools.partial) else rule
     name = str(getattr(inner, "__name__", type(inner).__name__))
     if RULES.get(name) is rule:
@@ -43,8 +50,12 @@ def module_with(thing: object, name: str, home: str) -> str | None:
     module = sys.modules.get(home)
     if module is None or getattr(module, name, None) is not thing:
         return None
-    if not home.startswith("_"):
-        return home
+    return import_name(module) if home.startswith("_") else home
+
+
+def import_name(module: ModuleType) -> str | None:
+    if not module.__name__.startswith("_"):
+        return module.__name__
     # A script, or a file loaded under a private name, is imported by its place on disk.
     file = getattr(module, "__file__", None)
     return dotted_name(Path(file)) if file else None

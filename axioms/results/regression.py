@@ -44,13 +44,15 @@ def write_test(result: Verdict) -> str:
     if needed := ["Domain"] * bool(restricted) + ["command" if program else declaring] * wrapped:
         lines.append(f"from axioms import {', '.join(needed)}")
     lines.append(f"from axioms.testing import {helper}")
-    if borrowed:
+    if source := result.name.source:
+        lines += result.name.imports
+    elif borrowed:
         lines.append(f"# Define my_rule here as it was checked: it is made from {name!r}.")
     elif not (imported or program):
         lines.append(_import(rule.partition(".")[0], module if rule == name else None))
 
     options = [f", {k}={v!r}" for k, v in found.conditions.get(declaring, {}).items()]
-    opening = f"command({name!r}" if program else f"{declaring}({rule}"
+    opening = f"command({name!r}" if program else f"{declaring}({source or rule}"
     arguments = [f"{opening}{''.join(options)})" if wrapped else rule]
     if result.status != "error":
         own = result.own_axiom and _is_name(result.axiom)

@@ -49,6 +49,7 @@ class _SavedResult(msgspec.Struct):
     counterexample: _Counterexample | None = None
     builtin_rule: bool = True
     own_axiom: bool = False
+    expression: bool = False
 
 
 class _File(msgspec.Struct):
@@ -61,6 +62,7 @@ class SavedCase(NamedTuple):
 
     place: str
     rule: str
+    expression: bool  # Whether the rule's name is one.
     builtin_rule: bool
     axiom: str
     own_axiom: bool
@@ -153,7 +155,7 @@ def load(file: SavedFile) -> list[SavedCase]:
         place = f"{file.path}, results[{index}]"
         with at(place):
             conditions = convert(found.conditions, Conditions, "its conditions")
-        names = result.rule, result.builtin_rule, result.axiom, result.own_axiom
+        names = result.rule, result.expression, result.builtin_rule, result.axiom, result.own_axiom
         declarations = (pair for pair in found.conditions.items() if isinstance(pair[1], dict))
         declaration = next(declarations, (None, dict[str, Any]()))
         content = result.status == "error", found.runs, found.origins, conditions

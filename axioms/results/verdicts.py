@@ -64,6 +64,7 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         return {
             "rule": self.rule,
+            **({"expression": True} if self.name.source else {}),
             "axiom": self.axiom,
             "status": self.status,
             "cases": self.cases,

@@ -1,9 +1,11 @@
 """A rule that fails to give an answer."""
 
+import dis
 import traceback
+from textwrap import indent
 from typing import Any
 
-from axioms.core.kind import Kind
+from axioms.core.kind import Declared, Kind
 from axioms.core.ownership import is_checkers_file
 from axioms.core.preconditions import UnmetAssumptionError
 from axioms.core.runs import Problem
@@ -15,6 +17,8 @@ CRASH = "crash"  # Only a supervisor in another process can see one.
 BAD_ANSWER = "bad answer"
 UNREPEATABLE = "unrepeatable"
 SKIPPED = "skipped"  # No fault of the rule's: the problem is not one that it was meant for.
+
+_RAISE = dis.opmap["RAISE_VARARGS"]
 
 
 class OutOfTime(BaseException):
@@ -39,6 +43,11 @@ class RuleFault(Exception):
         """Whether the rule merely failed on this problem, and can still be judged on others."""
         return self.kind not in (HANG, CRASH, UNREPEATABLE)
 
+    def show_output(self, printed: str) -> None:
+        """Put what the failing call printed or logged before its traceback."""
+        if printed and self.kind != SKIPPED:
+            self.trace = f"It printed or logged:\n{indent(printed, '  ')}\n{self.trace or ''}"
+
     def __str__(self) -> str:
         return self.reason
 
@@ -56,6 +65,8 @@ def fault_from(error: BaseException, problem: Problem, timeout: float, kind: Kin
         return RuleFault(problem, SKIPPED, str(error))
     if isinstance(error, BadAnswerError):
         return RuleFault(problem, BAD_ANSWER, str(error))
+    if isinstance(error, kind.refuses):
+        return RuleFault(problem, SKIPPED, f"The rule refused this input: {type(error).__name__}.")
     detail = traceback.TracebackException.from_exception(error)
     frames = [frame for frame in detail.stack if not is_checkers_file(frame.filename)]
     detail.stack = traceback.StackSummary.from_list(frames)
@@ -70,10 +81,27 @@ def fault_from(error: BaseException, problem: Problem, timeout: float, kind: Kin
         reason = f"The rule tried to exit the program ({summary})."
     else:
         reason = f"The rule raised {summary}"
-    if hint := kind.advice(error, problem.population):
+    if hint := kind.advice(error, problem.population) or _about_refusing(error, kind):
         reason = f"{reason.removesuffix('.')}. {hint}"
     place = (frames[-1].filename, frames[-1].lineno) if frames else None
     return RuleFault(problem, (type(error).__name__, place), reason, "".join(detail.format()))
+
+
+def _about_refusing(error: BaseException, kind: Kind) -> str:
+    """Only for an error that a `raise` statement meant, and that is not typical of a slip."""
+    slips = LookupError, TypeError, AttributeError, NameError, ArithmeticError, ImportError
+    if not (isinstance(kind.rule, Declared) and isinstance(error, Exception)):
+        return ""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or isinstance(error, slips):
+        return ""
+    code, name, home = last.tb_frame.f_code, type(error).__name__, type(error).__module__
+    if is_checkers_file(code.co_filename) or code.co_code[last.tb_lasti] != _RAISE:
+        return ""
+    dotted = name if home == "builtins" or home.startswith("_") else f"{home}.{name}"
+    return f"If that is how it turns a problem down, set refuses={name} or --refuses {dotted}."
 
 
 def _unchain(error: BaseException, detail: traceback.TracebackException) -> None:

@@ -20,6 +20,7 @@ from axioms.core.preconditions import UnmetAssumptionError, assume
 from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.subjects.cache import RunCache, key
 from axioms.subjects.faults import SKIPPED, UNREPEATABLE, OutOfTime, RuleFault, fault_from
+from axioms.subjects.output import HeldOutput, calling
 from axioms.subjects.roundoff import find_roundoff
 from axioms.subjects.tolerance import Tolerances, allowance, stated_tolerance
 from axioms.subjects.tracing import Tracer
@@ -72,15 +73,18 @@ class Subject:
     tracer: Tracer | None = field(default=None, repr=False)
     cache: RunCache = field(default_factory=RunCache, repr=False)
     watchdog: Watchdog = field(default_factory=Watchdog, repr=False)
+    output: HeldOutput = field(default_factory=HeldOutput, repr=False)
 
     def __enter__(self) -> Self:
         if self.observer:
             self.observer.examining(self.kind)
         self.watchdog.__enter__()
+        self.output.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.watchdog.__exit__()
+        self.output.__exit__()
 
     @property
     def rule(self) -> Callable[..., Any]:
@@ -134,6 +138,7 @@ class Subject:
     def guarded(self, problem: Problem, function: Callable[..., T], *arguments: Any) -> T:
         """Call something that runs the rule on `problem`, and turn any failure into a RuleFault."""
         self._starting(problem)
+        outer, calling.output = calling.output, self.output
         try:
             if self.tracer is not None and self.tracer.is_needed():
                 return self.tracer.call(
@@ -143,14 +148,18 @@ class Subject:
         except BaseException as error:
             if isinstance(error, OutOfTime) or is_interruption(error):
                 raise
-            raise fault_from(error, problem, self.timeout, self.kind) from None
+            fault = fault_from(error, problem, self.timeout, self.kind)
+            fault.show_output(self.output.of_last_call())
+            raise fault from None
         finally:
+            calling.output = outer
             if self.observer:
                 self.observer.finished()
 
     def _starting(self, problem: Problem) -> None:
         if time.time() > self.deadline:
             raise OutOfTime
+        self.output.latest.clear()
         if self.observer:
             self.observer.starting(problem.population, problem.k)
 

@@ -39,6 +39,15 @@ def is_interruption(error: BaseException) -> bool:
     return not isinstance(error, Hang) and bool(modules & {*_DEBUGGERS, "pytest_timeout"})
 
 
+def in_debugger(frame: FrameType | None) -> bool:
+    """Whether a debugger has stopped this frame's call of the rule. It may also have started it."""
+    while frame is not None and frame.f_code is not Watchdog.call.__code__:
+        if frame.f_globals.get("__name__") in _DEBUGGERS:
+            return True
+        frame = frame.f_back
+    return False
+
+
 class Watchdog:
     """A context in which `call` has a limit in seconds. It may be entered again from inside."""
 
@@ -102,18 +111,9 @@ class Watchdog:
             return False
         return time.monotonic() > max(deadline, self._last_pause + self._timeout)
 
-    def _is_paused(self) -> bool:
-        """Whether a debugger has stopped the call in progress. It may also have started it."""
-        frame = sys._current_frames().get(self._caller)
-        while frame is not None and frame.f_code is not Watchdog.call.__code__:
-            if frame.f_globals.get("__name__") in _DEBUGGERS:
-                return True
-            frame = frame.f_back
-        return False
-
     def _watch(self) -> None:
         while not self._finished.wait(_TICK):
-            if self._deadline is not None and self._is_paused():
+            if self._deadline is not None and in_debugger(sys._current_frames().get(self._caller)):
                 self._last_pause = time.monotonic()
             if not self._overdue():
                 continue

@@ -52,9 +52,11 @@ def check(
     from fairaxioms.jobs.sessions import CheckJob
     from fairaxioms.jobs.supervisor import Supervisor, ignore
 
-    if picking and not rules and "command" not in picking:
+    if "call" in options and len(rules or ()) > 1:
+        raise InputError("--call is one rule, so give at most one RULE: the file that it uses.")
+    if picking and not rules and "command" not in picking and "call" not in options:
         raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
-    if overview := not (rules or picking):
+    if overview := not (rules or picking or "call" in options):
         rules = list(RULES)
         options.setdefault("effort", "quick")
         if "all_axioms" not in options:

@@ -28,7 +28,7 @@ from fairaxioms.cli.output import (
 )
 from fairaxioms.cli.table_options import history_file
 from fairaxioms.options.picking import PickingFlags
-from fairaxioms.options.rules import MeasureFlags
+from fairaxioms.options.rules import MeasureFlags, RuleFlags
 from fairaxioms.options.tables import TableOptions
 
 if TYPE_CHECKING:
@@ -65,13 +65,18 @@ def measure(
     from fairaxioms.cli import measure_text
     from fairaxioms.decisions.comparison import Measured, compare
     from fairaxioms.jobs.audits import each_table
-    from fairaxioms.jobs.loading import is_users
+    from fairaxioms.jobs.loading import place_of
     from fairaxioms.jobs.requests import Request
     from fairaxioms.jobs.running import run_jobs
     from fairaxioms.jobs.sessions import MeasureJob
     from fairaxioms.jobs.supervisor import Supervisor
 
     named = rules or [""] * ("command" in picking)
+    own = [rule for rule in named if place_of(rule)]
+    if "call" in options:
+        if len(own) > 1:
+            raise InputError("--call is one rule, so give at most one file for it to use.")
+        named, own = (named, own) if own else (["", *filter(None, named)], [""])
     if not (named or past.decided):
         raise InputError("Name a RULE to measure, or give --data FILE --decided COLUMN.")
     if people is not None and data is not None:
@@ -79,9 +84,11 @@ def measure(
     if not named and (k is not None or picking or options.keys() - {"seed", "effort"}):
         raise InputError("-k and the options about rules and axioms need a RULE.")
     # The flags for picking are for the user's rules, which may be set beside built-in ones.
-    own = [rule for rule in named if is_users(rule)]
+    plain = {name: one for name, one in options.items() if name not in RuleFlags.__annotations__}
     requests = [
-        Request(rule, options, {} if own and rule not in own else picking, table_options)
+        Request(rule, plain, {}, table_options)
+        if own and rule not in own
+        else Request(rule, options, picking, table_options)
         for rule in named
     ]
     for request in requests:

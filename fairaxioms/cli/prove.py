@@ -43,7 +43,7 @@ def prove(
     from fairaxioms.jobs.sessions import ProveJob
     from fairaxioms.jobs.supervisor import Supervisor
 
-    if not (rule or "command" in picking):
+    if not (rule or "command" in picking or "call" in options):
         raise InputError("Name the RULE to prove.")
     request = Request(rule, options, picking, cast(TableOptions, table_options))
     job = ProveJob(request, shape=None if shape is None else _read_shape(shape), people=people)

@@ -4,7 +4,7 @@ A rule's *reading* is all that decides how a file is read for it. It is None for
 shares to buckets, and the columns for a rule that picks people.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -22,6 +22,15 @@ Reading: TypeAlias = Columns | None
 
 SELECTS_OPTIONS = SelectOptions.__annotations__.keys()
 _ABOUT_THE_FILE = ("id", "exact_labels", "sheet")
+
+
+FIRST_PARAMETERS = ("people", "sizes")
+"""What an expression may call the population, each for one kind of rule."""
+
+
+def for_expression(picking: Mapping[str, Any]) -> tuple[str, Callable[[Rule], Rule]]:
+    """What --call names the population, and how it is declared before `make_rule` gets it."""
+    return ("sizes", lambda rule: rule) if "apportions" in picking else ("people", selects)
 
 
 def make_rule(given: str | Rule, picking: Mapping[str, Any], table: TableOptions) -> Rule:

@@ -1,5 +1,6 @@
 """Finding the rule or axiom that the user names on the command line."""
 
+import builtins
 import hashlib
 import importlib
 import importlib.util
@@ -19,6 +20,7 @@ from allocators.rules.claims import BuiltinRule
 from axioms import Axiom
 from axioms.declarations import find_axiom
 from axioms.sessions import PACKAGES, RuleName, dotted_name, name_rule
+from fairaxioms.options.rules import is_own_axiom
 
 PRIVATE = "_fairaxioms_user_"
 
@@ -42,7 +44,8 @@ def at_home() -> AbstractContextManager[None]:
 
 
 def is_users(spec: str | None) -> bool:
-    """Whether a spec names code to load, and not something built in."""
+    """Whether a spec names code to load, and not something built in. For an axiom, which may have
+    a colon in its name, ask `is_own_axiom`."""
     return ":" in (spec or "")
 
 
@@ -79,12 +82,43 @@ def typed_name(spec: str) -> RuleName:
 
 def load_axiom(spec: str) -> Axiom:
     """A built-in name, `file.py:name` or `module:name`."""
-    return find_axiom(load_object(spec) if is_users(spec) or spec.endswith(".py") else spec)
+    return find_axiom(load_object(spec) if is_own_axiom(spec) else spec)
+
+
+def place_of(spec: str) -> str:
+    """The file or module in `file.py`, `file.py:name` or `module:name`. Otherwise it is empty."""
+    return spec if spec.endswith(".py") else spec.rpartition(":")[0]
+
+
+def load_exception(name: str, place: str) -> object:
+    """A name in the file or module `place`, a builtin, or a dotted name that starts at a module."""
+    first, *rest = name.split(".")
+    known = vars(builtins) | (vars(load_place(place)) if place else {})
+    found = known.get(first) or find_module(first)
+    for part in rest:
+        if isinstance(found, ModuleType) and not hasattr(found, part):
+            find_module(f"{found.__name__}.{part}")
+        found = getattr(found, part, None)
+    if found is None:
+        raise InputError(
+            f"--refuses {name}: there is no such exception. Give a builtin such as ValueError, "
+            "a name in RULE's file, or a dotted name such as statistics.StatisticsError."
+        )
+    return found
+
+
+def find_module(name: str) -> ModuleType | None:
+    """Import the module, if there is one. The package that it is in must be imported already."""
+    package, _, last = name.rpartition(".")
+    if not last.isidentifier() or (package and not hasattr(sys.modules.get(package), "__path__")):
+        return None
+    with _user_code(name, _home or Path.cwd()):
+        return importlib.import_module(name) if importlib.util.find_spec(name) else None
 
 
 def source_file(spec: str) -> Path | None:
     """The file that a spec names, if it names one."""
-    place = spec.rpartition(":")[0]
+    place = place_of(spec)
     return Path(place) if place.endswith(".py") else None
 
 

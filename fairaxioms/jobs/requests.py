@@ -1,29 +1,33 @@
 """A rule with its options, as the user gave them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from allocators import InputError, Rule
 from axioms import Domain
-from axioms.declarations import split_command
+from axioms.declarations import refusing, split_command
 from axioms.sessions import RuleName
 from fairaxioms.jobs import kinds
+from fairaxioms.jobs.expressions import Expression
 from fairaxioms.jobs.loading import (
     from_home,
     is_users,
     load_axiom,
+    load_exception,
     load_object,
     load_rule,
+    place_of,
     source_file,
     typed_name,
 )
-from fairaxioms.options.rules import DomainFlags
+from fairaxioms.options.rules import DomainFlags, RuleFlags, is_own_axiom
 from fairaxioms.options.tables import TableOptions
 
 _DOMAIN_FLAGS = DomainFlags.__annotations__.keys()
+_OWN_FLAGS = _DOMAIN_FLAGS | RuleFlags.__annotations__.keys()
 
 
 @dataclass(frozen=True)
@@ -46,10 +50,22 @@ class Request:
         return self.rule if isinstance(self.rule, str) else ""
 
     @property
+    def call(self) -> str | None:
+        """The expression that is the rule. Then `spec` only says whose names it sees."""
+        return self.options.get("call")
+
+    @property
     def title(self) -> str:
-        return self.spec or str(self.picking.get("command", ""))
+        return self.call or self.spec or str(self.picking.get("command", ""))
+
+    @property
+    def names_a_function(self) -> bool:
+        """Whether the rule is to be reported under the name in `file.py:name`."""
+        return self.call is None and is_users(self.spec)
 
     def name(self) -> RuleName:
+        if self.call is not None:
+            return self._expression().name(self._parameters(kinds.FIRST_PARAMETERS))
         if "command" in self.picking:
             return RuleName(self.title, command=True)
         return typed_name(self.spec)
@@ -58,8 +74,11 @@ class Request:
         """The names of the user's own code, which is to run in a child process."""
         if callable(self.rule):
             return []
+        # An expression is code that has no name, and perhaps no file.
+        rule = self.rule if self.call is None else f"{place_of(self.spec)}:"
         axioms = [*self.options.get("axioms", ()), *self.options.get("expect_violated", ())]
-        return [s for s in (self.rule, self.options.get("domain", ""), *axioms) if is_users(s)]
+        specs = rule, self.options.get("domain", ""), *filter(is_own_axiom, axioms)
+        return list(filter(is_users, specs))
 
     def code_files(self) -> list[Path | None]:
         """The files that no output may overwrite."""
@@ -68,7 +87,9 @@ class Request:
 
     def require_known_rule(self) -> None:
         """Refuse a misspelt built-in name now, so that it does not wait for the rules before it."""
-        if "command" not in self.picking and not is_users(self.spec):
+        if self.call is not None:
+            self._expression()
+        elif "command" not in self.picking and not is_users(self.spec):
             load_rule(self.spec)
 
     @property
@@ -78,17 +99,50 @@ class Request:
         return bool(self._flag_domain().restricts or others)
 
     def load_rule(self) -> Rule:
-        return kinds.make_rule(self.rule, self.picking, self.table)
+        rule = self.rule
+        if self.call is not None:
+            name, declare = kinds.for_expression(self.picking)
+            rule = declare(self._function([name]))
+        return refusing(kinds.make_rule(rule, self.picking, self.table), self.refusals())
+
+    def load_for_replay(self) -> Rule | None:
+        """The rule, but for what the stored file says of it: its kind, and how it is called."""
+        if self.call is None and not self.title:
+            return None
+        rule = self.rule if self.call is None else self._function(kinds.FIRST_PARAMETERS)
+        return kinds.make_rule(rule, self.picking, self.table)
+
+    def refusals(self) -> list[object]:
+        names = self.options.get("refuses", ())
+        return [load_exception(name, place_of(self.spec)) for name in names]
+
+    def _expression(self) -> Expression:
+        if "command" in self.picking:
+            raise InputError("Give either --call or --command, not both.")
+        if self.spec and not place_of(self.spec):
+            raise InputError(
+                f"With --call, RULE is a file.py whose names the expression uses, not {self.spec}."
+            )
+        return Expression("--call", self.call or "")
+
+    def _parameters(self, first: Sequence[str]) -> list[str]:
+        used = self._expression().names
+        return [next((name for name in first if name in used), first[0]), "k", "seed", "rng"]
+
+    def _function(self, first_parameters: Sequence[str]) -> Rule:
+        if is_users(self.spec) and not self.spec.endswith(".py"):
+            load_object(self.spec)  # A misspelt name is still a slip.
+        return self._expression().function(self._parameters(first_parameters), place_of(self.spec))
 
     def keywords(self) -> dict[str, Any]:
         """The options as keywords of `axioms.check`, with the code that they name loaded."""
-        given = {name: one for name, one in self.options.items() if name not in _DOMAIN_FLAGS}
+        given = {name: one for name, one in self.options.items() if name not in _OWN_FLAGS}
         if callable(self.rule):
             return given
         if "axioms" in given:
             given["axioms"] = list(map(load_axiom, given["axioms"]))
         if expected := given.get("expect_violated"):
-            given["expect_violated"] = [load_axiom(n) if is_users(n) else n for n in expected]
+            given["expect_violated"] = [load_axiom(n) if is_own_axiom(n) else n for n in expected]
         if "saved" in given:
             given["saved"] = from_home(given["saved"]).absolute()
         given["domain"] = self._flag_domain().over(self._named_domain())

@@ -24,7 +24,7 @@ from axioms.sessions import (
     shrink_fault,
     stopped_by,
 )
-from fairaxioms.jobs.loading import built_in_rule, from_home, is_users
+from fairaxioms.jobs.loading import built_in_rule, from_home
 from fairaxioms.jobs.requests import Request
 from fairaxioms.jobs.watch import FatalFault
 
@@ -118,7 +118,7 @@ class _VerdictJob(Job[Report]):
 
     def finish(self, report: Report) -> Report:
         """Give a user's rule the name that was typed, which a wrapped function may not have."""
-        if not is_users(self.request.spec):
+        if not self.request.names_a_function:
             return report
         name = self.request.name()
         results = (
@@ -197,7 +197,7 @@ class _Replaying:
 
     def run(self, progress: object) -> Report:
         request = self.job.request
-        rule = request.load_rule() if request.title else None
+        rule = request.load_for_replay()
         given = request.keywords()
         return replay_observed(
             from_home(self.job.file),
@@ -207,6 +207,7 @@ class _Replaying:
             given.get("timeout"),
             self.observer,
             given.get("expect_violated"),
+            request.refusals(),
         )
 
     def report(self, *, interrupted: bool) -> Report:
@@ -232,4 +233,4 @@ class MeasureJob(Job[Measurements]):
         return stopped_by(known, self._error(None, fault))
 
     def finish(self, report: Measurements) -> Measurements:
-        return renamed(report, self.request.name()) if is_users(self.request.spec) else report
+        return renamed(report, self.request.name()) if self.request.names_a_function else report

@@ -18,10 +18,20 @@ class EffortName(StrEnum):
     THOROUGH = "thorough"
 
 
+_ABOUT_COLUMNS = ("helps:", "hurts:", "ignores:", "blank_never_helps:", "floor:", "cap:")
+
+
+def is_own_axiom(spec: str) -> bool:
+    """Whether the spec names code to load, and not a built-in axiom such as helps:gpa."""
+    built_in = spec.lower().replace("-", "_").startswith(_ABOUT_COLUMNS)
+    return not built_in and (":" in spec or spec.endswith(".py"))
+
+
 def _read_tolerances(texts: list[str]) -> dict[str, str]:
     """A gap without a name is for all other axioms. A user's axiom may be named as file.py:name."""
     pairs = (text.rpartition("=") for text in texts)
-    return {name.rpartition(":")[2].strip() or "*": gap for name, _, gap in pairs}
+    named = ((name.strip(), gap) for name, _, gap in pairs)
+    return {(n.rpartition(":")[2] if is_own_axiom(n) else n) or "*": gap for n, gap in named}
 
 
 def _read_budgets(text: str) -> tuple[int, int | None]:
@@ -74,6 +84,27 @@ class DomainFlags(TypedDict, total=False):
     ]
 
 
+class RuleFlags(TypedDict, total=False):
+    """These make the rule, whatever its kind, and do not reach the engine."""
+
+    call: Annotated[
+        str,
+        Flag(
+            "EXPR",
+            "The rule as a Python expression in people (or sizes), k, and seed or rng if it draws "
+            "lots. It imports the modules that it names, and sees the names in RULE's file.",
+        ),
+    ]
+    refuses: Annotated[
+        list[str],
+        Flag(
+            "EXCEPTION",
+            "The rule raises this to turn a problem down, so such cases are skipped and counted: "
+            "a builtin, a name in RULE's file, or a dotted name; repeatable.",
+        ),
+    ]
+
+
 class JudgingFlags(TypedDict, total=False):
     tolerance: Annotated[
         dict[str, str],
@@ -91,14 +122,14 @@ class ExpectingFlags(TypedDict, total=False):
     expect_violated: Annotated[list[str], Flag("AXIOM", "Require this axiom to fail; repeatable.")]
 
 
-class ReplayFlags(ExpectingFlags, JudgingFlags, total=False):
+class ReplayFlags(RuleFlags, ExpectingFlags, JudgingFlags, total=False):
     axioms: Annotated[
         list[str],
         Flag("FILE.py:NAME", "An axiom of your own that the file names.", names=("--axiom",)),
     ]
 
 
-class MeasureFlags(AxiomFlags, DomainFlags, JudgingFlags, total=False):
+class MeasureFlags(RuleFlags, AxiomFlags, DomainFlags, JudgingFlags, total=False):
     domain: Annotated[str, Flag("FILE.py:NAME", "A Domain, for other restrictions.")]
     seed: Annotated[int, Flag("N", "The same seed gives the same report.  [default: 0]")]
     effort: Annotated[

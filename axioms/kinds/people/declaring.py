@@ -39,6 +39,7 @@ def selects(
     privileges: true-or-false columns that are meant only to help.
     rng: "random" for a `random.Random`, or "numpy" for a `numpy.random.Generator`.
     lower_is_better: the score is a rank or a risk.
+    refuses: exceptions by which the function turns a problem down. Such cases are skipped.
     """
     if function is None:
         read_select_options(options)

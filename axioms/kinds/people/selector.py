@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypedDict
 from allocators import InputError
 from allocators.errors import require, unknown_name
 from axioms.core.kind import Declared, declared
+from axioms.core.preconditions import read_refusals
 from axioms.kinds.people.columns import Columns, Values
 from axioms.kinds.people.table import People
 from axioms.kinds.people.winners import read_winners
@@ -28,6 +29,7 @@ class SelectOptions(TypedDict, total=False):
     privileges: Iterable[str] | None
     rng: Literal["random", "numpy"] | str
     lower_is_better: bool
+    refuses: type[Exception] | Iterable[type[Exception]] | None
 
 
 class Selector(Declared):
@@ -40,6 +42,7 @@ class Selector(Declared):
         self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
         self.function, self.given = function, given
         self.frame, self.rng, self.columns = read_select_options(given)
+        self.refuses = read_refusals(given.get("refuses"))
         self.takes = _random_parameters(function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:

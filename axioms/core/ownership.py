@@ -34,6 +34,7 @@ OUR_TRUSTED = (
     "axioms.core.preconditions",
     "axioms.core.runs",
     "axioms.subjects.answers",
+    "axioms.subjects.output",
     "axioms.subjects.watchdog",
     "axioms.symbolic",
 )

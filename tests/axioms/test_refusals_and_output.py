@@ -46,7 +46,7 @@ def test_a_rule_that_refuses_everything_does_not_pass():
     rule = selects(never, refuses=[KeyError, ValueError], scores=[1, 2])
     for report in (check(rule, **QUICK), check(rule, **ONE_CASE), prove(rule, people=2)):
         assert {result.status for result in report} == {"unknown"}
-    assert measure(rule, **ONE_CASE).results[0].method == "none"
+    assert "No step met" in measure(rule, **ONE_CASE).results[0].reason
 
 
 @pytest.mark.parametrize("given", ["ValueError", ValueError(), [KeyboardInterrupt]])
@@ -81,6 +81,15 @@ def test_only_the_failing_call_has_its_output_shown():
 
     (result,) = check(selects(chatty), **ONE_CASE)
     assert "drew 2" in str(result) and str(result).count("drew") == 1
+
+
+def test_a_rule_that_prints_can_be_proved(capsys):
+    def even(instance, k):
+        print("sharing")
+        return [k / instance.size] * len(instance.buckets)
+
+    assert prove(even, shape=(1, 1), axioms=["feasibility"])["feasibility"].status == "proved"
+    assert not capsys.readouterr().out
 
 
 def test_other_threads_are_not_held_back(capsys):

@@ -7,6 +7,7 @@ import pytest
 
 from fairaxioms.jobs.requests import Request
 from fairaxioms.options.picking import PickingFlags, read_values
+from fairaxioms.options.rules import RuleFlags
 from fairaxioms.options.tables import TableOptions
 
 POLICY = """
@@ -51,7 +52,11 @@ def test_values_as_they_are_typed(text, values):
 def test_each_option_of_selects_has_a_flag():
     from axioms.kinds.people.selector import SelectOptions
 
-    flags = {*PickingFlags.__annotations__, *TableOptions.__annotations__}
+    flags = {
+        *PickingFlags.__annotations__,
+        *TableOptions.__annotations__,
+        *RuleFlags.__annotations__,
+    }
     assert flags >= SelectOptions.__annotations__.keys()
     table = {"group": ["region"], "score": "rank", "lower_is_better": True}
     rule = Request("flagged_policy.py:worst", {}, {"rng": "numpy"}, table).load_rule()

@@ -18,7 +18,8 @@ from axioms.core.documents import (
 )
 from axioms.core.intervals import Interval, bounds
 from axioms.core.latex import as_latex
-from axioms.core.wording import count, listing, number, people, subject
+from axioms.core.populations import Individual
+from axioms.core.wording import count, listing, number, people, sentence, subject
 from axioms.results.explanation import explain_result
 from axioms.results.measurement_words import (
     decimal,
@@ -38,6 +39,7 @@ __all__ = [
     "Code",
     "Displayed",
     "Document",
+    "Individual",
     "Interval",
     "Row",
     "Section",
@@ -59,6 +61,7 @@ __all__ = [
     "places",
     "remarks",
     "sampling_margin",
+    "sentence",
     "stated_tolerance",
     "subject",
     "toll",

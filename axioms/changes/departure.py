@@ -108,6 +108,9 @@ class Departure(Change):
         members = len(population.members)
         return LazyList(members, lambda i: (0,) * i + (1,) + (0,) * (members - i - 1))
 
+    def stands_for(self, population: Population, step: Leavers) -> Q:
+        return population.counts[step.index(1)]
+
     def likely_steps(self, before: Run, generator: Generator) -> Iterable[Leavers]:
         return generator.likely_leavers(before)
 

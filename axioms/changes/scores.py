@@ -11,7 +11,7 @@ from axioms.core.change import Change, in_turn, leads_to
 from axioms.core.domain import Domain
 from axioms.core.forms import Demand, StepForm, Unknown
 from axioms.core.plain import complexity
-from axioms.core.populations import Origins, moved
+from axioms.core.populations import Origins, Population, moved
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import number, probability
 
@@ -53,6 +53,9 @@ class HigherScore(Change):
 
     def single_steps(self, population: Any, k: Q, domain: Domain) -> list[Rise]:
         return list(filter(None, (next(rises, None) for rises in _rises(population, domain))))
+
+    def stands_for(self, population: Population, step: Rise) -> Q:
+        return population.counts[step[0]]
 
     def sample(self, rng: Random, population: Any, k: Q, generator: Any) -> Rise | None:
         index = rng.randrange(len(population.buckets))

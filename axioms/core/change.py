@@ -61,6 +61,10 @@ class Change:
         steps are themselves budgets."""
         return self.steps(population, k, domain)
 
+    def stands_for(self, population: Population, step: Any) -> Q:
+        """How many people, all alike, could each be the one who takes this single step."""
+        return Q(1)
+
     def likely_steps(self, before: Run, generator: Generator) -> Iterable[Any]:
         """Those most likely to show a fault in this answer, for when few can be tried."""
         return ()

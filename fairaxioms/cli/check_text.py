@@ -3,28 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from allocators.labels import printable
-from allocators.numbers import Quantity, exact, readable
 from axioms import Report
 from axioms.reporting import (
     Block,
     Document,
-    Interval,
-    Section,
     TextTable,
     count,
     explain_result,
-    listing,
     number,
     people,
 )
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, tell
-from fairaxioms.population.affected import leavers, names, one_of, parties, rows_by_bucket
+from fairaxioms.population.affected import affected, parties, rows_by_bucket
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation
-
-_MOST_PARTIES = 8
 
 
 def tell_violations(earlier: Report | None, report: Report) -> None:
@@ -121,28 +114,3 @@ def _worked_paradox(reports: Sequence[Report]) -> Iterator[Block]:
     for result in plainest[:1]:
         yield explain_result(result, code=False)
         yield f"For the other counterexamples, name a rule: fairaxioms check {result.rule}"
-
-
-def _share(value: Quantity) -> str:
-    return number(value) if isinstance(value, Interval) else readable(exact(value), 9)
-
-
-def affected(report: Report, population: "TablePopulation") -> Iterator[Block]:
-    for result in report:
-        involved = parties(result, population)
-        lines = []
-        for party in involved[:_MOST_PARTIES]:
-            who = printable(listing(names(party, population, 5)))
-            if party.moves:
-                who = one_of(party, who)
-            if party.leaving:
-                lines.append(f"leaving: {leavers(party, who)}")
-            if party.affected:
-                after = "" if party.new is None else f", then {_share(party.new)}"
-                lines.append(f"share {_share(party.old)}{after}: {who}")
-        if len(involved) > _MOST_PARTIES:
-            more = count(len(involved) - _MOST_PARTIES, "more bucket")
-            lines.append(f"and {more}; --format json lists every row")
-        if involved:
-            title = f"Who is affected when {printable(result.rule)} breaks {result.axiom}:"
-            yield Section(title, ["\n".join(lines)])

@@ -8,6 +8,7 @@ from axioms.reporting import Block, Section, TextTable, Together, as_text, remar
 from fairaxioms.cli import check_text
 from fairaxioms.decisions import comparison_words
 from fairaxioms.decisions.comparison import Comparison, Measured
+from fairaxioms.population.affected import affected
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.decided import Decided
@@ -40,7 +41,7 @@ def _one_rule(measured: Measured) -> Iterator[Block]:
     yield from measured.measurements.document()
     if measured.population:
         witnesses = tuple(one.witness for one in measured.measurements if one.witness)
-        yield from check_text.affected(Report(witnesses), measured.population)
+        yield from affected(Report(witnesses), measured.population)
 
 
 def _side_by_side(comparison: Comparison) -> Iterator[Block]:

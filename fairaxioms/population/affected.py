@@ -1,16 +1,19 @@
 """Which rows of the user's table a counterexample is about."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from allocators import Bucket, Q
 from allocators.labels import printable
-from allocators.numbers import ZERO, Quantity
-from axioms import Counterexample, Result
-from axioms.reporting import count, people
+from allocators.numbers import ZERO, Quantity, exact, readable
+from axioms import Counterexample, Report, Result
+from axioms.reporting import Block, Interval, Section, count, listing, number, people
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation
     from fairaxioms.tables.arrays import Integers
+
+_MOST_PARTIES = 8
 
 
 class Party(NamedTuple):
@@ -101,3 +104,28 @@ def rows_by_bucket(population: "TablePopulation") -> list["Integers"]:
     order = np.argsort(population.bucket_of, kind="stable")
     starts = np.searchsorted(population.bucket_of[order], range(len(population.instance.buckets)))
     return np.split(population.table.row_numbers[order], starts)[1:]
+
+
+def _share(value: Quantity) -> str:
+    return number(value) if isinstance(value, Interval) else readable(exact(value), 9)
+
+
+def affected(report: Report, population: "TablePopulation") -> Iterator[Block]:
+    for result in report:
+        involved = parties(result, population)
+        lines = []
+        for party in involved[:_MOST_PARTIES]:
+            who = printable(listing(names(party, population, 5)))
+            if party.moves:
+                who = one_of(party, who)
+            if party.leaving:
+                lines.append(f"leaving: {leavers(party, who)}")
+            if party.affected:
+                after = "" if party.new is None else f", then {_share(party.new)}"
+                lines.append(f"share {_share(party.old)}{after}: {who}")
+        if len(involved) > _MOST_PARTIES:
+            more = count(len(involved) - _MOST_PARTIES, "more bucket")
+            lines.append(f"and {more}; --format json lists every row")
+        if involved:
+            title = f"Who is affected when {printable(result.rule)} breaks {result.axiom}:"
+            yield Section(title, ["\n".join(lines)])

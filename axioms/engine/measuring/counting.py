@@ -28,6 +28,7 @@ class StepCount(AllFailures):
         self.complete = selection.method != "sample"
         self._subject, axiom, population = steps.subject, steps.axiom, steps.population
         self._axiom = axiom if self._subject.roundoff else pooled(axiom, population)
+        self.steps_by_person = self.violating_by_person = ZERO
         self.by_budget: dict[Q, Q] = {}
         self.losses = [ZERO] * len(population.members)
         self.drawdown = Drawdown(population) if axiom == resource_monotonicity else None
@@ -69,6 +70,9 @@ class StepCount(AllFailures):
         self.add(trial, weight)
         if not trial.applies:
             return None
+        steps = weight * self._axiom.change.stands_for(case.population, case.step)
+        self.steps_by_person += steps
+        self.violating_by_person += steps * bool(trial.clashes)
         self.by_budget[case.k] = max(trial.excess, self.by_budget.get(case.k, ZERO))
         if trial.clashes and len(trial.runs) > 1:
             note_losses(self.losses, trial)

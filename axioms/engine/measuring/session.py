@@ -123,7 +123,12 @@ class Measuring(Session[Measurements]):
             count = self._step_count(first, axiom, k, effort)
             yield from (done + part for part in count.take())
             result = measurement(self.subject, axiom, count, count.selection.method, scope)
-            result = replace(result, reason=result.reason or count.selection.reason)
+            result = replace(
+                result,
+                reason=result.reason or count.selection.reason,
+                steps_by_person=count.steps_by_person,
+                violating_by_person=count.violating_by_person if result.violating else ZERO,
+            )
             if axiom.compares:
                 losses = count.losses if result.violating else [ZERO] * len(count.losses)
                 ever = sum(compress(population.counts, losses), ZERO)

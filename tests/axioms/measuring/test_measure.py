@@ -194,3 +194,20 @@ def test_the_search_reaches_what_enumeration_finds(rule):
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         measure(greedy, **options)
+
+
+def test_steps_are_also_counted_once_for_each_person_who_could_take_them():
+    def chances(sizes):
+        instance = Instance(
+            {g: {p: n for (h, p), n in sizes.items() if h == g and n} for g in "AB"}
+        )
+        return {b[:2]: s for b, s in zip(instance.buckets, eo_ranked(instance, 6), strict=True)}
+
+    sizes = {bucket[:2]: bucket.size for bucket in EXAMPLE.buckets}
+    old, harmful = chances(sizes), 0
+    for leaver, size in sizes.items():
+        new = chances(sizes | {leaver: size - 1})
+        harmful += size * any(new[key] < old[key] for key in new)
+    result = measure(eo_ranked, instance=EXAMPLE, k=6, axioms=[POPULATION])[POPULATION]
+    assert (result.steps, result.steps_by_person) == (5, 16)
+    assert result.violating < result.violating_by_person == harmful < 16

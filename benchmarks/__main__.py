@@ -23,6 +23,7 @@ TOPICS = (
     "theorems",
     "mutation",
     "picking",
+    "causes",
     "audits",
     "existence",
     "ratios",

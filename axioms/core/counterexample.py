@@ -1,11 +1,14 @@
 """A case that breaks an axiom, with the rule's answers."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple
 
-from allocators import Q
+from allocators import Bucket, Q
+from allocators.labels import printable
 from axioms.core import wording
 from axioms.core.documents import Document
 from axioms.core.runs import Problem
@@ -30,6 +33,37 @@ class Breach(NamedTuple):
     @property
     def says(self) -> str:
         return self.worded(*wording.distinguished(*self.values))
+
+
+class Cause(NamedTuple):
+    """A value in the rule's own code that was seen to differ between the two runs."""
+
+    file: str
+    line: int
+    name: str  # Of a variable or a function, or the text of a condition.
+    who: Any  # The name of a person or party, a bucket, or a group. None if it is nobody's.
+    before: Any  # A number or None, or a truth value, as for being in a collection.
+    after: Any
+    says: str
+
+    @property
+    def place(self) -> str:
+        return f"{printable(PurePath(self.file).name)}:{self.line}"
+
+    def __str__(self) -> str:
+        return f"{self.place}  {self.says}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: _as_json(value) for name, value in self._asdict().items()}
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Bucket):
+        return {"group": _as_json(value.group), "probability": str(value.probability)}
+    if isinstance(value, tuple):
+        return list(map(_as_json, value))
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value if is_finite or isinstance(value, int | str | None) else str(value)
 
 
 class Row(NamedTuple):
@@ -94,6 +128,8 @@ class Counterexample:
     """What a replay must know: `tolerance`, `seed`, `budget`, and the kind's own options."""
     advice: str = field(default="", compare=False)
     """A change to the rule with which an experiment found this case to pass."""
+    cause: list[Cause] = field(default_factory=list, compare=False)
+    """What differs in the rule's own code between the two runs, likeliest first."""
     kind: type[Notation] = field(kw_only=True, repr=False)
 
     @property
@@ -162,5 +198,6 @@ class Counterexample:
             "origins": None if origins is None else list(origins),
             "change": self.change or None,
             "breaches": [{"says": one.says, "gap": str(one.gap)} for one in self.breaches],
+            "cause": [one.to_dict() for one in self.cause],
             "conditions": dict(self.conditions),
         }

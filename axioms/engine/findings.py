@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from allocators import Q
+from axioms.causes.comparing import find_cause
 from axioms.core.axiom import Axiom
 from axioms.core.counterexample import Counterexample
 from axioms.core.domain import Domain
@@ -87,6 +88,14 @@ def violation(subject: Subject, axiom: Axiom, case: Case, **fields: Any) -> Resu
     if sampling := Sampling.of_test(trial):
         fields |= {"sampling": sampling, "scope": f"{fields['scope']}. {sampling}"}
     return verdict(subject, axiom, "violated", **fields)
+
+
+def explained(subject: Subject, result: Result) -> Result:
+    """With the cause of its smallest counterexample."""
+    if result.status != "violated" or (found := result.shrunk or result.counterexample) is None:
+        return result
+    found = replace(found, cause=find_cause(subject, found))
+    return replace(result, shrunk=found) if result.shrunk else replace(result, counterexample=found)
 
 
 def _passes(subject: Subject, axiom: Axiom, case: Case) -> bool:

@@ -58,6 +58,7 @@ class Session(ABC, Generic[R]):
             with self.subject:
                 while not self._attempt(progress):
                     self._forget()
+                self._explain()
         except KeyboardInterrupt:
             return self.report(interrupted=True)
         return self.report()
@@ -92,6 +93,9 @@ class Session(ABC, Generic[R]):
         if population is None:
             self.subject = replace(subject, kind=kind.suited(subject.watched))
         self.options = replace(self.options, random=subject.draws_lots)
+
+    def _explain(self) -> None:
+        """Add to the finished results. It comes last, so that its calls can change no verdict."""
 
     def _scheduler(self, *, odd_labels: bool = False) -> Scheduler:
         options = self.options
@@ -138,6 +142,10 @@ class VerdictSession(Session[Report]):
     @abstractmethod
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
         """The axiom's entry in `_results`, or else what can be said without one."""
+
+    def _explain(self) -> None:
+        for name, result in self._results.items():
+            self._results[name] = findings.explained(self.subject, result)
 
     def _cases(self, axiom: Axiom) -> int:
         return 0

@@ -89,7 +89,10 @@ def _story(found: Counterexample, lead: str = "") -> Document:
     lines += [breach.says for breach in found.breaches[:_MOST_BREACHES]]
     if len(found.breaches) > _MOST_BREACHES:
         lines.append(f"And {len(found.breaches) - _MOST_BREACHES:,} more like these.")
-    return [Together(lines), Section("", found.tables())]
+    causes = TextTable([[one.place, one.says] for one in found.cause], headed=False)
+    title = "What differs in the rule's code, likeliest cause first:"
+    cause = Section(title, [causes]) if found.cause else ""
+    return [Together(lines), Section("", found.tables()), cause]
 
 
 def _remark(report: Verdicts[Verdict], result: Verdict) -> str:

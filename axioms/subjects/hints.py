@@ -51,7 +51,7 @@ def harvest(rule: object) -> Hints:
 
 def users_code(rule: object) -> list[CodeType]:
     """The user's functions that the rule may call, with those that they define."""
-    parts, home = list(_parts(rule)), _home(rule)
+    parts, home = list(_parts(rule)), home_package(rule)
     bound = [part.__func__ for part in parts if type(part) is MethodType]
     own = [part for part in parts if type(part) is FunctionType and _is_own(part, home)]
     methods = [f for f in own if _is_method(f) and f not in bound and f is not rule]
@@ -74,7 +74,7 @@ def _nested(code: CodeType) -> list[CodeType]:
     return [code, *(one for constant in inner for one in _nested(constant))]
 
 
-def _home(rule: object) -> str:
+def home_package(rule: object) -> str:
     """The package of a rule that was installed, which is the user's all the same."""
     home = str(getattr(rule, "__module__", "")).partition(".")[0]
     return "" if home in (*PACKAGES, "functools") else home
@@ -88,7 +88,7 @@ def _is_own(function: FunctionType, home: str) -> bool:
 
 def _parts(rule: object) -> Iterator[Any]:
     # Holding each object keeps its id from being reused.
-    queue, seen, home = deque([rule]), dict[int, object](), _home(rule)
+    queue, seen, home = deque([rule]), dict[int, object](), home_package(rule)
     while queue and len(seen) < _MOST_OBJECTS:
         item = queue.popleft()
         if id(item) in seen:

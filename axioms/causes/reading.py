@@ -1,0 +1,223 @@
+"""Whose values a recording holds.
+
+A row or a name says whose it is. A position only suggests it, since the list may have been sorted.
+So each way of reading a value is kept apart from the others, and can be tested on its own.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple, TypeAlias
+
+from axioms.causes.copies import LONGEST, Copier, Copy, Form, is_number
+from axioms.causes.recording import Recording, Sighting, Site
+from axioms.core.populations import Individual, Population
+
+_LONGEST_TUPLE = 6
+
+
+class Who(NamedTuple):
+    """A member by its position in the counterexample, or a group. The default is nobody."""
+
+    member: int | None = None
+    group: Any = None
+
+
+class Reading(NamedTuple):
+    by: str
+    is_guess: bool = True
+    column: str = ""
+
+
+ROW = Reading("row", is_guess=False)
+GROUP = Reading("group", is_guess=False)
+NOBODY = Reading("nobody", is_guess=False)
+OWNER = Reading("the loop or call in which it was computed")
+POSITION = Reading("position")
+PERSON = Reading("position among the people of all buckets")
+LABEL = Reading("label in the frame's index")
+GROUP_NUMBER = Reading("group that is a number")
+GROUP_POSITION = Reading("position among the groups")
+
+
+class Quantity(NamedTuple):
+    """Something that can be compared between two runs."""
+
+    site: Site
+    part: str  # As it would follow the name in code: "", "[0]", "['lead']" or ".lead".
+    reading: Reading
+    is_membership: bool = False
+
+
+Values: TypeAlias = dict[Who, list[Any]]
+"""Each one's values, in the order seen. For a membership, [True] for those who were ever in."""
+
+_Fact: TypeAlias = tuple[str, Reading, bool, Iterable[tuple[Who, Any]]]
+
+
+def cells_of(member: Any) -> dict[str, Any]:
+    """What the rule is told of a member."""
+    if hasattr(member, "row"):
+        cells = member.row
+    else:
+        cells = member._asdict() if hasattr(member, "_asdict") else asdict(member)
+    return {title: Copier().copy(cell) for title, cell in cells.items()}
+
+
+class Reader:
+    """Reads a recording. `origins` is where each member stands in the counterexample."""
+
+    def __init__(self, recording: Recording, population: Population, origins: Sequence[int]):
+        self.recording, self.words = recording, recording.words()
+        members, whos = population.members, [Who(origin) for origin in origins]
+        self.rows = list(zip(whos, map(cells_of, members), strict=True))
+        names = [Copier().copy(one.name) for one in members if isinstance(one, Individual)]
+        self.names = {name: [who] for name, who in zip(names, whos, strict=False)}
+        self.groups = {Copier().copy(one): [Who(group=one)] for one in population.groups}
+        self.columns: dict[str, dict[Any, list[Who]]] = {}
+        for who, cells in self.rows:
+            for title, cell in cells.items():
+                self.columns.setdefault(title, {}).setdefault(cell, []).append(who)
+        self.ids = [title for title, column in self.columns.items() if column == self.names]
+        self.orders = {POSITION: whos, GROUP_POSITION: [Who(group=g) for g in population.groups]}
+        if population.size <= LONGEST and population.size != len(members):
+            counts = zip(whos, population.counts, strict=True)
+            self.orders[PERSON] = [who for who, count in counts for _ in range(int(count))]
+        self.labels = self._labels(whos)
+
+    def _labels(self, whos: list[Who]) -> dict[Any, list[Who]]:
+        for table in self.recording.arguments:
+            if isinstance(table, Copy) and table.form is Form.DICT and len(table.keys) == len(whos):
+                return {label: [who] for label, who in zip(table.keys, whos, strict=True)}
+        return {}
+
+    def quantities(self, sites: Iterable[Site]) -> dict[Quantity, Values]:
+        found: dict[Quantity, Values] = {}
+        for site in sites:
+            for part, reading, is_membership, pairs in self._facts(site):
+                values = found.setdefault(Quantity(site, part, reading, is_membership), {})
+                for who, value in pairs:
+                    if not (is_membership and who in values):
+                        values.setdefault(who, []).append(value)
+        return found
+
+    def _facts(self, site: Site) -> Iterator[_Fact]:
+        sightings = self.recording.sightings.get(site, [])
+        for value, _ in sightings:
+            yield from self._inside(value, "")
+        yield from self._of_scalars(sightings)
+
+    def _of_scalars(self, sightings: Sequence[Sighting]) -> Iterator[_Fact]:
+        """A number that is computed in a loop or a helper may be someone's."""
+        values = [value for value, _ in sightings]
+        if not any(next(self._numbers(value), None) for value in values):
+            return
+        owners = [next(filter(None, map(self._owner, about)), None) for _, about in sightings]
+        if all(owners):
+            whos = [[owner] for owner in owners if owner]
+            yield from self._entries("", OWNER, whos, values)
+            return
+        for reading, order in self.orders.items():
+            if len(order) == len(values):
+                yield from self._entries("", reading, [[who] for who in order], values)
+        if all(map(is_number, values)):
+            yield from self._entries("", NOBODY, [[Who()]] * len(values), values)
+
+    def _inside(self, value: Any, part: str) -> Iterator[_Fact]:
+        if not isinstance(value, Copy) or value.form is Form.UNKNOWN:
+            return
+        if who := self._member(value):
+            yield from self._entries(part, ROW, [[who]], [value])
+            if value.form is not Form.TUPLE:
+                return
+        if value.form is not Form.OBJECT:
+            for reading, whos in self._readings(value.values, as_keys=False):
+                if value.form is not Form.DICT or reading == ROW:
+                    yield part, reading, True, [(who, True) for some in whos for who in some]
+                if reading == ROW:
+                    yield from self._entries(part, reading, whos, value.values)
+        if value.form is Form.DICT:
+            for reading, whos in self._readings(value.keys, as_keys=True):
+                yield from self._entries(part, reading, whos, value.values)
+                yield part, reading, True, [(who, True) for some in whos for who in some]
+        elif value.form in (Form.LIST, Form.TUPLE):
+            for reading, order in self.orders.items():
+                if len(order) == len(value.values):
+                    yield from self._entries(part, reading, [[who] for who in order], value.values)
+        for step, inner in self._parts(value):
+            yield from self._inside(inner, part + step)
+
+    def _readings(
+        self, items: Sequence[Any], *, as_keys: bool
+    ) -> Iterator[tuple[Reading, list[list[Who]]]]:
+        """Each way in which these keys or items may stand for members or groups."""
+        members = [self._member(item) for item in items]
+        if all(members):
+            yield ROW, [[who] for who in members if who]
+        if items and all(members):
+            return
+        whole = all(type(item) is int for item in items)
+        if not any(map(is_number, items)) and (not items or self.groups.keys() & items):
+            yield GROUP, [self.groups.get(item, []) for item in items]
+        places = {position: [who] for position, who in enumerate(self.orders[POSITION])}
+        tables = {LABEL: self.labels}
+        if whole:
+            tables |= {POSITION: places, GROUP_NUMBER: self.groups}
+        for title, column in self.columns.items():
+            # Numbers agree with a column's too easily, unless the two sets are the same.
+            fits = as_keys and (column.keys() == set(items) or not any(map(is_number, items)))
+            if (fits and column.keys() != self.groups.keys()) or (whole and title in self.ids):
+                tables[Reading("cell", column="" if title in self.ids else title)] = column
+        for reading, table in tables.items():
+            if table and (whole or reading != LABEL or as_keys) and table.keys() >= set(items):
+                yield reading, [table[item] for item in items]
+
+    def _member(self, value: Any) -> Who | None:
+        """The member whose name or row this is, or whom a small record names."""
+        if type(value) is str:
+            return self.names.get(value, [None])[0]
+        if not isinstance(value, Copy) or value.form in (Form.LIST, Form.SET, Form.UNKNOWN):
+            return None
+        fields = dict(zip(value.keys, value.values, strict=True))
+        for title in self.ids:
+            if title in fields:
+                return self.names.get(fields[title], [None])[0]
+        if fields.keys() >= self.columns.keys():
+            alike = [who for who, cells in self.rows if _agree(cells, fields)]
+        elif value.form is not Form.DICT and len(fields) <= _LONGEST_TUPLE:
+            alike = list(filter(None, map(self._member, value.values)))
+        else:
+            alike = []
+        return alike[0] if len(alike) == 1 else None
+
+    def _owner(self, value: Any) -> Who | None:
+        # An int is more often k or a position than the name of a group.
+        groups = None if is_number(value) else self.groups.get(value)
+        return self._member(value) or (groups[0] if groups else None)
+
+    def _entries(
+        self, part: str, reading: Reading, whos: Sequence[Sequence[Who]], values: Sequence[Any]
+    ) -> Iterator[_Fact]:
+        for some, value in zip(whos, values, strict=True):
+            for step, number in self._numbers(value):
+                yield part + step, reading, False, [(who, number) for who in some]
+
+    def _numbers(self, value: Any) -> Iterator[tuple[str, Any]]:
+        if is_number(value):
+            yield "", value
+        elif isinstance(value, Copy):
+            yield from ((step, one) for step, one in self._parts(value) if is_number(one))
+
+    def _parts(self, value: Copy) -> Iterator[tuple[str, Any]]:
+        """The fields of a record. A key that comes from the data is not one, and is never shown."""
+        for key, inner in zip(value.keys, value.values, strict=True):
+            if value.form is Form.OBJECT and key in self.words:
+                yield f".{key}", inner
+            elif value.form is Form.DICT and key in self.words and key not in self.groups:
+                yield f"[{key!r}]", inner
+            elif value.form is Form.TUPLE and len(value.keys) <= _LONGEST_TUPLE:
+                yield f"[{key}]", inner
+
+
+def _agree(cells: Mapping[str, Any], fields: Mapping[Any, Any]) -> bool:
+    """A gap may have become a NaN."""
+    return all(cell is None or cell == fields[title] for title, cell in cells.items())

@@ -1,0 +1,137 @@
+"""One side of a counterexample, run again under the tracer, and the experiments that test it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+from allocators import Q
+from axioms.causes.reading import Quantity, Reader, Values, cells_of
+from axioms.causes.recording import Recording
+from axioms.core.populations import Individuals, Population
+from axioms.core.runs import Problem
+from axioms.subjects.chance.seeding import seeded
+from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.faults import RuleFault
+from axioms.subjects.subject import SharingKind, Subject
+
+_DRAWS = 10
+"""A value that depends on luck must differ between the sides, and yet be the same in so many
+draws of each. If its odds are the same on both sides, the chance of that is below 1 in 500,000."""
+
+
+class Call(NamedTuple):
+    reader: Reader
+    answer: Sequence[Any]
+
+    def values(self, quantity: Quantity) -> Values | None:
+        return self.reader.quantities([quantity.site]).get(quantity)
+
+
+@dataclass
+class Side:
+    """Each experiment is made when it is first needed."""
+
+    subject: Subject
+    packages: Iterable[str]
+    population: Population
+    k: Q
+
+    @cached_property
+    def call(self) -> Call | None:
+        return self._call(self.population, self.k)
+
+    @cached_property
+    def cells(self) -> list[dict[str, Any]]:
+        return [cells_of(member) for member in self.population.members]
+
+    def repeats(self, quantity: Quantity, values: Values) -> bool:
+        """Whether the values depend on no clock, counter or luck."""
+        return all(call and _same(call.values(quantity), values) for call in self._repeats)
+
+    def follows_its_owner(self, quantity: Quantity, values: Values) -> bool:
+        """Whether everyone keeps their value when the members come in another order."""
+        if (rotated := self._rotated) is None:
+            return True
+        return rotated[0] is not None and _same(rotated[0].values(quantity), values)
+
+    @cached_property
+    def at_another_budget(self) -> Call | None:
+        for k in (self.k + 1, self.k - 1):
+            if k > 0 and self._allows(self.population, k):
+                return self._call(self.population, k)
+        return None
+
+    @cached_property
+    def _repeats(self) -> list[Call | None]:
+        seeds = range(1, _DRAWS if self.subject.draws_lots else 2)
+        return [self._call(self.population, self.k, seed=seed) for seed in seeds]
+
+    @cached_property
+    def _rotated(self) -> tuple[Call | None] | None:
+        """None if there is no other order. Every member moves, and so does the first group."""
+        population: Any = self.population
+        members, groups = population.members, population.groups
+        if isinstance(population, Individuals) and len(members) > 1:
+            start = next((i for i, one in enumerate(members) if one.group != groups[0]), 1)
+            origins = [*range(start, len(members)), *range(start)]
+            rotated: Any = population.holding([members[origin] for origin in origins])
+        elif len(groups) > 1:
+            rotated, origins = population.renamed([(one, one) for one in (*groups[1:], groups[0])])
+        else:
+            return None
+        return (self._call(rotated, self.k, origins) if self._allows(rotated, self.k) else None,)
+
+    def _allows(self, population: Population, k: Q) -> bool:
+        """The rule is never given a problem that its author has ruled out."""
+        problem, subject = Problem(population, k), self.subject
+        if not (k <= subject.domain.largest_budget(population)):
+            return False
+        if not subject.domain.allows_problem(problem):
+            return False
+        where = subject.domain.where
+        try:
+            return where is None or subject.guarded(problem, subject.kind.meets, where, problem)
+        except RuleFault:
+            return False
+
+    def _call(
+        self, population: Population, k: Q, origins: Sequence[int] = (), seed: int = 0
+    ) -> Call | None:
+        recording, problem = Recording(self.packages), Problem(population, k)
+        subject, kind = replace(self.subject, tracer=recording), self.subject.kind
+        positions = range(len(population.members))
+        try:
+            if isinstance(kind, DrawingKind):
+                picked, _ = subject.guarded(problem, seeded, kind.draw(problem), seed)
+                amounts = kind.amounts(picked)
+                answer: Sequence[Any] = [amounts.get(position, 0) for position in positions]
+            else:
+                answer = subject.guarded(problem, cast(SharingKind, kind).answer, problem)[0]
+        except RuleFault:
+            return None
+        if not recording.is_whole:
+            return None
+        return Call(Reader(recording, population, origins or positions), answer)
+
+
+def alike(first: Any, second: Any) -> bool:
+    """Equal, but for the rounding of floats. Two gaps are alike too."""
+    if first is None or second is None:
+        return first is second
+    if type(first) is not float and type(second) is not float:
+        return bool(first == second)
+    if first != first or second != second:
+        return bool(first != first and second != second)
+    try:
+        return math.isclose(first, second, rel_tol=1e-12, abs_tol=1e-15)
+    except OverflowError:
+        return False
+
+
+def _same(first: Values | None, second: Values) -> bool:
+    if first is None or first.keys() != second.keys():
+        return False
+    pairs = ((first[who], second[who]) for who in first)
+    return all(len(one) == len(other) and all(map(alike, one, other)) for one, other in pairs)

@@ -1,0 +1,77 @@
+"""A difference between two runs, as a sentence."""
+
+from typing import Any
+
+from allocators import Q
+from allocators.labels import group_name, printable
+from axioms.causes.reading import Quantity, Who
+from axioms.causes.recording import Event
+from axioms.core import wording
+from axioms.core.counterexample import Cause, Counterexample
+from axioms.core.populations import Individual
+
+_LONGEST_CONDITION = 60
+
+
+def as_cause(found: Counterexample, quantity: Quantity, who: Who, before: Any, after: Any) -> Cause:
+    file, line, name, event = quantity.site
+    owner, whom = _owner(found, who)
+    if column := quantity.reading.column:
+        whom = f"the {column} of {whom}"
+    what = name + quantity.part
+    if event is Event.RETURN:
+        what = f"{name.strip('<>')}(...){quantity.part}"
+    elif event is Event.BRANCH:
+        what = f"`{name if len(name) <= _LONGEST_CONDITION else name[:_LONGEST_CONDITION] + '...'}`"
+    if quantity.is_membership:
+        says = (
+            f"{whom} was in {what}, and is not"
+            if before
+            else f"{whom} was not in {what}, and is in it"
+        )
+    else:
+        of = f" {'of' if event is Event.VARIABLE else 'for'} {whom}" if whom else ""
+        first, second = _distinguished(before, after)
+        says = f"{what}{of} was {first}, and is {second}"
+    return Cause(file, line, name, owner, before, after, printable(f"{says} {_once(found)}"))
+
+
+def _owner(found: Counterexample, who: Who) -> tuple[Any, str]:
+    if who.member is None:
+        return who.group, "" if who.group is None else f"group {group_name(who.group)}"
+    member = found.problems[0].population.members[who.member]
+    if isinstance(member, Individual):
+        return member.name, _name(member)
+    return member, wording.subject(member)
+
+
+def _name(member: Individual) -> str:
+    """A bare number would read as a value."""
+    return member.name if isinstance(member.name, str) else wording.subject(member)
+
+
+def _once(found: Counterexample) -> str:
+    (first, _, _), (second, new_k, origins) = found.problems
+    if first == second:
+        return f"once k is {wording.number(new_k)}"
+    if second.size >= first.size:
+        return "after the change"
+    gone = (member for i, member in enumerate(first.members) if i not in (origins or ()))
+    names = [_name(member) for member in gone if isinstance(member, Individual)]
+    who = wording.listing(names, 3) or wording.people(first.size - second.size)
+    return f"once {who} {'leaves' if first.size - second.size == 1 else 'leave'}"
+
+
+def _distinguished(before: Any, after: Any) -> tuple[str, str]:
+    """With the fewest digits that tell two floats apart, and no fewer than four."""
+    for digits in range(4, 18):
+        first, second = _number(before, digits), _number(after, digits)
+        if first != second:
+            return first, second
+    return str(before), str(after)
+
+
+def _number(value: Any, digits: int) -> str:
+    if type(value) is float:
+        return f"{value + 0.0:.{digits if abs(value) < 1000 else digits + 8}g}"
+    return wording.number(value) if type(value) is Q else str(value)

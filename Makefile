@@ -9,7 +9,9 @@ PACKAGES := allocators axioms benchmarks fairaxioms proofs
 .PHONY: demo test test-versions lint bench
 
 demo: $(VENV)/.core
-	$(BIN)/fairaxioms check
+	@cat examples/above_average.py; echo
+	$(BIN)/fairaxioms check examples/above_average.py:pick --selects records \
+	  --axiom population_monotonicity --expect-violated population_monotonicity
 
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q $(PACKAGES)

@@ -9,9 +9,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from axioms import AXIOMS
 from axioms.causes.comparing import find_cause
-from axioms.kinds.people.axioms import TABLE_AXIOMS
 from axioms.sessions import Search, read_options
 from benchmarks.harness import Row
 from benchmarks.hunting import FAULTS
@@ -88,8 +86,7 @@ def _trigger(fault: Subject):
 
 def families() -> dict[str, list[Subject]]:
     buckets = [one for kind in FAULTS.values() for one in kind]
-    comparing = {one.name for one in (*AXIOMS.values(), *TABLE_AXIOMS) if one.compares}
-    tables = [one for one in pickers.TUNED + pickers.FRESH if one.axiom in comparing]
+    tables = [one for one in pickers.TUNED + pickers.FRESH if one.rule.__name__ in PLANTED]
     return {
         "a trigger, in a bucket rule": Random(0).sample(list(filter(_trigger, buckets)), _TRIGGERS),
         "a slip, in a bucket rule": [one for one in buckets if one.name in PLANTED],

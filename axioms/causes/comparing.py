@@ -1,13 +1,23 @@
 """The differences between the two runs of a counterexample, and which of them are worth telling."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from allocators import Q
-from axioms.causes.reading import GROUP_POSITION, NOBODY, PERSON, POSITION, Quantity, Values, Who
+from axioms.causes.reading import (
+    COUNT,
+    GROUP_POSITION,
+    NOBODY,
+    PERSON,
+    POSITION,
+    Quantity,
+    Values,
+    Who,
+)
 from axioms.causes.runs import Call, Side, alike
 from axioms.causes.wording import as_cause
 from axioms.core.counterexample import Cause, Counterexample
@@ -54,7 +64,8 @@ class _Comparison:
 
     def causes(self) -> list[Cause]:
         """The first value of someone's that differs, and the first decision that goes the other
-        way, come before later values. A number that is nobody's is the last resort."""
+        way, come before later values. The last resorts are a number that is nobody's, and a value
+        that is already the answer in one of the runs."""
         first, second = (side.call for side in self.sides)
         if first is None or second is None or not self._answers_stand(first, second):
             return []
@@ -66,7 +77,10 @@ class _Comparison:
         owned = self._telling(one for one in differences if one.quantity.reading != NOBODY)
         decisions = self._telling(one for one in scalars if type(one.before) is bool)
         numbers = self._telling(one for one in scalars if type(one.before) is not bool)
-        chosen = [*owned[:1], *decisions[:1], *owned[1:], *decisions[1:], *numbers * (not owned)]
+        nearly = [one for one in owned if any(self._are_answers(one.quantity))]
+        owned = [one for one in owned if one not in nearly]
+        chosen = [*owned[:1], *decisions[:1], *owned[1:], *decisions[1:]]
+        chosen += [*numbers * (not owned), *nearly * (not decisions)]
         return [as_cause(self.found, *one) for one in chosen[:MOST_CAUSES]]
 
     def _answers_stand(self, *calls: Call) -> bool:
@@ -105,7 +119,9 @@ class _Comparison:
         for one in differences:
             site = one.quantity.site
             both = (values[one.quantity].items() for values in self.values)
-            whole = tuple(frozenset((who, *seen) for who, seen in items) for items in both)
+            whole = tuple(
+                frozenset((who, *_magnitudes(seen)) for who, seen in items) for items in both
+            )
             marks = {site, (site.name, *one[1:]), whole}
             if told.isdisjoint(marks) and not self._is_trivial(one) and self._holds_up(one):
                 told |= marks
@@ -114,12 +130,14 @@ class _Comparison:
     def _holds_up(self, difference: _Difference) -> bool:
         quantity = difference.quantity
         seen = list(zip(self.sides, (values[quantity] for values in self.values), strict=True))
-        if quantity.reading in (POSITION, PERSON, GROUP_POSITION):
-            # One value alone is as likely to be nobody's.
-            lists = (side.population.members for side in self.sides)
-            groups = (side.population.groups for side in self.sides)
-            if max(map(len, groups if quantity.reading == GROUP_POSITION else lists)) < 2:
-                return False
+        populations = [side.population for side in self.sides]
+        if quantity.reading in (POSITION, PERSON) and all(len(p.members) < 2 for p in populations):
+            return False  # One value alone is as likely to be nobody's.
+        if quantity.reading == GROUP_POSITION and (
+            all(len(one.groups) < 2 for one in populations)
+            or all(len(one.groups) == len(one.members) for one in populations)
+        ):
+            return False
         if quantity.reading.is_guess and not all(
             side.follows_its_owner(quantity, values) for side, values in seen
         ):
@@ -134,19 +152,24 @@ class _Comparison:
             numbers = zip(*map(_totals, self.sides), strict=True)
             is_truth = type(difference.before) is bool
             return not is_truth and any(all(map(alike, pair, difference[2:])) for pair in numbers)
-        if not quantity.is_membership:
-            if set.intersection(*map(_columns_copied, self.sides, both)):
-                return True
-            if _are_places(olds) and _are_places(news) and self._keep_their_order(olds, news):
-                return True
-        pairs = zip(self.sides, both, strict=True)
-        if not all(_is_answer(side, side.call, quantity, values) for side, values in pairs):
+        if quantity.part.endswith(COUNT):
+            return all(map(_counts_the_members, self.sides, both))
+        columns = _columns_marked if quantity.is_membership else _columns_copied
+        if set.intersection(*map(columns, self.sides, both)):
+            return True
+        if _are_places(olds) and _are_places(news) and self._keep_their_order(olds, news):
+            return True
+        if not all(self._are_answers(quantity)):
             return False
         # In a case this small, a shortlist can be the same as the winners by chance.
         side = self.sides[0]
         other = side.at_another_budget
         values = other and other.values(quantity)
         return values is None or _is_answer(side, other, quantity, values)
+
+    def _are_answers(self, quantity: Quantity) -> list[bool]:
+        pairs = zip(self.sides, self.values, strict=True)
+        return [_is_answer(side, side.call, quantity, values[quantity]) for side, values in pairs]
 
     def _keep_their_order(self, olds: Values, news: Values) -> bool:
         origins = enumerate(self.found.problems[1].origins or ())
@@ -207,17 +230,33 @@ def _columns_copied(side: Side, values: Values) -> set[str]:
     if any(member is None for member, _ in seen):
         return set()
 
-    def magnitudes(numbers: Iterable[Any]) -> list[Any]:
-        return [abs(one) if isinstance(one, int | float | Q) else None for one in numbers]
-
     def repeats(title: str) -> bool:
-        cells = magnitudes(side.cells[member or 0][title] for member, _ in seen)
-        own = magnitudes(one for _, one in seen)
+        cells = _magnitudes(side.cells[member or 0][title] for member, _ in seen)
+        own = _magnitudes(one for _, one in seen)
         if None not in cells and None not in own:
             cells, own = sorted(cells), sorted(own)
         return all(map(alike, cells, own))
 
     return set(filter(repeats, side.cells[0]))
+
+
+def _magnitudes(numbers: Iterable[Any]) -> list[Any]:
+    return [abs(one) if isinstance(one, int | float | Q) else None for one in numbers]
+
+
+def _columns_marked(side: Side, values: Values) -> set[str]:
+    """The true-or-false columns of the input that say who is in a collection."""
+    inside = [Who(position) in values for position in range(len(side.cells))]
+    return {
+        title
+        for title in side.cells[0]
+        if all(cells[title] is one for cells, one in zip(side.cells, inside, strict=True))
+    }
+
+
+def _counts_the_members(side: Side, values: Values) -> bool:
+    sizes = Counter(member.group for member in side.population.members)
+    return all(some == [sizes[who.group]] for who, some in values.items())
 
 
 def _are_places(values: Values) -> bool:

@@ -4,13 +4,18 @@ A row or a name says whose it is. A position only suggests it, since the list ma
 So each way of reading a value is kept apart from the others, and can be tested on its own.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from axioms.causes.copies import LONGEST, Copier, Copy, Form, is_number
 from axioms.causes.recording import Recording, Sighting, Site
 from axioms.core.populations import Individual, Population
+
+COUNT = ".count(...)"
+"""The part of a list that says how often someone is in it, as with the tickets of a lottery."""
 
 _LONGEST_TUPLE = 6
 
@@ -133,6 +138,8 @@ class Reader:
             for reading, whos in self._readings(value.values, as_keys=False):
                 if value.form is not Form.DICT or reading == ROW:
                     yield part, reading, True, [(who, True) for some in whos for who in some]
+                if value.form is Form.LIST and reading in (ROW, GROUP) and value.values:
+                    yield part + COUNT, reading, False, Counter(chain(*whos)).items()
                 if reading == ROW:
                     yield from self._entries(part, reading, whos, value.values)
         if value.form is Form.DICT:

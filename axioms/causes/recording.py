@@ -2,6 +2,7 @@
 
 import linecache
 import sys
+import traceback
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from types import CodeType, FrameType
@@ -104,6 +105,11 @@ class Recording(Tracer):
         self.codes[code] = statements(file)
         return True
 
+    def has_caller(self, frame: FrameType) -> bool:
+        """Whether the frame was called, directly or not, by code that is followed."""
+        callers = traceback.walk_stack(frame.f_back)
+        return any(caller.f_code in self.codes for caller, _ in callers)
+
     def note(self, site: Site, value: object, about: tuple[Any, ...]) -> None:
         """Of a container that one statement fills bit by bit, only the last state is kept."""
         sightings, copy = self.sightings.setdefault(site, []), self.copier.copy(value)
@@ -134,7 +140,7 @@ class _Follower:
         elif event == "return":
             line = self.running.line if self.running else frame.f_lineno
             self._finish(frame, None)
-            if argument is not None:
+            if argument is not None and self.recording.has_caller(frame):  # Else it is the answer.
                 self._note(line, self.code.co_name, Event.RETURN, argument)
         elif (statement := self._statement_at(frame.f_lineno)) != self.running:
             self._finish(frame, statement.line)

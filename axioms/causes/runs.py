@@ -86,9 +86,7 @@ class Side:
     def _allows(self, population: Population, k: Q) -> bool:
         """The rule is never given a problem that its author has ruled out."""
         problem, subject = Problem(population, k), self.subject
-        if not (k <= subject.domain.largest_budget(population)):
-            return False
-        if not subject.domain.allows_problem(problem):
+        if not subject.domain.allows_budget(population, k):
             return False
         where = subject.domain.where
         try:

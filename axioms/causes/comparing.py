@@ -14,11 +14,11 @@ from axioms.causes.reading import (
     NOBODY,
     PERSON,
     POSITION,
-    Quantity,
+    Observable,
     Values,
     Who,
 )
-from axioms.causes.runs import Call, Side, alike
+from axioms.causes.runs import RecordedCall, TracedSide, alike
 from axioms.causes.wording import as_cause
 from axioms.core.counterexample import Cause, Counterexample
 from axioms.core.intervals import bounds
@@ -31,7 +31,7 @@ _MOST_MEMBERS = 300
 
 
 class _Difference(NamedTuple):
-    quantity: Quantity
+    observable: Observable
     who: Who
     """In the first run."""
     before: Any
@@ -55,7 +55,9 @@ def find_cause(subject: Subject, found: Counterexample) -> list[Cause]:
 class _Comparison:
     def __init__(self, subject: Subject, packages: set[str], found: Counterexample) -> None:
         self.found = found
-        self.sides = [Side(subject, packages, one.population, Q(one.k)) for one in found.problems]
+        self.sides = [
+            TracedSide(subject, packages, one.population, Q(one.k)) for one in found.problems
+        ]
         self.pairs = _affected(found)
 
     def called_packages(self) -> set[str]:
@@ -70,20 +72,20 @@ class _Comparison:
         if first is None or second is None or not self._answers_stand(first, second):
             return []
         sites = list(first.reader.recording.sightings)
-        self.values = first.reader.quantities(sites), second.reader.quantities(sites)
-        shared = [quantity for quantity in self.values[0] if quantity in self.values[1]]
+        self.values = first.reader.observables(sites), second.reader.observables(sites)
+        shared = [observable for observable in self.values[0] if observable in self.values[1]]
         differences = list(filter(None, map(self._difference, shared)))
-        scalars = [one for one in differences if one.quantity.reading == NOBODY]
-        owned = self._telling(one for one in differences if one.quantity.reading != NOBODY)
+        scalars = [one for one in differences if one.observable.reading == NOBODY]
+        owned = self._telling(one for one in differences if one.observable.reading != NOBODY)
         decisions = self._telling(one for one in scalars if type(one.before) is bool)
         numbers = self._telling(one for one in scalars if type(one.before) is not bool)
-        nearly = [one for one in owned if any(self._are_answers(one.quantity))]
+        nearly = [one for one in owned if any(self._are_answers(one.observable))]
         owned = [one for one in owned if one not in nearly]
         chosen = [*owned[:1], *decisions[:1], *owned[1:], *decisions[1:]]
         chosen += [*numbers * (not owned), *nearly * (not decisions)]
         return [as_cause(self.found, *one) for one in chosen[:MOST_CAUSES]]
 
-    def _answers_stand(self, *calls: Call) -> bool:
+    def _answers_stand(self, *calls: RecordedCall) -> bool:
         """Whether the rule, while traced, gave the answers that are to be explained."""
         if self.sides[0].subject.draws_lots:
             return True
@@ -95,20 +97,20 @@ class _Comparison:
             for again, share in zip(call.answer, shares, strict=True)
         )
 
-    def _difference(self, quantity: Quantity) -> _Difference | None:
-        olds, news = (values[quantity] for values in self.values)
-        absent = [False] if quantity.is_membership and self._has_members(quantity) else []
+    def _difference(self, observable: Observable) -> _Difference | None:
+        olds, news = (values[observable] for values in self.values)
+        absent = [False] if observable.is_membership and self._has_members(observable) else []
         for old, new in self.pairs:
             like = [*olds, *news][:1]
             fits = like and (like[0].member is None) == (old.member is None) and old != Who()
             missing = absent if fits else []
             for before, after in _matched(olds.get(old, missing), news.get(new, missing)):
                 if not alike(before, after):
-                    return _Difference(quantity, old, before, after)
+                    return _Difference(observable, old, before, after)
         return None
 
-    def _has_members(self, quantity: Quantity) -> bool:
-        return any(values[quantity] for values in self.values)
+    def _has_members(self, observable: Observable) -> bool:
+        return any(values[observable] for values in self.values)
 
     def _telling(self, differences: Iterable[_Difference]) -> list[_Difference]:
         return list(islice(self._distinct(differences), MOST_CAUSES))
@@ -117,8 +119,8 @@ class _Comparison:
         """One for each variable on a line, and none that only passes an earlier value on."""
         told: set[object] = set()
         for one in differences:
-            site = one.quantity.site
-            both = (values[one.quantity].items() for values in self.values)
+            site = one.observable.site
+            both = (values[one.observable].items() for values in self.values)
             whole = tuple(
                 frozenset((who, *_magnitudes(seen)) for who, seen in items) for items in both
             )
@@ -128,48 +130,52 @@ class _Comparison:
                 yield one
 
     def _holds_up(self, difference: _Difference) -> bool:
-        quantity = difference.quantity
-        seen = list(zip(self.sides, (values[quantity] for values in self.values), strict=True))
+        observable = difference.observable
+        seen = list(zip(self.sides, (values[observable] for values in self.values), strict=True))
         populations = [side.population for side in self.sides]
-        if quantity.reading in (POSITION, PERSON) and all(len(p.members) < 2 for p in populations):
+        if observable.reading in (POSITION, PERSON) and all(
+            len(p.members) < 2 for p in populations
+        ):
             return False  # One value alone is as likely to be nobody's.
-        if quantity.reading == GROUP_POSITION and (
+        if observable.reading == GROUP_POSITION and (
             all(len(one.groups) < 2 for one in populations)
             or all(len(one.groups) == len(one.members) for one in populations)
         ):
             return False
-        if quantity.reading.is_guess and not all(
-            side.follows_its_owner(quantity, values) for side, values in seen
+        if observable.reading.is_guess and not all(
+            side.follows_its_owner(observable, values) for side, values in seen
         ):
             return False
-        return all(side.repeats(quantity, values) for side, values in seen)
+        return all(side.repeats(observable, values) for side, values in seen)
 
     def _is_trivial(self, difference: _Difference) -> bool:
         """Whether it is the input, a place in a queue that has become shorter, or the answer."""
-        quantity = difference.quantity
-        olds, news = both = [values[quantity] for values in self.values]
-        if quantity.reading == NOBODY:
+        observable = difference.observable
+        olds, news = both = [values[observable] for values in self.values]
+        if observable.reading == NOBODY:
             numbers = zip(*map(_totals, self.sides), strict=True)
             is_truth = type(difference.before) is bool
             return not is_truth and any(all(map(alike, pair, difference[2:])) for pair in numbers)
-        if quantity.part.endswith(COUNT):
+        if observable.part.endswith(COUNT):
             return all(map(_counts_the_members, self.sides, both))
-        columns = _columns_marked if quantity.is_membership else _columns_copied
+        columns = _columns_marked if observable.is_membership else _columns_copied
         if set.intersection(*map(columns, self.sides, both)):
             return True
         if _are_places(olds) and _are_places(news) and self._keep_their_order(olds, news):
             return True
-        if not all(self._are_answers(quantity)):
+        if not all(self._are_answers(observable)):
             return False
         # In a case this small, a shortlist can be the same as the winners by chance.
         side = self.sides[0]
         other = side.at_another_budget
-        values = other and other.values(quantity)
-        return values is None or _is_answer(side, other, quantity, values)
+        values = other and other.values(observable)
+        return values is None or _is_answer(side, other, observable, values)
 
-    def _are_answers(self, quantity: Quantity) -> list[bool]:
+    def _are_answers(self, observable: Observable) -> list[bool]:
         pairs = zip(self.sides, self.values, strict=True)
-        return [_is_answer(side, side.call, quantity, values[quantity]) for side, values in pairs]
+        return [
+            _is_answer(side, side.call, observable, values[observable]) for side, values in pairs
+        ]
 
     def _keep_their_order(self, olds: Values, news: Values) -> bool:
         origins = enumerate(self.found.problems[1].origins or ())
@@ -214,7 +220,7 @@ def _matched(olds: Sequence[Any], news: Sequence[Any]) -> Iterable[tuple[Any, An
     return zip(olds, news, strict=False) if steady or len(olds) == len(news) else ()
 
 
-def _totals(side: Side) -> list[Any]:
+def _totals(side: TracedSide) -> list[Any]:
     """The numbers that merely describe the input."""
     population = side.population
     sums = [
@@ -224,7 +230,7 @@ def _totals(side: Side) -> list[Any]:
     return [side.k, population.size, len(population.members), len(population.groups), *sums]
 
 
-def _columns_copied(side: Side, values: Values) -> set[str]:
+def _columns_copied(side: TracedSide, values: Values) -> set[str]:
     """The columns of the input that these values repeat, perhaps negated or in another order."""
     seen = [(who.member, one) for who, some in values.items() for one in some]
     if any(member is None for member, _ in seen):
@@ -244,7 +250,7 @@ def _magnitudes(numbers: Iterable[Any]) -> list[Any]:
     return [abs(one) if isinstance(one, int | float | Q) else None for one in numbers]
 
 
-def _columns_marked(side: Side, values: Values) -> set[str]:
+def _columns_marked(side: TracedSide, values: Values) -> set[str]:
     """The true-or-false columns of the input that say who is in a collection."""
     inside = [Who(position) in values for position in range(len(side.cells))]
     return {
@@ -254,7 +260,7 @@ def _columns_marked(side: Side, values: Values) -> set[str]:
     }
 
 
-def _counts_the_members(side: Side, values: Values) -> bool:
+def _counts_the_members(side: TracedSide, values: Values) -> bool:
     sizes = Counter(member.group for member in side.population.members)
     return all(some == [sizes[who.group]] for who, some in values.items())
 
@@ -264,12 +270,14 @@ def _are_places(values: Values) -> bool:
     return sorted(numbers) in ([*range(len(values))], [*range(1, len(values) + 1)])
 
 
-def _is_answer(side: Side, call: Call | None, quantity: Quantity, values: Values) -> bool:
+def _is_answer(
+    side: TracedSide, call: RecordedCall | None, observable: Observable, values: Values
+) -> bool:
     """Whether the values are the shares, what each bucket gets, the winners, or the losers."""
     if call is None or any(who.member is None for who in values):
         return False
     shares = [bounds(share)[0] for share in call.answer]
-    if quantity.is_membership:
+    if observable.is_membership:
         inside = [Who(position) in values for position in range(len(shares))]
         return len({one == bool(share) for one, share in zip(inside, shares, strict=True)}) == 1
     amounts = [share * count for share, count in zip(shares, side.population.counts, strict=True)]

@@ -25,7 +25,7 @@ _PLAIN = (bool, int, float, Q, str, type(None))
 _OPAQUE_PACKAGES = (*PACKAGES, "builtins", "numpy", "pandas", "polars", "random", "logging")
 
 
-class Form(Enum):
+class Layout(Enum):
     LIST = auto()
     TUPLE = auto()
     SET = auto()
@@ -37,12 +37,12 @@ class Form(Enum):
 class Copy(NamedTuple):
     """A container. Its keys and values are plain numbers, text, None, or further copies."""
 
-    form: Form
+    layout: Layout
     keys: tuple[Any, ...] = ()
     values: tuple[Any, ...] = ()
 
 
-UNKNOWN = Copy(Form.UNKNOWN)
+UNKNOWN = Copy(Layout.UNKNOWN)
 
 
 def is_number(value: object) -> bool:
@@ -79,20 +79,22 @@ class Copier:
         # `isinstance` would read `__class__`, and a subclass may override any method.
         kind = type(value)
         if issubclass(kind, dict):
-            return self._filled(Form.DICT, dict.keys(value), dict.values(value), depth)
-        for base, form in _COLLECTIONS:
+            return self._filled(Layout.DICT, dict.keys(value), dict.values(value), depth)
+        for base, layout in _COLLECTIONS:
             if issubclass(kind, base):
                 if base.__len__(value) > LONGEST:
                     return UNKNOWN
                 items = list(base.__iter__(value))
                 fields = base is tuple and kind is not tuple and _static(kind, "_fields")
                 if type(fields) is tuple and len(fields) == len(items):
-                    return self._filled(Form.OBJECT, fields, items, depth)
-                return self._filled(form, range(len(items)), items, depth)
+                    return self._filled(Layout.OBJECT, fields, items, depth)
+                return self._filled(layout, range(len(items)), items, depth)
         ordinary = type(_static(kind, "__dict__")) is GetSetDescriptorType
         if kind is SimpleNamespace or (ordinary and package not in _OPAQUE_PACKAGES):
             attributes = object.__getattribute__(value, "__dict__")
-            return self._filled(Form.OBJECT, dict.keys(attributes), dict.values(attributes), depth)
+            return self._filled(
+                Layout.OBJECT, dict.keys(attributes), dict.values(attributes), depth
+            )
         return UNKNOWN
 
     def _array(self, value: Any, package: str, depth: int) -> Copy:
@@ -102,33 +104,33 @@ class Copier:
             return UNKNOWN
         labelled = package == "pandas" and not name.endswith("Index")
         keys = value.index.tolist() if labelled else range(len(value))
-        form = Form.DICT if labelled else Form.LIST
+        layout = Layout.DICT if labelled else Layout.LIST
         if name != "DataFrame":
             items = value.to_list() if package == "polars" else value.tolist()
-            return self._filled(form, keys, items, depth)
+            return self._filled(layout, keys, items, depth)
         rows = value.to_numpy(dtype=object).tolist() if labelled else value.rows()
         titles = self._each(value.columns, depth)
-        records = tuple(Copy(Form.DICT, titles, self._each(row, 0)) for row in rows)
-        return Copy(form, self._each(keys, depth), records)
+        records = tuple(Copy(Layout.DICT, titles, self._each(row, 0)) for row in rows)
+        return Copy(layout, self._each(keys, depth), records)
 
     def _filled(
-        self, form: Form, keys: Collection[Any], values: Collection[Any], depth: int
+        self, layout: Layout, keys: Collection[Any], values: Collection[Any], depth: int
     ) -> Copy:
         if len(values) > LONGEST:
             return UNKNOWN
         plain_keys = tuple(keys) if type(keys) is range else self._each(keys, depth)
-        return Copy(form, plain_keys, self._each(values, depth))
+        return Copy(layout, plain_keys, self._each(values, depth))
 
     def _each(self, values: Iterable[Any], depth: int) -> tuple[Any, ...]:
         return tuple([self.copy(value, depth) for value in values])
 
 
-_COLLECTIONS: tuple[tuple[Any, Form], ...] = (
-    (list, Form.LIST),
-    (tuple, Form.TUPLE),
-    (deque, Form.LIST),
-    (set, Form.SET),
-    (frozenset, Form.SET),
+_COLLECTIONS: tuple[tuple[Any, Layout], ...] = (
+    (list, Layout.LIST),
+    (tuple, Layout.TUPLE),
+    (deque, Layout.LIST),
+    (set, Layout.SET),
+    (frozenset, Layout.SET),
 )
 
 

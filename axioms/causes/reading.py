@@ -10,7 +10,7 @@ from dataclasses import asdict
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
-from axioms.causes.copies import LONGEST, Copier, Copy, Form, is_number
+from axioms.causes.copies import LONGEST, Copier, Copy, Layout, is_number
 from axioms.causes.recording import Recording, Sighting, Site
 from axioms.core.populations import Individual, Population
 
@@ -44,7 +44,7 @@ GROUP_NUMBER = Reading("group that is a number")
 GROUP_POSITION = Reading("position among the groups")
 
 
-class Quantity(NamedTuple):
+class Observable(NamedTuple):
     """Something that can be compared between two runs."""
 
     site: Site
@@ -91,15 +91,19 @@ class Reader:
 
     def _labels(self, whos: list[Who]) -> dict[Any, list[Who]]:
         for table in self.recording.arguments:
-            if isinstance(table, Copy) and table.form is Form.DICT and len(table.keys) == len(whos):
+            if (
+                isinstance(table, Copy)
+                and table.layout is Layout.DICT
+                and len(table.keys) == len(whos)
+            ):
                 return {label: [who] for label, who in zip(table.keys, whos, strict=True)}
         return {}
 
-    def quantities(self, sites: Iterable[Site]) -> dict[Quantity, Values]:
-        found: dict[Quantity, Values] = {}
+    def observables(self, sites: Iterable[Site]) -> dict[Observable, Values]:
+        found: dict[Observable, Values] = {}
         for site in sites:
             for part, reading, is_membership, pairs in self._facts(site):
-                values = found.setdefault(Quantity(site, part, reading, is_membership), {})
+                values = found.setdefault(Observable(site, part, reading, is_membership), {})
                 for who, value in pairs:
                     if not (is_membership and who in values):
                         values.setdefault(who, []).append(value)
@@ -128,25 +132,25 @@ class Reader:
             yield from self._entries("", NOBODY, [[Who()]] * len(values), values)
 
     def _inside(self, value: Any, part: str) -> Iterator[_Fact]:
-        if not isinstance(value, Copy) or value.form is Form.UNKNOWN:
+        if not isinstance(value, Copy) or value.layout is Layout.UNKNOWN:
             return
         if who := self._member(value):
             yield from self._entries(part, ROW, [[who]], [value])
-            if value.form is not Form.TUPLE:
+            if value.layout is not Layout.TUPLE:
                 return
-        if value.form is not Form.OBJECT:
+        if value.layout is not Layout.OBJECT:
             for reading, whos in self._readings(value.values, as_keys=False):
-                if value.form is not Form.DICT or reading == ROW:
+                if value.layout is not Layout.DICT or reading == ROW:
                     yield part, reading, True, [(who, True) for some in whos for who in some]
-                if value.form is Form.LIST and reading in (ROW, GROUP) and value.values:
+                if value.layout is Layout.LIST and reading in (ROW, GROUP) and value.values:
                     yield part + COUNT, reading, False, Counter(chain(*whos)).items()
                 if reading == ROW:
                     yield from self._entries(part, reading, whos, value.values)
-        if value.form is Form.DICT:
+        if value.layout is Layout.DICT:
             for reading, whos in self._readings(value.keys, as_keys=True):
                 yield from self._entries(part, reading, whos, value.values)
                 yield part, reading, True, [(who, True) for some in whos for who in some]
-        elif value.form in (Form.LIST, Form.TUPLE):
+        elif value.layout in (Layout.LIST, Layout.TUPLE):
             for reading, order in self.orders.items():
                 if len(order) == len(value.values):
                     yield from self._entries(part, reading, [[who] for who in order], value.values)
@@ -182,7 +186,7 @@ class Reader:
         """The member whose name or row this is, or whom a small record names."""
         if type(value) is str:
             return self.names.get(value, [None])[0]
-        if not isinstance(value, Copy) or value.form in (Form.LIST, Form.SET, Form.UNKNOWN):
+        if not isinstance(value, Copy) or value.layout in (Layout.LIST, Layout.SET, Layout.UNKNOWN):
             return None
         fields = dict(zip(value.keys, value.values, strict=True))
         for title in self.ids:
@@ -190,7 +194,7 @@ class Reader:
                 return self.names.get(fields[title], [None])[0]
         if fields.keys() >= self.columns.keys():
             alike = [who for who, cells in self.rows if _agree(cells, fields)]
-        elif value.form is not Form.DICT and len(fields) <= _LONGEST_TUPLE:
+        elif value.layout is not Layout.DICT and len(fields) <= _LONGEST_TUPLE:
             alike = list(filter(None, map(self._member, value.values)))
         else:
             alike = []
@@ -217,11 +221,11 @@ class Reader:
     def _parts(self, value: Copy) -> Iterator[tuple[str, Any]]:
         """The fields of a record. A key that comes from the data is not one, and is never shown."""
         for key, inner in zip(value.keys, value.values, strict=True):
-            if value.form is Form.OBJECT and key in self.words:
+            if value.layout is Layout.OBJECT and key in self.words:
                 yield f".{key}", inner
-            elif value.form is Form.DICT and key in self.words and key not in self.groups:
+            elif value.layout is Layout.DICT and key in self.words and key not in self.groups:
                 yield f"[{key!r}]", inner
-            elif value.form is Form.TUPLE and len(value.keys) <= _LONGEST_TUPLE:
+            elif value.layout is Layout.TUPLE and len(value.keys) <= _LONGEST_TUPLE:
                 yield f"[{key}]", inner
 
 

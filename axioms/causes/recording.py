@@ -8,7 +8,7 @@ from enum import Enum, auto
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
-from axioms.causes.copies import UNKNOWN, Copier, Copy, Form
+from axioms.causes.copies import UNKNOWN, Copier, Copy, Layout
 from axioms.causes.outline import Statement, statements
 from axioms.core.ownership import is_users_file, our_module
 from axioms.subjects.tracing import MOST_STEPS, Follower, Tracer
@@ -113,7 +113,7 @@ class Recording(Tracer):
     def note(self, site: Site, value: object, about: tuple[Any, ...]) -> None:
         """Of a container that one statement fills bit by bit, only the last state is kept."""
         sightings, copy = self.sightings.setdefault(site, []), self.copier.copy(value)
-        mutable = isinstance(copy, Copy) and copy.form is not Form.TUPLE
+        mutable = isinstance(copy, Copy) and copy.layout is not Layout.TUPLE
         if mutable and site.event is Event.VARIABLE and self._latest.get(site) is value:
             sightings.pop()
         sightings.append(Sighting(copy, about))

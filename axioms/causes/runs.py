@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from allocators import Q
-from axioms.causes.reading import Quantity, Reader, Values, cells_of
+from axioms.causes.reading import Observable, Reader, Values, cells_of
 from axioms.causes.recording import Recording
 from axioms.core.populations import Individuals, Population
 from axioms.core.runs import Problem
@@ -21,16 +21,16 @@ _DRAWS = 10
 draws of each. If its odds are the same on both sides, the chance of that is below 1 in 500,000."""
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     reader: Reader
     answer: Sequence[Any]
 
-    def values(self, quantity: Quantity) -> Values | None:
-        return self.reader.quantities([quantity.site]).get(quantity)
+    def values(self, observable: Observable) -> Values | None:
+        return self.reader.observables([observable.site]).get(observable)
 
 
 @dataclass
-class Side:
+class TracedSide:
     """Each experiment is made when it is first needed."""
 
     subject: Subject
@@ -39,37 +39,37 @@ class Side:
     k: Q
 
     @cached_property
-    def call(self) -> Call | None:
+    def call(self) -> RecordedCall | None:
         return self._call(self.population, self.k)
 
     @cached_property
     def cells(self) -> list[dict[str, Any]]:
         return [cells_of(member) for member in self.population.members]
 
-    def repeats(self, quantity: Quantity, values: Values) -> bool:
+    def repeats(self, observable: Observable, values: Values) -> bool:
         """Whether the values depend on no clock, counter or luck."""
-        return all(call and _same(call.values(quantity), values) for call in self._repeats)
+        return all(call and _same(call.values(observable), values) for call in self._repeats)
 
-    def follows_its_owner(self, quantity: Quantity, values: Values) -> bool:
+    def follows_its_owner(self, observable: Observable, values: Values) -> bool:
         """Whether everyone keeps their value when the members come in another order."""
         if (rotated := self._rotated) is None:
             return True
-        return rotated[0] is not None and _same(rotated[0].values(quantity), values)
+        return rotated[0] is not None and _same(rotated[0].values(observable), values)
 
     @cached_property
-    def at_another_budget(self) -> Call | None:
+    def at_another_budget(self) -> RecordedCall | None:
         for k in (self.k + 1, self.k - 1):
             if k > 0 and self._allows(self.population, k):
                 return self._call(self.population, k)
         return None
 
     @cached_property
-    def _repeats(self) -> list[Call | None]:
+    def _repeats(self) -> list[RecordedCall | None]:
         seeds = range(1, _DRAWS if self.subject.draws_lots else 2)
         return [self._call(self.population, self.k, seed=seed) for seed in seeds]
 
     @cached_property
-    def _rotated(self) -> tuple[Call | None] | None:
+    def _rotated(self) -> tuple[RecordedCall | None] | None:
         """None if there is no other order. Every member moves, and so does the first group."""
         population: Any = self.population
         members, groups = population.members, population.groups
@@ -96,7 +96,7 @@ class Side:
 
     def _call(
         self, population: Population, k: Q, origins: Sequence[int] = (), seed: int = 0
-    ) -> Call | None:
+    ) -> RecordedCall | None:
         recording, problem = Recording(self.packages), Problem(population, k)
         subject, kind = replace(self.subject, tracer=recording), self.subject.kind
         positions = range(len(population.members))
@@ -111,7 +111,7 @@ class Side:
             return None
         if not recording.is_whole:
             return None
-        return Call(Reader(recording, population, origins or positions), answer)
+        return RecordedCall(Reader(recording, population, origins or positions), answer)
 
 
 def alike(first: Any, second: Any) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from allocators import Q
 from allocators.labels import group_name, printable
-from axioms.causes.reading import Quantity, Who
+from axioms.causes.reading import Observable, Who
 from axioms.causes.recording import Event
 from axioms.core import wording
 from axioms.core.counterexample import Cause, Counterexample
@@ -13,17 +13,19 @@ from axioms.core.populations import Individual
 _LONGEST_CONDITION = 60
 
 
-def as_cause(found: Counterexample, quantity: Quantity, who: Who, before: Any, after: Any) -> Cause:
-    file, line, name, event = quantity.site
+def as_cause(
+    found: Counterexample, observable: Observable, who: Who, before: Any, after: Any
+) -> Cause:
+    file, line, name, event = observable.site
     owner, whom = _owner(found, who)
-    if column := quantity.reading.column:
+    if column := observable.reading.column:
         whom = f"the {column} of {whom}"
-    what = name + quantity.part
+    what = name + observable.part
     if event is Event.RETURN:
-        what = f"{name.strip('<>')}(...){quantity.part}"
+        what = f"{name.strip('<>')}(...){observable.part}"
     elif event is Event.BRANCH:
         what = f"`{name if len(name) <= _LONGEST_CONDITION else name[:_LONGEST_CONDITION] + '...'}`"
-    if quantity.is_membership:
+    if observable.is_membership:
         says = (
             f"{whom} was in {what}, and is not"
             if before

@@ -94,7 +94,9 @@ def explained(subject: Subject, result: Result) -> Result:
     """With the cause of its smallest counterexample."""
     if result.status != "violated" or (found := result.shrunk or result.counterexample) is None:
         return result
-    found = replace(found, cause=find_cause(subject, found))
+    # A rule's values may be of any shape, and an explanation is never worth losing a verdict.
+    with suppress(Exception):
+        found = replace(found, cause=find_cause(subject, found))
     return replace(result, shrunk=found) if result.shrunk else replace(result, counterexample=found)
 
 

@@ -37,6 +37,7 @@ def allocate(
     """Give each person in a table their share of k places, or each party its whole seats."""
     destination.kind()  # first, as it names a missing extra
     from fairaxioms.decisions.seats import asked_method
+    from fairaxioms.jobs.loading import source_file
 
     if method := asked_method(rule, size):
         others = {"size": size, "report": page, "timeout": timeout, **vars(guarantee)}
@@ -66,6 +67,7 @@ def allocate(
         if page is not None:
             _write_page(
                 page,
+                [*inputs, source_file(guarantee.spec(rule))],
                 guarantee.spec(rule),
                 timeout,
                 population,
@@ -83,6 +85,7 @@ def allocate(
 
 def _write_page(
     page: Path,
+    inputs: list[Path | None],
     rule: str,
     timeout: float | None,
     population: "TablePopulation",
@@ -96,6 +99,7 @@ def _write_page(
     from fairaxioms.jobs.sessions import CheckJob
     from fairaxioms.jobs.supervisor import Supervisor
     from fairaxioms.report import require_libraries, write_page
+    from fairaxioms.report.allocated import allocated_page
 
     require_libraries()
     instance = covered.instance if covered else population.instance
@@ -109,4 +113,4 @@ def _write_page(
     if audit.interrupted:
         raise KeyboardInterrupt
     with sparing_a_record(page):
-        write_page(page, [audit], population, summary.k, summary, sizes=[sizes])
+        write_page(page, allocated_page(summary, population, audit, sizes), population, inputs)

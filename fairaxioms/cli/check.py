@@ -1,10 +1,11 @@
 """fairaxioms check"""
 
+from itertools import zip_longest
 from typing import Annotated
 
 import typer
 
-from allocators import RULES, InputError
+from allocators import RULES, InputError, exact
 from fairaxioms.cli.options import (
     RULE_HELP,
     BudgetOption,
@@ -63,7 +64,8 @@ def check(
             options.setdefault("axioms", [*DEFAULT_AXIOMS, "optimality", "score_order"])
     requests = [Request(rule, options, picking, table_options) for rule in rules or [""]]
     code = [file for request in requests for file in request.code_files()]
-    protect([data, history_file(table_options), *code], [output, page, options.get("saved")])
+    inputs = [data, history_file(table_options), *code]
+    protect(inputs, [output, page, options.get("saved")])
     for request in requests:
         request.require_known_rule()
     if page is not None:
@@ -85,8 +87,14 @@ def check(
                 if page is not None and "time_limit" not in options
             ]
     if page is not None:
+        from fairaxioms.report.checked import checked_page
+        from fairaxioms.report.faults import Tested
+
+        places = None if k is None else exact(k)
+        pairs = zip_longest(reports, sizes)
+        content = checked_page([Tested(one, own or (), population, places) for one, own in pairs])
         with sparing_a_record(page):
-            pages.write_page(page, reports, population, k, sizes=sizes)
+            pages.write_page(page, content, population, inputs)
     if style is DocumentFormat.JSON:
         emit(check_text.with_rows(check_text.as_json(reports), reports, population), output)
     else:

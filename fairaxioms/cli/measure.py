@@ -94,7 +94,8 @@ def measure(
     for request in requests:
         request.require_known_rule()
     code = [file for request in requests for file in request.code_files()]
-    protect([data, history_file(table_options), *code], [output, plot, page])
+    inputs = [data, history_file(table_options), *code]
+    protect(inputs, [output, plot, page])
     _require_pictures(plot, page)
 
     seed, curves = options.get("seed", 0), bool(plot or page)
@@ -117,10 +118,11 @@ def measure(
     if plot is not None:
         _draw(plot, comparison, made)
     if page is not None:
-        from fairaxioms.report.measured import write_measured_page
+        from fairaxioms.report import write_page
+        from fairaxioms.report.measured import measured_page
 
         with sparing_a_record(page):
-            write_measured_page(page, comparison, made, population, seed)
+            write_page(page, measured_page(comparison, made, seed), population, inputs)
     show = measure_text.as_json if style is Format.JSON else measure_text.describe
     emit(show(comparison, made), output)
     if any(result.error for one in found for result in one):
@@ -144,6 +146,6 @@ def _draw(path: Path, comparison: "Comparison | None", made: "Decided | None") -
     from fairaxioms.plots.rates import rates_figure
 
     if comparison is not None:
-        save_figure(losses_figure([one for one, _ in comparison.measured]), path)
+        save_figure(losses_figure(comparison.measured), path)
     elif made is not None:
         save_figure(rates_figure(made), path)

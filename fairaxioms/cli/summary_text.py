@@ -4,9 +4,15 @@ from dataclasses import replace
 
 from allocators import Q, equal_opportunity
 from allocators.labels import group_name
-from axioms.reporting import count, listing, people
-from fairaxioms.cli.output import columns
+from axioms.reporting import as_text, count, listing, people
 from fairaxioms.decisions.columns import Decision
+from fairaxioms.decisions.group_tables import (
+    amount,
+    percent,
+    rates_table,
+    tiers_table,
+    winners_table,
+)
 from fairaxioms.decisions.plans import Plan
 from fairaxioms.decisions.record import Record
 from fairaxioms.decisions.shares import rule_name
@@ -15,27 +21,15 @@ from fairaxioms.decisions.winners import winners_by_group, winners_by_tier
 
 
 def describe(summary: Summary) -> str:
-    rows: list[tuple[str, ...]] = [
-        ("group", "people", "places", "mean share", "true-positive rate", "false-positive rate")
-    ]
-    rows += [
-        (
-            group_name(row.group),
-            f"{int(row.people):,}",
-            _amount(row.places),
-            *map(_percent, (row.mean_share, row.true_positive_rate, row.false_positive_rate)),
-        )
-        for row in summary.groups
-    ]
     lines = [
         f"{summary.rule}: {count(summary.k, 'place')} for {people(summary.people)}",
         "",
-        columns(rows),
+        as_text([rates_table(summary.groups)]),
         "",
         _fairness(summary),
-        f"Expected positives served: {_amount(summary.efficiency)}, against "
-        f"{_amount(summary.greedy_efficiency)} for greedy (a cost of {_percent(summary.cost)}) "
-        f"and {_amount(summary.uniform_efficiency)} for a plain lottery.",
+        f"Expected positives served: {amount(summary.efficiency)}, against "
+        f"{amount(summary.greedy_efficiency)} for greedy (a cost of {percent(summary.cost)}) "
+        f"and {amount(summary.uniform_efficiency)} for a plain lottery.",
     ]
     if limiting := [group_name(group) for group in summary.limiting_groups]:
         lines.append(
@@ -59,20 +53,10 @@ def describe_lots(decision: Decision) -> str:
     kind = "tiered" if population.tiers else "plain"
     parts = [f"A {kind} lottery: {places} for {people(population.instance.size)}"]
     if tiers := winners_by_tier(decision):
-        rows = [("tier", "people", "chance", "selected")]
-        rows += [
-            (str(tier), f"{size:,}", _percent(share), f"{won or 0:,}")
-            for tier, size, share, won in tiers
-        ]
-        parts.append(columns([row if allocation else row[:2] for row in rows]))
+        parts.append(as_text([tiers_table(tiers)]))
     if allocation and population.columns.group:
         groups = winners_by_group(decision, allocation, decision.added["selected"].to_numpy())
-        rows = [("group", "people", "expected", "selected")]
-        rows += [
-            (group_name(group), f"{int(size):,}", _amount(expected), f"{won:,}")
-            for group, size, expected, won in groups
-        ]
-        parts.append(columns(rows))
+        parts.append(as_text([winners_table(groups)]))
     return "\n\n".join(parts) + "\n"
 
 
@@ -119,7 +103,7 @@ def _fairness(summary: Summary) -> str:
     if len(summary.groups) == 1:
         return "There is only one group, so equalized odds asks nothing."
     if summary.gap and (x or y):
-        return f"Equalized odds is met to within {_percent(summary.gap)}: {_gaps(x, y)}."
+        return f"Equalized odds is met to within {percent(summary.gap)}: {_gaps(x, y)}."
     if summary.rule == equal_opportunity.__name__ and x == 0 and y:
         return f"Equal opportunity is met exactly, but not equalized odds: {_gaps(x, y)}."
     if x or y:
@@ -136,17 +120,4 @@ def _fairness(summary: Summary) -> str:
 
 
 def _gaps(x: Q | None, y: Q | None) -> str:
-    return (
-        f"the gap is {_percent(x)} in true-positive rate and {_percent(y)} in false-positive rate"
-    )
-
-
-def _amount(value: Q) -> str:
-    return f"{float(value):,.2f}"
-
-
-def _percent(value: Q | None) -> str:
-    """Two decimals, except that what is not 0 never looks like 0."""
-    if value is None:
-        return "undefined"
-    return "under 0.01%" if 0 < value < Q(1, 10_000) else f"{float(value):.2%}"
+    return f"the gap is {percent(x)} in true-positive rate and {percent(y)} in false-positive rate"

@@ -73,10 +73,14 @@ class LotteryCommand:
                 return []
             notes = [] if options.record is None else write_record(options.record, record)
             if options.page is not None:
-                from fairaxioms.report.winners import write_winners_page
+                from fairaxioms.jobs.loading import source_file
+                from fairaxioms.report import write_page
+                from fairaxioms.report.winners import winners_page
 
+                page = winners_page(decision, plan.rule, record, account.warnings)
+                files = [*inputs, source_file(self.rule or "")]
                 with sparing_a_record(options.page):
-                    write_winners_page(options.page, decision, plan.rule, record, account.warnings)
+                    write_page(options.page, page, decision.population, files)
             return notes
 
         shown = by_rank(decision) if self.sort else decision

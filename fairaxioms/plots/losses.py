@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from allocators import Q
 from allocators.labels import Group, group_name
-from axioms import Measurement, Measurements
+from axioms import Measurement
 from axioms.declarations import score_of
+from fairaxioms.decisions.comparison import Measured
 from fairaxioms.plots import style
 
 if TYPE_CHECKING:
@@ -23,8 +24,9 @@ _DASHES = ("-", "--", ":", "-.")
 _RULE_COLOURS = (style.INK, style.RED, style.GREEN, style.GREY, style.SKY)
 
 
-def losses_figure(by_rule: Sequence[Measurements]) -> "Figure":
+def losses_figure(measured: Sequence[Measured]) -> "Figure":
     """One row for each axiom that a rule breaks: its gap at each budget, then who loses."""
+    by_rule = [one.measurements for one in measured]
     rows: dict[str, list[tuple[int, Measurement]]] = {}
     for position, results in enumerate(by_rule):
         for result in results:
@@ -32,7 +34,7 @@ def losses_figure(by_rule: Sequence[Measurements]) -> "Figure":
             row += [(position, result)] * any(gap for _, gap in result.curve.points)
     shown = list(filter(None, rows.values()))[:_MOST_AXIOMS]
     legend: dict[Group, Artist] = {}
-    losing = [[result for _, result in row if any(result.losses)][:_MOST_RULES] for row in shown]
+    losing = [[pair for pair in row if any(pair[1].losses)][:_MOST_RULES] for row in shown]
     columns = 1 + max(map(len, losing), default=0)
     width, height = max(6.4, 3.8 * columns), 2.7 * max(1, len(shown))
     figure, panels = style.new_figure(width, height, rows=max(1, len(shown)), columns=columns)
@@ -42,11 +44,11 @@ def losses_figure(by_rule: Sequence[Measurements]) -> "Figure":
     for index, (row, losers) in enumerate(zip(shown, losing, strict=True)):
         first, *others = panels[index * columns : (index + 1) * columns]
         _against_budget(first, row, by_rule[0].k)
-        for axes, result in zip(others, losers, strict=False):
-            legend |= _who_loses(axes, result, by_rule[0].k)
+        for axes, (position, result) in zip(others, losers, strict=False):
+            legend |= _who_loses(axes, result, measured[position])
             axes.sharey(others[0])
         for axes in others[: len(losers)]:
-            axes.set_ylim(0, 108 * max(float(max(result.losses)) for result in losers))
+            axes.set_ylim(0, 108 * max(float(max(result.losses)) for _, result in losers))
         for axes in others[len(losers) :]:
             axes.set_axis_off()
     if entries := [(dots, style.short_label(group_name(g), 24)) for g, dots in legend.items()]:
@@ -91,14 +93,18 @@ def _against_budget(axes: "Axes", row: Sequence[tuple[int, Measurement]], given:
     style.add_legend(axes, entries, loc="upper left", frameon=True, edgecolor=style.GRID)
 
 
-def _who_loses(axes: "Axes", result: Measurement, k: Q | None) -> "dict[Group, Artist]":
+def _who_loses(axes: "Axes", result: Measurement, measured: Measured) -> "dict[Group, Artist]":
     assert result.counterexample is not None
     instance = result.counterexample.problems[0].instance
+    k, table = measured.measurements.k, measured.population
+    # A table's buckets may hold calibrated probabilities, which its owner would not recognise.
+    own = table.score_ranges if table and measured.measurements.format == 1 else {}
     largest, drawn = max(bucket.size for bucket in instance.buckets), dict[Group, "Artist"]()
     by_group: dict[Group, list[tuple[float, float, float]]] = {g: [] for g in instance.groups}
     for index, (bucket, loss) in enumerate(zip(instance.buckets, result.losses, strict=True)):
         if loss:
-            score, area = score_of(instance, index), 8 + 32 * bucket.size / largest
+            score = sum(own[bucket[:2]]) / 2 if own else score_of(instance, index)
+            area = 8 + 32 * bucket.size / largest
             by_group[bucket.group].append((float(score), 100 * float(loss), float(area)))
     for position, (group, dots) in enumerate(by_group.items()):
         if not dots:

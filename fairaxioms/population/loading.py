@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple, Unpack
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from allocators import InputError, Instance, Q
 from allocators.errors import unknown_name
-from allocators.labels import group_name
+from allocators.labels import Group, group_name
 from allocators.lotteries.waiting import banding_advice, bands_for
 from fairaxioms.options.tables import TableOptions
 from fairaxioms.population.buckets import fill_buckets, fill_calibrated, pool_bands
@@ -28,7 +29,7 @@ from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.categories import read_outcomes
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.limits import MAX_LISTED_SCORES
-from fairaxioms.tables.numbers import rank, refuse_long_denominator
+from fairaxioms.tables.numbers import rank, read_numbers, refuse_long_denominator
 from fairaxioms.tables.table import Table
 
 
@@ -76,6 +77,17 @@ class TablePopulation:
     unpooled: Instance  # as `instance`, but before any bands
     respellings: tuple[Respelling, ...] = ()
     tiers: tuple[tuple[int, Q], ...] = ()  # from the lowest, each with its buckets' probability
+
+    @cached_property
+    def score_ranges(self) -> dict[tuple[Group, Q], tuple[float, float]]:
+        """By a bucket's group and probability, its lowest and highest score in the table."""
+        assert self.columns.score is not None
+        scores, there = read_numbers(self.table, self.columns.score), self.bucket_of >= 0
+        keys = [bucket[:2] for bucket in self.instance.buckets]
+        lows, highs = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
+        np.minimum.at(lows, self.bucket_of[there], scores.floats[scores.of_row][there])
+        np.maximum.at(highs, self.bucket_of[there], scores.floats[scores.of_row][there])
+        return dict(zip(keys, zip(lows.tolist(), highs.tolist(), strict=True), strict=True))
 
     def row_numbers(self, bucket: int) -> list[int]:
         """The rows in `instance.buckets[bucket]`, as a spreadsheet numbers them."""

@@ -1,6 +1,8 @@
-"""One self-contained HTML page, for a reader who does not program."""
+"""Self-contained HTML pages, for a reader who does not program.
 
-from fairaxioms.report.page import write_page
-from fairaxioms.report.templates import require_libraries
+Each command words its result as a `Page`, and `write_page` renders them all in one way.
+"""
+
+from fairaxioms.report.writing import require_libraries, write_page
 
 __all__ = ["require_libraries", "write_page"]

@@ -1,78 +1,104 @@
-"""The page of a check or an allocation."""
+"""What a page holds: a summary that fits on one printed sheet, and details that are folded.
 
+The summary is made to be passed on. It names no applicant, and quotes no text that might, such
+as a warning or a rule's exception. It fits because it has few sentences, a chart of few bars, and
+users' text only through `label`.
+"""
+
+import re
 from collections.abc import Sequence
-from itertools import zip_longest
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, SupportsFloat
 
-from allocators import Instance, Q, exact
-from axioms import Measurement, Report
-from fairaxioms.report.findings import verdicts
-from fairaxioms.report.templates import embedded, fill
+from axioms.reporting import Block, count
+from fairaxioms.plots.style import short_label
 
 if TYPE_CHECKING:
-    from fairaxioms.decisions.summary import Summary
-    from fairaxioms.population.loading import TablePopulation
+    from matplotlib.figure import Figure
+
+_MOST_LINES, _MOST_BARS = 8, 12
+
+POSITIVES = "A positive is someone who would do well with a place, and the others are negatives."
+_POINTS = "From a chance of 30% to one of 25% is 5 points."
 
 
-def write_page(
-    path: Path,
-    reports: Sequence[Report],
-    population: "TablePopulation | None" = None,
-    k: Any = None,
-    summary: "Summary | None" = None,
-    *,
-    sizes: Sequence[Sequence[Measurement]] = (),
-) -> None:
-    """`sizes` has, for each report, the measurements of its violations."""
-    k = None if k is None else exact(k)
-    picks = any(result.format > 1 for report in reports for result in report)
-    subject = (population.instance, k) if population else _first_example(reports)
-    headlines, notes = table_notes(population, summary, scored=not picks)
-    fill(
-        "page.html",
-        path,
-        rules=[
-            (report.results[0].rule, verdicts(report, population, own), report.tradeoffs)
-            for report, own in zip_longest(reports, sizes)
-        ],
-        population=population,
-        source=population and Path(str(population.table.source)).name,
-        k=k,
-        summary=summary,
-        headlines=headlines,
-        notes=notes,
-        picks=picks,
-        figures=subject and not picks and _figures(*subject),
-        interrupted=any(report.interrupted for report in reports),
-        seed=reports[0].seed,
-    )
+def label(text: object, longest: int = 32) -> str:
+    """A user's text, cut to fit a summary."""
+    return short_label(str(text), longest)
 
 
-def table_notes(
-    population: "TablePopulation | None", summary: "Summary | None" = None, *, scored: bool
-) -> tuple[list[str], list[str]]:
-    """The warnings for the top of a page, and the other notes. If `scored`, the scores were taken
-    as probabilities."""
-    if population is None:
-        return [], []
-    from fairaxioms.decisions.summary import basis
-    from fairaxioms.population.warnings import Headline, table_warnings
-
-    warnings = summary.warnings if summary else table_warnings(population)
-    headlines: list[str] = [warning for warning in warnings if isinstance(warning, Headline)]
-    about = summary.notes if summary else [basis(population)] * scored
-    return headlines, [*about, *warnings[len(headlines) :]]
+class Bar(NamedTuple):
+    length: SupportsFloat
+    text: str
+    span: tuple[SupportsFloat, SupportsFloat] | None = None  # Where the true value may lie.
 
 
-def _first_example(reports: Sequence[Report]) -> tuple[Instance, Q] | None:
-    found = [r.counterexample for report in reports for r in report if r.counterexample]
-    return (found[0].problems[0].instance, found[0].problems[0].k) if found else None
+class ChartLine(NamedTuple):
+    label: str
+    bars: Sequence[Bar]  # One for each of the chart's series.
+    marked: bool = False  # Whether the text is about this line.
 
 
-def _figures(instance: Instance, k: Q | None) -> dict[str, str]:
-    from fairaxioms.plots.frontier import frontier_figure
-    from fairaxioms.plots.geometry import geometry_figure
+@dataclass(frozen=True)
+class Chart:
+    """Bars on one scale, from zero. It is plain HTML, so that labels in any script are legible."""
 
-    figures = {"geometry": geometry_figure(instance, k), "frontier": frontier_figure(instance, k)}
-    return {name: embedded(figure) for name, figure in figures.items()}
+    caption: str
+    lines: Sequence[ChartLine]
+    series: Sequence[str] = ("",)
+
+    @property
+    def shown(self) -> list[ChartLine]:
+        """As many lines as fit, in their order. Those that are marked are the last to be cut."""
+        room = min(_MOST_LINES, _MOST_BARS // len(self.series))
+        kept = sorted(range(len(self.lines)), key=lambda at: not self.lines[at].marked)[:room]
+        return [self.lines[at] for at in sorted(kept)]
+
+    @property
+    def longest(self) -> float:
+        ends = (bar.span[1] if bar.span else bar.length for one in self.shown for bar in one.bars)
+        return max(0, *map(float, ends)) or 1
+
+
+class Plot(NamedTuple):
+    figure: "Figure"
+    description: str
+
+
+class Fold(NamedTuple):
+    """One part of the details."""
+
+    title: str
+    blocks: "Sequence[Block | Chart | Plot]"
+    answer: str = ""  # If the title is a question.
+    alarming: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    question: str
+    verdict: str
+    answer: Sequence[str]  # Paragraphs. Empty ones are left out.
+    picture: Chart
+    details: Sequence[Fold]
+    seed: object
+    warnings: Sequence[str] = ()
+    alarming: bool = False
+    positives: str = POSITIVES
+
+    @property
+    def grave_warnings(self) -> list[str]:
+        """Only the first clause of each, since the rest may name groups and options."""
+        if not self.warnings:
+            return []  # A search reads no table, and need not have the libraries for one.
+        from fairaxioms.population.warnings import Headline
+
+        return [re.split("[:.] ", one)[0] for one in self.warnings if isinstance(one, Headline)]
+
+    @property
+    def small_print(self) -> str:
+        """The meaning of those terms that the summary uses, and a pointer to the warnings."""
+        text = " ".join([self.verdict, *self.answer, *(line.label for line in self.picture.shown)])
+        notes = [self.positives] * ("positive" in text.lower()) + [_POINTS] * (" point" in text)
+        notes += [f"The details have {count(len(self.warnings), 'warning')}."] * bool(self.warnings)
+        return " ".join(notes)

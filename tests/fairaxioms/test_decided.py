@@ -229,7 +229,7 @@ def test_the_page_and_the_plot_need_only_groups_and_decisions(cli, table, tmp_pa
     flags = ("--report", tmp_path / "p.html", "--plot", tmp_path / "p.svg")
     assert cli("measure", "--data", table, "--decided", "won", *flags)[0] == 0
     page = (tmp_path / "p.html").read_text()
-    assert "2,000 people in <strong>decided.csv" in page and "Clearly below four fifths: B." in page
+    assert "2,000 people in decided.csv" in page and "Clearly below four fifths: B." in page
     assert "<b>" not in page and "&lt;b&gt;" in page and (tmp_path / "p.svg").stat().st_size
 
 

@@ -1,126 +1,186 @@
+import csv
+import hashlib
 import html
 import os
 import re
 import shutil
 import subprocess
+from datetime import date
 from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 HOSTILE = "<script>document.title='run'</script>"
 TABLE = f"id,group,score\n<b>1</b>,{HOSTILE},0.5\nx2,{HOSTILE},0\nx3,$x$ [bold],0\n"
+RULES = """
+import axioms
 
-# The page forbids scripts, so a wrapper page measures it inside a frame.
-MEASURE = """<iframe src="page.html" width="900" height="600"></iframe><pre id="out"></pre><script>
-onload = () => {
-  const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
-  const bars = all(".case:last-of-type .affected .bar").map((bar) => bar.offsetWidth);
-  out.textContent = [
-    "title=" + page.title,
-    "images=" + all("img").filter((image) => image.naturalWidth > 500).length,
-    "markup=" + all("script, b").length,
-    "overflow=" + (page.documentElement.scrollWidth > page.documentElement.clientWidth),
-    "shrinks=" + (bars[0] > bars[1] && bars[1] > 0),
-    page.body.innerText,
-  ].join("\\n");
-};
-</script>"""
+def best(people, k):
+    return sorted(people, key=lambda one: (-one["score"], one["id"]))[:k]
+
+def worst(people, k):
+    return sorted(people, key=lambda one: (one["score"], one["id"]))[:k]
+
+def crash(people, k):
+    raise KeyError(people[0]["id"] + "<i>")
+
+def twice(people, k):
+    return [people[0]] * k
+
+def miscounted(people, k, rng):
+    return people[: k + rng.randrange(2)]
+
+@axioms.axiom()
+def last_wins(run):
+    "The last row wins."
+    last = run.population.members[-1]
+    yield axioms.at_least(run.shares[-1], 1, f"{last.id} gets {{0}}.", who=last)
+"""
 
 
 @pytest.fixture
-def page(cli, tmp_path):
-    (tmp_path / "people.csv").write_text(TABLE)
-    arguments = ("--data", tmp_path / "people.csv", "-k", "1", "--report", tmp_path / "page.html")
-    assert cli("check", "eo_ranked", "--effort", "quick", *arguments)[0] == 0
-    return tmp_path / "page.html"
+def report(cli, tmp_path, monkeypatch):
+    """Runs a command, and gives the text of its page's summary and of its details."""
+    monkeypatch.chdir(tmp_path)
+    Path("paged.py").write_text(RULES)
+    rows = (f"SECRET{n},{'AB'[n % 2]},0.{n},{int(n > 5)}\n" for n in range(1, 10))
+    Path("secret.csv").write_text("id,group,score,won\n" + "".join(rows))
+
+    def run(command):
+        status, _, err = cli(*command.split(), "--report", "page.html")
+        assert status in (0, 1, 3), err
+        parts = Path("page.html").read_text().split("</head>")[1].split('<section id="details">')
+        return [" ".join(html.unescape(re.sub("<.*?>", " ", part)).split()) for part in parts]
+
+    return run
 
 
-def test_the_page_needs_nothing_outside_itself(page):
-    links = re.findall(r'(?:src|href)="([^"]{0,20})', page.read_text())
-    assert len(links) >= 4
-    assert all(link.startswith(("data:image/", "#")) for link in links)
+@pytest.fixture(autouse=True)
+def few_pixels(monkeypatch):
+    monkeypatch.setattr("fairaxioms.plots.saving.DOTS_PER_INCH", 20)
 
 
-def test_the_page_in_a_browser(page, tmp_path):
-    if (browser := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
-        pytest.skip("chromium is not on the PATH")
-    (tmp_path / "measure.html").write_text(MEASURE)
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
-    flags += " disable-component-update disable-sync allow-file-access-from-files dump-dom"
-    flags += " no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
-    command = [browser, *(f"--{flag}" for flag in flags.split())]
-    command += [f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "measure.html").as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    seen = html.unescape(re.search(r'<pre id="out">(.*?)</pre>', dom, re.DOTALL)[1])
-    assert seen.splitlines()[:5] == [
-        "title=Fairness report: eo_ranked",
-        "images=2",
-        "markup=0",
-        "overflow=false",
-        "shrinks=true",
-    ]
-    assert "If rivals withdraw, does everyone keep their chance? No." in seen
-    assert "A chance of 75%, then 50%: row 2 (<b>1</b>)." in seen
-    assert HOSTILE in seen
-
-
-def test_allocate_writes_the_summary_and_the_verdicts(cli, tmp_path):
-    table, page = EXAMPLES / "applicants.csv", tmp_path / "page.html"
-    status, out, _ = cli("allocate", table, "-k", "20", "--report", page)
-    assert (status, len(out.splitlines())) == (0, 61)
-    for part in ("Who gets what", "43.79%", "Yes, for these people", "What each promise costs"):
-        assert part in page.read_text()
-    assert cli("allocate", table, "-k", "20", "--report", table)[0] == 2
+PICKS = "--selects records --data secret.csv -k 3 --effort quick"
 
 
 @pytest.mark.parametrize(
-    "body", ["return [1, 0][: len(instance.buckets)]", "raise ValueError('<i>')"]
-)
-def test_a_search_without_data_has_a_page_too(cli, tmp_path, body):
-    (tmp_path / "mine.py").write_text(f"def rule(instance, k):\n    {body}\n")
-    arguments = ("--axiom", "feasibility", "--report", tmp_path / "page.html")
-    assert cli("check", f"{tmp_path / 'mine.py'}:rule", *arguments)[0] == 1
-    content = (tmp_path / "page.html").read_text()
-    assert "see the example" in content
-    assert "<i>" not in content
-
-
-def test_a_small_change_is_shown_with_the_digits_that_it_needs(cli, tmp_path):
-    rows = "A,0.9,300007\nA,0.2,500009\nB,0.8,200003\nB,0.5,300017\nB,0.1,400009\n"
-    (tmp_path / "people.csv").write_text(f"group,score,count\n{rows}")
-    arguments = ("--data", tmp_path / "people.csv", "-k", 300_000, "--report", tmp_path / "p.html")
-    status, _, _ = cli("check", "eo_ranked", "--axiom", "consistency", *arguments)
-    text = re.sub(r'src="[^"]*"', "", (tmp_path / "p.html").read_text())
-    changes = re.findall(r"A chance of ([\d.]+)%, then ([\d.]+)%", text)
-    assert status == 0 and changes
-    assert all(0 < abs(float(old) - float(new)) < 0.001 for old, new in changes)
-    assert not re.search(r"\d{7}/\d{7}", text)
-
-
-@pytest.mark.parametrize(
-    ("body", "sentence"),
+    "command",
     [
-        ("[people[0]] * k", "is picked 2 times"),
-        ("people[: k + rng.randrange(2)]", "picks 1 instead of 0 different people"),
+        "allocate secret.csv -k 3",
+        "draw secret.csv -k 3 --seed 1",
+        "waitlist secret.csv --seed 1",
+        "measure --data secret.csv --decided won",
+        f"measure paged.py:worst {PICKS} --axiom score_monotonicity",
+        f"check paged.py:worst {PICKS} --axiom score_monotonicity",
+        f"check paged.py:worst {PICKS} --axiom paged.py:last_wins",
+        f"check paged.py:crash {PICKS} --axiom feasibility",
     ],
 )
-def test_a_count_of_winners_is_not_shown_as_a_chance(cli, tmp_path, body, sentence):
-    (tmp_path / "mine.py").write_text(f"def pick(people, k, rng):\n    return {body}\n")
-    flags = ("--selects", "records", "--axiom", "feasibility", "--report", tmp_path / "page.html")
-    assert cli("check", f"{tmp_path / 'mine.py'}:pick", *flags)[0] == 1
-    assert sentence in (tmp_path / "page.html").read_text()
+def test_a_summary_has_one_picture_the_date_and_the_hashes_but_no_id(report, command):
+    summary, _ = report(command)
+    content = Path("page.html").read_text()
+    assert content.split('<section id="details">')[0].count("<figure>") == 1
+    assert re.search(r"\? .* Written on (\S+)", summary)[1] <= str(date.today())
+    for name in {"secret.csv", *re.findall(r"paged\.py", command)}:
+        assert f"{name} {hashlib.sha256(Path(name).read_bytes()).hexdigest()}" in summary
+    assert not re.search(r"SECRET|row \d|--\w|Theorem|bucket", summary)
+    assert "<details>" in content and not re.search("<details open|<i>|<script|href=", content)
+    assert all(link == "data:image/png" for link in re.findall('src="([^;"]*)', content))
 
 
-def test_allocate_asks_about_a_better_score_and_about_a_rise_in_ones_own(cli, tmp_path):
-    (tmp_path / "people.csv").write_text("id,group,score\nann,A,0\nbob,B,0.5\ncy,B,0\n")
+def test_withdrawals_are_counted_by_people_and_the_picture_is_of_the_worst(report):
+    # By hand: at k = 1, one of A with 0 leaves, and the one with 1/2 falls from 75% to 50%.
+    Path("t.csv").write_text(TABLE)
+    flags = "--axiom population_monotonicity --effort quick"
+    summary, details = report(f"check eo_ranked --data t.csv -k 1 {flags}")
+    assert "One withdrawal in 3 (1 of 3) would lower someone's chance, by at most 25 p" in summary
+    assert "with score 0.5 falls from 75% to 50%" in summary
+    assert "score 0.5 (1 person) 75% 50%" in summary
+    assert "share 3/4, then 1/2: row 2 (<b>1</b>)" in details and HOSTILE in details
+    assert not re.search("<b>|<script", Path("page.html").read_text())
+
+    Path("t.csv").write_text("group,score,count\nA,0.5,10\nA,0,10\nB,0,30\n")
+    summary, _ = report(f"measure eo_ranked --data t.csv -k 10 {flags}")
+    assert "withdrawal in 5 (10 of 50)" in summary
+
+
+def test_a_sample_gives_neither_a_rate_nor_an_upper_bound(report):
+    rows = (f"{'AB'[n % 3 == 0]},0.{n * 37 % 1000:03}\n" for n in range(60))
+    Path("t.csv").write_text("group,score\n" + "".join(rows))
+    flags = "--axiom population_monotonicity --effort quick"
+    summary, details = report(f"measure eo_ranked --data t.csv {flags}")
+    assert "The steps were sampled" in details
+    assert "Not every withdrawal" in summary and "The widest gap is at least" in summary
+    assert "at most" not in summary
+
+
+def test_scores_are_the_tables_own_and_not_the_calibrated_ones(report):
+    rows = "A,700,1\nA,710,0\nA,300,0\nB,500,0\n"
+    Path("t.csv").write_text("group,points,good\n" + rows)
+    flags = "--score points --outcome good --axiom population_monotonicity --effort quick"
+    summary, _ = report(f"check eo_ranked --data t.csv -k 1 {flags}")
+    assert "A with points 300 leaves" in summary and "A with points 700 to 710 falls" in summary
+
+
+def test_a_small_change_is_shown_with_the_digits_that_it_needs(report):
+    rows = "A,0.9,300007\nA,0.2,500009\nB,0.8,200003\nB,0.5,300017\nB,0.1,400009\n"
+    Path("t.csv").write_text(f"group,score,count\n{rows}")
+    summary, _ = report("check eo_ranked --axiom consistency --data t.csv -k 300000 --effort quick")
+    old, new = re.search(r"changes from ([\d.]+)% to ([\d.]+)%", summary).groups()
+    assert 0 < abs(float(old) - float(new)) < 0.001 and f"{old}% {new}%" in summary
+    assert not re.search(r"\d/\d", summary)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check uniform --time-limit 0.000001",
+        "check paged.py:best --selects records --data two.csv -k 1 --axiom score_order",
+        "measure uniform --data two.csv -k 2 --axiom resource_monotonicity",
+        "measure --data one.csv --decided won",
+        "allocate one.csv -k 1",
+    ],
+)
+def test_what_was_not_decided_does_not_read_as_a_pass(report, command):
+    Path("two.csv").write_text("id,group,score\na,A,0.5\nb,B,0.2\n")
+    Path("one.csv").write_text("id,group,score,won\na,A,0.5,1\nb,A,0.2,0\n")
+    summary, details = report(command)
+    assert "? Not decided." in summary and "Yes" not in summary + details
+
+
+@pytest.mark.parametrize(
+    ("rule", "sentence"),
+    [("twice", "is picked 2 times"), ("miscounted", "picks 1 instead of 0 different people")],
+)
+def test_a_count_of_winners_is_not_shown_as_a_chance(report, rule, sentence):
     assert (
-        cli("allocate", tmp_path / "people.csv", "-k", 2, "--report", tmp_path / "p.html")[0] == 0
+        sentence
+        in report(f"check paged.py:{rule} --selects records --axiom feasibility --effort quick")[0]
     )
-    text = " ".join(html.unescape(re.sub("<.*?>", " ", (tmp_path / "p.html").read_text())).split())
-    assert re.search(r"two people who differ only in score[^?]*\? score_order Yes", text)
-    assert re.search(r"one person's score rises[^?]*\? score_monotonicity No ", text)
+
+
+def test_allocate_asks_about_a_better_score_and_about_a_rise_in_ones_own(cli, report):
+    Path("t.csv").write_text("id,group,score\nann,A,0\nbob,B,0.5\ncy,B,0\n")
+    _, details = report("allocate t.csv -k 2")
+    assert re.search(r"two people who differ only in score[^?]*\? No exception found", details)
     # The person whose score rises is named as the one who loses, and has not left.
-    case = text[text.rindex("one person's score rises") :]
-    assert re.search(r"A chance of 40%, then [0-9.]+%: row 4 \(cy\)", case)
-    assert "Leaving" not in case
+    case = details[details.index("one person's score improves") :]
+    assert re.search(r"\? No\. .*goes from score 0 to score.*row 4 \(cy\)", case)
+    assert "leav" not in case
+    assert cli("allocate", "t.csv", "-k", 2, "--report", "t.csv")[0] == 2
+
+
+def test_the_longest_names_still_print_on_one_sheet(report, tmp_path):
+    if (browser := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        pytest.skip("chromium is not on the PATH")
+    wide = "W" * 200
+    with Path(f"{wide}.csv").open("w", newline="") as file:
+        rows = [(f"{wide}{n % 8}", (n * n % 9 + 1) / 10) for n in range(40)]
+        csv.writer(file).writerows([("group", wide), *rows])
+    report(f"check eo_ranked --data {wide}.csv --score {wide} -k 12 --effort quick")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync print-to-pdf=page.pdf user-data-dir=profile"
+    flags += " no-sandbox" if hasattr(os, "geteuid") and os.geteuid() == 0 else ""
+    command = [browser, *(f"--{flag}" for flag in flags.split()), (tmp_path / "page.html").as_uri()]
+    subprocess.run(command, capture_output=True, timeout=120, check=True)
+    assert len(re.findall(rb"/Type /Page\b", Path("page.pdf").read_bytes())) == 1

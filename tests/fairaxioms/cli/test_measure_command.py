@@ -156,7 +156,8 @@ def test_the_page_of_an_audit_has_the_sizes(cli, tmp_path):
     flags = ("--data", "people.csv", "--axiom", "resource_monotonicity", "--report", "p.html")
     assert cli("check", "eo_mixture", *flags)[0] == 0
     page = (tmp_path / "p.html").read_text()
-    assert "8 of 16 (50%)" in page and "5.47 points" in page and "falls by 12.5 points" in page
+    assert "one extra place in 2 would" in page and "at most 5.47 points" in page
+    assert "falls by 12.5 points" in page
 
 
 def test_a_search_needs_no_extra():

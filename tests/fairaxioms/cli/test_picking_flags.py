@@ -148,4 +148,4 @@ def test_an_audit_names_rows_and_all_means_all_that_apply(cli):
     assert sorted(party["rows"] for party in results["score_order"]["people"]) == [[2], [3]]
     page = Path("p.html").read_text()
     assert "row 2 (&lt;b&gt;x&lt;/b&gt;)" in page and "<b>" not in page
-    assert "<th>points</th>" in page and "not picked" in page and "<img" not in page
+    assert "Person A, points 70" in page and "<img" not in page

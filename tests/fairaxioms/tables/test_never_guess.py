@@ -250,6 +250,6 @@ def test_the_page_of_a_calibrated_list_has_its_history(run, applicants, history,
     assert f"the history {Path(history).name}" in text and "RECORD --history HISTORY" in text
     k = 20 if places else 30
     held = fairaxioms.summarize(applicants, k, history=history, score="points").held_out
-    row = re.search(rf" {k} {held.people:,} ([\d.]+)% ([\d.]+)%", text)
+    row = re.search(rf" {k} {held.people:,} ([\d.]+) points ([\d.]+) points", text)
     gaps = [100 * float(held.true_positive_gap), 100 * float(held.false_positive_gap)]
     assert list(map(float, row.groups())) == pytest.approx(gaps, abs=0.06)

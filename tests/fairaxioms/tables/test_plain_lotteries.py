@@ -138,7 +138,7 @@ def test_a_tiered_list_from_start_to_end(run, refused, save, tmp_path):
     won = [tier for tier, mark in zip(TIERS, later["selected"], strict=True) if mark == "1"]
     assert sorted(won) == [1, 2, 2]
     text = " ".join(re.sub("<[^>]*>", " ", page.read_text()).split())
-    assert "2 4 25% 2" in text and "beyond the record" in text and "positive" not in text
+    assert "2 4 25.00% 2" in text and "beyond the record" in text and "positive" not in text
     assert "settles --tiers" in refused(*verify, "--tiers", "tier")
 
 

@@ -1,0 +1,112 @@
+"""The axioms, in the words of someone who has not read the papers."""
+
+from typing import NamedTuple
+
+from axioms import Measurement, Result
+from axioms.declarations import CATALOGUE
+from fairaxioms.report.page import label
+
+
+class PlainAxiom(NamedTuple):
+    question: str
+    fault: str  # What a violation shows.
+    step: str = ""  # What `measure` counts, if there is a word for it,
+    harm: str = ""  # and what a step that fails would do.
+
+
+_PLAIN = {
+    "feasibility": PlainAxiom(
+        "Are exactly the places on offer handed out?", "the places are not handed out correctly"
+    ),
+    "equalized_odds": PlainAxiom(
+        "Do positives fare the same in every group, and negatives too?",
+        "positives, or negatives, fare differently from group to group",
+    ),
+    "resource_monotonicity": PlainAxiom(
+        "With more places, does everyone keep their chance?",
+        "more places can lower someone's chance",
+        "extra place",
+        "lower someone's chance",
+    ),
+    "consistency": PlainAxiom(
+        "If people leave with their part of the places, do the rest keep their chance?",
+        "people who leave with their part of the places can change the others' chances",
+        "such departure",
+        "change someone else's chance",
+    ),
+    "population_monotonicity": PlainAxiom(
+        "If rivals withdraw, does everyone keep their chance?",
+        "a rival's withdrawal can lower someone's chance",
+        "withdrawal",
+        "lower someone's chance",
+    ),
+    "optimality": PlainAxiom(
+        "Is it as effective as a fair rule can be?",
+        "it is not both fair and as effective as can be",
+    ),
+    "score_order": PlainAxiom(
+        "Of two people who differ only in score, is the better one as likely to get a place?",
+        "a worse score can have a better chance",
+    ),
+    "anonymity": PlainAxiom(
+        "Do the names and the order of the groups make no difference?",
+        "the names or the order of the groups matter",
+    ),
+    "scale_invariance": PlainAxiom(
+        "With everything multiplied, do the chances stay the same?",
+        "multiplying the people and the places changes the chances",
+    ),
+    "envy_freeness": PlainAxiom("Does everyone have the same chance?", "people's chances differ"),
+    "equal_opportunity": PlainAxiom(
+        "Do positives fare the same in every group, however negatives fare?",
+        "positives fare differently from group to group",
+    ),
+    "demographic_parity": PlainAxiom(
+        "Does every group have the same average chance?", "the groups' average chances differ"
+    ),
+    "score_monotonicity": PlainAxiom(
+        "If one person's score improves, does that person keep their chance?",
+        "improving your own score can lower your chance",
+        "small improvement",
+        "lower that person's chance",
+    ),
+    "privilege_monotonicity": PlainAxiom(
+        "Does declaring a privilege never hurt you?",
+        "declaring a privilege can lower your chance",
+        "declaration",
+        "lower that person's chance",
+    ),
+    "no_justified_envy": PlainAxiom(
+        "Is nobody passed over for a worse score that has no other claim?",
+        "someone can be passed over for a worse score that has no other claim",
+    ),
+    "equal_treatment": PlainAxiom(
+        "Do people who are alike in everything have the same chance?",
+        "people who are alike in everything can have different chances",
+    ),
+    "row_order": PlainAxiom(
+        "Does the order of the rows make no difference?", "the order of the rows matters"
+    ),
+}
+
+# No answer is a bare "Yes": a pass may have had few people to compare, and a proof has a scope.
+_ANSWERS = {
+    "violated": "No.",
+    "not_found": "No exception found.",
+    "proved": "Proved, within limits.",
+    "unknown": "Not decided.",
+    "error": "The rule failed.",
+}
+
+
+def plainly(result: Result | Measurement) -> PlainAxiom:
+    """Any other axiom is quoted, as is one of the user's own that has a built-in name."""
+    built_in = CATALOGUE.get(result.axiom)
+    if built_in and result.axiom in _PLAIN and result.statement in ("", built_in.statement):
+        return _PLAIN[result.axiom]
+    quoted = label(result.statement.rstrip(".") or result.axiom, 100)
+    return PlainAxiom(f"Does it keep to “{quoted}”?", f"it breaks “{quoted}”")
+
+
+def answer_to(result: Result) -> str:
+    return "Nobody could be compared." if result.compared_nobody else _ANSWERS[result.status]

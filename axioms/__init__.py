@@ -13,6 +13,7 @@ from axioms.core.latex import to_latex
 from axioms.core.obligations import all_equal, at_least, equal, never_rising
 from axioms.core.preconditions import assume
 from axioms.core.runs import Run
+from axioms.generalizing import generalize
 from axioms.kinds.people.command import command
 from axioms.kinds.people.declaring import selects
 from axioms.lotteries import chances
@@ -25,6 +26,7 @@ from axioms.version import __version__
 
 if TYPE_CHECKING:
     from axioms.existence.asking import exists
+    from axioms.families.family import Family as Family
     from axioms.proving import prove
 else:
 
@@ -38,6 +40,10 @@ else:
             from axioms.existence.asking import exists
 
             return exists
+        if name == "Family":  # It needs SymPy, so `import *` leaves it out.
+            from axioms.families.family import Family
+
+            return Family
         raise AttributeError(f"module 'axioms' has no attribute {name!r}")
 
 
@@ -68,6 +74,7 @@ __all__ = [
     "command",
     "equal",
     "exists",
+    "generalize",
     "interval",
     "measure",
     "never_rising",

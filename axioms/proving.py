@@ -23,6 +23,7 @@ def prove(
     *,
     shape: tuple[int, int] | None = None,
     people: int | None = None,
+    family: object = None,
     progress: Callable[[int, int], None] | None = None,
     **options: Unpack[CheckOptions],
 ) -> Report:
@@ -34,6 +35,7 @@ def prove(
 
     people: for a rule that picks people, in place of a shape: every table of up to so many rows
         is tried. Each column must have finitely many values, and a lottery exact chances.
+    family: in place of a shape, a `Family`, or just its population, or what `generalize` gave.
     time_limit: seconds for each axiom; by default 10, 60 or 600, as `effort` is "quick", "normal"
         or "thorough".
     progress: called with (axioms done, axioms in all).
@@ -42,12 +44,22 @@ def prove(
     search within the shape, and only that uses `seed` and `jobs`. Ctrl-C returns what was decided,
     with `report.interrupted` set.
     """
-    return proof(read_options(rule, **options), shape, people).run(progress)
+    return proof(read_options(rule, **options), shape, people, family=family).run(progress)
 
 
 def proof(
-    options: Options, shape: object, people: object, observer: Observer | None = None
+    options: Options,
+    shape: object,
+    people: object,
+    observer: Observer | None = None,
+    family: object = None,
 ) -> VerdictSession:
+    if family is not None:
+        from axioms.families.prover import FamilyProver  # SymPy is slow to import.
+
+        if shape is not None or people is not None:
+            raise InputError("A family says what the proof covers, so give no shape or people.")
+        return FamilyProver(options, family, observer)
     if people is None:
         return SearchingProver(options, (2, 2) if shape is None else shape, observer)
     if shape is not None:

@@ -20,6 +20,7 @@ TOPICS = (
     "decided",
     "admissions",
     "prover",
+    "families",
     "theorems",
     "mutation",
     "picking",

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from allocators import Q
-from proofs.printing import show, show_all
+from axioms.families.printing import show, show_all
 from proofs.results import Derivation, Scope, Step, Summary
 from proofs.solver import Formula, UndecidedError, find_values, sympy
 

@@ -60,8 +60,12 @@ class _Stayers(StepForm):
         for index, leavers in zip(origins, numbers, strict=True):
             before[index] = buckets[index]._replace(size=buckets[index].size + leavers)
             gone[index] = leavers
-        step = tuple(gone) if type(k) is Q else _Foreseen(tuple(gone), origins)
+        step = tuple(gone) if type(numbers[0]) is Q else _Foreseen(tuple(gone), origins)
         return Case(Instance._of(before), k, step)
+
+    def sizes(self, totals: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
+        gone = iter(numbers)
+        return [n - next(gone) if stays else n for n, stays in zip(totals, self.step, strict=True)]
 
     def demands(self, case: Case) -> list[Demand]:
         return [Demand(sum(case.step.gone, ZERO), strict=True)] if all(self.step) else []

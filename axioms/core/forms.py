@@ -39,6 +39,10 @@ class StepForm:
         """The buckets have variables for their probabilities and sizes."""
         return Case(Instance._of(buckets), k, self.step)
 
+    def sizes(self, totals: Sequence[Any], numbers: Sequence[Any]) -> list[Any]:
+        """The sizes to give to `case`, for its first problem to have these."""
+        return list(totals)
+
     def demands(self, case: Case) -> Iterable[Demand]:
         """What makes the step one of this kind."""
         return ()

@@ -10,4 +10,5 @@ guards/      checks that the rule learns nothing about a symbol except by compar
 following    runs one case on symbols, and again on plain numbers to compare
 sweep        only k is a symbol; it uses cover, line, roots and monotone
 prover       every number is a symbol; it uses spaces, algebra, routes, explorer and solving/
+regions      the cases around one that fails, which are proved to fail in the same way
 """

@@ -10,7 +10,7 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from allocators import Q
 from allocators.numbers import ZERO
@@ -28,6 +28,9 @@ from axioms.symbolic.routes import Route
 from axioms.symbolic.solving.finder import Failure, Finder, Solver
 from axioms.symbolic.spaces import Space
 from axioms.symbolic.symbol import NEGATIVE, Unfollowable
+
+Way: TypeAlias = tuple[Condition, ...]
+"""Conditions that hold together."""
 
 
 @dataclass(slots=True)
@@ -72,10 +75,17 @@ class Explorer:
         If there is none, the axiom is proved provided that `finished` is set and `reason` is not.
         """
         try:
-            return next(filter(self._follower.fails, self._candidates(iter(spaces))), None)
+            return next(filter(self._is_witness, self._candidates(iter(spaces))), None)
         except Unfollowable as refusal:
             self.reason = str(refusal)
-            return self._latest if self._latest and self._follower.fails(self._latest) else None
+            return self._latest if self._latest and self._is_witness(self._latest) else None
+
+    def _is_witness(self, case: Case) -> bool:
+        return self._follower.fails(case)
+
+    def _sought(self, route: Route, outcome: Played, tolerance: Q) -> Iterator[Way]:
+        """The parts of a path in which a case would be a witness."""
+        return ways_to_break(route, outcome, tolerance)
 
     def _candidates(self, spaces: Iterator[Space]) -> Iterator[Case]:
         """Yield cases that may fail. The caller resumes this only if the last one did not."""
@@ -105,6 +115,10 @@ class Explorer:
             else:
                 yield from self._follow(goal, found)
 
+    def start(self, finder: Finder, conditions: Way) -> None:
+        """Have `witness` explore the part of a space that meets these conditions as well."""
+        self._add(_Goal(finder, new=conditions))
+
     def _open(self, space: Space) -> None:
         if not (finder := Finder(space, self._solver)).is_empty:
             self._add(_Goal(finder))
@@ -123,19 +137,12 @@ class Explorer:
 
     def _follow(self, goal: _Goal, point: SamplePoint) -> Iterator[Case]:
         """Run the rule from this point, and add the goals that its path leaves open."""
-        finder, follower = goal.finder, self._follower
+        finder = goal.finder
         plain = self._latest = finder.space.case(point.values)
         self.routes += 1
         branches = (*goal.branches, *map(_Branch, goal.new))
         assumed = [branch.condition for branch in branches]
-        route = Route(finder.algebra, point, finder.given, assumed, follower.general)
-        case = finder.space.case(route.variables())
-        outcome = follower.symbolic(route, case, Problem(plain.instance, plain.k))
-        follower.compare(outcome, plain, lambda symbol: symbol._value())
-        if follower.doubt:
-            raise Unfollowable(follower.doubt)
-        roundoff = max([ZERO, *(run.roundoff for run in outcome.runs if route.rounded)])
-        tolerance = stated_tolerance(follower.subject.tolerances.of(follower.axiom), roundoff)
+        route, outcome, tolerance = follow(self._follower, finder, point, assumed)
         if route.rounded:
             self.rounded = max(tolerance, self.rounded or ZERO)
         if route.rounded or not route.repeatable:
@@ -147,13 +154,29 @@ class Explorer:
             branches += (branch,)
         self.skipped |= outcome.skipped
         self.applied |= bool(outcome.obligations)
-        for conditions in dict.fromkeys(_breaches(route, outcome, tolerance)):
+        for conditions in dict.fromkeys(self._sought(route, outcome, tolerance)):
             self._add(_Goal(finder, branches, conditions, point, breaks=True))
         if outcome.has_variant and (successor := finder.space.successor()):
             self._open(successor)
 
 
-def _breaches(route: Route, outcome: Played, tolerance: Q) -> Iterator[tuple[Condition, ...]]:
+def follow(
+    follower: Follower, finder: Finder, point: SamplePoint, assumed: Iterable[Condition] = ()
+) -> tuple[Route, Played, Q]:
+    """The path of a point, its runs and their tolerance. Raises Unfollowable."""
+    plain = finder.space.case(point.values)
+    route = Route(finder.algebra, point, finder.given, assumed, follower.general)
+    case = finder.space.case(route.variables())
+    outcome = follower.symbolic(route, case, Problem(plain.instance, plain.k))
+    follower.compare(outcome, plain, lambda symbol: symbol._value())
+    if follower.doubt:
+        raise Unfollowable(follower.doubt)
+    roundoff = max([ZERO, *(run.roundoff for run in outcome.runs if route.rounded)])
+    asked = follower.subject.tolerances.of(follower.axiom)
+    return route, outcome, stated_tolerance(asked, roundoff)
+
+
+def ways_to_break(route: Route, outcome: Played, tolerance: Q) -> Iterator[Way]:
     for obligation in outcome.obligations or ():
         ways = [[route.condition(*breach)] for breach in breaches(obligation)]
         if tolerance and any(way != [False] for way in ways):

@@ -135,20 +135,25 @@ class Formula(Symbol):
 
     def _plus(self, other: Any) -> Any:
         try:
-            return self._made(self._path.algebra.plus(self._form, _form_of(other)))
+            return self._made(self._path.algebra.plus(self._form, form_of(other)))
         except TooLargeError:
             self._path.refuse(_TOO_LARGE)
 
     def _times(self, other: Any) -> Any:
-        return self._made(times(self._form, _form_of(other)))
+        return self._made(times(self._form, form_of(other)))
 
     def _inverse(self) -> Any:
-        coefficient, powers = self._form
+        powers = self._form.powers
         # Settling the sign of each factor keeps denominators out of all later conditions.
         for factor in [Formula(self._path, Form(ONE, ((f, 1),))) for f, e in powers if e > 0]:
             if factor._has_sign(IS_ZERO):
                 return ONE / 0
             factor._has_sign(POSITIVE)
+        return self._reciprocal()
+
+    def _reciprocal(self) -> Any:
+        """1 / self, for a caller who has seen to it that self is not zero."""
+        coefficient, powers = self._form
         return self._made(Form(1 / coefficient, tuple((f, -e) for f, e in powers)))
 
     def _has_sign(self, signs: Signs) -> bool:
@@ -158,5 +163,5 @@ class Formula(Symbol):
         return self._path.point.value(self._form)  # type: ignore[no-any-return]
 
 
-def _form_of(number: Any) -> Form:
+def form_of(number: Any) -> Form:
     return Form(number) if type(number) is Q else number._form

@@ -20,7 +20,7 @@ from proofs.framework import FalseStepError, Proof
 from proofs.solver import Formula, UndecidedError, sympy
 
 SECONDS = 6
-MACHINERY = {"proofs.framework", "proofs.printing", "proofs.results", "proofs.solver"}
+MACHINERY = {"proofs.framework", "proofs.results", "proofs.solver"}
 
 REJECTED = "rejected by a step"
 CRASHED = "raises an error"

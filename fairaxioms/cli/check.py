@@ -40,13 +40,17 @@ def check(
     data: DataOption = None,
     k: BudgetOption = None,
     table_options: TableOptions,
+    generalize: Annotated[
+        bool,
+        typer.Option("--generalize", help="Turn each violation into a proved family of them."),
+    ] = False,
     style: DocumentFormatOption = DocumentFormat.TEXT,
     output: OutputOption = None,
     page: ReportOption = None,
 ) -> None:
     """Search rules for paradoxes and unfairness."""
     from axioms import DEFAULT_AXIOMS
-    from fairaxioms.cli import check_text
+    from fairaxioms.cli import check_text, families
     from fairaxioms.jobs.audits import shared_table
     from fairaxioms.jobs.requests import Request
     from fairaxioms.jobs.running import measure_violations, run_jobs
@@ -57,6 +61,10 @@ def check(
         raise InputError("--call is one rule, so give at most one RULE: the file that it uses.")
     if picking and not rules and "command" not in picking and "call" not in options:
         raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
+    if generalize and (picking or not (rules or "call" in options)):
+        raise InputError("--generalize needs a RULE that gives shares to buckets.")
+    if generalize:
+        families.require_libraries()
     if overview := not (rules or picking or "call" in options):
         rules = list(RULES)
         options.setdefault("effort", "quick")
@@ -86,6 +94,9 @@ def check(
                 for job, report in zip(jobs, reports, strict=False)
                 if page is not None and "time_limit" not in options
             ]
+            found = (
+                families.find_families(supervisor, requests, reports, update) if generalize else []
+            )
     if page is not None:
         from fairaxioms.report.checked import checked_page
         from fairaxioms.report.faults import Tested
@@ -96,7 +107,12 @@ def check(
         with sparing_a_record(page):
             pages.write_page(page, content, population, inputs)
     if style is DocumentFormat.JSON:
-        emit(check_text.with_rows(check_text.as_json(reports), reports, population), output)
+        content = check_text.with_rows(check_text.as_json(reports), reports, population)
+        for entry, one in zip(content["results"], found, strict=False):
+            entry |= {"family": one.family, "no_family": one.reason}
+        emit(content, output)
     else:
-        emit(rendered(check_text.describe(reports, population, overview=overview), style), output)
+        blocks = [*check_text.describe(reports, population, overview=overview)]
+        blocks += [block for one in found for block in one.document]
+        emit(rendered(blocks, style), output)
     raise typer.Exit(check_text.exit_status(reports))

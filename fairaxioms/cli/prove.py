@@ -9,7 +9,7 @@ from allocators import InputError
 from fairaxioms.cli.options import RULE_HELP, DocumentFormat, DocumentFormatOption, OutputOption
 from fairaxioms.cli.output import emit, progress_bar, protect, rendered
 from fairaxioms.options.picking import PickingFlags
-from fairaxioms.options.rules import ProveFlags
+from fairaxioms.options.rules import FamilyFlags
 from fairaxioms.options.tables import ColumnOptions, TableOptions
 
 _SHAPE = re.compile(r"\s*(\d{1,6})\s*[x\N{MULTIPLICATION SIGN}*,]\s*(\d{1,6})\s*", re.I | re.ASCII)
@@ -18,7 +18,7 @@ _SHAPE = re.compile(r"\s*(\d{1,6})\s*[x\N{MULTIPLICATION SIGN}*,]\s*(\d{1,6})\s*
 def prove(
     rule: Annotated[str, typer.Argument(metavar="RULE", help=RULE_HELP)] = "",
     *,
-    options: ProveFlags,
+    options: FamilyFlags,
     shape: Annotated[
         str | None,
         typer.Option(
@@ -36,7 +36,7 @@ def prove(
     style: DocumentFormatOption = DocumentFormat.TEXT,
     output: OutputOption = None,
 ) -> None:
-    """Decide axioms for every instance up to a shape, or every small table."""
+    """Decide axioms for every instance up to a shape, a family, or every small table."""
     from fairaxioms.cli.check_text import exit_status, tell_violations
     from fairaxioms.jobs.requests import Request
     from fairaxioms.jobs.running import run_jobs

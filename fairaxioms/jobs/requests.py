@@ -27,7 +27,7 @@ from fairaxioms.options.rules import DomainFlags, RuleFlags, is_own_axiom
 from fairaxioms.options.tables import TableOptions
 
 _DOMAIN_FLAGS = DomainFlags.__annotations__.keys()
-_OWN_FLAGS = _DOMAIN_FLAGS | RuleFlags.__annotations__.keys()
+_OWN_FLAGS = _DOMAIN_FLAGS | RuleFlags.__annotations__.keys() | {"family"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,8 @@ class Request:
         # An expression is code that has no name, and perhaps no file.
         rule = self.rule if self.call is None else f"{place_of(self.spec)}:"
         axioms = [*self.options.get("axioms", ()), *self.options.get("expect_violated", ())]
-        specs = rule, self.options.get("domain", ""), *filter(is_own_axiom, axioms)
+        objects = [self.options.get(name, "") for name in ("domain", "family")]
+        specs = rule, *objects, *filter(is_own_axiom, axioms)
         return list(filter(is_users, specs))
 
     def code_files(self) -> list[Path | None]:

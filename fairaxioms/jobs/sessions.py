@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
-from allocators import Instance
+from allocators import InputError, Instance
 from axioms import Measurements, Report, Result
 from axioms.proving import proof
 from axioms.replaying import replay_observed
@@ -24,7 +24,7 @@ from axioms.sessions import (
     shrink_fault,
     stopped_by,
 )
-from fairaxioms.jobs.loading import built_in_rule, from_home
+from fairaxioms.jobs.loading import built_in_rule, from_home, load_object
 from fairaxioms.jobs.requests import Request
 from fairaxioms.jobs.watch import FatalFault
 
@@ -170,7 +170,11 @@ class ProveJob(_VerdictJob):
     people: int | None
 
     def session(self, observer: Observer | None) -> Runnable[Report]:
-        return proof(self._options(), self.shape, self.people, observer)
+        spec = self.request.options.get("family")
+        family = None if spec is None else load_object(spec)
+        if spec is not None and family is None:
+            raise InputError(f"--family {spec} is None, not a Family.")
+        return proof(self._options(), self.shape, self.people, observer, family)
 
     def finish(self, report: Report) -> Report:
         return self._with_claims(super().finish(report), required=False)

@@ -155,6 +155,10 @@ class ProveFlags(MeasureFlags, ExpectingFlags, total=False):
     ]
 
 
+class FamilyFlags(ProveFlags, total=False):
+    family: Annotated[str, Flag("FILE.py:NAME", "A Family, in place of a shape.")]
+
+
 class CheckFlags(ProveFlags, total=False):
     jobs: Annotated[
         int, Flag("N", "Workers; -1 for all cores.  [default: all, once the check proves long]")

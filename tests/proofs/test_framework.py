@@ -2,9 +2,9 @@ import pytest
 import sympy
 
 from allocators import Q
+from axioms.families.printing import show
 from proofs import Proof, Scope, Summary, Theorem, solver
 from proofs.framework import FalseStepError, number, reals, symbolic
-from proofs.printing import show
 
 a, b = reals("a b")
 

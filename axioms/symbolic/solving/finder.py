@@ -89,6 +89,10 @@ class Finder:
                 return candidate
         return Failure.UNDECIDED
 
+    def implies(self, known: Sequence[Condition], condition: Condition) -> bool:
+        """Whether the solver soon shows it from `known` alone, without the space's demands."""
+        return self._ask(self._linked(known, [condition.opposite()]), 0) is Failure.IMPOSSIBLE
+
     def scaled(self, point: SamplePoint, factor: int) -> SamplePoint:
         amounts = {i for i, variable in enumerate(self.space.variables) if variable.amount}
         values = [v * factor if i in amounts else v for i, v in enumerate(point.values)]

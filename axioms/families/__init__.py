@@ -1,0 +1,1 @@
+"""Populations written in SymPy's symbols: deciding axioms on them, and finding them."""

@@ -23,7 +23,7 @@ from fairaxioms.report.wording import (
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation
 
-_MOST_ROWS, _MOST_NAMED, _LONGEST_QUOTE = 6, 2, 200
+_MOST_ROWS, _MOST_NAMED, _LONGEST_QUOTE = 6, 3, 200
 
 _PLAINER = {
     "true-positive rate": "chance for positives",

@@ -10,9 +10,10 @@ from fairaxioms.plots.geometry import geometry_figure
 from fairaxioms.report.faults import Tested, other_faults
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
 from fairaxioms.report.questions import answer_to, plainly
-from fairaxioms.report.wording import amount, everyone
+from fairaxioms.report.wording import amount, everyone, gap_words
 
 _MOST_RULES = 3
+_ROUNDING = 1e-5  # A tolerance below this is only for floats, and not worth a sentence.
 
 
 def checked_page(rules: Sequence[Tested], *, theory: bool = True) -> Page:
@@ -80,6 +81,7 @@ def the_rest(reports: Sequence[Report]) -> str:
     unknown = sum(result.status == "unknown" for result in results)
     empty = sum(result.compared_nobody for result in results)
     missing = sum(r.axiom in one.expected for one in reports for r in one if r in passed)
+    allowed = max((result.tolerance for result in passed), default=Q(0))
     said = {
         f"On one input, {_named(crashed)} gave an error in place of an answer.": crashed,
         "The tests were interrupted.": any(report.interrupted for report in reports),
@@ -87,6 +89,7 @@ def the_rest(reports: Sequence[Report]) -> str:
         f"{count(empty, 'test')} had nobody to compare.": empty,
         f"{count(len(passed), 'test')} found no fault, which says nothing of cases that were not "
         "tried.": passed,
+        f"They allowed gaps of up to {gap_words(allowed)}.": allowed > _ROUNDING,
         f"In {missing} of those a fault was expected.": missing,
         "Not all of those could tell much: the details say why.": any(r.caveat for r in passed),
         "No rule can avoid all of these faults and keep what this one seems to keep.": (

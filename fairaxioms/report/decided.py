@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from axioms.reporting import Block, TextTable, count, decimal, listing, people
-from fairaxioms.decisions import decided_words
+from axioms.reporting import count, decimal, listing, people
 from fairaxioms.decisions.comparison_words import points
 from fairaxioms.plots.rates import rates_figure
 from fairaxioms.report.page import POSITIVES, Bar, Chart, ChartLine, Fold, Page, Plot, label
@@ -24,17 +23,13 @@ def decided_page(decided: "Decided", seed: int) -> Page:
         column, value = map(label, decided.positive)
         positives = f"A positive is someone with {value} under {column}; the others are negatives."
     plot = Plot(rates_figure(decided), "The part of each group that got a place, with its interval")
-    overview: list[Block | Plot] = [decided_words.headline(decided), decided_words.verdict(decided)]
-    details = [Fold("All groups and rates", [*overview, plot, decided_words.method(decided)])]
-    for question, summary, table, items, note in decided_words.answers(decided):
-        details.append(Fold(question, [summary, TextTable(table) if table else "", *items, note]))
     return Page(
         f"Were the groups treated alike when {amount(decided.k)} went to the "
         f"{people(decided.people)} in {label(decided.source)}?",
         _verdict(decided),
         [_gap(row, name), _basis(decided)],
         _chart(decided, row, name),
-        details,
+        [Fold("All groups and rates", [plot, *decided.document()])],
         seed,
         decided.warnings,
         bool(decided.differing),
@@ -60,7 +55,7 @@ def _verdict(decided: "Decided") -> str:
     if not (names := list(map(group_label, decided.differing))):
         return "No difference was found that luck could not explain."
     differ = count(len(names), "group differs", "groups differ")
-    return f"No. {differ} from the rest by more than luck explains: {listing(names, _MOST_NAMED)}."
+    return f"No: {differ} from the rest by more than luck explains: {listing(names, _MOST_NAMED)}."
 
 
 def _gap(row: "AuditedGroup", name: str) -> str:

@@ -49,7 +49,11 @@ class Tested(NamedTuple):
     def case(self, fault: Result) -> Result:
         """The worst step if one was measured, so that the figures and the picture agree."""
         worst = size.witness if (size := self.size(fault)) and size.worst else None
-        return replace(worst, shrunk=fault.shrunk) if worst else fault
+        if worst is None or worst.counterexample == fault.counterexample:
+            return fault
+        # The cause is with the smallest case that the check had.
+        first = fault.counterexample
+        return replace(worst, shrunk=fault.shrunk or (first if first and first.cause else None))
 
     def extent(self, fault: Result) -> str:
         size = self.size(fault)

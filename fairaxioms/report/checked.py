@@ -9,7 +9,7 @@ from fairaxioms.plots.frontier import frontier_figure
 from fairaxioms.plots.geometry import geometry_figure
 from fairaxioms.report.faults import Tested, other_faults
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
-from fairaxioms.report.questions import answer_to, plainly
+from fairaxioms.report.questions import answer_to, has_limits, plainly
 from fairaxioms.report.wording import amount, everyone, gap_words
 
 _MOST_RULES = 3
@@ -91,7 +91,9 @@ def the_rest(reports: Sequence[Report]) -> str:
         "tried.": passed,
         f"They allowed gaps of up to {gap_words(allowed)}.": allowed > _ROUNDING,
         f"In {missing} of those a fault was expected.": missing,
-        "Not all of those could tell much: the details say why.": any(r.caveat for r in passed),
+        "Some of that holds only within limits, which the details give.": any(
+            map(has_limits, passed)
+        ),
         "No rule can avoid all of these faults and keep what this one seems to keep.": (
             len(reports) == 1 and reports[0].tradeoffs
         ),

@@ -1,7 +1,6 @@
 """What the pages of a check, an allocation and a measure all say of a rule's verdicts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from allocators import Q
@@ -21,8 +20,6 @@ _MOST_LISTED = 3
 # A rule that hands out the wrong number of places has that to mend first. Of the paradoxes,
 # people really withdraw, and they do not really leave with a part of a place.
 _RANKS = {"feasibility": -3, "equalized_odds": -2, "population_monotonicity": -1, "consistency": 1}
-
-_EXACTLY = "The checker's own account follows, in exact numbers."
 
 
 class Tested(NamedTuple):
@@ -48,12 +45,8 @@ class Tested(NamedTuple):
 
     def case(self, fault: Result) -> Result:
         """The worst step if one was measured, so that the figures and the picture agree."""
-        worst = size.witness if (size := self.size(fault)) and size.worst else None
-        if worst is None or worst.counterexample == fault.counterexample:
-            return fault
-        # The cause is with the smallest case that the check had.
-        first = fault.counterexample
-        return replace(worst, shrunk=fault.shrunk or (first if first and first.cause else None))
+        size = self.size(fault)
+        return size.witness if size and size.worst and size.witness else fault
 
     def extent(self, fault: Result) -> str:
         size = self.size(fault)
@@ -79,7 +72,10 @@ class Tested(NamedTuple):
             if result.status == "violated":
                 case, (paragraphs, chart) = self.case(result), self.told(result)
                 who = affected(Report((case,)), self.population) if self.population else ()
-                blocks = [*paragraphs, chart, _EXACTLY, explain_result(case, code=False), *who]
+                same = case.counterexample == result.counterexample
+                which = "this case" if same else "another case, which it found first"
+                lead = f"The checker's own account follows, of {which}."
+                blocks = [*paragraphs, chart, *who, lead, *blocks]
             if (reason := self.report.expected.get(result.axiom)) is not None:
                 blocks.append(f"A violation was expected{': ' * bool(reason)}{reason}.")
             alarming = result.status in ("violated", "error")

@@ -108,5 +108,12 @@ def plainly(result: Result | Measurement) -> PlainAxiom:
     return PlainAxiom(f"Does it keep to “{quoted}”?", f"it breaks “{quoted}”")
 
 
+def has_limits(result: Result) -> bool:
+    """Whether a pass comes with a note, such as that few people could be compared."""
+    return result.status == "not_found" and bool(result.caveat or result.reason)
+
+
 def answer_to(result: Result) -> str:
-    return "Nobody could be compared." if result.compared_nobody else _ANSWERS[result.status]
+    if result.compared_nobody:
+        return "Nobody could be compared."
+    return "No exception found, within limits." if has_limits(result) else _ANSWERS[result.status]

@@ -103,9 +103,9 @@ def check(
 
         places = None if k is None else exact(k)
         pairs = zip_longest(reports, sizes)
-        content = checked_page([Tested(one, own or (), population, places) for one, own in pairs])
+        tested = [Tested(one, own or (), population, places) for one, own in pairs]
         with sparing_a_record(page):
-            pages.write_page(page, content, population, inputs)
+            pages.write_page(page, checked_page(tested), population, inputs)
     if style is DocumentFormat.JSON:
         content = check_text.with_rows(check_text.as_json(reports), reports, population)
         for entry, one in zip(content["results"], found, strict=False):

@@ -7,6 +7,7 @@ So each way of reading a value is kept apart from the others, and can be tested 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
@@ -42,6 +43,8 @@ PERSON = Reading("position among the people of all buckets")
 LABEL = Reading("label in the frame's index")
 GROUP_NUMBER = Reading("group that is a number")
 GROUP_POSITION = Reading("position among the groups")
+LOOP_INDEX = Reading("the position that a loop or a call had reached")
+POSITIONS = (POSITION, PERSON, LOOP_INDEX)
 
 
 class Observable(NamedTuple):
@@ -72,7 +75,7 @@ class Reader:
     """Reads a recording. `origins` is where each member stands in the counterexample."""
 
     def __init__(self, recording: Recording, population: Population, origins: Sequence[int]):
-        self.recording, self.words = recording, recording.words()
+        self.recording, self.is_field = recording, cache(recording.is_field)
         members, whos = population.members, [Who(origin) for origin in origins]
         self.rows = list(zip(whos, map(cells_of, members), strict=True))
         names = [Copier().copy(one.name) for one in members if isinstance(one, Individual)]
@@ -84,7 +87,7 @@ class Reader:
                 self.columns.setdefault(title, {}).setdefault(cell, []).append(who)
         self.ids = [title for title, column in self.columns.items() if column == self.names]
         self.orders = {POSITION: whos, GROUP_POSITION: [Who(group=g) for g in population.groups]}
-        if population.size <= LONGEST and population.size != len(members):
+        if len(members) < sum(population.counts) <= LONGEST:
             counts = zip(whos, population.counts, strict=True)
             self.orders[PERSON] = [who for who, count in counts for _ in range(int(count))]
         self.labels = self._labels(whos)
@@ -125,6 +128,10 @@ class Reader:
             whos = [[owner] for owner in owners if owner]
             yield from self._entries("", OWNER, whos, values)
             return
+        order = self.orders[POSITION]
+        indices = [next((one for one in about if type(one) is int), -1) for _, about in sightings]
+        if len(set(indices)) > 1 and all(0 <= index < len(order) for index in indices):
+            yield from self._entries("", LOOP_INDEX, [[order[i]] for i in indices], values)
         for reading, order in self.orders.items():
             if len(order) == len(values):
                 yield from self._entries("", reading, [[who] for who in order], values)
@@ -219,11 +226,11 @@ class Reader:
             yield from ((step, one) for step, one in self._parts(value) if is_number(one))
 
     def _parts(self, value: Copy) -> Iterator[tuple[str, Any]]:
-        """The fields of a record. A key that comes from the data is not one, and is never shown."""
+        """The fields of a record, or the items of a short tuple."""
         for key, inner in zip(value.keys, value.values, strict=True):
-            if value.layout is Layout.OBJECT and key in self.words:
+            if value.layout is Layout.OBJECT and self.is_field(key):
                 yield f".{key}", inner
-            elif value.layout is Layout.DICT and key in self.words and key not in self.groups:
+            elif value.layout is Layout.DICT and key not in self.groups and self.is_field(key):
                 yield f"[{key!r}]", inner
             elif value.layout is Layout.TUPLE and len(value.keys) <= _LONGEST_TUPLE:
                 yield f"[{key}]", inner

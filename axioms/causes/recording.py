@@ -1,10 +1,12 @@
 """What the rule's own code computes in one call."""
 
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
+from functools import cached_property
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -61,10 +63,18 @@ class Recording(Tracer):
     def is_whole(self) -> bool:
         return not self._failed and self.steps <= MOST_STEPS
 
-    def words(self) -> set[str]:
-        """The names and texts that the code spells out, as opposed to those in the data."""
-        parts = (part for code in self.codes for part in (code.co_names, code.co_consts))
-        return set(_texts(parts))
+    def is_field(self, key: object) -> bool:
+        """Whether the code spells out this key. One that comes from the data is never shown.
+        If the source has it only once, then the field is set and never read."""
+        if type(key) is not str or key not in self._words:
+            return False
+        files = {code.co_filename for code in self.codes}
+        source = "".join(line for file in files for line in linecache.getlines(file))
+        return len(re.findall(rf"(?<!\w){re.escape(key)}(?!\w)", source)) != 1
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return set(_texts(self.codes))
 
     def entering(self, frame: FrameType, event: str, argument: Any) -> Follower | None:
         code = frame.f_code

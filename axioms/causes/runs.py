@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from itertools import chain
+from typing import Any, cast
 
 from allocators import Q
 from axioms.causes.reading import Observable, Reader, Values, cells_of
-from axioms.causes.recording import Recording
+from axioms.causes.recording import Recording, Site
 from axioms.core.populations import Individuals, Population
 from axioms.core.runs import Problem
 from axioms.subjects.chance.seeding import seeded
@@ -21,12 +22,16 @@ _DRAWS = 10
 draws of each. If its odds are the same on both sides, the chance of that is below 1 in 500,000."""
 
 
-class RecordedCall(NamedTuple):
+@dataclass
+class RecordedCall:
     reader: Reader
     answer: Sequence[Any]
+    _by_site: dict[Site, dict[Observable, Values]] = field(default_factory=dict)
 
     def values(self, observable: Observable) -> Values | None:
-        return self.reader.observables([observable.site]).get(observable)
+        if (site := observable.site) not in self._by_site:
+            self._by_site[site] = self.reader.observables([site])
+        return self._by_site[site].get(observable)
 
 
 @dataclass
@@ -46,15 +51,19 @@ class TracedSide:
     def cells(self) -> list[dict[str, Any]]:
         return [cells_of(member) for member in self.population.members]
 
-    def repeats(self, observable: Observable, values: Values) -> bool:
-        """Whether the values depend on no clock, counter or luck."""
-        return all(call and _same(call.values(observable), values) for call in self._repeats)
+    @cached_property
+    def values(self) -> dict[Observable, Values]:
+        """In the order in which they were first computed."""
+        if self.call is None:
+            return {}
+        return self.call.reader.observables(self.call.reader.recording.sightings)
 
-    def follows_its_owner(self, observable: Observable, values: Values) -> bool:
-        """Whether everyone keeps their value when the members come in another order."""
-        if (rotated := self._rotated) is None:
-            return True
-        return rotated[0] is not None and _same(rotated[0].values(observable), values)
+    def confirms(self, observable: Observable) -> bool:
+        """Whether the values depend on no clock, counter or luck. If it was a guess whose they are,
+        everyone must also keep theirs when the members come in another order."""
+        calls = chain(self._rotated if observable.reading.is_guess else (), self._repeats)
+        values = self.values[observable]
+        return all(call and _same(call.values(observable), values) for call in calls)
 
     @cached_property
     def at_another_budget(self) -> RecordedCall | None:
@@ -69,8 +78,8 @@ class TracedSide:
         return [self._call(self.population, self.k, seed=seed) for seed in seeds]
 
     @cached_property
-    def _rotated(self) -> tuple[RecordedCall | None] | None:
-        """None if there is no other order. Every member moves, and so does the first group."""
+    def _rotated(self) -> list[RecordedCall | None]:
+        """One call, unless there is no other order. Every member moves, and so does the first group."""
         population: Any = self.population
         members, groups = population.members, population.groups
         if isinstance(population, Individuals) and len(members) > 1:
@@ -80,8 +89,8 @@ class TracedSide:
         elif len(groups) > 1:
             rotated, origins = population.renamed([(one, one) for one in (*groups[1:], groups[0])])
         else:
-            return None
-        return (self._call(rotated, self.k, origins) if self._allows(rotated, self.k) else None,)
+            return []
+        return [self._call(rotated, self.k, origins) if self._allows(rotated, self.k) else None]
 
     def _allows(self, population: Population, k: Q) -> bool:
         """The rule is never given a problem that its author has ruled out."""

@@ -48,20 +48,21 @@ def _owner(found: Counterexample, who: Who) -> tuple[Any, str]:
 
 
 def _name(member: Individual) -> str:
-    """A bare number would read as a value."""
-    return member.name if isinstance(member.name, str) else wording.subject(member)
+    """A bare number would read as a value, and a bare letter as a word."""
+    name = member.name
+    return name if isinstance(name, str) and len(name) > 1 else wording.subject(member)
 
 
 def _once(found: Counterexample) -> str:
     (first, _, _), (second, new_k, origins) = found.problems
     if first == second:
         return f"once k is {wording.number(new_k)}"
-    if second.size >= first.size:
+    if (gone := sum(first.counts) - sum(second.counts)) <= 0:
         return "after the change"
-    gone = (member for i, member in enumerate(first.members) if i not in (origins or ()))
-    names = [_name(member) for member in gone if isinstance(member, Individual)]
-    who = wording.listing(names, 3) or wording.people(first.size - second.size)
-    return f"once {who} {'leaves' if first.size - second.size == 1 else 'leave'}"
+    leavers = (member for i, member in enumerate(first.members) if i not in (origins or ()))
+    names = [_name(member) for member in leavers if isinstance(member, Individual)]
+    who = wording.listing(names, 3) or wording.people(gone)
+    return f"once {who} {'leaves' if gone == 1 else 'leave'}"
 
 
 def _distinguished(before: Any, after: Any) -> tuple[str, str]:

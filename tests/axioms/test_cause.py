@@ -124,6 +124,14 @@ def in_polars(people, k):
     return table.sort("lead", descending=True, maintain_order=True).head(k)
 
 
+def in_a_loop_over_positions(people, k):
+    top = None
+    for i in sorted(range(len(people)), key=lambda i: people[i]["score"]):
+        lead = leads(people)[i]
+        top = (lead, -i) if top is None else max(top, (lead, -i))
+    return [-top[1]] if k == 1 else people[:k]
+
+
 @dataclass
 class Candidate:
     id: str
@@ -141,6 +149,7 @@ def in_objects(people, k):
         (in_a_list, "records", "lead", "lead = ["),
         (in_an_array, "records", "lead", "lead = np.array"),
         (in_the_rows, "records", "person", 'person["lead"] = lead'),
+        (in_a_loop_over_positions, "records", "lead", "lead = "),
         (in_objects, "records", "field", "field = "),
         (best, "records", "lead_of", "return person["),
         (in_a_series, "pandas", "lead", "lead = "),
@@ -195,6 +204,12 @@ def test_positions_inputs_answers_clocks_and_logged_values_are_no_cause(tmp_path
         gaps = sorted(2 * score + 3 for score in scores)
         ranked = sorted(people, key=lambda person: person["score"])
         rank = {person["id"]: i + 1 for i, person in enumerate(ranked)}
+        ahead = {
+            person["id"]: [p["group"] for p in ranked[: rank[person["id"]]]].count(person["group"])
+            for person in people
+        }
+        for person, lead in zip(people, leads(people), strict=True):
+            person["never_read"] = lead
         stamps = {person["id"]: next(TICKS) for person in people}
         logged = leads(people)
         print(logged, file=sys.stderr)
@@ -203,7 +218,7 @@ def test_positions_inputs_answers_clocks_and_logged_values_are_no_cause(tmp_path
             seen = seen + 2 * len(person)
         chosen = winners(people, k)
         mask = [person in chosen for person in people]
-        return mask if n and place and gaps and rank and stamps and seen else []
+        return mask if n and place and gaps and rank and ahead and stamps and seen else []
 
     assert departure(decoys, tmp_path) == []
 
@@ -240,7 +255,7 @@ def test_what_depends_on_luck_is_no_cause(tmp_path):
 
     state = random.getstate()
     causes = departure(lottery, tmp_path)
-    assert told(causes) == [("sizes", "B", 2, 1), ("tickets", "bob", 8, 1)]
+    assert told(causes) == [("tickets", "bob", 8, 1)]
     assert random.getstate() == state
 
 

@@ -5,7 +5,6 @@ import linecache
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -15,9 +14,6 @@ from benchmarks.harness import Row
 from benchmarks.hunting import FAULTS
 from benchmarks.mutants import pickers
 from benchmarks.mutants.planting import Subject
-
-_TRIGGERS = 16
-"""Faults behind a trigger are all planted alike, so a seeded sample of them is enough."""
 
 PLANTED = {
     "near_ties_are_merged": "level[lower] =",
@@ -88,7 +84,7 @@ def families() -> dict[str, list[Subject]]:
     buckets = [one for kind in FAULTS.values() for one in kind]
     tables = [one for one in pickers.TUNED + pickers.FRESH if one.rule.__name__ in PLANTED]
     return {
-        "a trigger, in a bucket rule": Random(0).sample(list(filter(_trigger, buckets)), _TRIGGERS),
+        "a trigger, in a bucket rule": list(filter(_trigger, buckets)),
         "a slip, in a bucket rule": [one for one in buckets if one.name in PLANTED],
         "a slip, in a table rule": [Subject(r.__name__, r, (axiom,)) for r, axiom in tables],
     }

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from allocators import Q
+from axioms.causes.outline import statements
 from axioms.causes.reading import GROUP_POSITION, NOBODY, POSITIONS, Observable, Who
 from axioms.causes.runs import TracedSide, alike
 from axioms.causes.trivial import is_trivial, is_weak, magnitudes
@@ -58,7 +59,8 @@ class _Comparison:
 
     def causes(self) -> list[Cause]:
         """The first value of someone's that differs, and the first decision that goes the other
-        way, come before later values. A number that is nobody's is the last resort but one."""
+        way, come before later values. A number that is nobody's is given if that first value is
+        computed from it, or if there is no such value."""
         if not all(map(_gave, self.sides, self.found.shares)):
             return []
         first, second = (side.values for side in self.sides)
@@ -69,8 +71,8 @@ class _Comparison:
         owned = self._telling(one for one in entries if one not in weak)
         decisions = self._telling(one for one in scalars if type(one.before) is bool)
         chosen = [*owned[:1], *decisions[:1], *owned[1:], *decisions[1:]]
-        if not owned:
-            chosen += self._telling(one for one in scalars if type(one.before) is not bool)
+        numbers = (one for one in scalars if type(one.before) is not bool)
+        chosen += self._telling(one for one in numbers if not owned or _feeds(one, owned[0]))
         return [as_cause(self.found, *one) for one in chosen[:MOST_CAUSES] or self._telling(weak)]
 
     def _difference(self, observable: Observable) -> _Difference | None:
@@ -111,6 +113,12 @@ class _Comparison:
         if observable.reading == GROUP_POSITION:
             return any(g > 1 for _, g in shapes) and any(m > g for m, g in shapes)
         return observable.reading not in POSITIONS or any(m > 1 for m, _ in shapes)
+
+
+def _feeds(number: _Difference, entry: _Difference) -> bool:
+    source, (file, line, _, _) = number.observable.site, entry.observable.site
+    statement = statements(file).get(line)
+    return source.file == file and statement is not None and source.name in statement.names
 
 
 def _gave(side: TracedSide, shares: Sequence[Any]) -> bool:

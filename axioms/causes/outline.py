@@ -21,6 +21,7 @@ class Statement(NamedTuple):
     """The variables that it may change in place. None stands for all of them."""
     loop_variables: tuple[str, ...] = ()
     """Of the loops around it, the innermost first."""
+    names: frozenset[str] = frozenset()
     condition: str = ""
     body: range = range(0)
     """The lines that run if the condition holds."""
@@ -62,7 +63,7 @@ def _statement(node: ast.stmt, loops: tuple[str, ...], needed: set[str]) -> Stat
     if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
         changed = () if _logs(node) else _roots([call.func, *call.args])
     sets, may_change = (tuple(n for n in names if n in needed) for names in (_sets(node), changed))
-    statement = Statement(node.lineno, sets, may_change, loops)
+    statement = Statement(node.lineno, sets, may_change, loops, frozenset(_names(node)))
     if isinstance(node, ast.If) and node.body[0].lineno > (node.test.end_lineno or 0):
         body = range(node.body[0].lineno, (node.body[-1].end_lineno or 0) + 1)
         return statement._replace(condition=ast.unparse(node.test), body=body)
@@ -87,6 +88,12 @@ def _roots(nodes: Iterable[ast.expr]) -> Iterator[str]:
             yield from _roots([node.value])
 
 
+def _names(node: ast.stmt) -> set[str]:
+    """The variables of a statement, without those of the statements inside it."""
+    parts = [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt)]
+    return {one.id for part in parts for one in ast.walk(part) if isinstance(one, ast.Name)}
+
+
 def _logs(node: ast.AST) -> bool:
     if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)):
         return False
@@ -101,8 +108,7 @@ def _needed(function: ast.AST) -> set[str]:
     for node in ast.walk(function):
         if not isinstance(node, ast.stmt) or _logs(node) or isinstance(node, ast.Assert):
             continue
-        parts = [part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.stmt)]
-        names = {one.id for part in parts for one in ast.walk(part) if isinstance(one, ast.Name)}
+        names = _names(node)
         if isinstance(node, ast.Assign) and all(isinstance(t, ast.Name) for t in node.targets):
             for name in _sets(node):
                 sources.setdefault(name, set()).update(names)

@@ -135,8 +135,8 @@ class Reader:
         for reading, order in self.orders.items():
             if len(order) == len(values):
                 yield from self._entries("", reading, [[who] for who in order], values)
-        if all(map(is_number, values)):
-            yield from self._entries("", NOBODY, [[Who()]] * len(values), values)
+        if is_number(values[0]) and len(set(values)) == 1:
+            yield "", NOBODY, False, [(Who(), values[0])]
 
     def _inside(self, value: Any, part: str) -> Iterator[_Fact]:
         if not isinstance(value, Copy) or value.layout is Layout.UNKNOWN:

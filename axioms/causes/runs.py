@@ -79,7 +79,7 @@ class TracedSide:
 
     @cached_property
     def _rotated(self) -> list[RecordedCall | None]:
-        """One call, unless there is no other order. Every member moves, and so does the first group."""
+        """One call, if there is another order. Every member moves, and so does the first group."""
         population: Any = self.population
         members, groups = population.members, population.groups
         if isinstance(population, Individuals) and len(members) > 1:

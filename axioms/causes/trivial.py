@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from allocators import Q
@@ -90,10 +91,15 @@ def _only_moved_up(sides: Sequence[TracedSide], both: Sequence[Values], origins:
         first, second = (_queues(side.population, by_group) for side in sides)
         if max(map(len, first)) < 2 or not _bases(first, olds) & _bases(second, news):
             continue
-        places = [[(olds[a], news[b]) for a, b in stayed if a in queue] for queue in first]
-        if all(sorted(some) == sorted(some, key=lambda pair: pair[1]) for some in places):
+        places = [[(olds[a][0], news[b][0]) for a, b in stayed if a in queue] for queue in first]
+        if all(map(_keep_their_order, places)):
             return True
     return False
+
+
+def _keep_their_order(places: list[tuple[Any, Any]]) -> bool:
+    """Those who tied must still tie, and nobody else."""
+    return all(a < c and b < d for (a, b), (c, d) in pairwise(sorted(set(places))))
 
 
 def _queues(population: Population, by_group: bool) -> list[list[Who]]:
@@ -104,14 +110,14 @@ def _queues(population: Population, by_group: bool) -> list[list[Who]]:
 
 
 def _bases(queues: list[list[Who]], values: Values) -> set[int]:
-    """Whether the values number each queue from 0, or from 1."""
+    """Whether the values number each queue from 0, or from 1. Those who tie may share a number."""
     numbers = [[values.get(who, [None])[0] for who in queue] for queue in queues]
     if any(type(number) not in (int, float) for some in numbers for number in some):
         return set()
     return {
         base
         for base in (0, 1)
-        if all(set(some) == set(range(base, base + len(some))) for some in numbers)
+        if all(set(some) == set(range(base, base + len(set(some)))) for some in numbers)
     }
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from allocators import Q
 from allocators.labels import group_name, printable
+from allocators.numbers import readable
 from axioms.causes.reading import Observable, Who
 from axioms.causes.recording import Event
 from axioms.core import wording
@@ -66,12 +67,13 @@ def _once(found: Counterexample) -> str:
 
 
 def _distinguished(before: Any, after: Any) -> tuple[str, str]:
-    """With the fewest digits that tell two floats apart, and no fewer than four."""
+    """With the fewest digits that tell two floats apart, and no fewer than four. Long
+    fractions that look alike are told apart by their difference."""
     for digits in range(4, 18):
         first, second = _number(before, digits), _number(after, digits)
         if first != second:
             return first, second
-    return str(before), str(after)
+    return first, f"{readable(abs(Q(after) - Q(before)), 0)} {'more' if after > before else 'less'}"
 
 
 def _number(value: Any, digits: int) -> str:

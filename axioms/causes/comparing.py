@@ -1,8 +1,10 @@
 """The differences between the two runs of a counterexample, and which of them are worth telling."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,7 +12,7 @@ from allocators import Q
 from axioms.causes.outline import statements
 from axioms.causes.reading import GROUP_POSITION, NOBODY, POSITIONS, Observable, Who
 from axioms.causes.runs import TracedSide, alike
-from axioms.causes.trivial import is_trivial, is_weak, magnitudes
+from axioms.causes.trivial import counts_the_groups, is_draft, is_trivial, magnitudes
 from axioms.causes.wording import as_cause
 from axioms.core.counterexample import Cause, Counterexample
 from axioms.core.intervals import bounds
@@ -29,6 +31,14 @@ class _Difference(NamedTuple):
     """In the first run."""
     before: Any
     after: Any
+
+
+class _Role(Enum):
+    ENTRY = auto()  # A value of someone's.
+    DECISION = auto()  # A branch or a truth value that is nobody's.
+    DRAFT = auto()  # Of the answer.
+    NUMBER = auto()  # That is nobody's.
+    HEAD_COUNT = auto()  # Of a group, which is little more than the input.
 
 
 def find_cause(subject: Subject, found: Counterexample) -> list[Cause]:
@@ -64,16 +74,25 @@ class _Comparison:
         if not all(map(_gave, self.sides, self.found.shares)):
             return []
         first, second = (side.values for side in self.sides)
-        differences = list(filter(None, (self._difference(one) for one in first if one in second)))
-        scalars = [one for one in differences if one.observable.reading == NOBODY]
-        entries = [one for one in differences if one.observable.reading != NOBODY]
-        weak = [one for one in entries if is_weak(one.observable, self.sides)]
-        owned = self._telling(one for one in entries if one not in weak)
-        decisions = self._telling(one for one in scalars if type(one.before) is bool)
-        chosen = [*owned[:1], *decisions[:1], *owned[1:], *decisions[1:]]
-        numbers = (one for one in scalars if type(one.before) is not bool)
-        chosen += self._telling(one for one in numbers if not owned or _feeds(one, owned[0]))
-        return [as_cause(self.found, *one) for one in chosen[:MOST_CAUSES] or self._telling(weak)]
+        by_role: defaultdict[_Role | None, list[_Difference]] = defaultdict(list)
+        for one in filter(None, (self._difference(one) for one in first if one in second)):
+            by_role[self._role(one)].append(one)
+        entries, decisions = (self._telling(by_role[r]) for r in (_Role.ENTRY, _Role.DECISION))
+        chosen = [*entries[:1], *decisions[:1], *entries[1:], *decisions[1:]]
+        chosen = chosen or self._telling(by_role[_Role.DRAFT])
+        numbers = (one for one in by_role[_Role.NUMBER] if not entries or _feeds(one, entries[0]))
+        chosen = [*chosen, *self._telling(numbers)] or self._telling(by_role[_Role.HEAD_COUNT])
+        return [as_cause(self.found, *one) for one in chosen[:MOST_CAUSES]]
+
+    def _role(self, difference: _Difference) -> _Role | None:
+        observable = difference.observable
+        if observable.reading == NOBODY:
+            return _Role.DECISION if type(difference.before) is bool else _Role.NUMBER
+        if not is_draft(observable, self.sides):
+            return _Role.HEAD_COUNT if counts_the_groups(observable, self.sides) else _Role.ENTRY
+        if not self._shows_the_breach(difference):
+            return None
+        return _Role.ENTRY if observable.is_membership else _Role.DRAFT
 
     def _difference(self, observable: Observable) -> _Difference | None:
         olds, news = (side.values[observable] for side in self.sides)
@@ -85,6 +104,14 @@ class _Comparison:
                 if not alike(before, after):
                     return _Difference(observable, old, before, after)
         return None
+
+    def _shows_the_breach(self, draft: _Difference) -> bool:
+        """A draft of the answer that moves as the axiom demands is not where it goes wrong."""
+        old, new = (who.member or 0 for who in self.pairs[0])
+        before, after = bounds(self.found.shares[0][old]), bounds(self.found.shares[1][new])
+        if draft.who != self.pairs[0][0]:
+            return False
+        return bool((draft.after < draft.before) == (after < before))
 
     def _telling(self, differences: Iterable[_Difference]) -> list[_Difference]:
         return list(islice(self._distinct(differences), MOST_CAUSES))

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from axioms.causes.copies import LONGEST, Copier, Copy, Layout, is_number
-from axioms.causes.recording import Recording, Sighting, Site
+from axioms.causes.recording import Event, Recording, Sighting, Site
 from axioms.core.populations import Individual, Population
 
 COUNT = ".count(...)"
@@ -116,9 +116,9 @@ class Reader:
         sightings = self.recording.sightings.get(site, [])
         for value, _ in sightings:
             yield from self._inside(value, "")
-        yield from self._of_scalars(sightings)
+        yield from self._of_scalars(site, sightings)
 
-    def _of_scalars(self, sightings: Sequence[Sighting]) -> Iterator[_Fact]:
+    def _of_scalars(self, site: Site, sightings: Sequence[Sighting]) -> Iterator[_Fact]:
         """A number that is computed in a loop or a helper may be someone's."""
         values = [value for value, _ in sightings]
         if not any(next(self._numbers(value), None) for value in values):
@@ -135,7 +135,9 @@ class Reader:
         for reading, order in self.orders.items():
             if len(order) == len(values):
                 yield from self._entries("", reading, [[who] for who in order], values)
-        if is_number(values[0]) and len(set(values)) == 1:
+        if site.event is Event.BRANCH:
+            yield "", NOBODY, False, [(Who(), any(values))]
+        elif is_number(values[0]) and len(set(values)) == 1:
             yield "", NOBODY, False, [(Who(), values[0])]
 
     def _inside(self, value: Any, part: str) -> Iterator[_Fact]:

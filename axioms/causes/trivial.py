@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import mul
 from typing import Any
 
 from allocators import Q
@@ -18,7 +19,7 @@ def is_trivial(observable: Observable, sides: Sequence[TracedSide], origins: Ori
     if observable.reading == NOBODY:
         return bool(set.intersection(*map(_totals_copied, sides, both)))
     if observable.part.endswith(COUNT):
-        return all(map(_are_head_counts, sides, both))
+        return counts_the_groups(observable, sides)
     columns = _columns_marked if observable.is_membership else _columns_copied
     if set.intersection(*map(columns, sides, both)) or _only_moved_up(sides, both, origins):
         return True
@@ -28,10 +29,23 @@ def is_trivial(observable: Observable, sides: Sequence[TracedSide], origins: Ori
     return _is_answer(observable, sides[0], sides[0].at_another_budget)
 
 
-def is_weak(observable: Observable, sides: Sequence[TracedSide]) -> bool:
-    """Whether it only counts the groups, or is already the answer in one of the runs."""
-    counts = all(_are_head_counts(side, side.values[observable]) for side in sides)
-    return counts or any(_is_answer(observable, side, side.call) for side in sides)
+def counts_the_groups(observable: Observable, sides: Sequence[TracedSide]) -> bool:
+    return all(_are_head_counts(side, side.values[observable]) for side in sides)
+
+
+def is_draft(observable: Observable, sides: Sequence[TracedSide]) -> bool:
+    """Whether it hands out the whole budget in both runs, or holds just the winners in one."""
+    if observable.is_membership:
+        return any(_is_answer(observable, side, side.call) for side in sides)
+    return all(_spends_the_budget(side, side.values[observable]) for side in sides)
+
+
+def _spends_the_budget(side: TracedSide, values: Values) -> bool:
+    counts = side.population.counts
+    shares = [values.get(Who(position), [None])[-1] for position in range(len(counts))]
+    if any(type(share) not in (int, float, Q) for share in shares):
+        return False
+    return math.isclose(sum(map(mul, shares, counts)), side.k)
 
 
 def magnitudes(numbers: Iterable[Any]) -> list[Any]:

@@ -4,7 +4,6 @@ from typing import Any
 
 from allocators import Q
 from allocators.labels import group_name, printable
-from allocators.numbers import readable
 from axioms.causes.reading import Observable, Who
 from axioms.causes.recording import Event
 from axioms.core import wording
@@ -73,7 +72,7 @@ def _distinguished(before: Any, after: Any) -> tuple[str, str]:
         first, second = _number(before, digits), _number(after, digits)
         if first != second:
             return first, second
-    return first, f"{readable(abs(Q(after) - Q(before)), 0)} {'more' if after > before else 'less'}"
+    return first, f"{float(abs(after - before)):.2g} {'more' if after > before else 'less'}"
 
 
 def _number(value: Any, digits: int) -> str:

@@ -16,6 +16,7 @@ from axioms.core.runs import Run
 from axioms.generalizing import generalize
 from axioms.kinds.people.command import command
 from axioms.kinds.people.declaring import selects
+from axioms.kinds.seats.declaring import apportions
 from axioms.lotteries import chances
 from axioms.replaying import replay
 from axioms.results.measurement import Measurement
@@ -66,6 +67,7 @@ __all__ = [
     "Variants",
     "__version__",
     "all_equal",
+    "apportions",
     "assume",
     "at_least",
     "axiom",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from allocators import RULES, InputError, Rule
+from allocators.apportionment import METHODS, Method
 from allocators.errors import at
 from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
@@ -105,13 +106,15 @@ def _as_stored(rule: Rule | None, stored: storage.SavedCase) -> Rule:
             f"fairaxioms replay FILE --call {shlex.quote(stored.rule)}"
         )
     if rule is None:
-        if not (stored.builtin_rule and stored.rule in RULES):
+        if not (stored.builtin_rule and stored.rule in RULES.keys() | METHODS):
             raise InputError(
                 f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
                 "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
             )
-        rule = RULES[stored.rule]
-    if declared(rule) and (own := kind_of(rule).declared_by) != stored.declared_by:
+        rule = RULES.get(stored.rule) or METHODS[stored.rule]
+    if (declared(rule) or isinstance(rule, Method)) and (
+        own := kind_of(rule).declared_by
+    ) != stored.declared_by:
         about = f"a rule made with {stored.declared_by}" if stored.declared_by else "buckets"
         raise InputError(f"The counterexample is about {about}, and this rule is made with {own}.")
     declare = DECLARATIONS.get(stored.declared_by or "")

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from allocators import Q
+from allocators.numbers import is_whole
 from axioms.core.axiom import axiom
 from axioms.core.obligations import Obligation, Series, at_least, equal
-from axioms.core.runs import Run
+from axioms.core.runs import DrawOutcome, Run
 
 
 @axiom(source="Goelz, Kahng and Procaccia, Section 2.1")
@@ -27,10 +28,29 @@ def _spending(run: Run) -> Iterator[Obligation]:
     # shows {0} and {1} as chances.
     for outcome in run.outcomes:
         amounts = outcome.amounts
-        if most is not None and (times := max(amounts.values(), default=0)) > most:
+        if most is None:
+            yield from (one._replace(outcome=outcome) for one in _whole_seats(run, outcome))
+            continue
+        if (times := max(amounts.values(), default=0)) > most:
             who = run.population.members[max(amounts, key=amounts.__getitem__)]
             repeat = at_least(most, Q(times), f"{{who}} is picked {times} times.", who=who)
             yield repeat._replace(outcome=outcome)
         if outcome.chance != 1 and (picked := len(amounts)) != run.k:
             says = f"The rule picks {picked} instead of {run.k} different people."
             yield demand(run.k, Q(picked), says)._replace(outcome=outcome)
+
+
+def _whole_seats(run: Run, outcome: DrawOutcome) -> Iterator[Obligation]:
+    """For one draw of a rule that may give a member many. The only draw's counts are the shares,
+    which have been held to the minimum and to k already."""
+    (least, _, may_idle), drawn = run.limits, outcome.chance != 1
+    for position, who in enumerate(run.population.members):
+        seats = Q(outcome.amounts.get(position, 0))
+        if not is_whole(seats):
+            says = "{who} gets {0} seats, which is not a whole number."
+            yield equal(seats, Q(round(seats)), says, who=who)
+        elif drawn and seats < least:
+            yield at_least(seats, least, "{who} gets {0}, and the minimum is {1}.", who=who)
+    if drawn:
+        demand, given = at_least if may_idle else equal, Q(sum(outcome.amounts.values()))
+        yield demand(run.k, given, "The seats add up to {1}, not {0}.")

@@ -88,6 +88,13 @@ class Notation(ABC):
     """The function of `axioms` that declares such a rule. Its options stand under this name in
     the `conditions`."""
 
+    phrases: ClassVar[Mapping[str, str]] = {}
+    """Its own words for those of the reports, which speak of people, shares and budgets."""
+
+    @classmethod
+    def say(cls, phrase: str) -> str:
+        return cls.phrases.get(phrase, phrase)
+
     @staticmethod
     @abstractmethod
     def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
@@ -130,6 +137,8 @@ class Counterexample:
     """A change to the rule with which an experiment found this case to pass."""
     cause: list[Cause] = field(default_factory=list, compare=False)
     """What differs in the rule's own code between the two runs, likeliest first."""
+    tied: bool = field(default=False, kw_only=True)
+    """Whether the fault goes when the sizes are multiplied up and nudged apart."""
     kind: type[Notation] = field(kw_only=True, repr=False)
 
     @property
@@ -200,4 +209,5 @@ class Counterexample:
             "breaches": [{"says": one.says, "gap": str(one.gap)} for one in self.breaches],
             "cause": [one.to_dict() for one in self.cause],
             "conditions": dict(self.conditions),
+            **({"tied": True} if self.tied else {}),
         }

@@ -52,6 +52,9 @@ class Domain:
     integer_budgets: ClassVar[bool] = False
     """Whether the rule gets k as an int. Each kind of rule has its own subclass of Domain."""
 
+    uncapped: "Domain | None" = None
+    """What the rule may be given, if this is only the part to which a search is `capped`."""
+
     def __init__(
         self,
         *,
@@ -140,7 +143,10 @@ class Domain:
 
     def capped(self, people: int) -> Self:
         """This domain with at most so many people, or else with its fewest."""
-        return self.changed(max_people=max(self.fewest, min(people, self.max_people or people)))
+        most = max(self.fewest, min(people, self.max_people or people))
+        domain = self.changed(max_people=most)
+        domain.uncapped = self.uncapped or self
+        return domain
 
     def around(self, population: Population) -> Self:
         """This domain, widened to hold a given population and what its departures leave."""
@@ -187,6 +193,9 @@ class Domain:
         if self.probabilities is not None:
             return p in self.probabilities
         return bool(self.probability_range[0] <= p <= self.probability_range[1])
+
+    def least_budget(self, population: Population) -> int:
+        return self.budgets.least
 
     def largest_budget(self, population: Population) -> Q:
         """The highest k that is listed when all budgets are tried."""

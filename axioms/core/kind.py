@@ -20,7 +20,8 @@ from axioms.core.domain import Domain
 from axioms.core.generator import Generator
 from axioms.core.populations import Origins, Population
 from axioms.core.preconditions import Refusals, read_refusals
-from axioms.core.runs import Problem, Run
+from axioms.core.runs import Case, Problem, Run
+from axioms.core.wording import number
 
 Reshaped: TypeAlias = tuple[Population, Origins]
 """A smaller or plainer population, and where each old member is in it."""
@@ -61,6 +62,9 @@ class Kind(Notation):
     usual_size: int | None = None
     """Most of the search stays within so many people, if the rule is slow on more."""
 
+    measured_people = 6
+    """Unless told otherwise, `measure` searches among at most so many."""
+
     narrowing = ""
     """What `suited` has taken from the domain, in words."""
 
@@ -95,6 +99,10 @@ class Kind(Notation):
         """Whether a stable sort in the rule could cure a violation of this axiom."""
         return False
 
+    def untied(self, change: Change, case: Case) -> Sequence[Case]:
+        """If ties are told from faults: the case multiplied up, and then also nudged apart."""
+        return ()
+
     # Making problems
 
     @abstractmethod
@@ -112,6 +120,9 @@ class Kind(Notation):
         """The kind for an audit of this population."""
         return self.within(self.domain.around(population))
 
+    def audit_scope(self, population: Population, k: Q | None) -> str:
+        return "this population" + ("" if k is None else f" at k = {number(k)}")
+
     @abstractmethod
     def generator(self, **options: Any) -> Generator:
         """The options are the fields of `Generator`, but for its domain."""
@@ -127,7 +138,7 @@ class Kind(Notation):
         names = tuple((group, self.domain.label(n)) for n, group in enumerate(population.groups))
         return cast(Population, population).renamed(names)[0]
 
-    def for_proof(self) -> Self:
+    def for_proof(self, people: int) -> Self:
         """The kind in which a change lists all its steps, and not only those on a grid."""
         return self
 

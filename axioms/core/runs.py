@@ -106,6 +106,11 @@ class Run:
         """For a rule that picks people, the table, in the order of `shares`."""
         return _of_the_population(self, "rows")  # type: ignore[no-any-return]
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """For a rule that apportions, each party's size by name, in the order of `shares`."""
+        return _of_the_population(self, "sizes")  # type: ignore[no-any-return]
+
     def after(self, origins: Origins | None) -> "Run":
         """The same answer, as reached by another change."""
         if origins is self.origins:

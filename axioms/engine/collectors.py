@@ -26,6 +26,8 @@ class Collector:
     crash: RuleFault | None = None  # The first.
     odd_labels: str | None = None  # A note, if the rule failed only for want of text labels.
     done: bool = False
+    passes_ties: bool = False  # Whether the search goes on past a failure that rests on a tie.
+    tied: Case | None = None  # The first of those.
 
     def add(self, trial: Trial, weight: int = 1) -> None:
         """Take a trial that stands for so many cases."""
@@ -62,6 +64,7 @@ class FirstFailure(Collector):
         self.swept += later.swept
         self.skips += later.skips
         self.missed |= later.missed
+        self.tied = self.tied or later.tied
         self.crash = self.crash or later.crash
         self.odd_labels = self.odd_labels or later.odd_labels
         self.unswept = self.unswept or later.unswept

@@ -7,7 +7,7 @@ from axioms.core.axiom import Axiom
 from axioms.core.ownership import is_users_file
 from axioms.core.populations import Population
 from axioms.core.preconditions import refusal_names
-from axioms.core.wording import count, number
+from axioms.core.wording import count
 from axioms.engine import findings
 from axioms.engine.collectors import FirstFailure
 from axioms.engine.options import Options
@@ -27,9 +27,6 @@ class Extent:
     k: Q | None
     cut_short: str = ""
     error: Result | None = None  # The crash past which the search went on.
-
-    def audit_scope(self) -> str:
-        return "this population" + ("" if self.k is None else f" at k = {number(self.k)}")
 
     def proved(self, subject: Subject, axiom: Axiom, found: FirstFailure) -> Result:
         whole = "whole " if subject.domain.whole_budgets else ""
@@ -74,7 +71,7 @@ class Extent:
 
     def _scope(self, subject: Subject, options: Options, found: FirstFailure) -> str:
         if self.population is not None:
-            scope = self.audit_scope()
+            scope = subject.kind.audit_scope(self.population, self.k)
         else:
             swept = f"; every budget on {count(found.swept, 'instance')}" if found.swept else ""
             kind, effort = subject.kind, options.effort.name

@@ -15,6 +15,7 @@ from axioms.core.randomness import SearchRandom
 from axioms.core.runs import Case, Problem, Run, problem_of
 from axioms.engine.budget import Budget
 from axioms.engine.collectors import Collector
+from axioms.engine.ties import rests_on_tie
 from axioms.subjects.faults import SKIPPED, OutOfTime, RuleFault
 from axioms.subjects.subject import Subject
 from axioms.subjects.tracing import Coverage, Lines
@@ -119,11 +120,14 @@ class TaskContext:
         """Try cases until the axiom's collector is done. `before` is the run that all start at."""
         collector = self.collectors[axiom.name]
         for case in () if collector.done else cases:
-            if (trial := self.examine(axiom, case, before)) is not None:
-                collector.add(trial)
-                if collector.done:
-                    self.close(axiom)
-                    return
+            if (trial := self.examine(axiom, case, before)) is None:
+                continue
+            if trial.clashes and collector.passes_ties and rests_on_tie(self.subject, axiom, trial):
+                collector.tied, trial = collector.tied or case, trial._replace(clashes=())
+            collector.add(trial)
+            if collector.done:
+                self.close(axiom)
+                return
 
     def examine(self, axiom: Axiom, case: Case, before: Run | None = None) -> Trial | None:
         """None if the rule fails on it."""

@@ -33,12 +33,13 @@ class Exhaustion(Search):
     """Decides each axiom for all populations of up to `most` people."""
 
     def __init__(self, options: Options, most: object, observer: Observer | None = None) -> None:
-        kind, fewest = options.kind.for_proof(), options.kind.domain.fewest
+        kind, fewest = options.kind, options.kind.domain.fewest
         if not isinstance(most, numbers.Integral) or not fewest <= int(most) <= _MOST_PEOPLE:
             raise InputError(
                 f"people is a whole number from {fewest} to {_MOST_PEOPLE}, not {most!r}."
             )
         self._most = min(int(most), kind.domain.max_people or _MOST_PEOPLE)
+        kind = kind.for_proof(self._most)
         super().__init__(replace(options, kind=kind), observer=observer)
         self._require_affordable(list(kind.whole_space(self._most)), calls=1)
 
@@ -53,10 +54,9 @@ class Exhaustion(Search):
         if self.subject.only_sampled:
             return []
         last = self._grids[-1].populations[self._grids[-1].size // 2]
+        k = max(last.size // 2, self.subject.domain.least_budget(last)) * ONE
         with suppress(RuleFault, OutOfTime):  # The search meets it again, on a smaller input.
-            self._require_affordable(
-                self._grids, self.subject.recall(Problem(last, last.size // 2 * ONE)).calls
-            )
+            self._require_affordable(self._grids, self.subject.recall(Problem(last, k)).calls)
         return [task for n, grid in enumerate(self._grids) for task in enumeration.tasks(grid, n)]
 
     def _require_affordable(self, grids: Sequence[Grid], calls: int) -> None:
@@ -68,9 +68,9 @@ class Exhaustion(Search):
         if problems > (most := effort.work * _MOST_WORK // cost):
             raise InputError(
                 f"Up to {people(self._most)} make {_amount(problems)} problems, and at "
-                f"{effort.name} effort a proof for this rule takes up to {most:,}. Give fewer "
-                "people or fewer "
-                f"values in the columns{', or raise the effort' * (effort.name != 'thorough')}."
+                f"{effort.name} effort a proof for this rule takes up to {most:,}. Give "
+                f"{kind.say('fewer people or fewer values in the columns')}"
+                f"{', or raise the effort' * (effort.name != 'thorough')}."
             )
 
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
@@ -97,8 +97,9 @@ class Exhaustion(Search):
 
     def _scope(self, axiom: Axiom) -> str:
         kind, skips = self.subject.kind, self.found[axiom.name].skips
+        cases = kind.say("every case of up to {}").format(people(self._most))
         parts = [
-            f"every case of up to {people(self._most)} {self._grids[-1].scope}",
+            f"{cases} {self._grids[-1].scope}",
             *kind.proof_limits(axiom),
             *([f"within {self.options.kind.domain}"] if self.options.kind.domain.restricts else []),
             *(["where the preconditions are met"] if skips[Skip.PRECONDITION] else []),

@@ -15,6 +15,7 @@ from axioms.core.runs import Case, Problem
 from axioms.engine.errors import shrink_fault
 from axioms.engine.feasible import infeasibility, loosened_feasibility
 from axioms.engine.shrinker import Shrinker
+from axioms.engine.ties import rests_on_tie
 from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result
 from axioms.results.sampling import Sampling
@@ -40,7 +41,8 @@ def verdict(subject: Subject, axiom: Axiom, status: Status, **fields: Any) -> Re
     if own:
         fields["axiom_module"] = module_with(axiom.original, axiom.name, axiom.home)
     name, fields["format"] = name_rule(subject.rule), subject.kind.format
-    return Result(name, axiom.name, status, statement=axiom.statement, own_axiom=own, **fields)
+    statement = subject.kind.say(axiom.statement)
+    return Result(name, axiom.name, status, statement=statement, own_axiom=own, **fields)
 
 
 def not_checked(subject: Subject, axiom: Axiom, error: Result, cases: int = 0) -> Result:
@@ -113,12 +115,13 @@ def shrink(
     subject: Subject, axiom: Axiom, case: Case, *, people: bool = True, budget: bool = True
 ) -> Case:
     """A smaller case that still breaks the axiom. Unless `people`, the population stays, and
-    then unless `budget`, so does k. Its answers are no less feasible."""
+    then unless `budget`, so does k. Its answers are no less feasible, and it needs no new tie."""
     paid: set[int] = set()  # By problem, so that what the cache happens to hold changes nothing.
 
     def still_fails(candidate: Case) -> bool:
         try:
             trial = subject.examine(axiom, candidate)
+            needs_a_tie = bool(trial.clashes) and not tied and rests_on_tie(subject, axiom, trial)
         except (RuleFault, OutOfTime) as fault:
             if isinstance(fault, OutOfTime) or fault.kind == HANG:
                 shrinker.stop()
@@ -128,10 +131,11 @@ def shrink(
             if cost and (mark := hash((run.population, run.k, run.calls))) not in paid:
                 paid.add(mark)
                 shrinker.budget.spend(cost)
-        return bool(trial.clashes) and infeasibility(subject, trial) <= at_first
+        return bool(trial.clashes) and not needs_a_tie and infeasibility(subject, trial) <= at_first
 
     try:
-        at_first = infeasibility(subject, subject.examine(axiom, case))
+        first = subject.examine(axiom, case)
+        at_first, tied = infeasibility(subject, first), rests_on_tie(subject, axiom, first)
     except OutOfTime:
         return case
     shrinker = Shrinker(subject, case, axiom.change, still_fails)
@@ -172,8 +176,9 @@ def _counterexample(subject: Subject, axiom: Axiom, trial: Trial) -> Counterexam
         tuple(as_seen(problem, subject.domain) for problem in problems),
         tuple(tuple(run.shares) for run in trial.runs),
         axiom.change.describe(*trial.runs) if axiom.compares else "",
-        tuple(trial.breaches()),
+        tuple(one._replace(template=subject.kind.say(one.template)) for one in trial.breaches()),
         _conditions(subject, subject.tolerances.of(axiom), trial.seed),
+        tied=rests_on_tie(replace(subject, deadline=math.inf), axiom, trial),
         kind=type(subject.kind),
     )
 

@@ -17,6 +17,7 @@ from axioms.engine.context import Task, TaskResult
 from axioms.engine.options import Options
 from axioms.engine.scheduler import Scheduler
 from axioms.engine.session import Ticks, VerdictSession
+from axioms.engine.ties import ONLY_TIES
 from axioms.results.report import Result
 from axioms.subjects.faults import OutOfTime, RuleFault
 from axioms.subjects.hints import users_code
@@ -58,6 +59,8 @@ class Search(VerdictSession):
         self.extent = Extent(self.population, self.k)
         self._unsettled: dict[str, Q] = {}
         """The people in each counterexample that enumeration may yet better."""
+        self._tied: set[str] = set()
+        """The axioms whose counterexample rests on a tie, and stands only until one does not."""
 
     def _open(self, task: Task | None = None) -> list[Axiom]:
         """The axioms without a verdict, and those whose counterexample the task could better."""
@@ -66,7 +69,7 @@ class Search(VerdictSession):
             axiom
             for axiom in self.options.axioms
             if 0 < level <= self._unsettled.get(axiom.name, 0)
-            or not (optional or axiom.name in self._results)
+            or not (optional or axiom.name in self._results.keys() - self._tied)
         ]
 
     def _cases(self, axiom: Axiom) -> int:
@@ -134,7 +137,8 @@ class Search(VerdictSession):
 
     def _assign(self, task: Task) -> tuple[dict[str, FirstFailure], float]:
         deadline = self._clock.deadline(len(self._open()) + len(self._unsettled))
-        return {axiom.name: FirstFailure() for axiom in self._open(task)}, deadline
+        made_up = self.population is None  # A tie in the user's own population is as real as any.
+        return {one.name: FirstFailure(passes_ties=made_up) for one in self._open(task)}, deadline
 
     def _needs_redoing(self, task: Task, result: TaskResult[FirstFailure]) -> bool:
         """Whether a worker that got the task a while ago came back unlike one job would."""
@@ -175,7 +179,9 @@ class Search(VerdictSession):
         if found.proved:
             self._results[axiom.name] = self.extent.proved(self.subject, axiom, found)
         elif found.witness is not None:
-            bettered = self._results[axiom.name] if self._unsettled.pop(axiom.name, 0) else None
+            self._unsettled.pop(axiom.name, None)
+            self._tied.discard(axiom.name)
+            bettered = self._results.get(axiom.name)
             try:
                 # If it fails its test, chance made it suspect, or only a larger case stood one.
                 with suppress(findings.UnconfirmedError):
@@ -186,23 +192,37 @@ class Search(VerdictSession):
                 raise
             if axiom.name in self._results:
                 self._save(axiom, bettered)
+        elif found.tied is not None and axiom.name not in self._results:
+            self._record_tie(axiom, found.tied)
         elif found.skips[Skip.CRASH] > _HOPELESS and mostly_crashed(found):
             self._results.setdefault(axiom.name, self._result(axiom, False))
+
+    def _record_tie(self, axiom: Axiom, case: Case) -> None:
+        self._record(axiom, findings.shrink(self.subject, axiom, case), findings.SHRUNK)
+        result = self._results[axiom.name]
+        if result.counterexample and result.counterexample.tied:
+            self._results[axiom.name] = replace(result, reason=ONLY_TIES)
+            self._tied.add(axiom.name)
+        self._save(axiom)
 
     def _record_violation(self, axiom: Axiom, case: Case, task: Task, scheduler: Scheduler) -> None:
         subject, scope = self.subject, task.scope
         if task.enumerates and axiom.change.grid:
             scope = f"{scope}; {axiom.change.grid}"
+        if task.enumerates and self.found[axiom.name].tied:
+            scope = f"{scope}; ties aside"
         self._record(axiom, case, scope or "not shrunk")
         if self.population is not None:
             case = findings.shrink(subject, axiom, case, people=False, budget=self.k is None)
-            self._record(axiom, case, self.extent.audit_scope())
+            self._record(axiom, case, subject.kind.audit_scope(self.population, self.k))
             small = findings.shrink(subject, axiom, case)
             if len(small.population.members) > _BY_HAND:
                 small = self._smaller(axiom, small, scheduler) or small
             if small.population.size < case.population.size:
                 shrunk = findings.violation(subject, axiom, small, scope="").counterexample
-                self._record(axiom, case, self.extent.audit_scope(), shrunk=shrunk)
+                self._record(
+                    axiom, case, subject.kind.audit_scope(self.population, self.k), shrunk=shrunk
+                )
         elif scope is None:
             smaller: Case | None = findings.shrink(subject, axiom, case)
             while smaller:
@@ -213,7 +233,8 @@ class Search(VerdictSession):
     def _smaller(self, axiom: Axiom, case: Case, scheduler: Scheduler) -> Case | None:
         """Look for the fault among fewer people, since shrinking cannot keep a coincidence."""
         for task in plan.below(self.subject, case.population, self.options.effort):
-            result = scheduler.perform(task, {axiom.name: FirstFailure()}, self.subject.deadline)
+            collectors = {axiom.name: FirstFailure(passes_ties=True)}
+            result = scheduler.perform(task, collectors, self.subject.deadline)
             if result.fault or result.late:
                 break
             if (found := result.collectors[axiom.name].witness) is not None:

@@ -25,6 +25,11 @@ _WORK, _WORK_PER_MEMBER = 400_000, 100
 """One shrink may spend so much or, if it is more, so much for each member at the start."""
 
 
+def _has_at_most(population: Population, most: int) -> bool:
+    """It counts those who get a share, so a party is one whatever its size."""
+    return len(population.members) <= most and sum(population.counts) <= most
+
+
 class Shrinker:
     def __init__(
         self, subject: Subject, case: Case, change: Change, fails: Callable[[Case], bool]
@@ -110,7 +115,7 @@ class Shrinker:
         scaled = old.k * population.size / old.population.size
         nearest = Q(math.floor(scaled + Q(1, 2)))
         budgets = [old.k, nearest, scaled, old.k - (old.population.size - population.size)]
-        if population.size <= _SMALL and not (
+        if _has_at_most(population, _SMALL) and not (
             self._dear and population.size == old.population.size
         ):
             budgets += map(
@@ -123,7 +128,7 @@ class Shrinker:
 
     def _fresh(self, population: Population) -> int:
         """How many steps to try beside those that are like the old one."""
-        return 12 if population.size <= (4 if self._dear else _SMALL) else 0
+        return 12 if _has_at_most(population, 4 if self._dear else _SMALL) else 0
 
     def _with_steps(
         self, population: Population, k: Q, targets: Iterable[int | None], fresh: int

@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any
 
 from allocators import InputError, Rule
+from allocators.apportionment import Method
 from allocators.errors import unknown_name
 from axioms.catalogue import GENERAL_AXIOMS
 from axioms.core.axiom import Axiom
@@ -13,12 +14,17 @@ from axioms.core.kind import Kind, declared
 from axioms.kinds.buckets.kind import Buckets
 from axioms.kinds.people.axioms import TABLE_AXIOMS
 from axioms.kinds.people.declaring import as_stored
+from axioms.kinds.seats import declaring as seats
+from axioms.kinds.seats.axioms import SEAT_AXIOMS
 
-DECLARATIONS: Mapping[str, Callable[[Rule, Mapping[str, Any]], Rule]] = {"selects": as_stored}
+DECLARATIONS: Mapping[str, Callable[[Rule, Mapping[str, Any]], Rule]] = {
+    "selects": as_stored,
+    "apportions": seats.as_stored,
+}
 """By `Kind.declared_by`, how a function is declared again with the options that a file holds."""
 
 CATALOGUE: Mapping[str, Axiom] = MappingProxyType(
-    {one.name: one for one in (*GENERAL_AXIOMS, *TABLE_AXIOMS)}
+    {one.name: one for one in (*GENERAL_AXIOMS, *TABLE_AXIOMS, *SEAT_AXIOMS)}
 )
 """Every built-in axiom."""
 
@@ -27,6 +33,8 @@ def kind_of(rule: Rule, domain: Domain | None = None) -> Kind:
     if not callable(rule):
         hint = " The built-in rules are in allocators.RULES." if isinstance(rule, str) else ""
         raise InputError(f"A rule is a function rule(instance, k), not {rule!r}.{hint}")
+    if isinstance(rule, Method):
+        rule = seats.apportions(rule)
     domain, known = domain_for(rule, domain), declared(rule)
     return known.kind(domain) if known else Buckets(rule, domain)
 

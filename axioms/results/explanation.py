@@ -17,6 +17,8 @@ from axioms.results.verdicts import Verdict, Verdicts
 _MOST_BREACHES = 4
 _LIKE_ROUNDING = 1e-13
 
+_TIED = "This rests on a tie: it goes when the sizes are multiplied up and nudged apart."
+
 _ADVICE = (
     'To accept a violation, pass expect_violated={{"{0}": "the reason"}}, or --expect-violated {0}.'
 )
@@ -85,20 +87,22 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
 
 
 def _story(found: Counterexample, lead: str = "") -> Document:
-    lines = [lead, found.change or f"The budget is {number(found.problems[0].k)}."]
+    budget = found.kind.say("The budget is {}.").format(number(found.problems[0].k))
+    lines = [lead, found.change or budget]
     lines += [breach.says for breach in found.breaches[:_MOST_BREACHES]]
     if len(found.breaches) > _MOST_BREACHES:
         lines.append(f"And {len(found.breaches) - _MOST_BREACHES:,} more like these.")
     causes = TextTable([[one.place, one.says] for one in found.cause], headed=False)
     title = "What differs in the rule's code, likeliest cause first:"
     cause = Section(title, [causes]) if found.cause else ""
-    return [Together(lines), Section("", found.tables()), cause]
+    return [Together([*lines, _TIED * found.tied]), Section("", found.tables()), cause]
 
 
 def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
     if result.status == "violated":
         assert result.counterexample is not None
         remark = f"with {result.counterexample.size_in_words}"
+        remark += ", at a tie" * result.counterexample.tied
         reason = report.expected.get(result.axiom)
         return remark if reason is None else f"{remark}; expected{': ' if reason else ''}{reason}"
     if result.status in ("error", "unknown"):

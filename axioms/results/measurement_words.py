@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from allocators import Q
 from allocators.labels import printable
 from axioms.core.documents import Block, Document, Section, TextTable, Together
-from axioms.core.wording import count, listing, number, people
+from axioms.core.wording import count, listing, number
 from axioms.results.explanation import explain_result
 from axioms.results.measurement import Measurement
 
@@ -62,7 +62,18 @@ def toll(result: Measurement) -> str:
     if not result.losers or result.places_lost is None:
         return ""
     lose = "loses" if result.losers == 1 else "lose"
-    return f"{people(result.losers)} {lose} {places(result.places_lost)}"
+    lost = places(result.places_lost).replace("place", _say(result, "place"))
+    return f"{_losers(result, result.losers)} {lose} {lost}"
+
+
+def _say(result: Measurement, phrase: str) -> str:
+    """In the words of the kind of rule, which a step that fails has with it."""
+    witness = result.witness or (result.drop and result.drop.witness)
+    return witness.counterexample.kind.say(phrase) if witness and witness.counterexample else phrase
+
+
+def _losers(result: Measurement, amount: Q) -> str:
+    return count(amount, _say(result, "person"), _say(result, "people"))
 
 
 def explain(results: Sequence[Measurement]) -> Document:
@@ -94,12 +105,12 @@ def reach(result: Measurement) -> Iterator[str]:
     """What the worst step alone does not show."""
     at_least = "" if result.exhaustive else "at least "
     if result.ever_losers and result.steps > 1:
-        yield f"Over all the steps, {at_least}{people(result.ever_losers)} can lose."
+        yield f"Over all the steps, {at_least}{_losers(result, result.ever_losers)} can lose."
     if result.drop and result.drop.between and result.drop.fall > result.worst:
         low, high = result.drop.between
         which = "The deepest fall" if result.drop.exhaustive else "The deepest fall found"
         yield (
-            f"{which} between any two whole budgets is {size(result.drop.fall)}, "
+            f"{which} {_say(result, 'between any two whole budgets')} is {size(result.drop.fall)}, "
             f"from k = {int(low):,} to k = {int(high):,}."
         )
 

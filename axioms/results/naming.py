@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 from allocators import RULES
+from allocators.apportionment import METHODS
 from axioms.core.kind import Declared, is_program
 
 
@@ -36,6 +37,8 @@ def name_rule(rule: object) -> RuleName:
     name = str(getattr(inner, "__name__", type(inner).__name__))
     if RULES.get(name) is rule:
         return RuleName(name, "allocators", builtin=True)
+    if METHODS.get(name) is rule:
+        return RuleName(name, "allocators.apportionment", builtin=True)
     home = getattr(inner, "__module__", "")
     if module := module_with(rule, name, home):
         return RuleName(name, module, decorated=isinstance(rule, Declared))

@@ -30,7 +30,7 @@ def write_test(result: Verdict) -> str:
     assert found is not None
     name, module, borrowed = result.name.shown, result.name.module, result.name.borrowed
     rule = name if _is_name(name) and not borrowed else "my_rule"
-    imported = f", {rule}" if result.name.builtin else ""
+    imported = f", {rule}" if result.name.builtin and module == "allocators" else ""
     if within := re.fullmatch(r"eo_within\(([0-9/]+)\)", name):
         rule, imported, borrowed = f"eo_within({within[1]!r})", ", eo_within", False
     program = result.name.command

@@ -71,6 +71,8 @@ def _inputs(stored: Any) -> Any:
     """Stored runs without the rule's answers."""
     if isinstance(stored, dict):
         return {
-            name: _inputs(one) for name, one in stored.items() if name not in ("share", "shares")
+            name: _inputs(one)
+            for name, one in stored.items()
+            if name not in ("share", "shares", "seats")
         }
     return list(map(_inputs, stored)) if isinstance(stored, list) else stored

@@ -13,7 +13,7 @@ from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
 from axioms.core.populations import Population
 from axioms.core.runs import Problem, Run
-from axioms.core.wording import number, people
+from axioms.core.wording import people
 from axioms.engine import findings, plan
 from axioms.engine.budget import EFFORTS, Effort
 from axioms.engine.collectors import AllFailures
@@ -30,7 +30,6 @@ from axioms.results.report import Result
 from axioms.subjects.faults import SKIPPED, RuleFault
 from axioms.subjects.subject import Observer
 
-DEFAULT_PEOPLE = 6
 MOST_PEOPLE = 10**6
 
 _TICKS = 100
@@ -58,12 +57,12 @@ class Measuring(Session[Measurements]):
         self._curves = curves
         self._name = name_rule(options.kind.rule).shown
         if self.population is None:
-            self._most = _most_people(most, self.stated)
+            self._most = _most_people(most, self.stated, options.kind.measured_people)
             self.subject = self.subject.within(self.stated.capped(self._most))
             return
         domain = self.stated.over(Domain(groups=(1, None), degenerate=True)).around(self.population)
         self.subject = self.subject.within(domain)
-        lowest = Q(domain.budgets.least) if self.k is None else self.k
+        lowest = Q(domain.least_budget(self.population)) if self.k is None else self.k
         if not domain.allows_budget(self.population, lowest):
             what = "any budget for so few people" if k is None else f"k = {k}"
             raise InputError(f"{self.stated} does not allow {what}.")
@@ -109,7 +108,7 @@ class Measuring(Session[Measurements]):
             yield done / len(tasks)
             if fault := scheduler.perform(task, found).fault:
                 raise fault
-        scope = f"populations of at most {people(self._most)}"
+        scope = self.subject.kind.say("populations of at most {}").format(people(self._most))
         scope += f" in {self.stated}" if self.stated.restricts else ""
         for axiom in axioms:
             self._results.append(
@@ -118,7 +117,8 @@ class Measuring(Session[Measurements]):
 
     def _count(self, population: Population) -> Iterator[float]:
         k, first, effort = self.k, self._first_run(population), self.options.effort
-        scope = "this population at " + ("every whole budget" if k is None else f"k = {number(k)}")
+        kind = self.subject.kind
+        scope = kind.audit_scope(population, k) + kind.say(" at every whole budget") * (k is None)
         for done, axiom in enumerate(self.options.axioms):
             count = self._step_count(first, axiom, k, effort)
             yield from (done + part for part in count.take())
@@ -161,9 +161,9 @@ class Measuring(Session[Measurements]):
         return StepCount(steps, selection, self.options.kind.domain, asked=k == self.k)
 
 
-def _most_people(most: object, domain: Domain) -> int:
+def _most_people(most: object, domain: Domain, usual: int) -> int:
     if most is None:
-        return domain.max_people or max(DEFAULT_PEOPLE, domain.fewest)
+        return domain.max_people or max(usual, domain.fewest)
     if not isinstance(most, numbers.Integral) or not domain.fewest <= int(most) <= MOST_PEOPLE:
         raise InputError(
             f"people is a whole number from {domain.fewest} to {MOST_PEOPLE:,}, not {most!r}."

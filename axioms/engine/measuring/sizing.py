@@ -39,7 +39,7 @@ def measurement(
         caveat=" ".join(filter(None, caveats)) or None,
         skipped=count.skips[Skip.PRECONDITION] + count.skips[Skip.SAMPLED_SHARES],
         sampled_chances=count.sampled,
-        statement=axiom.statement,
+        statement=subject.kind.say(axiom.statement),
     )
     if axiom.compares:
         result = replace(result, losers=ZERO, places_lost=ZERO)
@@ -57,9 +57,10 @@ def measurement(
 
 def deepest(subject: Subject, axiom: Axiom, count: StepCount) -> Deepest:
     case, complete = count.drawdown and count.drawdown.deepest, count.complete and not count.sampled
+    scope = subject.kind.audit_scope(case.population, None) if case else ""
     # The fall may be within the tolerance.
     trial = case and subject.examine(axiom, case)
-    if trial and trial.clashes and (found := _sized(subject, axiom, trial.case, "this population")):
+    if trial and trial.clashes and (found := _sized(subject, axiom, trial.case, scope)):
         return Deepest(found[2], complete, found[0])
     return Deepest(ZERO, complete, None)
 

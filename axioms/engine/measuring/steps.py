@@ -65,9 +65,9 @@ class Steps:
         self._effort, self._cost = effort, _price(subject, axiom, first)
         self._work = effort.work * 8
         allowed = subject.domain.budgets
-        self._lowest = allowed.least
+        self._lowest = subject.domain.least_budget(first.population)
         self._budgets = (
-            allowed.clip(floor(subject.domain.largest_budget(first.population))) - allowed.least + 1
+            allowed.clip(floor(subject.domain.largest_budget(first.population))) - self._lowest + 1
         )
         self._budgets = self._budgets if k is None else 1
         self._spacing = self._budgets // _POINTS_TO_PLOT + 1

@@ -36,7 +36,8 @@ def _enumerate(grid: Grid, start: int, context: TaskContext) -> None:
         if not domain.allows(population := grid.populations[index]):
             continue
         # Budgets that leave a choice come first: their counterexamples say more.
-        budgets = [*map(Q, range(1, int(domain.largest_budget(population)) + 1)), ZERO]
+        least, largest = max(1, domain.least_budget(population)), domain.largest_budget(population)
+        budgets = [*map(Q, range(least, int(largest) + 1)), ZERO]
         if grid.only_budgets:
             context.scan(population, budgets[:-2])
             continue

@@ -121,7 +121,7 @@ class Tables(DrawingKind):
     def grids(self, effort: str) -> Iterable[Grid]:
         return enumeration.grids(self.domain, effort, dear=self.rule.frame != "records")
 
-    def for_proof(self) -> Self:
+    def for_proof(self, people: int) -> Self:
         domain = copy(self.domain)
         domain.complete = True
         return self.within(domain)

@@ -1,0 +1,1 @@
+"""Rules that apportion: sizes go in, and whole seats come out."""

@@ -1,0 +1,155 @@
+"""The changes, as they are made to parties."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, pairwise
+from random import Random
+from typing import Any, TypeAlias
+
+from allocators import InputError, Q
+from axioms.changes import Departure, HigherScore, LargerBudget, Relabelling, Scaling, Variants
+from axioms.core.change import Change, LazyList, leads_to
+from axioms.core.populations import Origins
+from axioms.core.runs import Case, Problem, Run
+from axioms.core.wording import count, listing, sentence, subject
+from axioms.kinds.seats.parties import Parties, read_parties
+from axioms.kinds.seats.shrinking import lower_sizes
+
+Sizes: TypeAlias = tuple[int, ...]
+
+_SIMPLE_TOTAL = 14
+
+
+def for_parties(change: Change) -> Change:
+    if isinstance(change, HigherScore | Relabelling):
+        raise InputError(f"{type(change).__name__} is not a change that parties can undergo.")
+    if type(change) is Departure:
+        return _PartiesLeave(with_shares=change.with_shares)
+    if type(change) is Variants:
+        return _PartyVariants(change._function, change._says)
+    return {LargerBudget: _MoreSeats(), Scaling: _SizesMultiply()}.get(type(change), change)
+
+
+def _among(run: Run) -> str:
+    return count(run.k, "seat")
+
+
+class _MoreSeats(LargerBudget):
+    def steps(self, population: Any, k: Q, domain: Any) -> Iterable[Q]:
+        """An audit's own k may be beyond those that are listed."""
+        largest = domain.largest_budget(population)
+        return map(Q, range(int(k) + 1, int(largest if k <= largest else k + largest) + 1))
+
+    def sample(self, rng: Random, population: Any, k: Q, generator: Any) -> Q:
+        return k + rng.choice((1, 1, 1, 1, 2, rng.randint(1, 10)))
+
+    def sample_backwards(self, rng: Random, population: Any, k: Q, generator: Any) -> Case | None:
+        return Case(population, k - 1, k) if k > generator.domain.least_budget(population) else None
+
+    def describe(self, before: Run, after: Run) -> str:
+        return f"The number of seats rises from {int(before.k):,} to {int(after.k):,}."
+
+
+class _PartiesLeave(Departure):
+    def steps(self, population: Any, k: Q, domain: Any) -> Iterator[tuple[int, ...]]:
+        everyone = range(len(population.members))
+        for many in range(1, domain.most_leavers(population, k) + 1):
+            for gone in combinations(everyone, many):
+                yield tuple([int(position in gone) for position in everyone])
+
+    def between(self, first: Problem, second: Problem) -> tuple[int, ...] | None:
+        unchanged = set(second.population.members) <= set(first.population.members)
+        return super().between(first, second) if unchanged else None
+
+    def describe(self, before: Run, after: Run) -> str:
+        stayers = set(after.population.members)
+        gone = [party for party in before.population.members if party not in stayers]
+        who = listing([subject(party) for party in gone])
+        leave, their = ("leaves", "its") if len(gone) == 1 else ("leave", "their")
+        if before.k == after.k:
+            empty = " with no seat" * self.with_shares
+            return f"{sentence(who)} {leave}{empty}, and the rest divide the same {_among(after)}."
+        taken = count(before.k - after.k, "seat")
+        return f"{sentence(who)} {leave} with {their} {taken}, and the rest divide {_among(after)}."
+
+
+class _SizesMultiply(Scaling):
+    says = "Every size is multiplied by {0}, and the number of seats stays."
+
+    def apply(self, before: Run, step: Q) -> Problem:
+        return super().apply(before, step)._replace(k=before.k)
+
+
+class _PartyVariants(Variants):
+    """The function gets a dict of sizes, and yields such dicts."""
+
+    def _show(self, population: Parties) -> dict[str, int]:
+        return population.sizes
+
+    def _read(self, given: object, original: Any) -> Parties:
+        if not isinstance(given, dict):
+            raise InputError("It must yield pairs (sizes, k), with sizes as a dict by name.")
+        return read_parties(given, None)
+
+
+class Resizing(Change):
+    """The same parties and k, with other sizes. A step is the new sizes."""
+
+    grid = "one party growing by 1% and another by 10%, or by at least 1 and 2"
+
+    def apply(self, before: Run, step: Sizes) -> Problem | None:
+        parties: Any = before.population
+        if min(step) < 1 or list(step) == parties.numbers:
+            return None
+        return Problem(parties.resized(step), before.k, range(len(step)))
+
+    def steps(self, population: Any, k: Q, domain: Any) -> Iterable[Sizes]:
+        if not domain.proof_total:
+            return self.single_steps(population, k, domain)
+        return _all_sizes(len(population.members), domain.proof_total)
+
+    def single_steps(self, population: Any, k: Q, domain: Any) -> Sequence[Sizes]:
+        parties = len(population.members)
+
+        def grown(index: int) -> Sizes:
+            sizes, (slow, fast) = list(population.numbers), divmod(index, parties - 1)
+            fast += fast >= slow
+            sizes[slow] += max(1, sizes[slow] // 100)
+            sizes[fast] += max(2, sizes[fast] // 10)
+            return tuple(sizes)
+
+        return LazyList(parties * (parties - 1), grown)
+
+    def sample(self, rng: Random, population: Any, k: Q, generator: Any) -> Sizes:
+        return tuple(generator.other_sizes(rng, population))
+
+    def between(self, first: Problem, second: Problem) -> Sizes | None:
+        step = tuple(second.numbers)
+        fits = first.population.groups == second.population.groups
+        return step if fits and leads_to(self, first, step, second) else None
+
+    def carry(self, old: Case, new: Problem, targets: Origins) -> Iterator[Sizes]:
+        rows = zip(Problem(*old[:2]).numbers, old.step, targets, strict=True)
+        kept = [(was, then) for was, then, target in rows if target is not None]
+        yield tuple(then for _, then in kept)
+        pairs = zip(kept, new.numbers, strict=True)
+        yield tuple(max(1, (2 * then * now + was) // (2 * was)) for (was, then), now in pairs)
+
+    def simpler(self, case: Case) -> Iterator[Sizes]:
+        yield from map(tuple, lower_sizes(case.step))
+        if len(case.step) <= 4:
+            yield from _all_sizes(len(case.step), _SIMPLE_TOTAL)
+
+    def weight(self, step: Sizes) -> int:
+        return sum(step)
+
+    def describe(self, before: Run, after: Run) -> str:
+        return f"The sizes change, and the parties divide the same {_among(after)}."
+
+
+def sizes_ending_at(ends: Iterable[int]) -> Sizes:
+    """The sizes whose running totals these are."""
+    return tuple(end - start for start, end in pairwise((0, *ends)))
+
+
+def _all_sizes(parties: int, most_in_all: int) -> Iterator[Sizes]:
+    return map(sizes_ending_at, combinations(range(1, most_in_all + 1), parties))

@@ -1,0 +1,49 @@
+"""The same case with its ties broken, to tell a fault from a choice that a rule has to make."""
+
+from functools import cache
+from random import Random
+
+from axioms.core.change import Change
+from axioms.core.runs import Case, Problem
+from axioms.kinds.seats.changes import Resizing
+from axioms.kinds.seats.domain import SeatDomain
+
+_SPREAD = 60
+_LEAST_FACTOR = 16
+
+
+@cache
+def _nudges(parties: int, spread: int) -> list[list[int]]:
+    """Each comes with its opposite, so that every tie is broken both ways."""
+    rng = Random(0)
+    drawn = [rng.sample(range(1, spread + 1), parties) for _ in range(2)]
+    return [[sign * nudge for nudge in one] for one in drawn for sign in (1, -1)]
+
+
+def untied(change: Change, case: Case, domain: SeatDomain) -> list[Case]:
+    """The case with its sizes multiplied up, and then also nudged apart. None if there is no room.
+
+    The factor is a power of two, which changes no rounding of floats.
+    """
+    parties, k = Problem(case.population, case.k), int(case.k)
+    resized = isinstance(change, Resizing)
+    total = max(sum(parties.numbers), sum(case.step) if resized else 0)
+    # Doubles must see a nudge, and 64-bit integers must hold a size times k.
+    room = min(2**44, 2**60 // k) if domain.takes_large_sizes else 2**20
+    room = min(room, domain.max_people or room, domain.sizes.most or room)
+    many = len(parties.numbers)
+    fitting = max(1, room // total)
+    spread = max(many, min(_SPREAD, fitting // (16 * k * many)))
+    factor = 1 << min(fitting, 128 * spread * k * many).bit_length() - 1
+    if factor < _LEAST_FACTOR and min(parties.numbers) * factor < 1000 * spread:
+        return []
+
+    def moved(nudges: list[int]) -> Case:
+        def sizes(old: list[int]) -> tuple[int, ...]:
+            return tuple(size * factor + nudge for size, nudge in zip(old, nudges, strict=True))
+
+        step = sizes(case.step) if resized else case.step
+        return Case(parties.resized(sizes(parties.numbers)), case.k, step)
+
+    cases = [moved(nudges) for nudges in ([0] * many, *_nudges(many, spread))]
+    return cases if all(domain.allows(one.population) for one in cases) else []

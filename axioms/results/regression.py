@@ -41,8 +41,8 @@ def write_test(result: Verdict) -> str:
     wrapped = bool(declaring) and not result.name.decorated
     lines = [f"from allocators import Instance{imported}"]
     lines *= not declaring
-    if needed := ["Domain"] * bool(restricted) + ["command" if program else declaring] * wrapped:
-        lines.append(f"from axioms import {', '.join(needed)}")
+    if needed := ["Domain"] * bool(restricted) + ["command"] * program + [declaring] * wrapped:
+        lines.append(f"from axioms import {', '.join(sorted(needed))}")
     lines.append(f"from axioms.testing import {helper}")
     if source := result.name.source:
         lines += result.name.imports
@@ -52,8 +52,8 @@ def write_test(result: Verdict) -> str:
         lines.append(_import(rule.partition(".")[0], module if rule == name else None))
 
     options = [f", {k}={v!r}" for k, v in found.conditions.get(declaring, {}).items()]
-    opening = f"command({name!r}" if program else f"{declaring}({source or rule}"
-    arguments = [f"{opening}{''.join(options)})" if wrapped else rule]
+    function = f"command({name!r})" if program else source or rule
+    arguments = [f"{declaring}({function}{''.join(options)})" if wrapped else rule]
     if result.status != "error":
         own = result.own_axiom and _is_name(result.axiom)
         lines += [_import(result.axiom, result.axiom_module)] * own

@@ -60,6 +60,10 @@ def check(
     if "call" in options and len(rules or ()) > 1:
         raise InputError("--call is one rule, so give at most one RULE: the file that it uses.")
     if picking and not rules and "command" not in picking and "call" not in options:
+        if "apportions" in picking:
+            raise InputError(
+                "Name the rule that apportions, as in: seats.py:split --apportions list"
+            )
         raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
     if generalize and (picking or not (rules or "call" in options)):
         raise InputError("--generalize needs a RULE that gives shares to buckets.")

@@ -11,7 +11,6 @@ from axioms.reporting import (
     count,
     explain_result,
     number,
-    people,
 )
 from fairaxioms.cli.output import UNDECIDED, UNEXPECTED, tell
 from fairaxioms.population.affected import affected, parties, rows_by_bucket
@@ -29,7 +28,7 @@ def tell_violations(earlier: Report | None, report: Report) -> None:
         if found and result.axiom not in told:
             story = [found.change, *(breach.says for breach in found.breaches[:1])]
             tell(
-                f"Found: {result.rule} breaks {result.axiom} with {people(found.people)}. "
+                f"Found: {result.rule} breaks {result.axiom} with {found.size_in_words}. "
                 + " ".join(filter(None, story))
             )
         elif not found and result.axiom in told:

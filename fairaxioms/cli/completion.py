@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 
 from allocators import RULES
+from allocators.apportionment import METHODS
 
 
 def _rules() -> list[str]:
-    return list(RULES)
+    return [*RULES, *METHODS]
 
 
 def _axioms() -> list[str]:
@@ -21,9 +22,16 @@ def _frames() -> list[str]:
     return list(FRAMES)
 
 
+def _forms() -> list[str]:
+    from axioms.declarations import CONTAINERS
+
+    return list(CONTAINERS)
+
+
 COMPLETIONS: Mapping[str, Callable[[], list[str]]] = {
     "RULE": _rules,
     "AXIOM": _axioms,
     "FRAME": _frames,
+    "FORM": _forms,
 }
 """Where none of these fits what was typed, the shell offers files."""

@@ -10,7 +10,7 @@ from allocators import InputError
 from allocators.apportionment import METHODS, Method
 from allocators.errors import unknown_name
 from axioms.reporting import count, listing
-from fairaxioms.population.parties import Parties, load_parties
+from fairaxioms.population.parties import PartyTable, load_parties
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.result import ResultTable
 from fairaxioms.tables.table import Table
@@ -21,7 +21,7 @@ _OPTIONS = ("size", "id", "exact_labels", "sheet")
 
 @dataclass(frozen=True, eq=False)
 class Apportionment(ResultTable):
-    parties: Parties
+    parties: PartyTable
     added: dict[str, pl.Series]
     rows: Integers
     notes: tuple[str, ...]

@@ -1,16 +1,17 @@
 """What the front door knows about the kinds of rule: how options make one, and what table it reads.
 
 A rule's *reading* is all that decides how a file is read for it. It is None for a rule that gives
-shares to buckets, and the columns for a rule that picks people.
+shares to buckets, the columns for a rule that picks people, and PARTIES for one that apportions.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 
 from allocators import InputError, Rule
 from axioms import command, selects
 from axioms.declarations import ZERO_TO_ONE, Columns, SelectOptions, as_selector
+from fairaxioms.jobs import apportioning
 from fairaxioms.jobs.loading import at_home, load_rule
 from fairaxioms.options import flag_name
 from fairaxioms.options.tables import TableOptions
@@ -18,7 +19,9 @@ from fairaxioms.options.tables import TableOptions
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation
 
-Reading: TypeAlias = Columns | None
+PARTIES: Final = "parties"
+
+Reading: TypeAlias = Columns | Literal["parties"] | None
 
 SELECTS_OPTIONS = SelectOptions.__annotations__.keys()
 _ABOUT_THE_FILE = ("id", "exact_labels", "sheet")
@@ -39,8 +42,14 @@ def make_rule(given: str | Rule, picking: Mapping[str, Any], table: TableOptions
         if given:
             raise InputError(f"Give either the rule {given} or --command, not both.")
         with at_home():
+            given = command(picking["command"])
+    rule = load_rule(given, methods=True) if isinstance(given, str) else given
+    if "apportions" in picking or apportioning.divides_seats(rule):
+        return apportioning.declare(rule, picking, table)
+    apportioning.refuse_options(picking, table)
+    if "command" in picking:
+        with at_home():
             return command(picking["command"], **_select_options(picking, table))
-    rule = load_rule(given) if isinstance(given, str) else given
     if (selector := as_selector(rule)) is None and not picking:
         return rule
     options = _select_options(picking, table)
@@ -74,18 +83,20 @@ def _select_options(picking: Mapping[str, Any], table: TableOptions) -> dict[str
 
 
 def reading_of(rule: Rule) -> Reading:
+    if apportioning.divides_seats(rule):
+        return PARTIES
     selector = as_selector(rule)
     return selector.columns if selector else None
 
 
 def read_alike(first: Reading, second: Reading) -> bool:
     """Whether two rules can share a table. The range of the scores makes no difference to it."""
-    if first is None or second is None:
-        return first is second
+    if not (isinstance(first, Columns) and isinstance(second, Columns)):
+        return first == second
     return replace(first, scores=ZERO_TO_ONE) == replace(second, scores=ZERO_TO_ONE)
 
 
-def read_table(data: object, reading: Reading, table: TableOptions) -> "TablePopulation":
+def read_table(data: object, reading: Columns | None, table: TableOptions) -> "TablePopulation":
     # These need the `tables` extra, which a check without a table must not ask for.
     from fairaxioms.population.loading import load_population
     from fairaxioms.population.people import load_people

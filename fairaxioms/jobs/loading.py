@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from allocators import RULES, InputError, Rule, eo_within
+from allocators.apportionment import METHODS, Method
 from allocators.errors import unknown_name
 from allocators.rules.claims import BuiltinRule
 from axioms import Axiom
@@ -49,21 +50,26 @@ def is_users(spec: str | None) -> bool:
     return ":" in (spec or "")
 
 
-def built_in_rule(spec: str) -> BuiltinRule | None:
+def built_in_rule(spec: str) -> BuiltinRule | Method | None:
     if within := re.fullmatch(r"eo[-_]within\(([^:]*)\)", spec, re.IGNORECASE):
         return eo_within(within[1])
-    return RULES.get(spec.lower().replace("-", "_"))
+    name = spec.lower().replace("-", "_")
+    return RULES.get(name) or METHODS.get(name)
 
 
-def load_rule(spec: str) -> Rule:
-    """A built-in name, `eo_within(GAP)`, `file.py:name` or `module:name`."""
+def load_rule(spec: str, *, methods: bool = False) -> Rule:
+    """A built-in name, `eo_within(GAP)`, `file.py:name` or `module:name`.
+
+    With `methods`, it may also name one that apportions.
+    """
     if not is_users(spec):
         if spec.endswith(".py"):
             raise InputError(f"Name the function too, as in {spec}:my_rule.")
         if (rule := built_in_rule(spec)) is None:
-            raise InputError(
-                f"{unknown_name('rule', spec, [*RULES, 'eo_within(GAP)'])} Or give file.py:name."
-            )
+            known = [*RULES, "eo_within(GAP)", *(METHODS if methods else ())]
+            raise InputError(f"{unknown_name('rule', spec, known)} Or give file.py:name.")
+        if isinstance(rule, Method) and not methods:
+            raise InputError(f"{spec} divides seats by size, so use it with allocate.")
         return rule
     found = load_object(spec)
     if not callable(found):

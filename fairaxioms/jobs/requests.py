@@ -91,13 +91,13 @@ class Request:
         if self.call is not None:
             self._expression()
         elif "command" not in self.picking and not is_users(self.spec):
-            load_rule(self.spec)
+            load_rule(self.spec, methods=True)
 
     @property
     def narrowed(self) -> bool:
         """Whether the options may put a built-in rule's violations out of reach."""
         others = self.options.keys() & {"domain", "tolerance", "time_limit"}
-        return bool(self._flag_domain().restricts or others)
+        return bool(self._flag_domain().restricts or others or "minimum" in self.picking)
 
     def load_rule(self) -> Rule:
         rule = self.rule

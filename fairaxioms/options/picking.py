@@ -6,10 +6,11 @@ reaches it as it is. The options of `selects` that a table has too are in `table
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from allocators import InputError
 from fairaxioms.options import Flag
+from fairaxioms.options.apportioning import ApportioningFlags
 
 _WHOLE = r"[+-]?(?:0|[1-9]\d{0,99})"
 _NUMBER = rf"(?:{_WHOLE}(?:\.\d+)?|[+-]?\.\d+)(?:e[+-]?\d{{1,2}})?"
@@ -43,7 +44,7 @@ def _number(text: str) -> int | float:
     return int(text) if re.fullmatch(_WHOLE, text) else float(text)
 
 
-class CallingFlags(TypedDict, total=False):
+class CallingFlags(ApportioningFlags, total=False):
     """How the rule is called, which is all that a replay needs to be told."""
 
     frame: Annotated[
@@ -58,7 +59,7 @@ class CallingFlags(TypedDict, total=False):
         str,
         Flag(
             "'PROGRAM ...'",
-            "In place of RULE: a program that answers each line of JSON with a line of ids.",
+            "In place of RULE: a program that answers each line of JSON with ids, or seats.",
         ),
     ]
 

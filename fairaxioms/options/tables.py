@@ -8,6 +8,7 @@ from typing import Annotated, TypedDict
 from allocators import InputError, Instance, Q
 from allocators.allocation import budget
 from fairaxioms.options import Flag
+from fairaxioms.options.apportioning import SizeOptions
 
 
 class SheetOptions(TypedDict, total=False):
@@ -78,6 +79,10 @@ class TableOptions(ColumnOptions, SheetOptions, total=False):
     exact_labels: Annotated[
         bool, Flag(None, "Keep labels apart that differ only in case, width or unseen characters.")
     ]
+
+
+class AuditOptions(TableOptions, SizeOptions, total=False):
+    """For a table of people, or of parties."""
 
 
 def read_budget(instance: Instance, k: object) -> Q:

@@ -27,7 +27,7 @@ _BEYOND_CHANCE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Parties:
+class PartyTable:
     sizes: dict[str, int]  # by name, in the table's order; a size may be 0
     table: Table
     rows: Integers  # each party's index in the table, which may also have a row of totals
@@ -41,7 +41,7 @@ def load_parties(
     id: str | None = None,
     exact_labels: bool = False,
     sheet: str | int | None = None,
-) -> Parties:
+) -> PartyTable:
     """Read a file or frame with a row for each party. `id` is the column of names."""
     if not isinstance(size, str) or not isinstance(id, str | None):
         raise InputError("Name columns with text: a frame's column 0 is '0'.")
@@ -62,7 +62,7 @@ def load_parties(
     if total is None:
         warnings += _doubt_unlabelled_total(table, names, sizes)
     by_name = dict(zip(names, sizes, strict=True))
-    return Parties(by_name, table, np.flatnonzero(is_party), tuple(warnings))
+    return PartyTable(by_name, table, np.flatnonzero(is_party), tuple(warnings))
 
 
 def _read_sizes(table: Table, name: str) -> list[int]:

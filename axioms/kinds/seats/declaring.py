@@ -10,7 +10,9 @@ from allocators import InputError, Rule
 from allocators.rules.claims import BuiltinRule
 from axioms.core.domain import Domain
 from axioms.core.kind import Kind, declared
+from axioms.kinds.programs import Command
 from axioms.kinds.seats.apportioner import Apportioner, ApportionOptions, read_apportion_options
+from axioms.kinds.seats.command import SeatCommand
 from axioms.kinds.seats.kind import Seats
 from axioms.results.storage import convert
 
@@ -47,6 +49,8 @@ def apportions(
         again = _Declared(known.function, known.options | chosen)
         again.__dict__ = known.__dict__ | again.__dict__
         return again
+    if isinstance(program := getattr(function, "function", None), Command):
+        return _Declared(SeatCommand.like(program), chosen)
     if isinstance(function, BuiltinRule) or declared(function):
         raise InputError(
             f"{getattr(function, '__name__', 'The rule')} does not divide seats among parties. "

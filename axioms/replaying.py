@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from allocators import RULES, InputError, Rule
 from allocators.apportionment import METHODS, Method
@@ -111,7 +111,7 @@ def _as_stored(rule: Rule | None, stored: storage.SavedCase) -> Rule:
                 f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
                 "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
             )
-        rule = RULES.get(stored.rule) or METHODS[stored.rule]
+        rule = cast(Rule, RULES.get(stored.rule) or METHODS[stored.rule])
     if (declared(rule) or isinstance(rule, Method)) and (
         own := kind_of(rule).declared_by
     ) != stored.declared_by:

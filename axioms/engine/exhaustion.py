@@ -54,7 +54,7 @@ class Exhaustion(Search):
         if self.subject.only_sampled:
             return []
         last = self._grids[-1].populations[self._grids[-1].size // 2]
-        k = max(last.size // 2, self.subject.domain.least_budget(last)) * ONE
+        k = max(int(last.size // 2), self.subject.domain.least_budget(last)) * ONE
         with suppress(RuleFault, OutOfTime):  # The search meets it again, on a smaller input.
             self._require_affordable(self._grids, self.subject.recall(Problem(last, k)).calls)
         return [task for n, grid in enumerate(self._grids) for task in enumeration.tasks(grid, n)]

@@ -62,7 +62,7 @@ def check(
     if picking and not rules and "command" not in picking and "call" not in options:
         if "apportions" in picking:
             raise InputError(
-                "Name the rule that apportions, as in: seats.py:split --apportions list"
+                "Name the rule, as in: seats.py:split --apportions list"
             )
         raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
     if generalize and (picking or not (rules or "call" in options)):

@@ -10,12 +10,11 @@ from allocators import InputError
 from allocators.apportionment import METHODS, Method
 from allocators.errors import unknown_name
 from axioms.reporting import count, listing
-from fairaxioms.population.parties import PartyTable, load_parties
+from fairaxioms.population.parties import PartyTable, load_parties, read_house
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.result import ResultTable
 from fairaxioms.tables.table import Table
 
-MAX_DIGITS = 18  # of k, so that a column of seats fits in 64 bits
 _OPTIONS = ("size", "id", "exact_labels", "sheet")
 
 
@@ -56,7 +55,7 @@ def apportion(data: object, k: object, method: Method, options: Mapping[str, Any
     """Add `seats`. `options` has all of the caller's, and those that are not set are None."""
     given = {name: value for name, value in options.items() if value is not None}
     _refuse_unused(method, (name for name in given if name not in _OPTIONS))
-    house = _read_house(k)
+    house = read_house(k)
     parties = load_parties(data, **given)
     seats = method(parties.sizes, house)
     notes = (*parties.warnings, *_tie_warnings(parties.sizes, seats))
@@ -69,17 +68,6 @@ def _refuse_unused(method: Method, names: Iterable[str]) -> None:
         raise InputError(
             f"{method.__name__} divides seats by --size, so leave out {listing(flags)}."
         )
-
-
-def _read_house(k: object) -> int:
-    """Only plain digits pass, since 1.000 could be one seat or a thousand."""
-    digits = str(k).strip() if isinstance(k, str) else str(k).removesuffix(".0")
-    if not digits.isdecimal() or len(digits) > MAX_DIGITS:
-        raise InputError(
-            f"k is a whole number of seats, in at most {MAX_DIGITS} digits and with no "
-            f"separator, not {k}."
-        )
-    return int(digits)
 
 
 def _tie_warnings(sizes: Mapping[str, int], seats: Mapping[str, int]) -> Iterator[str]:

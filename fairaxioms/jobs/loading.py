@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from allocators import RULES, InputError, Rule, eo_within
 from allocators.apportionment import METHODS, Method
@@ -70,7 +70,7 @@ def load_rule(spec: str, *, methods: bool = False) -> Rule:
             raise InputError(f"{unknown_name('rule', spec, known)} Or give file.py:name.")
         if isinstance(rule, Method) and not methods:
             raise InputError(f"{spec} divides seats by size, so use it with allocate.")
-        return rule
+        return cast(Rule, rule)
     found = load_object(spec)
     if not callable(found):
         raise InputError(f"{spec} is {found!r}, not a function rule(instance, k).")

@@ -8,6 +8,8 @@ import numpy as np
 
 from allocators import InputError, exact
 from allocators.numbers import is_whole
+from axioms.declarations import Claimant, Parties
+from axioms.reporting import listing
 from fairaxioms.population.identifiers import id_column
 from fairaxioms.population.lookalikes import label_key
 from fairaxioms.tables.arrays import Integers
@@ -15,6 +17,8 @@ from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.header import TOTAL_LABEL, TOTAL_WORD
 from fairaxioms.tables.numbers import read_numbers
 from fairaxioms.tables.table import Table
+
+MAX_DIGITS = 18  # of k, so that a column of seats fits in 64 bits
 
 # For each decimal mark, a whole number that shows the other mark to separate thousands.
 _SHOWS_THE_MARK = {
@@ -32,6 +36,15 @@ class PartyTable:
     table: Table
     rows: Integers  # each party's index in the table, which may also have a row of totals
     warnings: tuple[str, ...]
+
+    @property
+    def instance(self) -> Parties:
+        """What a check puts to the rule, which is never asked about a size of 0."""
+        return Parties(Claimant(name, size) for name, size in self.sizes.items() if size)
+
+    def audit_warnings(self) -> list[str]:
+        empty = listing([repr(name) for name, size in self.sizes.items() if not size])
+        return [*self.warnings, *[f"Left out, for a size of 0: {empty}."] * bool(empty)]
 
 
 def load_parties(
@@ -63,6 +76,17 @@ def load_parties(
         warnings += _doubt_unlabelled_total(table, names, sizes)
     by_name = dict(zip(names, sizes, strict=True))
     return PartyTable(by_name, table, np.flatnonzero(is_party), tuple(warnings))
+
+
+def read_house(k: object) -> int:
+    """Only plain digits pass, since 1.000 could be one seat or a thousand."""
+    digits = str(k).strip() if isinstance(k, str) else str(k).removesuffix(".0")
+    if not digits.isdecimal() or len(digits) > MAX_DIGITS:
+        raise InputError(
+            f"k is a whole number of seats, in at most {MAX_DIGITS} digits and with no "
+            f"separator, not {k}."
+        )
+    return int(digits)
 
 
 def _read_sizes(table: Table, name: str) -> list[int]:

@@ -8,7 +8,7 @@ from axioms.core.runs import Case, Problem
 from axioms.kinds.seats.changes import Resizing
 from axioms.kinds.seats.domain import SeatDomain
 
-_SPREAD = 60
+_PAIRS, _SPREAD = 16, 60
 _LEAST_FACTOR = 16
 
 
@@ -16,7 +16,7 @@ _LEAST_FACTOR = 16
 def _nudges(parties: int, spread: int) -> list[list[int]]:
     """Each comes with its opposite, so that every tie is broken both ways."""
     rng = Random(0)
-    drawn = [rng.sample(range(1, spread + 1), parties) for _ in range(2)]
+    drawn = [rng.sample(range(-spread, spread + 1), parties) for _ in range(_PAIRS)]
     return [[sign * nudge for nudge in one] for one in drawn for sign in (1, -1)]
 
 
@@ -35,12 +35,13 @@ def untied(change: Change, case: Case, domain: SeatDomain) -> list[Case]:
     fitting = max(1, room // total)
     spread = max(many, min(_SPREAD, fitting // (16 * k * many)))
     factor = 1 << min(fitting, 128 * spread * k * many).bit_length() - 1
-    if factor < _LEAST_FACTOR and min(parties.numbers) * factor < 1000 * spread:
+    if factor < _LEAST_FACTOR and total * factor < 1000 * spread:
         return []
 
     def moved(nudges: list[int]) -> Case:
         def sizes(old: list[int]) -> tuple[int, ...]:
-            return tuple(size * factor + nudge for size, nudge in zip(old, nudges, strict=True))
+            pairs = zip(old, nudges, strict=True)
+            return tuple(max(1, size * factor + nudge) for size, nudge in pairs)
 
         step = sizes(case.step) if resized else case.step
         return Case(parties.resized(sizes(parties.numbers)), case.k, step)

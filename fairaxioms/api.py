@@ -26,14 +26,14 @@ from fairaxioms.decisions.seats import apportion, asked_method
 from fairaxioms.decisions.shares import is_our_name, run_rule
 from fairaxioms.decisions.summary import Summary, summarize_allocation
 from fairaxioms.decisions.verification import caveats, move_down, repeat
-from fairaxioms.jobs.audits import each_table
+from fairaxioms.jobs.audits import each_table, of_people
 from fairaxioms.jobs.loading import is_users, load_rule
 from fairaxioms.jobs.protection import protect
 from fairaxioms.jobs.requests import Request
 from fairaxioms.jobs.running import run_jobs
 from fairaxioms.jobs.sessions import MeasureJob
 from fairaxioms.jobs.supervisor import Supervisor
-from fairaxioms.options.tables import TableOptions, read_budget
+from fairaxioms.options.tables import AuditOptions, TableOptions, read_budget
 from fairaxioms.population.loading import load_population
 from fairaxioms.population.warnings import table_warnings
 
@@ -200,7 +200,7 @@ def verify(
     return decision.as_frame_like(frame)
 
 
-class MeasureFrameOptions(TableOptions, MeasureOptions, total=False):
+class MeasureFrameOptions(AuditOptions, MeasureOptions, total=False):
     """What the columns mean, and the options of `axioms.measure`."""
 
 
@@ -233,7 +233,7 @@ def measure(
     for name in options.keys() - MeasureFrameOptions.__annotations__:
         raise unknown_name("option", name, MeasureFrameOptions.__annotations__)
     about_table: Any = {
-        name: options.pop(name) for name in TableOptions.__annotations__ & options.keys()
+        name: options.pop(name) for name in AuditOptions.__annotations__ & options.keys()
     }
     if decided is not None:
         if rule is not None or k is not None or options.keys() - {"seed"}:
@@ -254,13 +254,18 @@ def measure(
     about_table = {name: one for name, one in about_table.items() if one is not None}
     if "history" in about_table:
         about_table["history"] = _anchored(about_table["history"])
-    requests = [Request(_rule(one), options, table=about_table) for one in rules]
+    requests = [Request(_method(one) or _rule(one), options, table=about_table) for one in rules]
     with Supervisor() as supervisor:
         tables = list(filter(None, each_table(supervisor, requests, frame, k)))
         for table in dict.fromkeys(tables):
             _warn(table_warnings(table))
         jobs = [MeasureJob(r, t.instance, k) for r, t in zip(requests, tables, strict=True)]
-        return compare(list(map(Measured, run_jobs(supervisor, jobs), tables)))
+        return compare(list(map(Measured, run_jobs(supervisor, jobs), map(of_people, tables))))
+
+
+def _method(rule: object) -> Any:
+    """The built-in method that `rule` is or names, if any."""
+    return asked_method(rule, None)
 
 
 def _rule(

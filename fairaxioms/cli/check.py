@@ -26,7 +26,7 @@ from fairaxioms.cli.output import (
 from fairaxioms.cli.table_options import history_file
 from fairaxioms.options.picking import PickingFlags
 from fairaxioms.options.rules import CheckFlags
-from fairaxioms.options.tables import TableOptions
+from fairaxioms.options.tables import AuditOptions
 
 
 def check(
@@ -39,7 +39,7 @@ def check(
     options: CheckFlags,
     data: DataOption = None,
     k: BudgetOption = None,
-    table_options: TableOptions,
+    table_options: AuditOptions,
     generalize: Annotated[
         bool,
         typer.Option("--generalize", help="Turn each violation into a proved family of them."),
@@ -51,7 +51,7 @@ def check(
     """Search rules for paradoxes and unfairness."""
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli import check_text, families
-    from fairaxioms.jobs.audits import shared_table
+    from fairaxioms.jobs.audits import of_people, shared_table
     from fairaxioms.jobs.requests import Request
     from fairaxioms.jobs.running import measure_violations, run_jobs
     from fairaxioms.jobs.sessions import CheckJob
@@ -61,9 +61,7 @@ def check(
         raise InputError("--call is one rule, so give at most one RULE: the file that it uses.")
     if picking and not rules and "command" not in picking and "call" not in options:
         if "apportions" in picking:
-            raise InputError(
-                "Name the rule, as in: seats.py:split --apportions list"
-            )
+            raise InputError("Name the rule, as in: seats.py:split --apportions list")
         raise InputError("Name the rule that picks people, as in: policy.py:pick --selects pandas")
     if generalize and (picking or not (rules or "call" in options)):
         raise InputError("--generalize needs a RULE that gives shares to buckets.")
@@ -86,9 +84,9 @@ def check(
         pages.require_libraries()
 
     with Supervisor() as supervisor:
-        if population := shared_table(supervisor, requests, data, k):
-            tell_table_warnings(population)
-        instance = population.instance if population else None
+        if table := shared_table(supervisor, requests, data, k):
+            tell_table_warnings(table)
+        instance, population = table.instance if table else None, of_people(table)
         jobs = [CheckJob(request, instance, k) for request in requests]
         with progress_bar() as update:
             on_news = ignore if overview else check_text.tell_violations

@@ -29,7 +29,7 @@ from fairaxioms.cli.output import (
 from fairaxioms.cli.table_options import history_file
 from fairaxioms.options.picking import PickingFlags
 from fairaxioms.options.rules import MeasureFlags, RuleFlags
-from fairaxioms.options.tables import TableOptions
+from fairaxioms.options.tables import AuditOptions
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.comparison import Comparison
@@ -55,7 +55,7 @@ def measure(
     past: DecidedOptions,
     picking: PickingFlags,
     options: MeasureFlags,
-    table_options: TableOptions,
+    table_options: AuditOptions,
     style: FormatOption = Format.TEXT,
     output: OutputOption = None,
     plot: PlotOption = None,
@@ -64,7 +64,7 @@ def measure(
     """Say how often a rule breaks each axiom, and how badly."""
     from fairaxioms.cli import measure_text
     from fairaxioms.decisions.comparison import Measured, compare
-    from fairaxioms.jobs.audits import each_table
+    from fairaxioms.jobs.audits import each_table, of_people
     from fairaxioms.jobs.loading import place_of
     from fairaxioms.jobs.requests import Request
     from fairaxioms.jobs.running import run_jobs
@@ -103,7 +103,7 @@ def measure(
         seen = each_table(supervisor, requests, data, k)
         for table in filter(None, dict.fromkeys(seen)):
             tell_table_warnings(table)
-        population = next(iter(seen), None)
+        population = of_people(next(iter(seen), None))
         made = past.audit(data, table_options, seed, population)
         if made is not None and k is None:
             k = str(made.k)
@@ -113,7 +113,7 @@ def measure(
         ]
         with progress_bar() as update:
             found = run_jobs(supervisor, jobs, update)
-    comparison = compare(list(map(Measured, found, seen))) if found else None
+    comparison = compare(list(map(Measured, found, map(of_people, seen)))) if found else None
 
     if plot is not None:
         _draw(plot, comparison, made)

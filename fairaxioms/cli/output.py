@@ -19,7 +19,7 @@ from fairaxioms.jobs import protection
 
 if TYPE_CHECKING:
     from axioms.reporting import Document
-    from fairaxioms.population.loading import TablePopulation
+    from fairaxioms.jobs.audits import Audited
 
 __all__ = [
     "BAD_INPUT",
@@ -92,7 +92,7 @@ def tell_warnings(warnings: Sequence[str], summary: str = "") -> None:
         tell(line)
 
 
-def tell_table_warnings(population: "TablePopulation") -> None:
+def tell_table_warnings(population: "Audited") -> None:
     from fairaxioms.population.warnings import table_warnings
 
     tell_warnings(table_warnings(population))

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from allocators import InputError
+from axioms.declarations import Parties
 from fairaxioms.jobs import kinds
 from fairaxioms.jobs.loading import is_users
 from fairaxioms.jobs.requests import Request
@@ -16,13 +17,16 @@ from fairaxioms.options.tables import TableOptions, read_budget
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation
+    from fairaxioms.population.parties import PartyTable
+
+Audited: TypeAlias = "TablePopulation | PartyTable"
 
 _MAY_PICK = "If the rule picks people, add --selects, and it gets the table as it is."
 
 
 def shared_table(
     supervisor: Supervisor, requests: Sequence[Request], data: Path | None, k: object
-) -> "TablePopulation | None":
+) -> "Audited | None":
     """One table for all of the rules, or None without `data`."""
     first, *others = _readings(supervisor, requests, data)
     if not all(kinds.read_alike(first, other) for other in others):
@@ -39,10 +43,10 @@ def shared_table(
 
 def each_table(
     supervisor: Supervisor, requests: Sequence[Request], data: object, k: object
-) -> "list[TablePopulation | None]":
+) -> "list[Audited | None]":
     """A table for each rule. Rules that read it alike get the same object."""
     readings = _readings(supervisor, requests, data)
-    tables: list[TablePopulation | None] = []
+    tables: list[Audited | None] = []
     for request, reading in zip(requests, readings, strict=True):
         earlier = zip(tables, readings, strict=False)
         known = next((table for table, other in earlier if kinds.read_alike(reading, other)), None)
@@ -50,11 +54,17 @@ def each_table(
     return tables
 
 
-def _read(
-    data: object, reading: kinds.Reading, table: TableOptions, k: object
-) -> "TablePopulation | None":
-    if data is not None:
+def _read(data: object, reading: kinds.Reading, table: TableOptions, k: object) -> "Audited | None":
+    if data is not None and reading == kinds.PARTIES:
+        from fairaxioms.population.parties import load_parties, read_house
+
+        if k is not None:
+            read_house(k)
+        return load_parties(data, **cast(Any, table))
+    if data is not None and not isinstance(reading, str):
         return kinds.read_table(data, reading, table)
+    if reading == kinds.PARTIES and (flags := [*["-k"] * (k is not None), *map(flag_name, table)]):
+        raise InputError(f"{flags[0]} is about a table of parties, so it needs --data FILE.")
     # The options that `selects` has too also describe the tables that a search makes up.
     idle = [name for name in table if not (reading and name in kinds.SELECTS_OPTIONS)]
     if k is not None:
@@ -67,11 +77,17 @@ def _read(
     return None
 
 
-def _with_budget(population: "TablePopulation | None", k: object) -> "TablePopulation | None":
+def _with_budget(population: "Audited | None", k: object) -> "Audited | None":
     """The population, once k is known to be a budget for it."""
-    if population is not None and k is not None:
-        read_budget(population.instance, k)
+    if k is not None and (people := of_people(population)):
+        read_budget(people.instance, k)
     return population
+
+
+def of_people(table: "Audited | None") -> "TablePopulation | None":
+    """The table, unless it holds parties. A counterexample names those itself, so they need none
+    of the account of rows and groups that people get."""
+    return None if table is None or isinstance(table.instance, Parties) else cast(Any, table)
 
 
 def _readings(

@@ -9,6 +9,7 @@ from typing import Generic, Protocol, TypeVar
 
 from allocators import InputError, Instance
 from axioms import Measurements, Report, Result
+from axioms.declarations import Parties
 from axioms.proving import proof
 from axioms.replaying import replay_observed
 from axioms.sessions import (
@@ -44,7 +45,7 @@ class Job(ABC, Generic[R]):
     """Something to do with a rule. It is sent to the process that runs the rule."""
 
     request: Request
-    instance: Instance | None = None
+    instance: Instance | Parties | None = None
     """The population to audit. Without one, the problems are made up."""
     k: object = None
 

@@ -9,6 +9,7 @@ from axioms.declarations import ScoreView
 from axioms.reporting import listing, people
 from fairaxioms.population.doubts import REMEDIES
 from fairaxioms.population.loading import TablePopulation
+from fairaxioms.population.parties import PartyTable
 
 _ROUNDING = Q(1, 10**9)  # of a rule that works in floats
 
@@ -17,13 +18,17 @@ class Headline(str):
     """A warning that matters more than the summary, and so comes before it."""
 
 
-def table_warnings(population: TablePopulation, allocation: Allocation | None = None) -> list[str]:
+def table_warnings(
+    population: TablePopulation | PartyTable, allocation: Allocation | None = None
+) -> list[str]:
     """All that the table's owner should look at, with any `Headline` first.
 
     Give the `allocation` that was decided on, if there is one: a rule that asks less than
     equalized odds may make use of the scores where no rule that meets it can. It may be of only
     the groups that the rule covers.
     """
+    if isinstance(population, PartyTable):
+        return population.audit_warnings()
     if isinstance(population.instance, ScoreView) or population.columns.score is None:
         return list(population.warnings)  # The others are about shares under equalized odds.
     return [

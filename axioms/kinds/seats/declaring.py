@@ -17,7 +17,7 @@ from axioms.kinds.seats.kind import Seats
 from axioms.results.storage import convert
 
 
-class _Declared(Apportioner):
+class _DeclaredApportioner(Apportioner):
     def kind(self, domain: Domain) -> Kind:
         return Seats(self, domain)
 
@@ -46,11 +46,11 @@ def apportions(
         read_apportion_options(chosen)
         return partial(apportions, **chosen)
     if known := as_apportioner(function):
-        again = _Declared(known.function, known.options | chosen)
+        again = _DeclaredApportioner(known.function, known.options | chosen)
         again.__dict__ = known.__dict__ | again.__dict__
         return again
     if isinstance(program := getattr(function, "function", None), Command):
-        return _Declared(SeatCommand.like(program), chosen)
+        return _DeclaredApportioner(SeatCommand.like(program), chosen)
     if isinstance(function, BuiltinRule) or declared(function):
         raise InputError(
             f"{getattr(function, '__name__', 'The rule')} does not divide seats among parties. "
@@ -59,7 +59,7 @@ def apportions(
     if not callable(function):
         hint = f" Write apportions(given={function!r})." if isinstance(function, str) else ""
         raise InputError(f"apportions takes a function (sizes, k), not {function!r}.{hint}")
-    return _Declared(function, chosen)
+    return _DeclaredApportioner(function, chosen)
 
 
 def as_apportioner(rule: object) -> Apportioner | None:
@@ -67,7 +67,7 @@ def as_apportioner(rule: object) -> Apportioner | None:
     return known if isinstance(known, Apportioner) else None
 
 
-class _StoredOptions(msgspec.Struct, omit_defaults=True):
+class _StoredSeatOptions(msgspec.Struct, omit_defaults=True):
     given: str = "list"
     minimum: int = 0
     rng: str = "random"
@@ -75,7 +75,7 @@ class _StoredOptions(msgspec.Struct, omit_defaults=True):
 
 def as_stored(rule: Rule, options: Mapping[str, Any]) -> Rule:
     """What the rule says of itself stands, and the file supplies the rest."""
-    stored = msgspec.to_builtins(convert(options, _StoredOptions, "options of apportions"))
+    stored = msgspec.to_builtins(convert(options, _StoredSeatOptions, "options of apportions"))
     if known := as_apportioner(rule):
         stored = {n: v for n, v in stored.items() if n == "minimum" and n not in known.options}
     return known if known and not stored else apportions(rule, **stored)

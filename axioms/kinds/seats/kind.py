@@ -40,7 +40,7 @@ _JSON_COST = 8
 _SURVEYED = ((1, 1), (2, 1), (1, 1, 1), (5, 3, 2), (7, 7, 4, 1), (29, 17, 11, 5, 3))
 
 
-class _StoredRun(msgspec.Struct):
+class _StoredSizes(msgspec.Struct):
     sizes: dict[str, str | int]
 
 
@@ -213,7 +213,7 @@ class Seats(DrawingKind):
         return {"k": str(problem.k), "sizes": sizes, "seats": shares and list(map(str, shares))}
 
     def decode(self, stored: Mapping[str, Any]) -> Parties:
-        return self.read(convert(stored, _StoredRun, "a run on parties").sizes)
+        return self.read(convert(stored, _StoredSizes, "a run on parties").sizes)
 
     @staticmethod
     def describe(found: Counterexample) -> Document:

@@ -2,7 +2,7 @@
 
 from axioms.catalogue import paradoxes, symmetries
 from axioms.catalogue.feasibility import feasibility
-from axioms.core.counterexample import MOST_ROWS, Counterexample
+from axioms.core.counterexample import MOST_ROWS, Counterexample, Row
 from axioms.core.documents import Document, TextTable, Together
 from axioms.core.wording import count, number
 
@@ -30,19 +30,28 @@ PHRASES = {
 }
 
 
+def shown_rows(found: Counterexample) -> list[Row]:
+    """Of many parties, those that a breach names, and then those whose seats change."""
+    rows, compares = found.rows(), len(found.problems) > 1
+    if len(rows) <= MOST_ROWS:
+        return rows
+    telling = [row for row in rows if row.affected or (compares and row.old != row.new)] or rows
+    kept = {row.bucket for row in sorted(telling, key=lambda row: not row.affected)[:MOST_ROWS]}
+    return [row for row in rows if row.bucket in kept]
+
+
 def seat_table(found: Counterexample) -> Document:
     """One line for each party, with an arrow at those that a breach names."""
-    rows, compares = found.telling_rows(MOST_ROWS), len(found.problems) > 1
+    rows, compares = shown_rows(found), len(found.problems) > 1
     resized = any(row.after and row.after != row.before for row in found.rows())
     heads = ["party", "size", *["seats"] * bool(found.shares)]
     table = [[*heads, *["new size"] * resized, *["new seats"] * compares, ""]]
-    named = {who.name for who in found.ranks() if who in found.problems[-1].members}
-    for party, before, old, after, new, _ in rows:
+    for party, before, old, after, new, affected in rows:
         cells = [party.name, f"{before.size:,}" if before else ""]
         cells += ["" if old is None else number(old)] * bool(found.shares)
         cells += [f"{after.size:,}" if after else ""] * resized
         cells += ["leaves" if new is None else number(new)] * compares
-        table.append([*cells, "<-" * (party.name in named)])
+        table.append([*cells, "<-" * affected])
     hidden = len(found.rows()) - len(rows)
     more = f"and {count(hidden, 'more party', 'more parties')}" if hidden else ""
     return [Together([TextTable(table), more])]

@@ -135,7 +135,7 @@ class Resizing(Change):
         yield tuple(max(1, (2 * then * now + was) // (2 * was)) for (was, then), now in pairs)
 
     def simpler(self, case: Case) -> Iterator[Sizes]:
-        yield from map(tuple, lower_sizes(case.step))
+        yield from map(tuple, lower_sizes(case.step, 100))
         if len(case.step) <= 4:
             yield from _all_sizes(len(case.step), _SIMPLE_TOTAL)
 

@@ -24,7 +24,9 @@ class SeatDomain(Domain):
     listed_seats = 10
     """The largest k that is listed when all are tried, if the minimum and `budgets` allow it."""
     most_seats = largest_size = LARGEST
-    """How far the generator goes. Unlike `budgets` and `sizes`, these forbid nothing."""
+    """How far a search goes. The sizes of a second problem may go further."""
+    audited = False
+    """Whether the problems are the user's own, whose k may be any."""
     takes_large_sizes = False
     """Whether the rule has been seen to do no more work for larger sizes."""
     proof_total = 0
@@ -60,7 +62,7 @@ class SeatDomain(Domain):
         widened = self.changed(labels=None, groups=groups, sizes=None, max_people=None)
         widened.listed_seats = _AUDITED_PER_PARTY * parties * max(1, self.minimum)
         widened.most_seats = self.budgets.most or self.budgets.least + widened.listed_seats
-        widened.largest_size = 2 * max(population.numbers)
+        widened.largest_size, widened.audited = 2 * max(population.numbers), True
         return widened
 
     @property
@@ -76,6 +78,8 @@ class SeatDomain(Domain):
         return Q(self.budgets.clip(max(self.listed_seats, self.least_budget(population) + 5)))
 
     def allows_budget(self, population: Any, k: Q) -> bool:
+        if k > self.most_seats and not (self.audited or self.proof_total):
+            return False
         return k >= self.least_budget(population) and is_whole(k) and self.budgets.holds(k)
 
     def most_leavers(self, population: Any, k: Q) -> int:

@@ -115,6 +115,8 @@ class PartyGenerator(Generator):
     def other_sizes(self, rng: Random, population: Parties) -> list[int]:
         """Some parties hardly change while others do, which is how the paradox of growth comes."""
         sizes, wide = population.numbers, rng.choice((10, 30, 100))
+        if population.size < 50 and sometimes(rng, 0.4):
+            return self.domain.fitted([rng.randint(1, 12) for _ in sizes])
         percents = (rng.choice((2, wide)) for _ in sizes)
         reaches = (max(1, size * part // 100) for size, part in zip(sizes, percents, strict=True))
         moved = zip(sizes, reaches, strict=True)
@@ -132,7 +134,7 @@ class PartyGenerator(Generator):
 
     def with_number(self, rng: Random, problem: Problem, place: Any, value: Q) -> Problem | None:
         if place is None:
-            return problem._replace(k=value) if value <= self.domain.most_seats else None
+            return problem._replace(k=value)
         if not 1 <= value <= self.domain.largest_size:
             return None
         sizes = [int(value) if at == place else size for at, size in enumerate(problem.numbers)]

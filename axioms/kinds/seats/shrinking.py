@@ -14,10 +14,13 @@ Draft: TypeAlias = Sequence[Claimant | None]
 _FEW = 8
 
 
-def lower_sizes(sizes: Sequence[int]) -> Iterator[list[int]]:
+def lower_sizes(sizes: Sequence[int], each_up_to: int = 12) -> Iterator[list[int]]:
     """In nearly the same proportions, smallest first; and then with one size lowered."""
     largest, common = max(sizes), gcd(*sizes)
-    tops = [*range(1, min(largest, 13)), *takewhile(largest.__gt__, (2**n for n in count(4)))]
+    tops = [
+        *range(1, min(largest, each_up_to + 1)),
+        *takewhile(largest.__gt__, (2**n for n in count(4))),
+    ]
     for top in sorted({*tops, largest // common, largest * 3 // 4} - {0, largest}):
         yield [max(1, (2 * size * top + largest) // (2 * largest)) for size in sizes]
     for position, size in enumerate(sizes if len(sizes) <= _FEW else ()):

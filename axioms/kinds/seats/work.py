@@ -76,7 +76,8 @@ def limited(
         words += f", with sizes up to {domain.largest_size:,} since {cause.format('them')}"
     domain.takes_large_sizes = not words
     if domain.budgets.most is None and (lots or program or _grows(run, _more_seats(domain))):
-        domain.most_seats = domain.budgets.least + (FEW_SEATS_BY_LOT if lots else FEW_SEATS)
+        needed = max(domain.budgets.least, domain.minimum * max(10, domain.groups.least))
+        domain.most_seats = needed + (FEW_SEATS_BY_LOT if lots else FEW_SEATS)
         cause = "a program's work may grow with {}" if program and not lots else cause
         words += f", with k up to {domain.most_seats:,} since {cause.format('it')}"
     return domain, words

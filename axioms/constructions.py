@@ -1,11 +1,12 @@
-"""The paper's impossibility proofs, as recipes for counterexamples to a given rule."""
+"""Impossibility proofs, as recipes for counterexamples to a given rule."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from allocators import InputError, Instance, Q, Rule
 from allocators.allocation import budget
 from allocators.numbers import ZERO
+from axioms.catalogue.feasibility import feasibility
 from axioms.catalogue.paradoxes import consistency, population_monotonicity
 from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain, domain_for
@@ -13,11 +14,21 @@ from axioms.core.runs import Case, Problem
 from axioms.engine import findings
 from axioms.kinds.buckets.constructions import theorem3_cases, theorem4_case
 from axioms.kinds.buckets.kind import Buckets
+from axioms.kinds.seats.axioms import SEAT_AXIOMS
+from axioms.kinds.seats.declaring import apportions
+from axioms.kinds.seats.domain import SeatDomain
+from axioms.kinds.seats.generator import balinski_young_cases
+from axioms.options import read_options
 from axioms.results.report import Result
 from axioms.subjects.faults import RuleFault
 from axioms.subjects.subject import Subject
 
-__all__ = ["Theorem4Outcome", "theorem3_counterexample", "theorem4_counterexample"]
+__all__ = [
+    "Theorem4Outcome",
+    "balinski_young_counterexample",
+    "theorem3_counterexample",
+    "theorem4_counterexample",
+]
 
 
 def theorem3_counterexample(rule: Rule, instance: Instance, k: object) -> Result:
@@ -50,6 +61,21 @@ def theorem4_counterexample(rule: Rule, a: int) -> Theorem4Outcome:
         return Theorem4Outcome(result, subject.run(Problem(*case[:2])).shares.efficiency / a)
 
 
+def balinski_young_counterexample(rule: Rule) -> Result:
+    """For a rule that apportions, a violation of a quota, size order or growth monotonicity, or
+    else of feasibility. Only a lottery, or a rule that turns the two problems down, has none."""
+    options = read_options(apportions(rule), axioms=[feasibility, *SEAT_AXIOMS])
+    scope, results = "the construction of Balinski and Young", []
+    with options.subject() as subject:
+        for axiom in options.axioms:
+            cases = balinski_young_cases(cast(SeatDomain, subject.domain), axiom.change)
+            allowed = filter(subject.domain.allows_problem, cases)
+            results.append(_first_violation(subject, axiom, allowed, scope))
+            if results[-1].status in ("violated", "error"):
+                break
+    return results[-1]
+
+
 def _subject(rule: Rule) -> Subject:
     return Subject(Buckets(rule, domain_for(rule, Domain(degenerate=True))))
 
@@ -63,6 +89,8 @@ def _first_violation(subject: Subject, axiom: Axiom, cases: Iterable[Case], scop
             tried, tolerance = tried + 1, trial.tolerance
             if trial.clashes:
                 return findings.violation(subject, axiom, trial.case, cases=tried, scope=scope)
+    except findings.UnconfirmedError:
+        return findings.verdict(subject, axiom, "unknown", reason="The samples were not clear.")
     except RuleFault as fault:
         return findings.error(subject, axiom, fault)
     if not tried:

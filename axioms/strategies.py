@@ -1,13 +1,18 @@
 """Hypothesis strategies. They draw from the same generator as `check`."""
 
+from random import Random
+
 from hypothesis import reject
 from hypothesis import strategies as st
 
 from allocators import Instance, Q
 from axioms.core.domain import Domain
 from axioms.kinds.buckets.generator import BucketGenerator
+from axioms.kinds.seats.domain import SeatDomain
+from axioms.kinds.seats.generator import PartyGenerator
+from axioms.kinds.seats.work import FEW_SEATS
 
-__all__ = ["budgets", "departures", "instances", "problems"]
+__all__ = ["apportionments", "budgets", "departures", "instances", "problems"]
 
 RANDOMS = st.randoms(use_true_random=False)
 
@@ -42,3 +47,21 @@ def departures(draw: st.DrawFn, instance: Instance, domain: Domain | None = None
     attempts = filter(None, (generator.leavers(rng, instance, None) for _ in range(4)))
     outcomes = filter(None, (instance.without(leavers) for leavers in attempts))
     return next((left for left, _ in outcomes if generator.domain.allows(left)), None) or reject()
+
+
+def apportionments(
+    domain: Domain | None = None, *, minimum: int = 0
+) -> st.SearchStrategy[tuple[list[int], int]]:
+    """Pairs `(sizes, k)` for a rule that apportions, with k enough for each party's `minimum`.
+
+    Unless the domain has `budgets`, k stays small enough for a rule that gives one seat at a time.
+    """
+    seats = SeatDomain.of(domain or Domain(), minimum)
+    seats.most_seats = seats.budgets.most or seats.budgets.least + FEW_SEATS
+    generator = PartyGenerator(seats, large=False)
+
+    def problem(rng: Random) -> tuple[list[int], int]:
+        parties = generator.population(rng)
+        return list(parties.numbers), int(generator.budget(rng, parties))
+
+    return RANDOMS.map(problem)

@@ -4,7 +4,7 @@ The engine knows nothing else about kinds, so a new one is a subclass and no mor
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import copy
 from functools import partial
 from random import Random
@@ -98,6 +98,10 @@ class Kind(Notation):
     def minds_sorts(self, axiom: Axiom) -> bool:
         """Whether a stable sort in the rule could cure a violation of this axiom."""
         return False
+
+    def unavoidable(self, broken: Set[str], kept: Set[str]) -> Sequence[str]:
+        """In words, why no rule could keep all of these built-in axioms, if a theorem says so."""
+        return ()
 
     def untied(self, change: Change, case: Case) -> Sequence[Case]:
         """If ties are told from faults: the case multiplied up, and then also nudged apart."""

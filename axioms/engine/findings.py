@@ -41,8 +41,8 @@ def verdict(subject: Subject, axiom: Axiom, status: Status, **fields: Any) -> Re
     if own:
         fields["axiom_module"] = module_with(axiom.original, axiom.name, axiom.home)
     name, fields["format"] = name_rule(subject.rule), subject.kind.format
-    statement = subject.kind.say(axiom.statement)
-    return Result(name, axiom.name, status, statement=statement, own_axiom=own, **fields)
+    fields |= {"statement": subject.kind.say(axiom.statement), "own_axiom": own}
+    return Result(name, axiom.name, status, declared_by=subject.kind.declared_by, **fields)
 
 
 def not_checked(subject: Subject, axiom: Axiom, error: Result, cases: int = 0) -> Result:

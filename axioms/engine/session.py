@@ -135,6 +135,11 @@ class VerdictSession(Session[Report]):
             for axiom in options.axioms
         )
         forced = tuple(tradeoffs(results, self.stated)) if options.kind.symbolic else ()
+        broken, kept = (
+            {one.axiom for one in results if one.status in statuses and not one.own_axiom}
+            for statuses in (["violated"], ["not_found", "proved"])
+        )
+        forced += tuple(options.kind.unavoidable(broken, kept))
         return Report(
             results, options.seed, options.expected, interrupted, searched=True, tradeoffs=forced
         )

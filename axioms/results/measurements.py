@@ -26,6 +26,8 @@ class Measurements(Displayed):
     """The rule's answer at k or, without k, with places for half of the people."""
     interrupted: bool = False
     format: int = 1
+    declared_by: str | None = None
+    """As in a verdict."""
 
     def __getitem__(self, axiom: str) -> Measurement:
         return {result.axiom: result for result in self.results}[axiom]

@@ -39,6 +39,8 @@ class Verdict:
     """Where an import finds an axiom of the user's own, if anywhere."""
     format: int = 1
     """The first version of the stored format that can hold this kind of rule."""
+    declared_by: str | None = None
+    """The function that declares this kind of rule, such as "apportions"."""
     caveat: str | None = None
     """Why a pass means less than it seems to."""
     only_case: bool = False

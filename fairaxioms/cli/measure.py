@@ -121,8 +121,9 @@ def measure(
         from fairaxioms.report import write_page
         from fairaxioms.report.measured import measured_page
 
+        shown = measured_page(comparison, made, seed, next(iter(seen), None))
         with sparing_a_record(page):
-            write_page(page, measured_page(comparison, made, seed), population, inputs)
+            write_page(page, shown, population, inputs)
     show = measure_text.as_json if style is Format.JSON else measure_text.describe
     emit(show(comparison, made), output)
     if any(result.error for one in found for result in one):

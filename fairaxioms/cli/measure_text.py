@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 def describe(comparison: Comparison | None, decided: "Decided | None") -> str:
     parts: list[Block] = [str(decided)] if decided else []
-    if comparison:
+    if comparison and any(one.declared_by == "apportions" for one, _ in comparison.measured):
+        parts += [block for one in comparison.measured for block in _one_rule(one)]
+    elif comparison:
         several = len(comparison.measured) > 1 or decided is not None
         parts += _side_by_side(comparison) if several else _one_rule(comparison.measured[0])
     return as_text(parts)

@@ -38,7 +38,7 @@ def checked_page(rules: Sequence[Tested], *, theory: bool = True) -> Page:
             details += theory_folds(population.instance, k) if theory else []
     answer.append(the_rest([one.report for one in rules]))
     alarming = any(result.status in ("violated", "error") for result in results)
-    question, verdict = _question(rules), _verdict(rules, results)
+    question, verdict = _question(rules), verdict_of(rules, results)
     return Page(question, verdict, answer, picture, details, report.seed, warnings, alarming)
 
 
@@ -60,7 +60,7 @@ def _named(results: Iterable[Result]) -> str:
     return listing(list(dict.fromkeys(label(result.rule) for result in results)), _MOST_RULES)
 
 
-def _verdict(rules: Sequence[Tested], results: Sequence[Result]) -> str:
+def verdict_of(rules: Sequence[Tested], results: Sequence[Result]) -> str:
     faults = [fault for one in rules for fault in one.faults]
     if faults and len(rules) > 1:
         return f"No. Faults were found in {_named(faults)}."

@@ -15,20 +15,32 @@ from fairaxioms.report.decided import decided_page
 from fairaxioms.report.faults import Tested
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
 from fairaxioms.report.questions import plainly
+from fairaxioms.report.seats import is_about_seats, seats_page
 from fairaxioms.report.wording import amount
 
 if TYPE_CHECKING:
     from fairaxioms.decisions.decided import Decided
+    from fairaxioms.jobs.audits import Audited
 
 _MOST_RULES = 4
 
 
-def measured_page(comparison: Comparison | None, decided: "Decided | None", seed: int) -> Page:
+def measured_page(
+    comparison: Comparison | None,
+    decided: "Decided | None",
+    seed: int,
+    table: "Audited | None" = None,
+) -> Page:
     """Past decisions come first, and any rules are then set beside them."""
     if comparison is None:
         assert decided is not None
         return decided_page(decided, seed)
     rules = list(map(_tested, comparison.measured))
+    if is_about_seats(rules):
+        page = seats_page(rules, table)
+        return replace(
+            page, details=[*page.details, Fold("How it was measured", remarks(comparison.results))]
+        )
     page = checked_page(rules, theory=False)
     page = replace(page, details=[*_folds(comparison), *page.details])
     profiles = list(_profiles(rules, comparison))
@@ -64,6 +76,7 @@ def _tested(measured: Measured) -> Tested:
                 one.reason,
                 statement=one.statement,
                 format=sizes.format,
+                declared_by=sizes.declared_by,
                 caveat=one.caveat or ("Chances were sampled." if one.sampled_chances else None),
             )
         )

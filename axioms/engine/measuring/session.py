@@ -81,9 +81,9 @@ class Measuring(Session[Measurements]):
         options, reason = self.options, "Interrupted before it was measured."
         waiting = options.axioms[len(self._results) :]
         rest = [Measurement(self._name, one.name, "none", reason=reason) for one in waiting]
-        results, stored = (*self._results, *rest), options.kind.format
+        results, kind = (*self._results, *rest), (options.kind.format, options.kind.declared_by)
         known = Measurements(
-            self._name, results, options.seed, self.k, self._run, interrupted, stored
+            self._name, results, options.seed, self.k, self._run, interrupted, *kind
         )
         return stopped_by(known, self._error) if self._error else known
 

@@ -1,13 +1,15 @@
 """The changes, as they are made to parties."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
+from operator import add, sub
 from random import Random
 from typing import Any, TypeAlias
 
 from allocators import InputError, Q
 from axioms.changes import Departure, HigherScore, LargerBudget, Relabelling, Scaling, Variants
 from axioms.core.change import Change, LazyList, leads_to
+from axioms.core.plain import halvings
 from axioms.core.populations import Origins
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import count, listing, sentence, subject
@@ -92,58 +94,75 @@ class _PartyVariants(Variants):
 
 
 class Resizing(Change):
-    """The same parties and k, with other sizes. A step is the new sizes."""
+    """The same parties and k, with other sizes. A step is how much each party grows."""
 
-    grid = "one party growing by 1% and another by 10%, or by at least 1 and 2"
+    grid = "one party growing by 0.1% as another grows or shrinks by 10%, or by at least 1 and 2"
 
     def apply(self, before: Run, step: Sizes) -> Problem | None:
         parties: Any = before.population
-        if min(step) < 1 or list(step) == parties.numbers:
+        sizes = list(map(add, parties.numbers, step))
+        if min(sizes) < 1 or not any(step):
             return None
-        return Problem(parties.resized(step), before.k, range(len(step)))
+        return Problem(parties.resized(sizes), before.k, range(len(step)))
 
     def steps(self, population: Any, k: Q, domain: Any) -> Iterable[Sizes]:
         if not domain.proof_total:
             return self.single_steps(population, k, domain)
-        return _all_sizes(len(population.members), domain.proof_total)
+        others = _all_sizes(len(population.members), domain.proof_total)
+        return (growth_to(sizes, population) for sizes in others)
 
     def single_steps(self, population: Any, k: Q, domain: Any) -> Sequence[Sizes]:
-        parties = len(population.members)
+        sizes, parties = population.numbers, len(population.members)
 
-        def grown(index: int) -> Sizes:
-            sizes, (slow, fast) = list(population.numbers), divmod(index, parties - 1)
+        def nth(index: int) -> Sizes:
+            step, (slow, fast) = [0] * parties, divmod(index // 2, parties - 1)
             fast += fast >= slow
-            sizes[slow] += max(1, sizes[slow] // 100)
-            sizes[fast] += max(2, sizes[fast] // 10)
-            return tuple(sizes)
+            step[slow] = max(1, sizes[slow] // 1000)
+            step[fast] = max(2, sizes[fast] // 10) * (-1) ** (index % 2)
+            return tuple(step)
 
-        return LazyList(parties * (parties - 1), grown)
+        return LazyList(2 * parties * (parties - 1), nth)
 
     def sample(self, rng: Random, population: Any, k: Q, generator: Any) -> Sizes:
-        return tuple(generator.other_sizes(rng, population))
+        return growth_to(generator.other_sizes(rng, population), population)
 
     def between(self, first: Problem, second: Problem) -> Sizes | None:
-        step = tuple(second.numbers)
-        fits = first.population.groups == second.population.groups
-        return step if fits and leads_to(self, first, step, second) else None
+        if first.population.groups != second.population.groups:
+            return None
+        step = growth_to(second.numbers, first.population)
+        return step if leads_to(self, first, step, second) else None
 
     def carry(self, old: Case, new: Problem, targets: Origins) -> Iterator[Sizes]:
         rows = zip(Problem(*old[:2]).numbers, old.step, targets, strict=True)
-        kept = [(was, then) for was, then, target in rows if target is not None]
-        yield tuple(then for _, then in kept)
+        kept = [(was, more) for was, more, target in rows if target is not None]
+        yield growth_to([was + more for was, more in kept], new.population)
         pairs = zip(kept, new.numbers, strict=True)
-        yield tuple(max(1, (2 * then * now + was) // (2 * was)) for (was, then), now in pairs)
+        yield tuple((2 * more * now + was) // (2 * was) for (was, more), now in pairs)
 
     def simpler(self, case: Case) -> Iterator[Sizes]:
-        yield from map(tuple, lower_sizes(case.step, 100))
-        if len(case.step) <= 4:
-            yield from _all_sizes(len(case.step), _SIMPLE_TOTAL)
+        parties, step = Problem(*case[:2]), case.step
+        moving = [position for position, more in enumerate(step) if more]
+        for part in halvings(len(moving)):
+            still = set(moving[part.start : part.stop])
+            yield tuple(0 if position in still else more for position, more in enumerate(step))
+        for at in moving:
+            for less in (1, step[at] // 2, step[at] * 9 // 10):
+                yield (*step[:at], less, *step[at + 1 :])
+        if len(step) <= 4:
+            lower = lower_sizes(list(map(add, parties.numbers, step)), 100)
+            for sizes in chain(lower, _all_sizes(len(step), _SIMPLE_TOTAL)):
+                yield growth_to(sizes, parties)
 
-    def weight(self, step: Sizes) -> int:
-        return sum(step)
+    def weight(self, step: Sizes) -> tuple[int, int]:
+        """Among a few parties all may change, but in a long table as few as possible should."""
+        return max(4, len(step) - step.count(0)), sum(map(abs, step))
 
     def describe(self, before: Run, after: Run) -> str:
         return f"The sizes change, and the parties divide the same {_among(after)}."
+
+
+def growth_to(sizes: Iterable[int], parties: Any) -> Sizes:
+    return tuple(map(sub, sizes, parties.numbers))
 
 
 def sizes_ending_at(ends: Iterable[int]) -> Sizes:

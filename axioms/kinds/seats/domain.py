@@ -21,7 +21,7 @@ class SeatDomain(Domain):
     integer_budgets = True
 
     minimum = 0
-    listed_seats = 10
+    listed_seats = 8
     """The largest k that is listed when all are tried, if the minimum and `budgets` allow it."""
     most_seats = largest_size = LARGEST
     """How far a search goes. The sizes of a second problem may go further."""

@@ -10,7 +10,7 @@ from axioms.core.change import NO_CHANGE
 from axioms.core.generator import Generator, Number
 from axioms.core.randomness import sometimes, up_to, weighted
 from axioms.core.runs import Case, Problem
-from axioms.kinds.seats.changes import Resizing
+from axioms.kinds.seats.changes import Resizing, growth_to
 from axioms.kinds.seats.domain import SeatDomain
 from axioms.kinds.seats.parties import Parties
 
@@ -24,7 +24,7 @@ def balinski_young_cases(domain: SeatDomain, change: object) -> list[Case]:
     if not domain.groups.holds(len(first)):
         return []
     if isinstance(change, Resizing):
-        return [Case(domain.named(first), k, second)]
+        return [Case(parties := domain.named(first), k, growth_to(second, parties))]
     return [Case(domain.named(sizes), k) for sizes in (first, second) if change is NO_CHANGE]
 
 

@@ -1,6 +1,6 @@
 """The kind of rule that `apportions` declares."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import copy
 from functools import partial
 from itertools import combinations, compress, islice
@@ -35,7 +35,7 @@ from axioms.results.storage import convert
 from axioms.subjects.chance.seeding import Draw
 from axioms.subjects.drawing import DrawingKind
 
-_GRID_PARTIES, _GRID_TOTAL = 4, 10
+_GRID_PARTIES, _GRID_TOTAL = 4, 8
 _JSON_COST = 8
 _SURVEYED = ((1, 1), (2, 1), (1, 1, 1), (5, 3, 2), (7, 7, 4, 1), (29, 17, 11, 5, 3))
 
@@ -77,6 +77,11 @@ class Seats(DrawingKind):
 
     def nobody_to_compare(self, axiom: Axiom) -> str | None:
         return "No two parties differ in size." if axiom == own.size_order else None
+
+    def unavoidable(self, broken: Set[str], kept: Set[str]) -> list[str]:
+        names = {axiom.name for axiom in own.SEAT_AXIOMS}
+        applies = not (self.domain.restricts or self.domain.minimum)
+        return [words.BALINSKI_YOUNG] * (applies and len(names - kept) == len(names & broken) == 1)
 
     def untied(self, change: Change, case: Case) -> list[Case]:
         return ties.untied(change, case, self.domain)

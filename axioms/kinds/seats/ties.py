@@ -21,15 +21,15 @@ def _nudges(parties: int, spread: int) -> list[list[int]]:
 
 
 def untied(change: Change, case: Case, domain: SeatDomain) -> list[Case]:
-    """The case with its sizes multiplied up, and then also nudged apart. None if there is no room.
+    """The case with its sizes multiplied up, and then also nudged apart. Empty without room.
 
     The factor is a power of two, which changes no rounding of floats.
     """
     parties, k = Problem(case.population, case.k), int(case.k)
     resized = isinstance(change, Resizing)
-    total = max(sum(parties.numbers), sum(case.step) if resized else 0)
+    total = sum(parties.numbers) + (max(0, sum(case.step)) if resized else 0)
     # Doubles must see a nudge, and 64-bit integers must hold a size times k.
-    room = min(2**44, 2**60 // k) if domain.takes_large_sizes else 2**20
+    room = min(2**44, 2**60 // k) if domain.takes_large_sizes else 2**14
     room = min(room, domain.max_people or room, domain.sizes.most or room)
     many = len(parties.numbers)
     fitting = max(1, room // total)
@@ -39,12 +39,10 @@ def untied(change: Change, case: Case, domain: SeatDomain) -> list[Case]:
         return []
 
     def moved(nudges: list[int]) -> Case:
-        def sizes(old: list[int]) -> tuple[int, ...]:
-            pairs = zip(old, nudges, strict=True)
-            return tuple(max(1, size * factor + nudge) for size, nudge in pairs)
-
-        step = sizes(case.step) if resized else case.step
-        return Case(parties.resized(sizes(parties.numbers)), case.k, step)
+        pairs = zip(parties.numbers, nudges, strict=True)
+        sizes = (max(1, size * factor + nudge) for size, nudge in pairs)
+        step = tuple(more * factor for more in case.step) if resized else case.step
+        return Case(parties.resized(sizes), case.k, step)
 
     cases = [moved(nudges) for nudges in ([0] * many, *_nudges(many, spread))]
     return cases if all(domain.allows(one.population) for one in cases) else []

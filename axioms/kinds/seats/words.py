@@ -6,6 +6,11 @@ from axioms.core.counterexample import MOST_ROWS, Counterexample, Row
 from axioms.core.documents import Document, TextTable, Together
 from axioms.core.wording import count, number
 
+BALINSKI_YOUNG = (
+    "No rule keeps both quotas, size_order and growth_monotonicity, so every rule breaks one of "
+    "the four. For the proof:\n  fairaxioms theorems balinski_young"
+)
+
 PHRASES = {
     feasibility.statement: "Seats are whole, at least the minimum, and add up to k.",
     paradoxes.resource_monotonicity.statement: "With more seats to divide, no party loses one.",
@@ -31,11 +36,14 @@ PHRASES = {
 
 
 def shown_rows(found: Counterexample) -> list[Row]:
-    """Of many parties, those that a breach names, and then those whose seats change."""
+    """Of many parties, those that a breach names, and then those that change."""
     rows, compares = found.rows(), len(found.problems) > 1
     if len(rows) <= MOST_ROWS:
         return rows
-    telling = [row for row in rows if row.affected or (compares and row.old != row.new)] or rows
+    changed = (compares and (row.before, row.old) != (row.after, row.new) for row in rows)
+    telling = [
+        row for row, moves in zip(rows, changed, strict=True) if row.affected or moves
+    ] or rows
     kept = {row.bucket for row in sorted(telling, key=lambda row: not row.affected)[:MOST_ROWS]}
     return [row for row in rows if row.bucket in kept]
 

@@ -21,7 +21,7 @@ from axioms.subjects.tracing import MOST_STEPS, Follower, Tracer
 
 T = TypeVar("T")
 
-FEW_SEATS, FEW_SEATS_BY_LOT, SMALL_SIZES = 500, 50, 2_500
+FEW_SEATS, FEW_SEATS_BY_LOT, SMALL_SIZES = 500, 50, 500
 
 _SCALES = (2**10, 2**16, 2**22, 2**25)
 _SHAPES = ((17, 5, 11), (3, 29, 13, 7), (23, 3, 5, 19, 7, 13, 11))

@@ -25,7 +25,12 @@ def as_cause(
         what = f"{name.strip('<>')}(...){observable.part}"
     elif event is Event.BRANCH:
         what = f"`{name if len(name) <= _LONGEST_CONDITION else name[:_LONGEST_CONDITION] + '...'}`"
-    if observable.is_membership:
+    if event is Event.BRANCH and whom:
+        was, now = ("held", "does not") if before else ("did not hold", "does")
+        says = f"{what} {was} for {whom}, and {now}"
+    elif event is Event.BRANCH:
+        says = f"{what} {'held, and never does' if before else 'never held, and does'}"
+    elif observable.is_membership:
         says = (
             f"{whom} was in {what}, and is not"
             if before

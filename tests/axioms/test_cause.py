@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from allocators import Bucket, Instance, Q, demographic_parity
-from axioms import check, per_person, replay, selects
+from axioms import apportions, check, per_person, replay, selects
 from axioms.testing import check_example
 from examples import above_average, my_rule
 
@@ -312,6 +312,21 @@ def test_a_bucket_rule_names_a_group_or_a_bucket():
     assert cause.name == "weights" and isinstance(cause.who, Bucket)
     assert (cause.before, cause.after) == (4, 1)
     assert json.dumps(cause.to_dict())
+
+
+def test_a_rule_that_apportions_names_a_party_and_not_its_draft_of_the_seats():
+    @apportions
+    def hamilton(sizes, k):
+        quotas = [Q(size * k, sum(sizes)) for size in sizes]
+        seats = [int(quota) for quota in quotas]
+        remainders = [quota % 1 for quota in quotas]
+        for i in sorted(range(len(sizes)), key=lambda i: -remainders[i])[: k - sum(seats)]:
+            seats[i] += 1
+        return seats
+
+    (result,) = check(hamilton, instance=[1, 3, 3], k=3, axioms=["resource_monotonicity"])
+    cause = (result.shrunk or result.counterexample).cause
+    assert told(cause) == [("remainders", "A", Q(3, 7), Q(4, 7))]
 
 
 def test_a_built_in_rule_and_a_single_run_have_no_cause():

@@ -4,10 +4,14 @@ It is not public, and may change in any release.
 """
 
 from axioms.core.kind import refusing
+from axioms.core.titles import is_id_title, names_people, words_of
 from axioms.kinds import CATALOGUE, find_axiom
-from axioms.kinds.people.columns import ID, MAX_COLUMNS, ZERO_TO_ONE, Cell, Columns
-from axioms.kinds.people.selector import FRAMES, SelectOptions, as_selector
-from axioms.kinds.people.table import EVERYONE, People, Person, ScoreView, TableShares, score_of
+from axioms.kinds.people.cells import Cell
+from axioms.kinds.people.columns import EVERYONE, ID, Declaration
+from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, Layout, read_given
+from axioms.kinds.people.reading import of_real_people, read_rows
+from axioms.kinds.people.selector import SelectOptions, as_selector
+from axioms.kinds.people.table import People, Person, ScoreView, TableShares, as_buckets, score_of
 from axioms.kinds.programs import split_command
 from axioms.kinds.seats.apportioner import CONTAINERS
 from axioms.kinds.seats.declaring import as_apportioner
@@ -20,10 +24,11 @@ __all__ = [
     "FRAMES",
     "ID",
     "MAX_COLUMNS",
-    "ZERO_TO_ONE",
     "Cell",
     "Claimant",
-    "Columns",
+    "Declaration",
+    "Given",
+    "Layout",
     "Parties",
     "People",
     "Person",
@@ -31,9 +36,16 @@ __all__ = [
     "SelectOptions",
     "TableShares",
     "as_apportioner",
+    "as_buckets",
     "as_selector",
     "find_axiom",
+    "is_id_title",
+    "names_people",
+    "of_real_people",
+    "read_given",
+    "read_rows",
     "refusing",
     "score_of",
     "split_command",
+    "words_of",
 ]

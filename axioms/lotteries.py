@@ -1,7 +1,8 @@
 """`chances`: how likely a rule is to pick each person of one table."""
 
 import numbers
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, Self, cast
 
 from allocators import InputError, Rule
 from axioms.core.runs import Problem, Run
@@ -11,6 +12,8 @@ from axioms.subjects.chance.estimates import ERROR_BOUND
 from axioms.subjects.chance.paths import REPLAYS
 from axioms.subjects.chance.seeding import global_state_restored
 from axioms.subjects.drawing import MOST_REPEATS, Drawing, DrawingKind, Variation
+from axioms.subjects.faults import SKIPPED, RuleFault
+from axioms.subjects.subject import SharingKind
 
 MOST_DRAWS = 10**8
 
@@ -52,10 +55,13 @@ def chances(
     intervals all hold the true chances, but for one call in a million.
     """
     options = read_options(rule, seed=seed)
-    if not isinstance(kind := options.kind, DrawingKind):
+    if not (kind := options.kind).declared_by:
         raise InputError("chances takes a rule that picks people: wrap it in axioms.selects.")
     population = kind.read(rows)
     problem = Problem(population, kind.budget(population, k))
+    kind, _ = kind.studied(_unless_it_fails, population)
+    if not isinstance(kind, DrawingKind):
+        return Chances._of(Run(population, problem.k, cast(SharingKind, kind).answer(problem)[0]))
     for name, value, least in (("draws", draws, 1), ("most_paths", most_paths, 0)):
         if not (isinstance(value, numbers.Integral) and least <= int(value) <= MOST_DRAWS):
             raise InputError(f"{name} is a whole number from {least} to {MOST_DRAWS:,}: {value!r}.")
@@ -69,3 +75,11 @@ def chances(
                 drawing.sample(draw, problem, int(draws), "test"), ERROR_BOUND
             )
     return Chances._of(run)
+
+
+def _unless_it_fails(problem: Problem, function: Callable[..., Any], *arguments: object) -> Any:
+    """For an experiment. The caller sees the rule's own exception when the real call raises it."""
+    try:
+        return function(*arguments)
+    except Exception as error:
+        raise RuleFault(problem, SKIPPED, str(error)) from None

@@ -14,6 +14,7 @@ from axioms.core.domain import Domain
 from axioms.core.kind import declared, refusing
 from axioms.engine.replay import Replay
 from axioms.kinds import CATALOGUE, DECLARATIONS, choose_axioms, kind_of
+from axioms.kinds.people.requirements import column_axiom
 from axioms.options import read_expectations, read_options, read_tolerances
 from axioms.results import storage
 from axioms.results.report import Report, Result
@@ -82,7 +83,8 @@ def _replay_counterexamples(
     known, results = {**CATALOGUE, **own}, list[Result]()
     for stored in cases:
         with at(stored.place):
-            axiom = storage.axiom_named(stored.axiom, own if stored.own_axiom else known)
+            made = None if stored.own_axiom else column_axiom(stored.axiom)
+            axiom = made or storage.axiom_named(stored.axiom, own if stored.own_axiom else known)
             conditions, asked = stored.conditions, tolerances.of(axiom)
             options = read_options(
                 refusing(_as_stored(rule, stored), refuses),

@@ -1,18 +1,24 @@
 """Hypothesis strategies. They draw from the same generator as `check`."""
 
 from random import Random
+from typing import Any
 
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from allocators import Instance, Q
+from allocators import InputError, Instance, Q, Rule
 from axioms.core.domain import Domain
+from axioms.kinds import kind_of
 from axioms.kinds.buckets.generator import BucketGenerator
+from axioms.kinds.people.selector import as_selector
+from axioms.kinds.people.table import People
 from axioms.kinds.seats.domain import SeatDomain
 from axioms.kinds.seats.generator import PartyGenerator
 from axioms.kinds.seats.work import FEW_SEATS
 
-__all__ = ["apportionments", "budgets", "departures", "instances", "problems"]
+__all__ = ["apportionments", "budgets", "departures", "instances", "problems", "tables"]
+
+_MOST_ROWS = 12
 
 RANDOMS = st.randoms(use_true_random=False)
 
@@ -65,3 +71,28 @@ def apportionments(
         return list(parties.numbers), int(generator.budget(rng, parties))
 
     return RANDOMS.map(problem)
+
+
+def tables(rule: Rule, domain: Domain | None = None) -> st.SearchStrategy[tuple[Any, int]]:
+    """Pairs `(table, k)` for a rule made with `selects`: its kind of table, of up to 12 rows."""
+    if as_selector(rule) is None:
+        raise InputError("tables takes a rule that picks people: wrap it in axioms.selects.")
+    kind = kind_of(rule, domain)
+    generator: Any = kind.generator(large=False)
+    allowed, seeds = kind.domain, st.integers(0, 2**16)
+    rows = seeds.map(lambda seed: generator.row(Random(seed)))
+
+    @st.composite
+    def problems(draw: st.DrawFn) -> tuple[Any, int]:
+        # The rows and k are Hypothesis's own choices, so that it can drop one and lower the other.
+        most = max(allowed.fewest, min(_MOST_ROWS, allowed.max_people or _MOST_ROWS))
+        drawn = draw(st.lists(rows, min_size=allowed.fewest, max_size=most))
+        people = People.identified(drawn, generator.domain.columns)
+        k = draw(st.integers(0, int(allowed.largest_budget(people))))
+        if not (allowed.allows(people) and allowed.allows_budget(people, Q(k))):
+            reject()
+        if allowed.where and not allowed.where(people.table, k):
+            reject()
+        return people.table, k
+
+    return problems()

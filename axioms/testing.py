@@ -15,7 +15,6 @@ from axioms.core.axiom import Axiom
 from axioms.core.populations import Origins
 from axioms.core.runs import Problem
 from axioms.engine.context import Task, TaskContext
-from axioms.engine.findings import needs_exact_chances
 from axioms.engine.options import Options
 from axioms.engine.replay import Replay
 from axioms.engine.search import Search
@@ -37,7 +36,7 @@ class _SharedSearch:
 
     def __init__(self, options: Options, instance: object, k: object) -> None:
         self._options, self._instance, self._k = options, instance, k
-        self._done: dict[str, tuple[Search, Report]] = {}
+        self._done: dict[str, Report] = {}
 
     def axioms(self) -> tuple[Axiom, ...]:
         search = self._search(self._options)
@@ -53,7 +52,7 @@ class _SharedSearch:
             options, self._instance, self._k, last=last if self._instance is None else None
         )
 
-    def outcome(self, axiom: Axiom) -> tuple[Search, Report]:
+    def outcome(self, axiom: Axiom) -> Report:
         if axiom.name not in self._done:
             try:
                 self._run(self._options)
@@ -68,7 +67,7 @@ class _SharedSearch:
         report = search.run()
         if report.interrupted:
             raise KeyboardInterrupt(str(report))
-        self._done |= dict.fromkeys([*names, *(one.axiom for one in report)], (search, report))
+        self._done |= dict.fromkeys([*names, *(one.axiom for one in report)], report)
 
 
 @dataclass(frozen=True)
@@ -81,16 +80,14 @@ class AxiomCase:
     def check(self) -> Result:
         """Search, and fail the test unless the verdict is the expected one."""
         __tracebackhide__ = True
-        search, report = self._shared.outcome(self.axiom)
-        if self.axiom in search.options.dropped:
-            pytest.skip(needs_exact_chances(self.axiom.name))
+        report = self._shared.outcome(self.axiom)
+        if self.axiom.name in report.left_out:
+            pytest.skip(report.left_out[self.axiom.name])
         result = report[self.axiom.name]
-        if result.compared_nobody:
-            pytest.skip(str(result.reason))
         error = next((one for one in report if one.status == "error"), None)
         if error and result.status == "unknown" and error.stopped_by_this() in str(result.reason):
             pytest.skip(f"The rule failed; see the error under {error.axiom}.")
-        return _require(replace(report, results=(result,), tradeoffs=()))
+        return _require(replace(report, results=(result,), tradeoffs=(), left_out={}))
 
 
 def for_each_axiom(

@@ -10,9 +10,11 @@ from unittest.mock import patch
 import hypothesis
 from hypothesis import strategies as st
 
+from allocators import Q
 from axioms import check, selects
-from axioms.kinds.people.generator import numbered
-from axioms.kinds.people.selector import Selector
+from axioms.core.runs import Problem
+from axioms.kinds import kind_of
+from axioms.kinds.people.frames import Layout
 from axioms.kinds.people.table import People
 from axioms.subjects.chance.seeding import seeded
 from benchmarks.harness import Row
@@ -31,13 +33,14 @@ def with_check(picker: Picker) -> int | None:
 def with_hypothesis(picker: Picker) -> int | None:
     """The test that a user might write: lists of dicts, one change, and averages for a lottery."""
     rule, axiom = picker
+    kind = kind_of(rule)
     columns, margin = rule.columns, _MARGIN * bool(rule.takes)
     cells = {name: _cells(values) for name, values in columns.values.items()}
-    if columns.group:
-        cells[columns.group] = st.sampled_from("ABC")
+    if columns.labelled:
+        cells[columns.labelled] = st.sampled_from("ABC")
 
     def chances(rows, k):
-        draw = rule.draw(numbered(rows, columns), k)
+        draw = kind.draw(Problem(People.identified(rows, columns), Q(k)))
         picks = [seeded(draw, seed)[0] for seed in range(_DRAWS if rule.takes else 1)]
         feasible = all(len(pick) == len(set(pick)) == k for pick in picks)
         return [sum(i in pick for pick in picks) / len(picks) for i in range(len(rows))], feasible
@@ -70,7 +73,9 @@ def with_hypothesis(picker: Picker) -> int | None:
             left = k - round(old[0]) * (axiom == "consistency")
             return 0 <= left < len(rows) and falls(rows[1:], left, old[1:])
         if axiom == "row_order":
-            draw = rule.draw(People.of(numbered(rows, columns).rows[::-1], columns), k)
+            draw = kind.draw(
+                Problem(People.of(People.identified(rows, columns).rows[::-1], columns), Q(k))
+            )
             return {len(rows) - 1 - i for i in seeded(draw, 0)[0]} != {
                 i for i, x in enumerate(old) if x
             }
@@ -126,7 +131,7 @@ def _metered(function, **options):
         return function(people, k)
 
     start = time.process_time()
-    with patch.object(Selector, "table", timed(Selector.table)):
+    with patch.object(Layout, "build", timed(Layout.build)):
         report = check(selects(timed(counted), frame="pandas"), **options)
     return report, calls[0], (time.process_time() - start) / inside[0]
 

@@ -1,9 +1,9 @@
 """What makes a list of shares an allocation."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from allocators import Q
-from allocators.numbers import is_whole
+from allocators.numbers import ZERO, is_whole
 from axioms.core.axiom import axiom
 from axioms.core.obligations import Obligation, Series, at_least, equal
 from axioms.core.runs import DrawOutcome, Run
@@ -21,9 +21,23 @@ def feasibility(run: Run) -> Series:
     return Series(shares, False, [least] * len(who), says, who, rest)
 
 
+def _eligible(run: Run) -> Sequence[bool] | None:
+    return getattr(run.population, "eligible", None)
+
+
+def places_due(run: Run) -> Q:
+    """The budget, or less if fewer are eligible."""
+    eligible = _eligible(run)
+    return run.k if eligible is None else min(run.k, Q(sum(eligible)))
+
+
 def _spending(run: Run) -> Iterator[Obligation]:
-    demand, most = at_least if run.limits.may_idle else equal, run.limits.most
-    yield demand(run.k, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)
+    demand, most, due = at_least if run.limits.may_idle else equal, run.limits.most, places_due(run)
+    for position, eligible in enumerate(_eligible(run) or ()):
+        if not eligible:
+            who, share = run.population.members[position], run.shares[position]
+            yield at_least(ZERO, share, "{who} is not eligible, and gets {1}.", who=who)
+    yield demand(due, run.shares.spent, "The rule gives out {1}, not {0}.", total=True)
     # Chances hide what one draw does. Its counts go straight into the sentences, since a page
     # shows {0} and {1} as chances.
     for outcome in run.outcomes:
@@ -35,9 +49,9 @@ def _spending(run: Run) -> Iterator[Obligation]:
             who = run.population.members[max(amounts, key=amounts.__getitem__)]
             repeat = at_least(most, Q(times), f"{{who}} is picked {times} times.", who=who)
             yield repeat._replace(outcome=outcome)
-        if outcome.chance != 1 and (picked := len(amounts)) != run.k:
-            says = f"The rule picks {picked} instead of {run.k} different people."
-            yield demand(run.k, Q(picked), says)._replace(outcome=outcome)
+        if outcome.chance != 1 and (picked := len(amounts)) != due:
+            says = f"The rule picks {picked} instead of {due} different people."
+            yield demand(due, Q(picked), says)._replace(outcome=outcome)
 
 
 def _whole_seats(run: Run, outcome: DrawOutcome) -> Iterator[Obligation]:

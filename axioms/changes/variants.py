@@ -27,7 +27,7 @@ class Variants(Change):
     """`variants(instance, k)` yields finitely many changed `(instance, k)`, the same every time.
 
     Buckets are matched across the change by group and probability. For a rule that picks people
-    it yields `(rows, k)`, made from `instance.rows`, and people are matched by id.
+    it gets and yields the rule's own `(table, k)`, and people are matched by id.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Variants(Change):
 
     def _variants(self, population: Population, k: Q) -> Iterator[tuple[Population, Q]]:
         try:
-            for variant in self._function(self._show(population), k):
+            for variant in self._function(*self._show(population, k)):
                 if not isinstance(variant, tuple | list) or len(variant) != 2:
                     raise InputError(_PAIRS)
                 yield self._read(variant[0], population), exact(variant[1])
@@ -49,9 +49,9 @@ class Variants(Change):
                 raise  # On symbols it means only that the function cannot be followed.
             raise axiom_errors.failure("The function of Variants", error, population, k) from error
 
-    def _show(self, population: Any) -> Any:
+    def _show(self, population: Any, k: Q) -> tuple[Any, Any]:
         """What the function gets. Another kind of rule replaces this and `_read`."""
-        return population
+        return population, k
 
     def _read(self, given: object, original: Any) -> Population:
         if not isinstance(given, Instance):

@@ -2,10 +2,11 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePath
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from allocators import Bucket, Q
 from allocators.labels import printable
@@ -15,6 +16,10 @@ from axioms.core.runs import Problem
 
 MOST_ROWS = 14
 """That a report shows of one run."""
+
+
+Matters: TypeAlias = Mapping[str, tuple[Hashable, ...]]
+"""For each column that makes a difference, those in whose cell another value ends the fault."""
 
 
 class Breach(NamedTuple):
@@ -106,6 +111,16 @@ class Notation(ABC):
         """The counterexample's tables."""
 
     @staticmethod
+    def exposure(problems: Sequence[Problem]) -> str:
+        """What the problems hold that must stay out of repositories, in words."""
+        return ""
+
+    @staticmethod
+    def excerpt(found: "Counterexample") -> list[dict[str, Any]]:
+        """In place of `encode` where there is an exposure: what a report may show of the runs."""
+        raise NotImplementedError
+
+    @staticmethod
     def feasibility_hint(found: "Counterexample") -> str | None:
         """What the author of a rule whose shares do not add up may have meant."""
         return None
@@ -139,7 +154,15 @@ class Counterexample:
     """What differs in the rule's own code between the two runs, likeliest first."""
     tied: bool = field(default=False, kw_only=True)
     """Whether the fault goes when the sizes are multiplied up and nudged apart."""
+    matters: Matters | None = field(default=None, compare=False)
+    provenance: str = field(default="", compare=False)
+    """With a sample, whether its own rows showed the fault, or only rows with changed cells."""
     kind: type[Notation] = field(kw_only=True, repr=False)
+
+    @cached_property
+    def exposure(self) -> str:
+        """What it holds of real people. Unless this is empty, it is never written out whole."""
+        return self.kind.exposure(self.problems)
 
     @property
     def people(self) -> Q:
@@ -196,14 +219,22 @@ class Counterexample:
     def tables(self) -> Document:
         return self.kind.describe(self)
 
+    def _runs(self) -> list[dict[str, Any]]:
+        if self.exposure:
+            return self.kind.excerpt(self)
+        shares = self.shares or [None] * len(self.problems)
+        return list(map(self.kind.encode, self.problems, shares))
+
     def to_dict(self) -> dict[str, Any]:
-        runs = [
-            self.kind.encode(problem, self.shares[index] if self.shares else None)
-            for index, problem in enumerate(self.problems)
-        ]
-        origins = self.problems[-1].origins
+        origins = None if self.exposure else self.problems[-1].origins
+        extras = {
+            "excerpt": bool(self.exposure),
+            "matters": {name: _as_json(who) for name, who in (self.matters or {}).items()},
+            "provenance": self.provenance,
+        }
         return {
-            "runs": runs,
+            "runs": self._runs(),
+            **{name: value for name, value in extras.items() if value},
             "origins": None if origins is None else list(origins),
             "change": self.change or None,
             "breaches": [{"says": one.says, "gap": str(one.gap)} for one in self.breaches],

@@ -3,6 +3,7 @@
 The engine knows nothing else about kinds, so a new one is a subclass and no more.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import copy
@@ -15,7 +16,7 @@ from allocators.allocation import budget
 from allocators.numbers import is_whole
 from axioms.core.axiom import Axiom, Need
 from axioms.core.change import Change
-from axioms.core.counterexample import Notation
+from axioms.core.counterexample import Matters, Notation
 from axioms.core.domain import Domain
 from axioms.core.generator import Generator
 from axioms.core.populations import Origins, Population
@@ -28,6 +29,10 @@ Reshaped: TypeAlias = tuple[Population, Origins]
 
 Move: TypeAlias = Callable[[Any, Any], Iterable[Any]]
 """From a population and its domain, drafts for `Kind.build`."""
+
+
+Guarded: TypeAlias = Callable[..., Any]
+"""`guarded(problem, function, *arguments)` calls a function that runs the rule on the problem."""
 
 
 class Grid(NamedTuple):
@@ -95,6 +100,18 @@ class Kind(Notation):
         """For an axiom that compares members who are alike, what to say if there were none."""
         return None
 
+    def require(self, axiom: Axiom, *, stored: bool) -> None:
+        """Raises InputError if the axiom names something that the problems, which may be those of
+        a `stored` case, do not have."""
+
+    def compared(self, axiom: Axiom, population: Any) -> int | None:
+        """For an axiom that compares members who are alike, how many of these it compares."""
+        return None
+
+    def levelled(self, axiom: Axiom, population: Any, pair: tuple[Any, Any]) -> Population | None:
+        """If the axiom took these two for alike and they differ, a population where they do not."""
+        return None
+
     def minds_sorts(self, axiom: Axiom) -> bool:
         """Whether a stable sort in the rule could cure a violation of this axiom."""
         return False
@@ -112,6 +129,10 @@ class Kind(Notation):
     @abstractmethod
     def read(self, given: object) -> Population:
         """What the caller gave as `instance`. Raises InputError."""
+
+    def audited(self, given: object) -> Population:
+        """As `read`, for a population of real people."""
+        return self.read(given)
 
     def budget(self, population: Any, k: object) -> Q:
         """What the caller gave as k. Raises InputError."""
@@ -163,6 +184,21 @@ class Kind(Notation):
         plain = [Problem(one, Q(one.size // 2)) for one in drawn[:5]]
         return plain + [Problem(one, generator.budget(rng, one)) for one in drawn[5:]]
 
+    def studied(
+        self,
+        guarded: Guarded,
+        population: Any,
+        axioms: Sequence[Axiom] = (),
+        deadline: float = math.inf,
+    ) -> tuple[Self, Population | None]:
+        """The kind, and the given population if any, once experiments have shown how to read the
+        rule's answers. Those that can be spared end at the deadline. Raises RuleFault."""
+        return self, population
+
+    def notes(self) -> list[str]:
+        """What a report should say about how the rule was called."""
+        return []
+
     def suited(self, run: Callable[..., Run]) -> Self:
         """The kind with the domain that this rule turns out to cope with. `run` calls the rule on
         a problem, under a tracer if given one."""
@@ -195,6 +231,10 @@ class Kind(Notation):
         """Dearer moves, for when the others are stuck."""
         return ()
 
+    def disguises(self) -> Sequence[Move]:
+        """The moves that put placeholders where real people were. They come last, and always."""
+        return ()
+
     @abstractmethod
     def build(self, draft: Any, old: Any) -> Reshaped | None:
         """None if nobody is left."""
@@ -202,6 +242,16 @@ class Kind(Notation):
     @abstractmethod
     def sort_key(self, population: Any) -> tuple[Any, ...]:
         """Lower is easier to check by hand."""
+
+    # Explaining
+
+    def what_matters(self, case: Case, fails: Callable[[Case], bool]) -> Matters | None:
+        """Found by varying a small case."""
+        return None
+
+    def provenance(self, problem: Problem) -> str:
+        """What to say of the problem on which a fault was first found."""
+        return ""
 
     # Reading what `encode` wrote
 

@@ -66,6 +66,9 @@ M = TypeVar("M", bound=Individual)
 class Individuals(Generic[M]):
     """The base of a population whose members each count once."""
 
+    eligible: Sequence[bool] | None = None
+    """Who may get anything, if the rule has said so. It is set when the rule is first called."""
+
     def __init__(self, members: Iterable[M]) -> None:
         self.members = tuple(members)
         self.size = Q(len(self.members))
@@ -73,6 +76,10 @@ class Individuals(Generic[M]):
     def holding(self, members: Iterable[M]) -> Self:
         """A population like this one, of other members."""
         return type(self)(members)
+
+    def shares(self, values: Iterable[Any]) -> Any:
+        """One share for each member, as a run holds them."""
+        return Shares(values)
 
     @property
     def counts(self) -> list[Q]:

@@ -6,7 +6,8 @@ from typing import ClassVar, Self
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.core.runs import Case
+from axioms.core.intervals import bounds
+from axioms.core.runs import Case, Run
 from axioms.subjects.faults import RuleFault
 from axioms.subjects.trials import Skip, Trial
 
@@ -54,7 +55,20 @@ class FirstFailure(Collector):
     witness: Case | None = None
     proved: bool = False
     swept: int = 0  # Populations on which the sweep decided every budget.
+    pieces: int = 0  # The cases that are the sweep's.
     unswept: str | None = None  # Why the sweep gave way to sampling.
+
+    funded: int = 0  # Cases with a budget above 0.
+    telling: int = 0  # Cases in which some places went out, and not everyone won for certain.
+    moved: bool = False  # Whether any change altered an answer.
+
+    def add(self, trial: Trial, weight: int = 1) -> None:
+        super().add(trial, weight)
+        if trial.applies:
+            first, last = trial.runs[0], trial.runs[-1]
+            self.funded += weight * bool(first.k or last.k)
+            self.telling += weight * (_leaves_a_choice(first) or _leaves_a_choice(last))
+            self.moved = self.moved or (first is not last and first.shares != last.shares)
 
     def add_failure(self, trial: Trial, weight: int) -> None:
         self.witness, self.done = trial.case, True
@@ -62,6 +76,10 @@ class FirstFailure(Collector):
     def merge(self, later: Self) -> None:
         self.cases += later.cases
         self.swept += later.swept
+        self.pieces += later.pieces
+        self.funded += later.funded
+        self.telling += later.telling
+        self.moved |= later.moved
         self.skips += later.skips
         self.missed |= later.missed
         self.tied = self.tied or later.tied
@@ -70,6 +88,22 @@ class FirstFailure(Collector):
         self.unswept = self.unswept or later.unswept
         self.gap, self.tolerance = max(self.gap, later.gap), max(self.tolerance, later.tolerance)
         self.witness, self.proved, self.done = later.witness, later.proved, later.done
+
+
+def _leaves_a_choice(run: Run) -> bool:
+    """A rule that hands out seats has no one who wins for certain."""
+    most, first = run.limits.most, run.shares[0]
+    if most is None:
+        return bool(run.k)
+    if type(first) is Q and ZERO < first < most:
+        return True
+    some = not_all = False
+    for share in run.shares:
+        low, high = (share, share) if type(share) is Q else bounds(share)
+        some, not_all = some or high > ZERO, not_all or low < most
+        if some and not_all:
+            return True
+    return False
 
 
 @dataclass

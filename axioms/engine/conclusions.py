@@ -1,13 +1,15 @@
 """What can be said of an axiom that the search has not broken."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from allocators import Q
+from axioms.catalogue.feasibility import feasibility
 from axioms.core.axiom import Axiom
 from axioms.core.ownership import is_users_file
 from axioms.core.populations import Population
 from axioms.core.preconditions import refusal_names
-from axioms.core.wording import count
+from axioms.core.wording import count, people
 from axioms.engine import findings
 from axioms.engine.collectors import FirstFailure
 from axioms.engine.options import Options
@@ -42,13 +44,10 @@ class Extent:
         interrupted: bool,
     ) -> Result:
         if reason := self._why_unknown(subject, options, axiom, found, interrupted):
-            excused = options.by_default and not interrupted
-            if excused and self.has_no_peers(subject, axiom, found):
-                scope = self._scope(subject, options, found)
-                return findings.verdict(subject, axiom, "not_found", scope=scope, reason=reason)
             return findings.verdict(subject, axiom, "unknown", cases=found.cases, reason=reason)
         scope = self._scope(subject, options, found)
-        fields = {"cases": found.cases, "scope": scope, "gap": found.gap, "missed": found.missed}
+        cases = _could_tell(axiom, found) + found.pieces
+        fields = {"cases": cases, "scope": scope, "gap": found.gap, "missed": found.missed}
         fields["only_case"] = self.k is not None and not axiom.compares and not found.missed
         if found.tolerance:
             fields["tolerance"] = found.tolerance
@@ -59,10 +58,22 @@ class Extent:
                 if is_users_file(file)  # An installed rule steers the search, but is a library's.
             )
         notes = [found.odd_labels]
+        if (compared := self._compared(subject, axiom)) is not None:
+            size = cast(Population, self.population).size
+            if 2 * compared < size:
+                fields |= {"compared_few": True, "only_case": False}
+                notes.append(
+                    f"Only {compared:,} of {people(size)} had anyone alike to be compared with, "
+                    "so this says little about the rest."
+                )
         if found.unswept and not found.swept:
             notes.insert(0, f"Budgets were sampled, not swept. {found.unswept}")
         fields["reason"] = " ".join(filter(None, notes)) or None
         return findings.verdict(subject, axiom, "not_found", **fields)
+
+    def _compared(self, subject: Subject, axiom: Axiom) -> int | None:
+        """In an audit, how many people the axiom compares."""
+        return None if self.population is None else subject.kind.compared(axiom, self.population)
 
     def has_no_peers(self, subject: Subject, axiom: Axiom, found: FirstFailure) -> bool:
         """Whether nobody could be compared, which is no shortfall unless the axiom was named."""
@@ -115,12 +126,33 @@ class Extent:
                 "preconditions, and the rest were skipped. Narrow the Domain to suit the rule."
             )
         if found.cases:
-            return None
+            return self._why_empty(axiom, found)
         if found.skips[Skip.SAMPLED_SHARES]:
             return findings.needs_exact_chances(axiom.name)
         if self.cut_short:
             return f"No case was judged within the time limit of {options.time_limit:g} s."
         return findings.why_no_case(axiom, subject.kind)
+
+    def _why_empty(self, axiom: Axiom, found: FirstFailure) -> str | None:
+        """Why none of the cases could have failed, if so."""
+        if not _could_tell(axiom, found):
+            return (
+                "No case could have failed: in each, either nobody won or everyone did. Check "
+                "that the rule hands out places and that its answer is read as meant (see "
+                "feasibility), and that k lies between 0 and the number of people."
+            )
+        if axiom.must_matter and not found.moved:
+            return (
+                f"Changing {axiom.must_matter} never changed anyone's chance in "
+                f"{count(found.cases, 'case')}{self.cut_short}, so none could have failed. Check "
+                "that the rule reads that column, and expects the values that it gets."
+            )
+        return None
+
+
+def _could_tell(axiom: Axiom, found: FirstFailure) -> int:
+    """An axiom about what is handed out in all needs only a budget."""
+    return found.funded if axiom == feasibility or axiom.every_draw else found.telling
 
 
 def mostly_crashed(found: FirstFailure) -> bool:

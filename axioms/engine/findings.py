@@ -8,7 +8,7 @@ from typing import Any, cast
 from allocators import Q
 from axioms.causes.comparing import find_cause
 from axioms.core.axiom import Axiom
-from axioms.core.counterexample import Counterexample
+from axioms.core.counterexample import MOST_ROWS, Counterexample, Matters
 from axioms.core.domain import Domain
 from axioms.core.kind import Kind
 from axioms.core.runs import Case, Problem
@@ -19,6 +19,7 @@ from axioms.engine.ties import rests_on_tie
 from axioms.results.naming import module_with, name_rule
 from axioms.results.report import Result
 from axioms.results.sampling import Sampling
+from axioms.results.storage import case_from
 from axioms.results.verdicts import Status
 from axioms.subjects.cache import RunCache
 from axioms.subjects.faults import HANG, SKIPPED, OutOfTime, RuleFault
@@ -81,9 +82,9 @@ def violation(subject: Subject, axiom: Axiom, case: Case, **fields: Any) -> Resu
     """The result for a case that breaks an axiom. Raises RuleFault unless it does so every time,
     or UnconfirmedError if its chances were sampled."""
     trial = replace(subject, deadline=math.inf).confirm(axiom, case)
-    if trial is None:
+    if trial is None or not _holds_among_equals(subject, axiom, trial):
         raise UnconfirmedError
-    found = _counterexample(subject, axiom, trial)
+    found = replace(_counterexample(subject, axiom, trial), provenance=fields.pop("provenance", ""))
     if subject.kind.minds_sorts(axiom) and all(run.calls == 1 for run in trial.runs):
         found = replace(found, advice=advice_on_sorts(lambda: _passes(subject, axiom, case)))
     fields |= {"counterexample": found, "gap": trial.gap, "tolerance": trial.tolerance}
@@ -92,14 +93,47 @@ def violation(subject: Subject, axiom: Axiom, case: Case, **fields: Any) -> Resu
     return verdict(subject, axiom, "violated", **fields)
 
 
-def explained(subject: Subject, result: Result) -> Result:
-    """With the cause of its smallest counterexample."""
+def _holds_among_equals(subject: Subject, axiom: Axiom, trial: Trial) -> bool:
+    """Sampled chances need a test of their own once the two people are really equal."""
+    population, k, _ = trial.case
+    widest = max(trial.clashes, key=lambda clash: clash.gap)
+    if not trial.runs[0].draws or not (
+        level := subject.kind.levelled(axiom, population, widest.pair)
+    ):
+        return True
+    subject, case = replace(subject, deadline=math.inf), Case(level, k)
+    return bool(subject.examine(axiom, case).clashes and subject.confirm(axiom, case))
+
+
+def explained(subject: Subject, axiom: Axiom, result: Result) -> Result:
+    """With the cause of its smallest counterexample, and the cells that matter to it."""
     if result.status != "violated" or (found := result.shrunk or result.counterexample) is None:
         return result
     # A rule's values may be of any shape, and an explanation is never worth losing a verdict.
     with suppress(Exception):
         found = replace(found, cause=find_cause(subject, found))
-    return replace(result, shrunk=found) if result.shrunk else replace(result, counterexample=found)
+    if result.sampling is None and len(found.problems[0].population.members) <= MOST_ROWS:
+        with suppress(Exception, OutOfTime):
+            found = replace(found, matters=_what_matters(subject, axiom, found))
+    if not (result.shrunk and result.counterexample):
+        return replace(result, counterexample=found)
+    columns = found.matters and dict.fromkeys(found.matters, ())
+    return replace(
+        result, shrunk=found, counterexample=replace(result.counterexample, matters=columns)
+    )
+
+
+def _what_matters(subject: Subject, axiom: Axiom, found: Counterexample) -> Matters | None:
+    def fails(case: Case) -> bool:
+        try:
+            return bool(subject.examine(axiom, case).clashes)
+        except RuleFault as fault:
+            if not fault.is_local:
+                raise
+            return False
+
+    problems = [problem._replace(k=Q(problem.k)) for problem in found.problems]
+    return subject.kind.what_matters(case_from(axiom, problems), fails)
 
 
 def _passes(subject: Subject, axiom: Axiom, case: Case) -> bool:
@@ -155,13 +189,18 @@ def error(
     """The result for a rule that failed, with a small input that shows it."""
     if fault.kind == SKIPPED:
         return verdict(subject, axiom, "unknown", cases=cases, reason=fault.reason)
+    lead = fault.lead
     if shrunk:
         with suppress(OutOfTime):
             fault = shrink_fault(subject, fault)
     problem = as_seen(fault.problem._replace(origins=None), subject.domain)
     conditions = _conditions(subject, subject.tolerances.common, fault.seed)
     found = Counterexample((problem,), conditions=conditions, kind=type(subject.kind))
-    fields = {"reason": fault.reason, "traceback": fault.trace, "counterexample": found}
+    fields = {
+        "reason": f"{lead} {fault.reason}".lstrip(),
+        "traceback": fault.trace,
+        "counterexample": found,
+    }
     return verdict(subject, axiom, "error", cases=cases, **fields)
 
 

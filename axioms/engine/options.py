@@ -10,7 +10,9 @@ from axioms.catalogue.paradoxes import consistency
 from axioms.core.axiom import Axiom
 from axioms.core.kind import Kind
 from axioms.core.populations import Population
+from axioms.core.wording import sentence
 from axioms.engine.budget import EFFORTS, Effort
+from axioms.engine.findings import needs_exact_chances
 from axioms.subjects.drawing import DrawingKind
 from axioms.subjects.lottery import DrawingSubject
 from axioms.subjects.subject import DEFAULT_TIMEOUT, Observer, Subject
@@ -38,6 +40,8 @@ class Options:
     """Whether the rule has turned out to draw lots."""
     sampled: bool = False
     """Whether its chances have turned out never to let consistency be tried."""
+    stored: bool = False
+    """Whether the problems are those of a stored case."""
 
     @property
     def by_default(self) -> bool:
@@ -55,14 +59,20 @@ class Options:
             chosen = [
                 one
                 for one in kind.default_axioms(random=self.random)
-                if not (one_budget and one.change.over_budgets) and one not in self.dropped
+                if not (one_budget and one.change.over_budgets) and one.name not in self.left_out
             ]
-        return tuple(_adapted(axiom, kind) for axiom in dict.fromkeys(chosen))
+        return tuple(_adapted(axiom, kind, stored=self.stored) for axiom in dict.fromkeys(chosen))
 
-    @property
-    def dropped(self) -> tuple[Axiom, ...]:
-        """The defaults that the chances of a lottery cannot decide."""
-        return (consistency,) * (self.by_default and self.sampled)
+    @cached_property
+    def left_out(self) -> dict[str, str]:
+        """The default axioms that cannot be decided for this rule, each with the reason."""
+        reasons, kind = {}, self.kind
+        for axiom in kind.default_axioms(random=self.random) if self.by_default else ():
+            for need in (need for need in axiom.needs if need not in kind.offers):
+                reasons[axiom.name] = f"{sentence(need.otherwise)}."
+            if self.sampled and axiom is consistency:
+                reasons[axiom.name] = needs_exact_chances(axiom.name)
+        return reasons
 
     def subject(
         self, population: Population | None = None, observer: Observer | None = None
@@ -79,9 +89,10 @@ def default_timeout(population: Population | None) -> float:
     return DEFAULT_TIMEOUT * max(1, len(population.members) // 10_000 if population else 1)
 
 
-def _adapted(axiom: Axiom, kind: Kind) -> Axiom:
+def _adapted(axiom: Axiom, kind: Kind, *, stored: bool) -> Axiom:
     for need in axiom.needs:
         if need not in kind.offers:
             raise InputError(f"The axiom {axiom.name} does not apply here: {need.otherwise}.")
+    kind.require(axiom, stored=stored)
     change = kind.adapt(axiom.change)
     return axiom if change is axiom.change else replace(axiom, change=change)

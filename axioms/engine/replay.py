@@ -18,6 +18,7 @@ _ONLY_ANSWERS = Axiom("", "", "", lambda run: ())
 
 _WHY_SKIPPED = {
     Skip.PRECONDITION: "it does not meet a precondition.",
+    Skip.NOT_ALIKE: "the two people differ in a column that the rule reads.",
     Skip.NO_SECOND_PROBLEM: "the first answer leaves no valid second budget.",
 }
 
@@ -37,7 +38,7 @@ class Replay(VerdictSession):
     ) -> None:
         kind = options.kind.around(problems[0].population)
         super().__init__(
-            replace(options, kind=kind.within(kind.domain.opened())), observer=observer
+            replace(options, kind=kind.within(kind.domain.opened()), stored=True), observer=observer
         )
         (self._axiom,) = self.options.axioms
         self._judged, self._problems = _ONLY_ANSWERS if is_error else self._axiom, problems
@@ -45,6 +46,7 @@ class Replay(VerdictSession):
         self.subject = self.subject.looking_closely(reports=cases)
 
     def _steps(self) -> Ticks:
+        self._study(self._problems[0].population)
         self.subject = self.subject.surveyed(self._problems, given=True)
         self._results[self._axiom.name] = self._verdict()
         yield 1, 1

@@ -7,7 +7,7 @@ from dataclasses import replace
 from allocators import InputError, Q
 from axioms.catalogue.paradoxes import consistency
 from axioms.core.axiom import Axiom
-from axioms.core.runs import Case
+from axioms.core.runs import Case, Problem
 from axioms.core.wording import count
 from axioms.engine import findings, plan
 from axioms.engine.budget import Clock
@@ -21,7 +21,7 @@ from axioms.engine.ties import ONLY_TIES
 from axioms.results.report import Result
 from axioms.subjects.faults import OutOfTime, RuleFault
 from axioms.subjects.hints import users_code
-from axioms.subjects.subject import Observer
+from axioms.subjects.subject import Observer, SharingKind
 from axioms.subjects.tracing import Coverage
 from axioms.subjects.trials import Skip
 
@@ -75,8 +75,19 @@ class Search(VerdictSession):
     def _cases(self, axiom: Axiom) -> int:
         return self.found[axiom.name].cases
 
+    def _with_nobody_to_compare(self) -> dict[str, str]:
+        options, subject = self.options, self.subject
+        named = {*options.expected, *self._results, *(axiom.name for axiom in options.named)}
+        return {
+            axiom.name: str(subject.kind.nobody_to_compare(axiom))
+            for axiom in options.axioms
+            if axiom.name not in named
+            and self.extent.has_no_peers(subject, axiom, self.found[axiom.name])
+        }
+
     def survey(self) -> None:
         super().survey()
+        self.extent.population = self.population
         self.options = replace(self.options, sampled=self.subject.only_sampled)
         self._saved = self._saved_cases()
 
@@ -130,7 +141,9 @@ class Search(VerdictSession):
         """Whether a lottery's chances never let consistency be tried. That is no fault of its."""
         untried = consistency in self._open() and not self.found[consistency.name].cases
         stopped = self.extent.cut_short or self.extent.error
-        return self.subject.draws_lots and untried and not stopped
+        kind = self.subject.kind
+        gives_chances = kind.domain.integer_budgets and isinstance(kind, SharingKind)
+        return (self.subject.draws_lots or gives_chances) and untried and not stopped
 
     def _until(self, deadline: float) -> None:
         self.subject = replace(self.subject, deadline=deadline)
@@ -218,15 +231,17 @@ class Search(VerdictSession):
             small = findings.shrink(subject, axiom, case)
             if len(small.population.members) > _BY_HAND:
                 small = self._smaller(axiom, small, scheduler) or small
-            if small.population.size < case.population.size:
+            real = subject.kind.exposure([Problem(case.population, case.k)])
+            if real or small.population.size < case.population.size:
                 shrunk = findings.violation(subject, axiom, small, scope="").counterexample
                 self._record(
                     axiom, case, subject.kind.audit_scope(self.population, self.k), shrunk=shrunk
                 )
         elif scope is None:
             smaller: Case | None = findings.shrink(subject, axiom, case)
+            provenance = subject.kind.provenance(Problem(case.population, case.k))
             while smaller:
-                self._record(axiom, smaller, findings.SHRUNK)
+                self._record(axiom, smaller, findings.SHRUNK, provenance=provenance)
                 self._unsettled[axiom.name] = smaller.population.size
                 smaller = self._smaller(axiom, smaller, scheduler)
 

@@ -1,6 +1,7 @@
 """What a check, a proof and a measurement share: their input, a first look at the rule, a rule
 that fails, and Ctrl-C."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from collections.abc import Generator as Stream
@@ -11,6 +12,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from allocators import InputError
 from axioms.core.axiom import Axiom
+from axioms.core.populations import Population
 from axioms.core.runs import Case, Problem
 from axioms.engine import findings
 from axioms.engine.options import Options
@@ -43,7 +45,7 @@ class Session(ABC, Generic[R]):
         """`given` is the one population to look at, if any, and k its one budget."""
         self.stated = options.kind.domain
         """The domain as the caller gave it."""
-        self.population = population = None if given is None else options.kind.read(given)
+        self.population = population = None if given is None else options.kind.audited(given)
         if population is not None:
             options = replace(options, kind=options.kind.around(population))
         elif k is not None:
@@ -84,6 +86,7 @@ class Session(ABC, Generic[R]):
 
     def survey(self) -> None:
         """Find the rule's traits, and the domain and default axioms that suit it."""
+        self.population = self._study(self.population)
         subject, population = self.subject, self.population
         kind, given = subject.kind, list[Problem]()
         if population is not None:
@@ -93,6 +96,15 @@ class Session(ABC, Generic[R]):
         if population is None:
             self.subject = replace(subject, kind=kind.suited(subject.watched))
         self.options = replace(self.options, random=subject.draws_lots)
+
+    def _study(self, population: Population | None) -> Population | None:
+        subject = self.subject
+        guarded = replace(subject, deadline=math.inf).guarded
+        kind, population = subject.kind.studied(
+            guarded, population, self.options.axioms, subject.deadline
+        )
+        self.subject = replace(subject, kind=kind)
+        return population
 
     def _explain(self) -> None:
         """Add to the finished results. It comes last, so that its calls can change no verdict."""
@@ -126,13 +138,11 @@ class VerdictSession(Session[Report]):
 
     def report(self, *, interrupted: bool = False) -> Report:
         options = self.options
-        remarks = [
-            f"Left out of the defaults: {findings.needs_exact_chances(axiom.name)}"
-            for axiom in options.dropped
-        ]
+        left_out = options.left_out | ({} if interrupted else self._with_nobody_to_compare())
         results = tuple(
-            findings.remarked(self._result(axiom, interrupted), *remarks, self.subject.remark())
+            findings.remarked(self._result(axiom, interrupted), self.subject.remark())
             for axiom in options.axioms
+            if axiom.name not in left_out
         )
         forced = tuple(tradeoffs(results, self.stated)) if options.kind.symbolic else ()
         broken, kept = (
@@ -140,17 +150,29 @@ class VerdictSession(Session[Report]):
             for statuses in (["violated"], ["not_found", "proved"])
         )
         forced += tuple(options.kind.unavoidable(broken, kept))
+        fields: dict[str, Any] = {"left_out": left_out, "notes": tuple(options.kind.notes())}
         return Report(
-            results, options.seed, options.expected, interrupted, searched=True, tradeoffs=forced
+            results,
+            options.seed,
+            options.expected,
+            interrupted,
+            searched=True,
+            tradeoffs=forced,
+            **fields,
         )
+
+    def _with_nobody_to_compare(self) -> dict[str, str]:
+        """Such axioms, if the user did not name them, each with the words for it."""
+        return {}
 
     @abstractmethod
     def _result(self, axiom: Axiom, interrupted: bool) -> Result:
         """The axiom's entry in `_results`, or else what can be said without one."""
 
     def _explain(self) -> None:
-        for name, result in self._results.items():
-            self._results[name] = findings.explained(self.subject, result)
+        for axiom in self.options.axioms:
+            if result := self._results.get(axiom.name):
+                self._results[axiom.name] = findings.explained(self.subject, axiom, result)
 
     def _cases(self, axiom: Axiom) -> int:
         return 0

@@ -12,6 +12,7 @@ from typing import Any
 from allocators import Q
 from allocators.numbers import is_whole
 from axioms.core.change import Change
+from axioms.core.counterexample import MOST_ROWS
 from axioms.core.kind import Move
 from axioms.core.plain import complexity, plainer
 from axioms.core.populations import Population
@@ -44,9 +45,10 @@ class Shrinker:
         # Where calls are dear, the budget and the step are looked for less widely.
         self._dear = self._kind.call_cost(case.population) > 0 and not self._kind.symbolic
         self._tried: set[int] = set()
+        self._stopped = False
 
     def stop(self) -> None:
-        self.budget.left = 0
+        self.budget.left, self._stopped = 0, True
 
     def shrink(self) -> Case:
         """The smallest failing case that the moves reach."""
@@ -61,6 +63,12 @@ class Shrinker:
             or any(map(self._exhaust, self._kind.last_moves()))
         ):
             pass
+        disguises = self._kind.disguises()
+        if disguises and not self._stopped and len(self._best.population.members) <= 4 * MOST_ROWS:
+            self.budget.left = math.inf  # Privacy must not depend on what is left.
+            for move in disguises:
+                self._simplify_step()
+                self._exhaust(move)
         return self._best
 
     def shrink_in_place(self, *, budget: bool) -> Case:

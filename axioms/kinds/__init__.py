@@ -14,6 +14,7 @@ from axioms.core.kind import Kind, declared
 from axioms.kinds.buckets.kind import Buckets
 from axioms.kinds.people.axioms import TABLE_AXIOMS
 from axioms.kinds.people.declaring import as_stored
+from axioms.kinds.people.requirements import FORMS, column_axiom
 from axioms.kinds.seats import declaring as seats
 from axioms.kinds.seats.axioms import SEAT_AXIOMS
 
@@ -49,7 +50,9 @@ def find_axiom(wanted: str | Axiom, own: Iterable[Axiom] = ()) -> Axiom:
     for name in (wanted, wanted.lower().replace("-", "_").replace(" ", "_")):
         if name in known:
             return known[name]
-    raise unknown_name("axiom", wanted, known)
+    if about_a_column := column_axiom(wanted):
+        return about_a_column
+    raise unknown_name("axiom", wanted, [*known, *(f"{word}:..." for word in FORMS)])
 
 
 def choose_axioms(wanted: Iterable[str | Axiom] | str | Axiom) -> tuple[Axiom, ...]:

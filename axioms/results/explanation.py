@@ -59,10 +59,15 @@ def explain_result(result: Verdict, *, code: bool = True) -> Block:
     else:
         title = f"{rule} breaks {result.axiom}. {result.statement}".strip()
         scope = f"Scope: {result.scope}.{_tolerance(result)}"
-        body = [*_story(found), Together([scope, *_likely_cause(result, found)])]
+        body = [*_story(found), Together([scope, found.provenance, *_likely_cause(result, found)])]
     if result.shrunk is not None:
         body += _story(result.shrunk, f"The same fault with {result.shrunk.size_in_words}:")
-    if code and len((result.shrunk or found).problems[0].population.members) <= 4 * MOST_ROWS:
+    if result.portable is None:
+        body.append(
+            "There is no test to paste, and nothing is saved: the smallest case that was found "
+            f"still needs {(result.shrunk or found).exposure}."
+        )
+    elif code and len(result.portable.problems[0].population.members) <= 4 * MOST_ROWS:
         body += ["A test to paste:", Section("", [Code(write_test(result))])]
     return Section(title, body)
 
@@ -107,8 +112,8 @@ def _remark(report: Verdicts[Verdict], result: Verdict) -> str:
         return remark if reason is None else f"{remark}; expected{': ' if reason else ''}{reason}"
     if result.status in ("error", "unknown"):
         return "see below"
-    if result.compared_nobody:
-        return "but nobody was compared; see below"
+    if result.compared_few:
+        return "but few people were compared; see below"
     remark = (
         f"in {count(result.cases, 'case')}"
         if result.status == "not_found"
@@ -161,8 +166,11 @@ def _notes(report: Verdicts[Verdict]) -> Iterator[Block]:
         ):
             if note:
                 notes.setdefault(note, {})[result.axiom] = None
+    for axiom, reason in report.left_out.items():
+        notes.setdefault(f"Left out of the defaults. {reason}", {})[axiom] = None
     for note, axioms in notes.items():
         yield Section(listing(list(axioms), 12), [note])
+    yield from report.notes
     if any(result.status == "not_found" and not result.only_case for result in report):
         others = "For the other axioms, " * any(result.only_case for result in report)
         yield f"{others}not_found means none in the cases tried. It is not a proof."

@@ -14,7 +14,7 @@ class Result(Verdict, Displayed):
     @property
     def pytest_code(self) -> str | None:
         """A test to paste, which fails until the counterexample no longer does."""
-        return write_test(self) if self.counterexample else None
+        return write_test(self) if self.portable else None
 
     def document(self) -> Document:
         return [explain_result(self)]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ def _suitable(stored: SavedCase, kind: Kind) -> Sequence[Problem]:
 
 def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None) -> None:
     """Add a counterexample unless it is there, in place of `bettered`. All else stays as it is."""
-    assert result.counterexample is not None
+    if result.portable is None:
+        return
+    result, bettered = _fit_to_commit(result), bettered and _fit_to_commit(bettered)
     fresh = Report((result,), seed).to_dict()
     runs = _inputs(fresh["results"][0]["counterexample"]["runs"])
     with locked(path):
@@ -65,6 +68,12 @@ def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None
                 + fresh["results"],
             }
         write_whole(path, f"{json.dumps(fresh, indent=2)}\n".encode())
+
+
+def _fit_to_commit(result: Result) -> Result:
+    if result.counterexample and result.counterexample.exposure and result.portable:
+        return replace(result, counterexample=result.portable, shrunk=None, scope="made up")
+    return result
 
 
 def _inputs(stored: Any) -> Any:

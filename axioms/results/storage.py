@@ -40,6 +40,7 @@ class _Counterexample(msgspec.Struct):
     runs: list[dict[str, Any]]
     origins: list[int | None] | None = None
     conditions: dict[str, Any] = {}
+    excerpt: bool = False
 
 
 class _SavedResult(msgspec.Struct):
@@ -47,6 +48,7 @@ class _SavedResult(msgspec.Struct):
     axiom: str
     status: Status
     counterexample: _Counterexample | None = None
+    shrunk: _Counterexample | None = None
     builtin_rule: bool = True
     own_axiom: bool = False
     expression: bool = False
@@ -150,7 +152,9 @@ def load(file: SavedFile) -> list[SavedCase]:
     """Every counterexample in a saved file or a report."""
     stored = []
     for index, result in enumerate(file.convert(_File, "counterexamples").results):
-        if (found := result.counterexample) is None:
+        # Of real people a report holds only an excerpt, and the small case stands in for it.
+        whole = (one for one in (result.counterexample, result.shrunk) if one and not one.excerpt)
+        if (found := next(whole, None)) is None:
             continue
         place = f"{file.path}, results[{index}]"
         with at(place):

@@ -45,6 +45,8 @@ class Verdict:
     """Why a pass means less than it seems to."""
     only_case: bool = False
     """Whether a `not_found` judged the one case that its scope holds, and so leaves no doubt."""
+    compared_few: bool = False
+    """Whether an audit could compare fewer than half of its people with anyone."""
     sampling: Sampling | None = None
     """Set if the verdict rests on sampled chances."""
     unreached: tuple[tuple[str, tuple[int, ...]], ...] = field(default=(), compare=False)
@@ -55,9 +57,10 @@ class Verdict:
         return self.name.shown
 
     @property
-    def compared_nobody(self) -> bool:
-        """Whether a default axiom passed only because no two people were alike."""
-        return self.status == "not_found" and not self.cases
+    def portable(self) -> Counterexample | None:
+        """The smallest counterexample, unless it holds something of real people."""
+        found = self.shrunk or self.counterexample
+        return None if found is None or found.exposure else found
 
     def stopped_by_this(self) -> str:
         """The reason that other axioms give once this result is an error."""
@@ -99,6 +102,10 @@ class Verdicts(Generic[V]):
     """Whether the cases were sought, and not replayed."""
     tradeoffs: tuple[str, ...] = ()
     """In words, the violations that no rule could avoid while keeping what this one seems to."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The default axioms that could not be judged, each with the reason."""
+    notes: tuple[str, ...] = ()
+    """How the rule was called."""
 
     @property
     def ok(self) -> bool:
@@ -133,6 +140,8 @@ class Verdicts(Generic[V]):
             "seed": self.seed,
             "ok": self.ok,
             "interrupted": self.interrupted,
+            **({"left_out": dict(self.left_out)} if self.left_out else {}),
+            **({"notes": list(self.notes)} if self.notes else {}),
             "results": [
                 result.to_dict() | {"expect_violated": self.expected.get(result.axiom)}
                 for result in self.results

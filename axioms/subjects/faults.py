@@ -32,6 +32,7 @@ class RuleFault(Exception):
     """
 
     axiom: str | None = None  # Whose second run it was; None for a first run.
+    lead: str = ""  # What to say before the reason, however the problem is shrunk.
     seed: int | None = None  # Of the draw, if the rule is random.
 
     def __init__(self, problem: Problem, kind: Any, reason: str, trace: str | None = None) -> None:

@@ -32,6 +32,7 @@ T = TypeVar("T")
 DEFAULT_TIMEOUT = 6.0
 
 _JUDGING = 30
+_MOST_LEVELLED = 4  # Pairs in one case.
 
 REPEATS = 3
 """How often a rule must give the same answer again before anything is said of it."""
@@ -209,7 +210,8 @@ class Subject:
             if before is None:
                 before = self.recall(problem_of((case.population, case.k, None)))
             if not axiom.compares:
-                return self.judge(axiom, case, (before,))
+                trial = self.judge(axiom, case, (before,))
+                return self._among_equals(axiom, trial) if trial.clashes else trial
             second = self._second_problem(axiom, before, case)
             if isinstance(second, Skip):
                 return Trial(case, skipped=second)
@@ -218,6 +220,22 @@ class Subject:
             if isinstance(error, RuleFault) and error.kind != SKIPPED:
                 raise
             return Trial(case, skipped=Skip.PRECONDITION)
+
+    def _among_equals(self, axiom: Axiom, trial: Trial) -> Trial:
+        """Two people may count as alike because the rule seemed to ignore where they differ. Their
+        clash stands only if it is still there once they are really equal."""
+        kind, case, kept, tests = self.kind, trial.case, [], 0
+        for clash in sorted(trial.clashes, key=lambda clash: -clash.gap):
+            if (level := kind.levelled(axiom, case.population, clash.pair)) is None:
+                kept.append(clash)
+            elif (tests := tests + 1) <= _MOST_LEVELLED:
+                again = self.judge(axiom, case, (self.recall(Problem(level, case.k)),))
+                kept += [clash] * any(
+                    not kind.levelled(axiom, level, c.pair) for c in again.clashes
+                )
+        if not tests:
+            return trial
+        return trial._replace(clashes=kept) if kept else Trial(case, skipped=Skip.NOT_ALIKE)
 
     def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | Skip:
         if (second := axiom.change.apply(before, case.step)) is not None:

@@ -1,9 +1,10 @@
 """Holding a rule's answers to an axiom's obligations, and what that shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from types import GeneratorType
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from allocators import Bucket, InputError, Q
 from allocators.labels import group_label
@@ -12,7 +13,7 @@ from axioms.core import axiom_errors
 from axioms.core.axiom import Axiom
 from axioms.core.counterexample import Breach
 from axioms.core.obligations import Obligation, Series
-from axioms.core.populations import Individual
+from axioms.core.populations import Individual, Individuals
 from axioms.core.runs import Case, DrawOutcome, Run
 from axioms.subjects.tolerance import allowance, own_rounding, stated_tolerance
 
@@ -24,6 +25,7 @@ class Skip(Enum):
     PRECONDITION = auto()
     SAMPLED_SHARES = auto()  # The change reads the first answer, and that is not exact.
     CRASH = auto()
+    NOT_ALIKE = auto()  # Those who were compared differ in a column that does matter.
 
 
 class Clash(NamedTuple):
@@ -33,6 +35,10 @@ class Clash(NamedTuple):
     gap: Q
     first: int
     second: int
+
+    @property
+    def pair(self) -> tuple[object, object]:
+        return self.obligation.who[self.first], self.obligation.who[self.second]
 
     def breach(self) -> Breach:
         one, gap, i, j = self
@@ -88,6 +94,20 @@ def _named(who: object) -> object:
         return str(who)
 
 
+def _in_every_draw(axiom: Axiom, run: Run) -> Iterator[Obligation]:
+    population = cast(Individuals[Any], run.population)
+    everyone = range(len(population.members))
+    for outcome in run.outcomes:
+        shares = population.shares([Q(outcome.amounts.get(one, 0)) for one in everyone])
+        draw = replace(run, shares=shares, outcomes=(), draws=0)
+        for obligation in axiom_errors.require_obligations(axiom.obligations(draw)):
+            yield (
+                obligation._replace(outcome=outcome)
+                if type(obligation) is Obligation
+                else obligation
+            )
+
+
 def judge(axiom: Axiom, case: Case, runs: tuple[Run, ...], asked: Q | None, roundoff: Q) -> Trial:
     """`asked` is the caller's tolerance, and `roundoff` that of the rule's floats elsewhere."""
     for run in runs:
@@ -95,7 +115,8 @@ def judge(axiom: Axiom, case: Case, runs: tuple[Run, ...], asked: Q | None, roun
             roundoff = run.roundoff
     stated = tolerance = stated_tolerance(asked, roundoff)
     clashes, widest, applies = [], ZERO, False
-    obligations = axiom.obligations(*runs)
+    each_draw = axiom.every_draw and runs[0].outcomes
+    obligations = _in_every_draw(axiom, runs[0]) if each_draw else axiom.obligations(*runs)
     if type(obligations) is Series:
         applies, obligations = bool(obligations.values), obligations.doubtful()
     elif type(obligations) is not GeneratorType:
@@ -103,7 +124,8 @@ def judge(axiom: Axiom, case: Case, runs: tuple[Run, ...], asked: Q | None, roun
     for obligation in obligations:
         if type(obligation) is not Obligation:
             raise axiom_errors.not_an_obligation(obligation)
-        applies, values = True, obligation.values
+        values = obligation.values
+        applies = applies or len(values) > 1
         if len(values) == 2:  # Nearly all the search's time would go to `clash` otherwise.
             a, b = values
             if type(a) is Q is type(b) and (a == b if obligation.equal else a >= b):

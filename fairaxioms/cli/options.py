@@ -49,7 +49,10 @@ PlotOption = Annotated[
     Path | None, typer.Option("--plot", help="Draw the result in this .png, .svg or .pdf file.")
 ]
 DataOption = Annotated[
-    Path | None, typer.Option("--data", metavar="FILE", help="Use the people in this table.")
+    Path | None,
+    typer.Option(
+        "--data", metavar="FILE", help="Use the people in this table, or in file.py:name."
+    ),
 ]
 BudgetOption = Annotated[
     str | None, typer.Option("-k", metavar="K", help="With --data: this budget, not every one.")

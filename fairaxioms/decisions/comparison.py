@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from allocators import Allocation, Instance, Q, exact, greedy
 from allocators.labels import Group
 from allocators.numbers import ZERO, Quantity
 from axioms import Measurement, Measurements, Run, equal
-from axioms.declarations import ScoreView, TableShares, score_of
+from axioms.declarations import ScoreView, TableShares, as_buckets, score_of
 from axioms.reporting import bounds, map_blocks, sampling_margin, stated_tolerance
 from fairaxioms.decisions.rates import gap
 from fairaxioms.population.affected import rows_by_bucket
@@ -159,7 +159,7 @@ def _has_probabilities(instance: Instance) -> bool:
 
 
 def _profile(answer: _Answer) -> Profile:
-    instance, middles = answer.run.instance, map_blocks(_middle, answer.run.shares)
+    instance, middles = as_buckets(answer.run.population), map_blocks(_middle, answer.run.shares)
     shares = (
         TableShares.on(instance.table, middles)
         if isinstance(instance, ScoreView)
@@ -168,7 +168,8 @@ def _profile(answer: _Answer) -> Profile:
     means, draws = gap(map(shares.mean_share, instance.groups)), answer.run.draws
     if not _has_probabilities(instance):
         total = sum((s * exact(score_of(instance, i)) for i, s in enumerate(shares)), ZERO)
-        mean = total / shares.spent if shares.spent else None
+        scored = cast(ScoreView, instance).table.columns.score is not None
+        mean = total / shares.spent if scored and shares.spent else None
         return Profile(answer.rule, None, mean, None, None, means, draws)
     xs, ys = zip(*map(shares.signature, instance.groups), strict=True)
     return Profile(answer.rule, shares.efficiency, None, gap(xs), gap(ys), means, draws)
@@ -189,7 +190,7 @@ def _switch(first: _Answer, other: _Answer) -> Switch:
     for pair, people in zip(pairs.tolist(), sizes, strict=True):
         i, j = divmod(pair, len(news))
         if equal(olds[i], news[j]).clash()[0] > noise:
-            group = first.run.instance.buckets[i].group
+            group = first.run.population.members[i].group
             shifts.append(
                 Shift(group, people, _middle(olds[i]), _middle(news[j]), i if finer is first else j)
             )

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from allocators import InputError
+from axioms.declarations import names_people, words_of
 from axioms.reporting import listing
 from fairaxioms.decisions.offers import id_position
 from fairaxioms.population.identifiers import id_keys, matching_id_column, respelt_ids
@@ -18,7 +19,6 @@ from fairaxioms.tables.frames import as_frame, as_table
 from fairaxioms.tables.header import CellGrid
 from fairaxioms.tables.reading import read_grid
 from fairaxioms.tables.table import Table, UnknownSheetError, as_text, distinct_cells
-from fairaxioms.tables.titles import names_people, words_of
 
 _TITLE = re.compile(r"(has |is |offer |place )?declined?( y n| yes no| on| date)?|date declined")
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ t][\d:.+z]+)?")

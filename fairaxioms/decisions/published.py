@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from allocators import InputError, exact
+from axioms.declarations import names_people
 from axioms.reporting import listing
 from fairaxioms.decisions.columns import Decision
 from fairaxioms.decisions.json_result import read_json_rows
@@ -21,7 +22,6 @@ from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.categories import meaning_of
 from fairaxioms.tables.frames import as_frame, as_table
 from fairaxioms.tables.table import Table, as_text, distinct_names, name_key
-from fairaxioms.tables.titles import names_people
 
 _Sameness: TypeAlias = Callable[[str, str], bool]
 _MARKS = {"selected", "declined"}

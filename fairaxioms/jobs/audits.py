@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from allocators import InputError
 from axioms.declarations import Parties
 from fairaxioms.jobs import kinds
-from fairaxioms.jobs.loading import is_users
+from fairaxioms.jobs.loading import is_users, load_table, names_table
 from fairaxioms.jobs.requests import Request
 from fairaxioms.jobs.supervisor import Supervisor
 from fairaxioms.jobs.watch import Timeouts
 from fairaxioms.options import flag_name
-from fairaxioms.options.tables import TableOptions, read_budget
+from fairaxioms.options.tables import read_budget
 
 if TYPE_CHECKING:
     from fairaxioms.population.loading import TablePopulation
@@ -33,12 +33,12 @@ def shared_table(
         raise InputError("These rules read the table differently, so check them one at a time.")
     may_pick = first is None and any(is_users(request.spec) for request in requests)
     try:
-        population = _read(data, first, requests[0].table, k)
+        population = _read(_loaded(supervisor, data), first, requests[0], k)
     except InputError as error:
         if may_pick and data is not None and os.path.isfile(data):
             raise InputError(f"{error} {_MAY_PICK}") from None
         raise
-    return _with_budget(population, k)
+    return _with_budget(population, k, first)
 
 
 def each_table(
@@ -46,15 +46,27 @@ def each_table(
 ) -> "list[Audited | None]":
     """A table for each rule. Rules that read it alike get the same object."""
     readings = _readings(supervisor, requests, data)
-    tables: list[Audited | None] = []
+    data, tables = _loaded(supervisor, data), list["Audited | None"]()
     for request, reading in zip(requests, readings, strict=True):
         earlier = zip(tables, readings, strict=False)
         known = next((table for table, other in earlier if kinds.read_alike(reading, other)), None)
-        tables.append(known or _with_budget(_read(data, reading, request.table, k), k))
+        tables.append(known or _with_budget(_read(data, reading, request, k), k, reading))
     return tables
 
 
-def _read(data: object, reading: kinds.Reading, table: TableOptions, k: object) -> "Audited | None":
+def _loaded(supervisor: Supervisor, data: object) -> object:
+    """`file.py:name` is the user's code, so it runs in the child."""
+    if not (isinstance(data, Path) and names_table(data)):
+        return data
+    return supervisor.run(_load, str(data), code=[str(data)], limits=Timeouts.of(None))
+
+
+def _load(observer: object, progress: object, spec: str) -> object:
+    return load_table(spec)
+
+
+def _read(data: object, reading: kinds.Reading, request: Request, k: object) -> "Audited | None":
+    table = request.table
     if data is not None and reading == kinds.PARTIES:
         from fairaxioms.population.parties import load_parties, read_house
 
@@ -66,7 +78,8 @@ def _read(data: object, reading: kinds.Reading, table: TableOptions, k: object) 
     if reading == kinds.PARTIES and (flags := [*["-k"] * (k is not None), *map(flag_name, table)]):
         raise InputError(f"{flags[0]} is about a table of parties, so it needs --data FILE.")
     # The options that `selects` has too also describe the tables that a search makes up.
-    idle = [name for name in table if not (reading and name in kinds.SELECTS_OPTIONS)]
+    used = [*kinds.SELECTS_OPTIONS, *["sheet"] * ("like" in request.picking)] if reading else []
+    idle = [name for name in table if name not in used]
     if k is not None:
         raise InputError("-k is about a table of people, so it needs --data FILE.")
     if idle:
@@ -77,9 +90,12 @@ def _read(data: object, reading: kinds.Reading, table: TableOptions, k: object) 
     return None
 
 
-def _with_budget(population: "Audited | None", k: object) -> "Audited | None":
+def _with_budget(
+    population: "Audited | None", k: object, reading: kinds.Reading
+) -> "Audited | None":
     """The population, once k is known to be a budget for it."""
-    if k is not None and (people := of_people(population)):
+    # A rule that says who is eligible may get more places than people, and only its kind knows.
+    if k is not None and (people := of_people(population)) and not (reading and str(k).isdecimal()):
         read_budget(people.instance, k)
     return population
 

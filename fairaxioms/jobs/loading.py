@@ -147,6 +147,20 @@ def load_object(spec: str) -> Any:
     return found
 
 
+def names_table(spec: object) -> bool:
+    """Whether it is `file.py:name`, and not the path of a table."""
+    return isinstance(spec, str | Path) and source_file(str(spec)) is not None
+
+
+def load_table(spec: str) -> Any:
+    """The table that `file.py:name` is, or that it returns."""
+    found = load_object(spec)
+    if not callable(found):
+        return found
+    with at_home(), _user_code(spec, from_home(Path(spec)).resolve().parent):
+        return found()
+
+
 def load_place(place: str) -> ModuleType:
     """`file.py` or `module`, which runs only the first time."""
     home = _home or Path.cwd()

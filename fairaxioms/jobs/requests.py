@@ -84,7 +84,9 @@ class Request:
     def code_files(self) -> list[Path | None]:
         """The files that no output may overwrite."""
         words = split_command(self.picking.get("command", ""))
-        return [*map(source_file, self.code()), *map(Path, filter(os.path.isfile, words))]
+        like = self.picking.get("like", "")
+        files = [source_file(like), *map(Path, filter(os.path.isfile, [*words, like]))]
+        return [*map(source_file, self.code()), *files]
 
     def require_known_rule(self) -> None:
         """Refuse a misspelt built-in name now, so that it does not wait for the rules before it."""
@@ -104,14 +106,16 @@ class Request:
         if self.call is not None:
             name, declare = kinds.for_expression(self.picking)
             rule = declare(self._function([name]))
-        return refusing(kinds.make_rule(rule, self.picking, self.table), self.refusals())
+        return refusing(
+            kinds.make_rule(rule, self.picking, self.table, place_of(self.spec)), self.refusals()
+        )
 
     def load_for_replay(self) -> Rule | None:
         """The rule, but for what the stored file says of it: its kind, and how it is called."""
         if self.call is None and not self.title:
             return None
         rule = self.rule if self.call is None else self._function(kinds.FIRST_PARAMETERS)
-        return kinds.make_rule(rule, self.picking, self.table)
+        return kinds.make_rule(rule, self.picking, self.table, place_of(self.spec))
 
     def refusals(self) -> list[object]:
         names = self.options.get("refuses", ())

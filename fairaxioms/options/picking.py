@@ -1,11 +1,12 @@
 """The flags for a rule that picks people.
 
-Apart from `command` and `no_groups`, each is the keyword of `selects` with the same name, and
-reaches it as it is. The options of `selects` that a table has too are in `tables.py`.
+Apart from `command`, `no_groups` and `no_score`, each is the keyword of `selects` with the same
+name. The options of `selects` that a table has too are in `tables.py`.
 """
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from typing import Annotated
 
 from allocators import InputError
@@ -15,6 +16,8 @@ from fairaxioms.options.apportioning import ApportioningFlags
 _WHOLE = r"[+-]?(?:0|[1-9]\d{0,99})"
 _NUMBER = rf"(?:{_WHOLE}(?:\.\d+)?|[+-]?\.\d+)(?:e[+-]?\d{{1,2}})?"
 _RANGE = re.compile(rf"\s*({_NUMBER})\s*(?:\.\.|:|-)\s*({_NUMBER})\s*", re.ASCII | re.IGNORECASE)
+_DATE = r"\d{4}-\d\d-\d\d"
+_DATE_RANGE = re.compile(rf"\s*({_DATE})\s*\.\.\s*({_DATE})\s*", re.ASCII)
 
 
 def _column(text: str) -> tuple[str, Sequence[object]]:
@@ -27,17 +30,36 @@ def _column(text: str) -> tuple[str, Sequence[object]]:
 
 
 def read_values(text: str) -> Sequence[object]:
-    """A range as a tuple, or a list. It holds numbers or bools only if every item is one."""
+    """A range as a tuple, or a list. It holds numbers, dates or bools only if every item is one.
+    The item None is a gap."""
+    filled = [item for item in text.split(",") if item.strip() != "None"]
+    if filled and len(filled) <= text.count(","):
+        values = read_values(",".join(filled))
+        return (*values, None) if isinstance(values, tuple) else [*values, None]
     if ends := _RANGE.fullmatch(text):
         return tuple(map(_number, ends.groups()))
+    if ends := _DATE_RANGE.fullmatch(text):
+        return tuple(map(_date, ends.groups()))
     if ".." in text:
-        raise InputError(f"Write the range {text!r} with a number at each end, as in 0..100.")
+        raise InputError(
+            f"Write the range {text!r} with a number or a date at each end, as in 0..100 or "
+            "2024-01-01..2024-12-31."
+        )
     items = [item.strip() for item in text.split(",")]
     if all(re.fullmatch(_NUMBER, item, re.ASCII | re.IGNORECASE) for item in items):
         return list(map(_number, items))
+    if all(re.fullmatch(_DATE, item, re.ASCII) for item in items):
+        return list(map(_date, items))
     if all(item.lower() in ("true", "false") for item in items):
         return [item.lower() == "true" for item in items]
     return list(items)
+
+
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise InputError(f"{text} is not a date.") from None
 
 
 def _number(text: str) -> int | float:
@@ -55,6 +77,24 @@ class CallingFlags(ApportioningFlags, total=False):
             names=("--selects",),
         ),
     ]
+    like: Annotated[
+        str,
+        Flag(
+            "FILE",
+            "The rule picks people from tables like this sample: a file, or file.py:name for a "
+            "table or a function that loads one.",
+        ),
+    ]
+    returns: Annotated[
+        str,
+        Flag(
+            "FORM",
+            "What the rule returns: winners, ids, positions, ranking, chances or column:NAME.",
+        ),
+    ]
+    eligible: Annotated[
+        str, Flag("EXPR", 'Who may win, as in "people.gpa >= 2.5", or with bare column names.')
+    ]
     command: Annotated[
         str,
         Flag(
@@ -71,6 +111,7 @@ class PickingFlags(CallingFlags, total=False):
             None, "The rule's table has no column of groups.", names=("--no-groups", "--no-group")
         ),
     ]
+    no_score: Annotated[bool, Flag(None, "The rule's table has no score.")]
     scores: Annotated[
         Sequence[object],
         Flag(
@@ -84,7 +125,8 @@ class PickingFlags(CallingFlags, total=False):
         dict[str, Sequence[object]],
         Flag(
             "NAME=VALUES",
-            "A further column, as income=0..90000 or region=north,south; repeatable.",
+            "A column's values, as income=0..90000 or region=north,south; add ,None for gaps; "
+            "repeatable.",
             names=("--column",),
             typed=list[str],
             read=lambda texts: dict(map(_column, texts)),

@@ -67,6 +67,7 @@ class DomainFlags(TypedDict, total=False):
     labels: Annotated[
         list[str], Flag("GROUP", "Use only these group labels; repeatable.", names=("--label",))
     ]
+    max_people: Annotated[int, Flag("N", "Try only populations of up to so many people.")]
     whole_budgets: Annotated[bool, Flag(None, "Try only whole k.")]
     budgets: Annotated[
         tuple[int, int | None],

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from allocators import Q
 from allocators.labels import Group, group_name
 from axioms import Measurement
-from axioms.declarations import score_of
+from axioms.declarations import as_buckets, score_of
 from fairaxioms.decisions.comparison import Measured
 from fairaxioms.plots import style
 
@@ -103,7 +103,7 @@ def _against_budget(
 
 def _who_loses(axes: "Axes", result: Measurement, measured: Measured) -> "dict[Group, Artist]":
     assert result.counterexample is not None
-    instance = result.counterexample.problems[0].instance
+    instance = as_buckets(result.counterexample.problems[0].population)
     k, table = measured.measurements.k, measured.population
     # A table's buckets may hold calibrated probabilities, which its owner would not recognise.
     own = table.score_ranges if table and measured.measurements.format == 1 else {}

@@ -7,6 +7,7 @@ from allocators import Bucket, Q
 from allocators.labels import printable
 from allocators.numbers import ZERO, Quantity, exact, readable
 from axioms import Counterexample, Report, Result
+from axioms.declarations import as_buckets
 from axioms.reporting import Block, Interval, Section, count, listing, number, people
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def parties(result: Result, population: "TablePopulation") -> list[Party]:
     found = result.counterexample
     if result.status != "violated" or found is None:
         return []
-    audited, whole = found.problems[0].instance, population.instance
+    audited, whole = as_buckets(found.problems[0].population), population.instance
     # An audit may leave out whole groups, as small ones are left out of a guarantee.
     kept = set(audited.groups)
     positions = [at for at, bucket in enumerate(whole.buckets) if bucket.group in kept]
@@ -83,16 +84,13 @@ def leavers(party: Party, rows: str) -> str:
 
 
 def names(party: Party, population: "TablePopulation", most: int) -> list[str]:
-    """The first rows of a party, as 'row 7 (A017)': the id, or the first column without a job."""
-    table, columns = population.table, population.columns
-    taken = {table.find(job) for job in columns.jobs if job}
-    if columns.id is not None:
-        taken = {at for at in range(len(table.header)) if at != table.position(columns.id)}
-    shown = []
+    """The first rows of a party, as 'row 7 (A017)': with the id, and no other cell."""
+    from fairaxioms.population.identifiers import id_column  # It needs the `tables` extra.
+
+    at, shown = id_column(population.table, population.columns.id, population.columns.jobs), []
     for member in population.members(party.position, most):
-        cells = [cell for at, cell in enumerate(member.cells.values()) if at not in taken]
-        name = printable(cells[0][:40]) if cells else ""
-        shown.append(f"row {member.row}" + (f" ({name})" if name else ""))
+        id = "" if at is None else printable(list(member.cells.values())[at][:40])
+        shown.append(f"row {member.row}" + (f" ({id})" if id else ""))
     more = int((population.bucket_of == party.position).sum()) - len(shown)
     return shown + [count(more, "more row")] * (more > 0)
 

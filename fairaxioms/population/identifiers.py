@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from allocators import InputError
+from axioms.declarations import is_id_title, words_of
 from axioms.reporting import count, listing
 from fairaxioms.population.lookalikes import BLANK_MARKS
 from fairaxioms.tables.table import Table, as_text, name_key
-from fairaxioms.tables.titles import is_id_title, words_of
 
 # A spreadsheet keeps 15 digits of a number, and saves as CSV only the few that it shows.
 _ROUNDED = r"(?i)^(\d([.,]\d+)?e\+\d\d|\d{15}0+)$"

@@ -1,126 +1,159 @@
 """From a file to the table that a rule which picks people gets: its own columns, one row each."""
 
-from collections.abc import Iterator
+import io
+import os
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from allocators import InputError
-from axioms.declarations import ID, MAX_COLUMNS, Cell, Columns, People
-from axioms.reporting import listing
-from fairaxioms.population.doubts import respelling_notes
-from fairaxioms.population.identifiers import id_column, id_keys, require_distinct_ids
+from allocators.errors import at, require
+from axioms.declarations import (
+    FRAMES,
+    MAX_COLUMNS,
+    Cell,
+    Declaration,
+    Given,
+    Layout,
+    People,
+    of_real_people,
+    read_given,
+    read_rows,
+)
+from fairaxioms.population.identifiers import require_distinct_ids
 from fairaxioms.population.loading import ColumnRoles, TablePopulation
-from fairaxioms.population.rows import Respelling, find_respellings, read_rows, respell
 from fairaxioms.tables.categories import read_decisions
 from fairaxioms.tables.cells import as_numbers, guessed
 from fairaxioms.tables.frames import as_table
 from fairaxioms.tables.limits import within
-from fairaxioms.tables.table import Table, distinct_names, name_key
+from fairaxioms.tables.table import Table, distinct_names
 
 MAX_CELLS = 5_000_000
-"""Every call of the rule gets a fresh copy of the table, as Python objects."""
+"""In an audit. Every call of the rule gets a fresh copy of the table."""
+
+_FLAGS = {"group": "--group, or say --no-groups", "score": "--score, or say --no-score"}
+
+
+class SheetOf(NamedTuple):
+    """The path of a workbook, with the sheet that is meant."""
+
+    path: str
+    sheet: str | int
+
+    def __fspath__(self) -> str:
+        return self.path
+
+
+def read_file(file: str | os.PathLike[str], wanted: Declaration) -> Given:
+    """A rule's sample. The rule was written for it, so its columns keep their spelling."""
+    named = [name for name in wanted.names if name not in wanted.optional]
+    table = as_table(file, named, sheet=file.sheet if isinstance(file, SheetOf) else None)
+    required = [name for name in named if name not in wanted.values]
+    return _given(table, _names(table, wanted, required, named), wanted, [])
 
 
 def load_people(
-    file: object,
-    wanted: Columns,
-    id: str | None = None,
-    exact_labels: bool = False,
-    sheet: str | int | None = None,
+    data: object, wanted: Declaration, exact_labels: bool = False, sheet: str | int | None = None
 ) -> TablePopulation:
-    """The columns that the rule declares get the rule's spelling."""
-    groups = () if wanted.group is None else (wanted.group,)
-    table = as_table(file, [*groups, wanted.score], sheet=sheet)
-    within(MAX_COLUMNS - 1, len(table.header), "columns", table.source)
+    """A table to audit. The columns that the rule knows get the rule's spelling."""
+    table = as_table(data, wanted.names, sheet=sheet)
     within(MAX_CELLS, len(table) * len(table.header), "cells", table.source)
-    table.require((name, "--group, or say --no-groups") for name in groups)
-    table.require([(wanted.score, "--score")])
-    names = dict(enumerate(distinct_names(table.header)))
-    for name in wanted.names[1:]:
-        names[table.position(name)] = name
-    if twice := [name for name in wanted.names[1:] if name not in names.values()]:
-        raise InputError(f"{table.source}: the column {twice[0]!r} is named for two jobs.")
-
-    notes, respellings = list(table.notes), tuple[Respelling, ...]()
-    cells: dict[str, list[Cell]] = {}
-    id_position = _id_position(table, id, wanted, exact_labels)
-    for position, name in names.items():
-        if position == id_position:
-            cells[name] = table.text(position).str.strip_chars().to_list()
-        elif name == wanted.group:
-            cells[name], respellings = _labels(table, name, wanted.score, exact_labels)
-        else:
-            cells[name] = _column(table, position, name, wanted, notes)
-    numbered: list[Cell] = [f"p{number}" for number in table.row_numbers.tolist()]
-    cells = {ID: numbered if id_position is None else cells[names[id_position]]} | cells
-
-    rows = (dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True))
-    people = People.read(rows, wanted)
-    notes += [*respelling_notes(respellings), *_nobody_alike(people)]
-    meaning = ColumnRoles(groups, wanted.score, None, None, None, wanted.lower_is_better, id=id)
-    each, one = np.arange(len(table)), np.ones(len(table), dtype=np.int64)
-    view = people.instance
-    return TablePopulation(
-        view, table, meaning, each, one, None, None, tuple(notes), view, respellings
+    required = [name for name in wanted.names if name not in wanted.optional]
+    names = _names(table, wanted, required, [*wanted.layout.types, *wanted.names], exact_labels)
+    notes = list(table.notes)
+    if isinstance(data, str | os.PathLike | dict | Table):
+        given = _given(table, names, wanted, notes)
+    else:
+        given = _renamed(read_given(data), dict(zip(table.header, names, strict=True)))
+    with at(table.source):
+        rows, columns = read_rows(given, wanted, (f"p{n}" for n in table.row_numbers.tolist()))
+    view = People.of(rows, of_real_people(rows, columns)).view
+    id = table.header[names.index(columns.id)] if columns.id in names else None
+    roles = ColumnRoles(
+        columns.groups, columns.score, None, None, None, wanted.lower_is_better, id=id
     )
+    each, one = np.arange(len(table)), np.ones(len(table), dtype=np.int64)
+    return TablePopulation(view, table, roles, each, one, None, None, tuple(notes), view)
 
 
-def _id_position(
-    table: Table, named: str | None, wanted: Columns, exact_labels: bool
-) -> int | None:
-    if named is not None and ID in table.header and table.find(named) != table.find(ID):
-        raise InputError(f"{table.source} has a column {ID!r} already, so leave out --id.")
-    position = id_column(table, named, wanted.names[1:])
-    if position is None:
-        return None
-    title = table.header[position]
-    if named is None and name_key(title) != ID:
-        keys = id_keys(table.stored(position), exact_labels)
-        if keys.n_unique() < len(keys) or (keys == "").any():
-            return None  # It holds the ids of schools or households, not of people.
-    require_distinct_ids(table, title, exact_labels)
-    return position
+def _names(
+    table: Table, wanted: Declaration, required: list[str], known: list[str], exact: bool = False
+) -> list[str]:
+    """What the rule calls each column. Raises InputError for a missing one, or a repeated id."""
+    within(MAX_COLUMNS - 1, len(table.header), "columns", table.source)
+    table.require((name, _FLAGS["group"]) for name in required if name in wanted.groups)
+    table.require((name, _FLAGS["score"]) for name in required if name == wanted.score)
+    names = distinct_names(table.header)
+    id = wanted.id if wanted.id not in wanted.layout.index else None
+    for name in [*known, id] if id else known:
+        if name in required or name == id or table.has(name):
+            names[table.position(name)] = name
+    if id is not None or table.has("id"):
+        require_distinct_ids(table, id or "id", exact)
+    return names
 
 
-def _labels(
-    table: Table, name: str, score: str, exact_labels: bool
-) -> tuple[list[Cell], tuple[Respelling, ...]]:
-    rows = read_rows(table, [name], score, None)
-    respellings = () if exact_labels else find_respellings([rows], [name])
-    rows = respell(rows, [name], respellings)
-    plain, _ = guessed(table, table.position(name))
-    if set(map(type, plain)) in ({int}, {bool}):
-        return plain, ()
-    return [str(rows.groups[place]) for place in rows.group_of.tolist()], respellings
+def _renamed(given: Given, names: dict[str, str]) -> Given:
+    types = {names.get(name, name): kind for name, kind in given.layout.types.items()}
+    cells = {names.get(name, name): column for name, column in given.cells.items()}
+    return Given(cells, replace(given.layout, types=types))
+
+
+def _given(table: Table, names: list[str], wanted: Declaration, notes: list[str]) -> Given:
+    """Text is typed by the rule's own library. Cells that have a type in the file keep it."""
+    frame, stored = wanted.layout.frame, {n: table.stored(i) for i, n in enumerate(names)}
+    texts = [n for n, one in stored.items() if one.dtype == pl.String and not table.is_typed]
+    parts = []
+    with at(table.source):
+        if typed := {name: one for name, one in stored.items() if name not in texts}:
+            parts.append(read_given(pl.DataFrame(typed)))
+        if texts and frame != "records":
+            columns = {name: _with_points(stored[name], table) for name in texts}
+            parts.append(_read_csv(columns, frame))
+    if texts and frame == "records":
+        cells = {name: _column(table, names.index(name), name, wanted, notes) for name in texts}
+        parts.append(Given(cells, Layout()))
+    cells = {name: column for part in parts for name, column in part.cells.items()}
+    types = {
+        name: kind if part.layout.frame == frame else kind.without_dtype()
+        for part in parts
+        for name, kind in part.layout.types.items()
+    }
+    return Given({name: cells[name] for name in names}, Layout(frame, types))
+
+
+def _with_points(column: pl.Series, table: Table) -> pl.Series:
+    """A file with semicolons writes 0.5 as 0,5, which `read_csv` would be told."""
+    numeric = column.str.contains(r"^\s*([-+]?\d+(,\d+)?|NA|N/A)?\s*$")
+    if table.decimal_commas_likely and numeric.all():
+        column = column.str.replace(",", ".", literal=True)
+    return column.replace("", None)
+
+
+def _read_csv(columns: dict[str, pl.Series], frame: str) -> Given:
+    # Under numbers for names, so that the library respells none.
+    text = pl.DataFrame({str(n): one for n, one in enumerate(columns.values())}).write_csv()
+    options: dict[str, Any] = {"infer_schema_length": None}
+    if frame == "pandas":
+        options = {"skip_blank_lines": False, "low_memory": False}
+    read = require(frame, FRAMES[frame]).read_csv(io.StringIO(text), **options)
+    read.columns = list(columns)
+    return read_given(read)
 
 
 def _column(
-    table: Table, position: int, name: str, wanted: Columns, notes: list[str]
+    table: Table, position: int, name: str, wanted: Declaration, notes: list[str]
 ) -> list[Cell]:
-    """Cells of the type that the rule declares, or else that they look to have."""
+    """For records: cells of the type that the rule declares, or else that they look to have."""
     values = wanted.values.get(name)
-    kinds = set(map(type, values.listed)) - {type(None)} if values else set()
+    kinds = set(map(type, values.listed)) if values else set()
     if kinds == {bool}:
         return list(read_decisions(table, name, "a true-or-false value").tolist())
-    if kinds and kinds <= {int, float}:
-        return as_numbers(table, position, gaps=name != wanted.score)
+    if (kinds and kinds <= {int, float}) or (name == wanted.score and not kinds):
+        return as_numbers(table, position)
     if kinds == {str}:
         return [text or None for text in table.text(position).str.strip_chars()]
     cells, doubt = guessed(table, position)
     notes += [f"{doubt} So the rule gets that column as text."] * bool(doubt)
     return cells
-
-
-def _nobody_alike(people: People) -> Iterator[str]:
-    """Axioms that compare people are about those who agree in all else, and a name never does."""
-    columns, length = people.columns, len(people.members)
-    if len(people.alike(but=[columns.score, *columns.privileges])) < length:
-        return
-    others = [name for name in columns.further if name not in people.copies_of_id]
-    distinct = [n for n in others if len({p.row[n] for p in people.members}) == length]
-    if length > 1 and others:
-        yield (
-            "No two rows agree in all but their id, score and privileges, so score_order, "
-            "equal_treatment and no_justified_envy have nobody to compare. Delete the columns "
-            f"that the rule does not read, perhaps {listing(list(map(repr, distinct or others)))}."
-        )

@@ -12,7 +12,7 @@ import polars as pl
 from allocators import InputError, Q
 from allocators.labels import Group
 from allocators.numbers import is_whole
-from axioms.declarations import EVERYONE
+from axioms.declarations import EVERYONE, names_people
 from fairaxioms.population.buckets import fill_buckets
 from fairaxioms.population.doubts import ranked_row_warnings, respelling_notes
 from fairaxioms.population.identifiers import id_column, repeated_id_warnings, require_distinct_ids
@@ -25,7 +25,6 @@ from fairaxioms.tables.header import TOP_ROWS, Expected
 from fairaxioms.tables.limits import MAX_TIERS, within
 from fairaxioms.tables.numbers import Numbers, rank, read_numbers
 from fairaxioms.tables.table import Table
-from fairaxioms.tables.titles import names_people
 
 _NUMBERED = r"^(\p{L}[\p{L} ]*?)[ _#]*([0-9]+)$"  # such as "Tier 2" and "P2"
 

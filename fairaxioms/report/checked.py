@@ -53,7 +53,7 @@ def _question(rules: Sequence[Tested]) -> str:
 
 
 def _is_open(result: Result) -> bool:
-    return result.status == "unknown" or result.compared_nobody
+    return result.status == "unknown" or result.compared_few
 
 
 def _named(results: Iterable[Result]) -> str:
@@ -79,14 +79,14 @@ def the_rest(reports: Sequence[Report]) -> str:
     passed = [r for r in results if r.status in ("not_found", "proved") and not _is_open(r)]
     crashed = [result for result in results if result.status == "error"]
     unknown = sum(result.status == "unknown" for result in results)
-    empty = sum(result.compared_nobody for result in results)
+    empty = sum(result.compared_few for result in results)
     missing = sum(r.axiom in one.expected for one in reports for r in one if r in passed)
     allowed = max((result.tolerance for result in passed), default=Q(0))
     said = {
         f"On one input, {_named(crashed)} gave an error in place of an answer.": crashed,
         "The tests were interrupted.": any(report.interrupted for report in reports),
         f"{count(unknown, 'test')} could not be decided.": unknown,
-        f"{count(empty, 'test')} had nobody to compare.": empty,
+        f"{count(empty, 'test')} could compare only a few of the people.": empty,
         f"{count(len(passed), 'test')} found no fault, which says nothing of cases that were not "
         "tried.": passed,
         f"They allowed gaps of up to {gap_words(allowed)}.": allowed > _ROUNDING,

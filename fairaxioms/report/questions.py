@@ -114,6 +114,6 @@ def has_limits(result: Result) -> bool:
 
 
 def answer_to(result: Result) -> str:
-    if result.compared_nobody:
-        return "Nobody could be compared."
+    if result.compared_few:
+        return "Few could be compared."
     return "No exception found, within limits." if has_limits(result) else _ANSWERS[result.status]

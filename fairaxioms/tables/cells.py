@@ -29,12 +29,12 @@ def guessed(table: Table, position: int) -> tuple[list[Cell], str | None]:
     return [text or None for text in texts], doubt
 
 
-def as_numbers(table: Table, position: int, *, gaps: bool = True) -> list[Cell]:
+def as_numbers(table: Table, position: int) -> list[Cell]:
     """Ints if all are written as whole numbers, and otherwise floats."""
     stored, title = table.stored(position), table.header[position]
     column = Table(table.source, [title], table.row_numbers, lambda _: stored)
     column.decimal_commas_likely = table.decimal_commas_likely
-    present = ~column.column(title).str.to_lowercase().is_in(_GAPS if gaps else []).to_numpy()
+    present = ~column.column(title).str.to_lowercase().is_in(_GAPS).to_numpy()
     cells: list[Cell] = [None] * len(table)
     if not present.any():
         return cells

@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from allocators import InputError
+from axioms.declarations import names_people
 from axioms.reporting import count, listing
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.markup import Markup
 from fairaxioms.tables.table import Sheet, Table, name_key
-from fairaxioms.tables.titles import names_people
 
 Expected: TypeAlias = Sequence[str | tuple[str, ...]]
 """Names to find a header by. Those in a tuple count only if a row has them all."""

@@ -51,6 +51,7 @@ def read_table(
         if frame.is_empty():
             raise InputError(f"{source} has a header and no rows.")
         table = Table(source, frame.columns, np.arange(1, len(frame) + 1), frame.to_series)
+        table.is_typed = True
     else:
         table = _grid(source, content, expected, sheet).table(with_totals)
     table.file_sha256 = hashlib.sha256(content).hexdigest()

@@ -62,6 +62,7 @@ class Table:
         self.doubts: tuple[str, ...] = ()
         self.file_sha256: str | None = None
         self.decimal_commas_likely = False
+        self.is_typed = False  # Whether even its text is known to be text, as in Parquet.
         self.sheet: Sheet | None = None
         self.other_sheets: tuple[str, ...] = ()
         self.rival_sheets: tuple[str, ...] = ()  # those of them that have the columns too

@@ -170,8 +170,8 @@ def test_what_cannot_apply_is_bad_input():
 
 
 def test_an_axiom_of_ones_own_sees_rows_and_shares_in_the_tables_order():
-    def reversed_rows(instance, k):
-        yield instance.rows[::-1], k
+    def reversed_rows(people, k):
+        yield people[::-1], k
 
     @axiom(change=Variants(reversed_rows))
     def reversible(before, after):

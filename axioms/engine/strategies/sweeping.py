@@ -78,6 +78,7 @@ def sweep_given(population: Population, k: Q | None, most: int, context: TaskCon
         elif decision.proved:
             found.proved = found.done = True
             found.cases += decision.pieces
+            found.pieces += decision.pieces
             context.close(axiom)
         else:
             found.unswept = decision.reason

@@ -34,8 +34,10 @@ def _missing(name: str, table: People) -> str:
     columns = list(table.members[0].row)
     if name in columns or name in table.positions:
         return ""
+    if table.columns.sample:
+        return f"The table has no column {name!r}, only {', '.join(map(repr, columns))}."
     return (
-        f"The table has no column {name!r}, only {', '.join(map(repr, columns))}. Add it with "
-        f"columns={{{name!r}: (low, high)}} or --column, or name it in score=, group= or "
-        f"privileges=. {LABELS_ADVICE}"
+        f"The table has no column {name!r}, only {', '.join(map(repr, columns))}. Give a sample "
+        f"with like= or --like, add it with columns={{{name!r}: (low, high)}} or --column, or "
+        f"name it in score=, group= or privileges=. {LABELS_ADVICE}"
     )

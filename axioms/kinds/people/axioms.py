@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import cast
 
-from axioms.catalogue.individuals import SHARES_DIFFER, mover_does_not_lose
+from axioms.catalogue.individuals import SHARES_DIFFER, mover_does_not_lose, score_order
 from axioms.catalogue.paradoxes import nothing_moves
-from axioms.core.axiom import SCORES, Need, axiom
+from axioms.core.axiom import SCORES, Axiom, Need, axiom
 from axioms.core.intervals import bounds
 from axioms.core.obligations import Obligation, Series, all_equal, at_least
 from axioms.core.runs import Run
-from axioms.kinds.people.changes import NewPrivilege, Shuffle
+from axioms.kinds.people.changes import Shuffle
+from axioms.kinds.people.columns import Columns
+from axioms.kinds.people.edits import NewPrivilege
 from axioms.kinds.people.table import People
+from axioms.kinds.people.values import means_yes
 
 TABLE = Need("it is for rules that pick people (see axioms.selects, or --selects)")
 PRIVILEGES = Need("the table has no privileges (see privileges=[...], or --privilege)")
@@ -19,7 +22,12 @@ PRIVILEGES = Need("the table has no privileges (see privileges=[...], or --privi
 _RESERVATIONS = "Sönmez and Yenmez, Econometrica 2022"
 
 
-@axiom(change=NewPrivilege(), source=_RESERVATIONS, needs=(TABLE, PRIVILEGES))
+@axiom(
+    change=NewPrivilege(),
+    source=_RESERVATIONS,
+    needs=(TABLE, PRIVILEGES),
+    must_matter="a privilege",
+)
 def privilege_monotonicity(before: Run, after: Run) -> Iterator[Obligation]:
     """Declaring a privilege never lowers your chance."""
     return mover_does_not_lose(before, after)
@@ -31,7 +39,9 @@ def no_justified_envy(run: Run) -> Iterator[Obligation]:
     the same other columns."""
     people, shares = cast(People, run.population), list(run.shares)
     persons, privileges = list(people.members), people.columns.privileges
-    held = [frozenset(name for name in privileges if person.row[name]) for person in persons]
+    held = [
+        frozenset(name for name in privileges if means_yes(person.row[name])) for person in persons
+    ]
     says = "{who} gets {0}, but {other}, with a worse score and no other privilege, gets {1}."
     for peers in people.alike(but=[people.columns.score, *privileges]):
         # For each set of privileges, whoever has the least among the better scores so far.
@@ -62,3 +72,13 @@ def row_order(before: Run, after: Run) -> Series:
 
 
 TABLE_AXIOMS = (privilege_monotonicity, no_justified_envy, equal_treatment, row_order)
+
+COMPARING = (score_order, no_justified_envy, equal_treatment)
+"""Those that compare people who are alike."""
+
+
+def free_columns(axiom: Axiom, columns: Columns) -> list[str | None]:
+    """Those in which the people whom such an axiom compares may differ."""
+    if axiom == equal_treatment:
+        return []
+    return [columns.score, *columns.privileges * (axiom == no_justified_envy)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from allocators import InputError
-from axioms.kinds.people.columns import ID, Record
+from axioms.kinds.people.cells import Record, cell, stored
 from axioms.kinds.people.declaring import selects
 from axioms.kinds.people.selector import SelectOptions, Selector
 from axioms.kinds.programs import Command, read_command
@@ -26,7 +26,7 @@ def command(line: str | Sequence[str], /, **options: Unpack[SelectOptions]) -> S
     words = read_command(line)
     if str(options.get("frame", "records")).lower() != "records":
         raise InputError("A command gets its rows as JSON, so leave out the frame or --selects.")
-    return selects(PickingCommand(words, Path.cwd()), **options)
+    return selects(PickingCommand(words, Path.cwd()), **options | {"frame": "records"})
 
 
 class PickingCommand(Command):
@@ -34,8 +34,12 @@ class PickingCommand(Command):
     answers_with = "ids"
 
     def __call__(self, people: list[Record], k: int, seed: int = 0) -> Any:
-        read = partial(_ids, known={str(row[ID]) for row in people})
-        return self.ask({"rows": people, "k": k, "seed": seed}, read, k, "ids from the table")
+        rows = [{name: stored(cell(value)) for name, value in row.items()} for row in people]
+        # Which of the columns without repeats holds the ids is for the reader of answers to know.
+        columns = ({str(row[name]) for row in rows} for name in rows[0])
+        known = {text for column in columns if len(column) == len(rows) for text in column}
+        read = partial(_ids, known=known)
+        return self.ask({"rows": rows, "k": k, "seed": seed}, read, k, "ids from the table")
 
 
 def _ids(line: str, known: set[str]) -> list[str] | None:

@@ -10,14 +10,14 @@ from allocators import InputError, Rule
 from allocators.rules.claims import BuiltinRule
 from axioms.core.domain import Domain
 from axioms.core.kind import Kind
-from axioms.kinds.people.kind import Tables
+from axioms.kinds.people.answering import ChanceTables, WinnerTables
 from axioms.kinds.people.selector import SelectOptions, Selector, as_selector, read_select_options
 from axioms.results.storage import convert
 
 
 class _Declared(Selector):
     def kind(self, domain: Domain) -> Kind:
-        return Tables(self, domain)
+        return (ChanceTables if self.returns == "chances" else WinnerTables)(self, domain)
 
 
 @overload
@@ -32,14 +32,17 @@ def selects(
     It may return their rows, their ids, their positions, or a mask of bools. A parameter named
     `rng` gets a generator, and one named `seed` or `random_state` an int.
 
+    like: a sample of the table, as a frame, a list of dicts or a file.
     frame: what the function receives: "records" (a list of dicts), "pandas" or "polars".
-    group, score: those columns' names; `group=None` if there are no groups.
-    scores: a range (low, high) or a list of values; by default probabilities from 0 to 1.
-    columns: further columns, each with a range or a list of values.
-    privileges: true-or-false columns that are meant only to help.
-    rng: "random" for a `random.Random`, or "numpy" for a `numpy.random.Generator`.
+    id, group, score: those columns' names. `group` may be several, and it or `score` None.
+    scores: a range (low, high) or a list of values; without a sample, probabilities from 0 to 1.
+    columns: for each column a range, a list of values or a Hypothesis strategy.
+    privileges: yes-or-no columns that are meant only to help.
     lower_is_better: the score is a rank or a risk.
+    returns: "winners", "ids", "positions", "ranking", "chances" or "column:NAME".
+    eligible: a function of the table that gives a mask of those who may win.
     refuses: exceptions by which the function turns a problem down. Such cases are skipped.
+    rng: "random" for a `random.Random`, or "numpy" for a `numpy.random.Generator`.
     """
     if function is None:
         read_select_options(options)
@@ -61,9 +64,11 @@ def selects(
 
 class _StoredOptions(msgspec.Struct, omit_defaults=True):
     frame: str = "records"
-    group: str | None = "group"
-    score: str = "score"
+    id: str = "id"
+    group: str | list[str] | None = "group"
+    score: str | None = "score"
     privileges: list[str] = []
+    returns: str = "winners"
     rng: str = "random"
     lower_is_better: bool = False
 

@@ -5,18 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from random import Random
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from allocators import InputError, Q
 from allocators.labels import group_name
 from axioms.core.change import LazyList
 from axioms.core.kind import Grid
 from axioms.core.runs import Problem
-from axioms.kinds.people.changes import grid_of
-from axioms.kinds.people.columns import Cell, Columns, Record, Values
-from axioms.kinds.people.domain import TableDomain
-from axioms.kinds.people.generator import TableGenerator, numbered
+from axioms.kinds.people.cells import Cell, Record, shown
+from axioms.kinds.people.columns import Columns
+from axioms.kinds.people.domain import TableDomain, grid_of
+from axioms.kinds.people.generator import TableGenerator
+from axioms.kinds.people.subsets import SampleGenerator
 from axioms.kinds.people.table import People
+from axioms.kinds.people.values import Values
 
 _Choices: TypeAlias = Mapping[str, Sequence[Cell]]
 
@@ -25,6 +27,7 @@ _REACH = {"quick": (3, 7), "normal": (4, 9), "thorough": (4, 14)}
 _MOST_TABLES = {"quick": 400, "normal": 1_800, "thorough": 15_000}
 _ROUND_LENGTHS = (20, 50, 100, 120)
 _TINY, _SOME = 3, 200
+_SUBSETS = {2: 12, 3: 36, 5: 12, 7: 10, 10: 6, 20: 2}  # By length, at normal effort.
 
 
 def grids(domain: TableDomain, effort: str, *, dear: bool) -> Iterator[Grid]:
@@ -48,13 +51,29 @@ def grids(domain: TableDomain, effort: str, *, dear: bool) -> Iterator[Grid]:
             yield Grid(length, [table], only_budgets=True)
 
 
+def subsets(domain: TableDomain, effort: str) -> Iterator[Grid]:
+    """The first tables for a sample hold nothing but its own rows."""
+    generator, rng = SampleGenerator(domain), Random(0)
+    times, columns = {"quick": 1 / 3, "normal": 1, "thorough": 6}[effort], domain.columns
+    for length, count in _SUBSETS.items():
+        if domain.fewest <= length <= min(len(columns.sample), domain.max_people or length):
+            drawn = (generator.subset(rng, length) for _ in range(math.ceil(times * count)))
+            tables = dict.fromkeys(People.of(rows, columns) for rows in drawn)
+            yield Grid(length, list(tables), only_budgets=length > _TINY)
+
+
 def whole_space(domain: TableDomain, people: int) -> Iterator[Grid]:
     """Without labels, the groups are A and B, or as many as the domain must or may have."""
+    if domain.columns.sample:
+        raise InputError(
+            "A proof tries every value, and a sample shows only some. Leave it out, and list each "
+            "column's values with columns= or --column."
+        )
     for name, values in domain.columns.values.items():
         if not values.everything():
             low, high = values.listed
             raise InputError(
-                f"A proof tries every value, and the column {name!r} may hold any decimal from "
+                f"A proof tries every value, and the column {name!r} may hold anything from "
                 f"{low} to {high}. List its values, as in scores=[1, 2, 3] or --scores 1,2,3."
             )
     choices = _choices(domain, domain.groups.most or domain.groups.clip(2))
@@ -65,8 +84,8 @@ def _choices(domain: TableDomain, groups: int) -> _Choices:
     """The values of each column that enumeration uses."""
     columns = domain.columns
     count = len(domain.labels) if domain.labels and domain.complete else groups
-    labels = cast(list[Cell], list(map(domain.label, range(count))))
-    choices: _Choices = {} if columns.group is None else {columns.group: labels}
+    labels = list(map(domain.label, range(count)))
+    choices: _Choices = {} if columns.labelled is None else {columns.labelled: labels}
     return {
         **choices,
         **{
@@ -88,7 +107,7 @@ def _grid(choices: _Choices, length: int, columns: Columns) -> Grid:
 def _shown(values: Sequence[Cell]) -> str:
     if isinstance(values, range) and len(values) > 6:
         return f"{values[0]}, {values[1]}, ..., {values[-1]}"
-    return ", ".join(group_name(str(value)) for value in values)
+    return ", ".join(group_name(shown(value)) for value in values)
 
 
 def _nth_table(choices: _Choices, length: int, columns: Columns, index: int) -> People:
@@ -97,7 +116,7 @@ def _nth_table(choices: _Choices, length: int, columns: Columns, index: int) -> 
     for row, name in product(reversed(rows), reversed(list(choices))):
         index, digit = divmod(index, len(choices[name]))
         row[name] = choices[name][digit]
-    return numbered(rows, columns)
+    return People.identified(rows, columns)
 
 
 def _partitions(total: int, parts: int, largest: int) -> Iterator[tuple[int, ...]]:
@@ -113,8 +132,9 @@ def _split(sizes: Sequence[int], domain: TableDomain) -> People:
     rows = TableGenerator(domain).table(Random(repr(sizes)), length).rows
     labels = [domain.label(i) for i, size in enumerate(sizes) for _ in range(size)]
     for position, row in enumerate(rows):
-        row[columns.score] = columns.scores.at(1 - (position + 1) / max(10, length + 1))
-        row |= cast(Record, {} if columns.group is None else {columns.group: labels[position]})
+        if columns.score is not None:
+            row[columns.score] = columns.scores.at(1 - (position + 1) / max(10, length + 1))
+        row |= _group_cells(columns, labels[position])
     return People.of(rows, columns)
 
 
@@ -125,9 +145,17 @@ def crowd(length: int, k: int, lowest: bool, domain: TableDomain) -> Problem:
     if domain.max_people and length > domain.max_people:
         length, k = domain.max_people, math.ceil(k * domain.max_people / length)
     cells: Record = {name: _usual(values, lowest) for name, values in columns.values.items()}
-    labels = [cast(Cell, domain.label(position % groups)) for position in range(length)]
-    rows = [({columns.group: label} if columns.group else {}) | cells for label in labels]
-    return Problem(numbered(rows, columns), Q(domain.budgets.clip(k)))
+    if columns.sample:  # A real row, so that its cells go together.
+        cells = columns.sample[0 if lowest else -1]
+    labels = [domain.label(position % groups) for position in range(length)]
+    rows = [
+        {**dict.fromkeys(columns.names), **cells, **_group_cells(columns, one)} for one in labels
+    ]
+    return Problem(People.identified(rows, columns), Q(domain.budgets.clip(k)))
+
+
+def _group_cells(columns: Columns, label: Any) -> Record:
+    return {columns.labelled: label} if columns.labelled else columns.known_groups.get(label, {})
 
 
 def _usual(values: Values, lowest: bool) -> Cell:

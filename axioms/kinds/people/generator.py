@@ -1,28 +1,27 @@
 """Random tables of people, and the budgets and changes that go with them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from random import Random
 from typing import Any, cast
 
-from allocators import Q, exact
+from allocators import Q
+from allocators.labels import Group
 from axioms.core.generator import Number
 from axioms.core.randomness import sometimes, up_to, weighted
 from axioms.core.runs import Problem, Run
 from axioms.kinds.labels import Labelling
 from axioms.kinds.people import margins
-from axioms.kinds.people.columns import ID, Cell, Columns, Record, Values
+from axioms.kinds.people.cells import Cell, Record, magnitude
+from axioms.kinds.people.columns import Columns
 from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.table import People, Person
+from axioms.kinds.people.values import Values
 
 _ROWS = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
 _MOST_VARIED_ROWS = 200
 _GROUPS = ((50, 2), (30, 3), (12, 4), (5, 6), (1.5, 12))
-
-
-def numbered(rows: Sequence[Record], columns: Columns) -> People:
-    """The table of these rows, with the ids p1, p2, ..."""
-    return People.of([{ID: "", **row} | {ID: f"p{n}"} for n, row in enumerate(rows, 1)], columns)
 
 
 def _pair_groups(rng: Random, rows: list[Record], group: str, score: str) -> None:
@@ -47,30 +46,47 @@ class TableGenerator(Labelling):
     def _columns(self) -> Columns:
         return self.domain.columns
 
+    @cached_property
+    def _varied(self) -> list[str]:
+        """The columns to change, in which those that the rule seems to ignore come up seldom."""
+        columns = self._columns
+        read = [name for name in columns.editable if name not in columns.ignored]
+        return [*read * 8, *columns.editable] if columns.sample else columns.editable
+
     def population(self, rng: Random) -> People:
         return self.table(rng, self._length(rng))
 
     def table(self, rng: Random, length: int) -> People:
         columns = self._columns
-        cells = {} if columns.group is None else {columns.group: self._groups(rng, length)}
+        group, score = columns.labelled, columns.score
+        cells = {} if group is None else {group: self._groups(rng, length)}
         for name, values in columns.values.items():
-            source = self._source(rng, values, length, is_score=name == columns.score)
-            cells[name] = [source() for _ in range(length)]
-        rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
-        if columns.group and self.large and sometimes(rng, 0.06):
-            _pair_groups(rng, rows, columns.group, columns.score)
+            source = self._source(rng, values, length, is_score=name == score)
+            blank = rng.choice((0, 0.1, 0.3)) if values.gaps else 0
+            cells[name] = [
+                None if blank and sometimes(rng, blank) else source() for _ in range(length)
+            ]
+        rows = [{name: column[n] for name, column in cells.items()} for n in range(length)]
+        if group and score and self.large and sometimes(rng, 0.06):
+            _pair_groups(rng, rows, group, score)
         if sometimes(rng, 0.15):
             rows[rng.randrange(length)] = rng.choice(rows)
-        if sometimes(rng, 0.25):
-            rows.sort(key=lambda row: columns.merit(row[columns.score]), reverse=rng.random() < 0.5)
-        if sometimes(rng, 0.2) and (group := columns.group):
+        if sometimes(rng, 0.25) and score:
+            rows.sort(key=lambda row: columns.merit(row[score]), reverse=rng.random() < 0.5)
+        if sometimes(rng, 0.2) and group:
             rows.sort(key=lambda row: repr(row[group]))
-        people = numbered(rows, columns)
-        if not self.domain.allows(people):  # Nobody is positive, or nobody is negative.
+        people = People.identified(rows, columns)
+        if score and self.domain.is_degenerate(people) and not self.domain.degenerate:
             scores = columns.scores.spread(3)
-            other = next((s for s in scores[1:] + scores if s != rows[0][columns.score]), scores[0])
-            people = people.edited(0, {columns.score: other})
+            other = next((s for s in scores[1:] + scores if s != rows[0][score]), scores[0])
+            people = people.edited(0, {score: other})
         return people
+
+    def labels(self, rng: Random, count: int, *, unusual: bool = False) -> list[Group]:
+        if self._columns.labelled:
+            return super().labels(rng, count, unusual=unusual)
+        known = list(self._columns.known_groups)
+        return rng.sample(known * (1 + count // (len(known) + 1)), count)
 
     def _length(self, rng: Random) -> int:
         length = rng.randint(*weighted(rng, _ROWS if self.large else _ROWS[:2]))
@@ -158,7 +174,8 @@ class TableGenerator(Labelling):
     def _hinted(self, rng: Random, values: Values) -> Cell:
         """One of the rule's constants, or a value next to one, if the column can hold it."""
         low, high = values.ends
-        unit = Q(1) if type(values.listed[0]) is int else Q(1, 100 if high - low > 1 else 1000)
+        fraction = Q(1, 100 if high - low > 1 else 1000)
+        unit = values.unit or (Q(1) if type(values.listed[0]) is int else fraction)
         signed = [one for n in self.hints.numbers for one in (n, -n) if low <= one <= high]
         if signed:
             value = values.like(rng.choice(signed) + unit * rng.choice((0, 0, 1, -1)))
@@ -174,9 +191,10 @@ class TableGenerator(Labelling):
             (10, lambda: rng.choice((0, 1, size - 1, size))),
             (8, lambda: self._group_size(rng, table) + rng.randint(-1, 1)),
             (12 if self.wholes else 0, lambda: self.hinted_whole(rng)),
+            (6 * self.domain.spare_places, lambda: size + 1),
         ]
-        least, most = self.domain.budgets
-        most, k = size if most is None else min(most, size), weighted(rng, styles)()
+        (least, most), largest = self.domain.budgets, int(self.domain.largest_budget(table))
+        most, k = largest if most is None else min(most, largest), weighted(rng, styles)()
         return Q(k if least <= k <= most else rng.randint(min(least, most), most))
 
     def budget_series(self, rng: Random, table: People) -> Iterable[Q]:
@@ -195,23 +213,28 @@ class TableGenerator(Labelling):
     def _group_size(self, rng: Random, table: People) -> int:
         return rng.choice(list(Counter(person.group for person in table.members).values()))
 
+    def row(self, rng: Random) -> Record:
+        """One person, of any group."""
+        return rng.choice(self.table(rng, self.domain.fewest + 1).rows)
+
+    def newcomer(self, rng: Random, table: People) -> Record:
+        columns, row = table.columns, self.table(rng, self.domain.fewest).rows[0]
+        if columns.labelled and sometimes(rng, 0.8):
+            row[columns.labelled] = rng.choice(table.members).group
+        ids = (f"p{number}" for number in range(1, len(table.members) + 2))
+        return row | {columns.id: next(id for id in ids if id not in table.positions)}
+
     def with_arrivals(self, rng: Random, table: People) -> People | None:
-        people = table
-        newcomer = self.table(rng, self.domain.fewest).members[0].row
-        if people.columns.group and sometimes(rng, 0.8):
-            newcomer[people.columns.group] = rng.choice(people.members).row[people.columns.group]
-        name = next(
-            f"p{n}" for n in range(1, 2 * int(people.size) + 2) if f"p{n}" not in people.positions
-        )
-        persons = [*people.members, Person.of(newcomer | {ID: name}, people.columns)]
-        return larger if self.domain.allows(larger := People(persons, people.columns)) else None
+        person = Person.of(self.newcomer(rng, table), table.columns)
+        larger = table.holding([*table.members, person])
+        return larger if person.id not in table.positions and self.domain.allows(larger) else None
 
     def _who_leaves(self, rng: Random, table: People, most: int) -> Iterable[int]:
         if sometimes(rng, 0.1):
             group = rng.choice(table.members).group
             return [i for i, person in enumerate(table.members) if person.group == group][:most]
-        if sometimes(rng, 0.3):
-            return [rng.choice(margins.extremes(table))]
+        if sometimes(rng, 0.3) and (ends := margins.extremes(table)):
+            return [rng.choice(ends)]
         return super()._who_leaves(rng, table, most)
 
     def likely_leavers(self, before: Run) -> Iterable[tuple[int, ...]]:
@@ -219,28 +242,40 @@ class TableGenerator(Labelling):
 
     def other_cell(self, rng: Random, table: People, position: int, column: str) -> Cell:
         """A value that this person might have had instead."""
-        values, own = table.columns.values[column], table.members[position].row[column]
+        if (values := table.columns.values.get(column)) is None:
+            return rng.choice([*table.groups, *self.labels(rng, self.domain.groups.clip(2))])
+        own = table.members[position].row[column]
 
-        def near() -> Cell:
+        def near(value: Cell) -> Cell:
+            if value is None:
+                return values.at(rng.random())
+            if values.unit and sometimes(rng, 0.5):
+                step = values.unit * rng.choice((1, -1))
+                if (next_to := values.like(magnitude(value) + step)) is not None:
+                    return next_to
             low, high = values.ends
-            part = float((exact(own) - low) / (high - low or 1))
+            part = float((magnitude(value) - low) / (high - low or 1))
             return values.at(min(1, max(0, part + rng.choice((0.01, 0.1, -0.01, -0.1)))))
 
         styles: list[tuple[float, Callable[[], Cell]]] = [
             (4, lambda: values.at(rng.randint(0, 20) / 20)),
             (3, lambda: rng.choice(table.members).row[column]),
-            (3 * values.numeric, near),
+            (3 * values.measurable, lambda: near(own)),
+            (2 * bool(values.unit), lambda: near(rng.choice(table.members).row[column])),
             (3, lambda: values.at(rng.randint(0, 1))),
             (3 if self.hints.numbers and values.numeric else 0, lambda: self._hinted(rng, values)),
+            (2 * values.gaps, lambda: None),
         ]
         return weighted(rng, styles)()
 
     def numbers(self, table: People) -> list[Number]:
-        names = [name for name, values in table.columns.values.items() if values.numeric]
+        columns = table.columns
         return [
-            Number((position, name), exact(person.row[name]), type(person.row[name]) is int)
+            Number((position, name), magnitude(cell), type(cell) is int or values.unit == 1)
             for position, person in enumerate(table.members)
-            for name in names
+            for name, values in columns.values.items()
+            if values.numeric and name not in columns.ignored
+            if (cell := person.row[name]) is not None
         ]
 
     def with_number(self, rng: Random, problem: Problem, place: Any, value: Q) -> Problem | None:
@@ -253,16 +288,18 @@ class TableGenerator(Labelling):
 
     def neighbour(self, rng: Random, old: People) -> People | None:
         rows, columns = old.rows, old.columns
+        if not columns.editable:
+            return None
         fresh = self.table(rng, max(len(rows), self.domain.fewest)).rows
-        name, row, edit = rng.choice(columns.names[1:]), rng.choice(rows), rng.randrange(8)
-        if name == columns.group:
+        name, row, edit = rng.choice(self._varied), rng.choice(rows), rng.randrange(8)
+        if name == columns.labelled:
             names = self.labels(rng, len(old.groups), unusual=True)
             renamed = dict(zip(old.groups, cast(list[Cell], names), strict=True))
             fresh = [{name: renamed[person.group]} for person in old.members]
         if edit == 0:
             rows = [one | {name: other[name]} for one, other in zip(rows, fresh, strict=False)]
         elif edit <= 2:
-            row[name] = rng.choice(rows if name == columns.group else fresh)[name]
+            row[name] = rng.choice(rows if name == columns.labelled else fresh)[name]
         elif edit == 3:
             for other in rng.sample(rows, up_to(rng, len(rows))):
                 other[name] = row[name]
@@ -272,7 +309,9 @@ class TableGenerator(Labelling):
             rows.remove(row)
         else:
             count = up_to(rng, 2 * len(rows))
-            sources = rng.choices(fresh if name != columns.group and edit == 6 else rows, k=count)
+            sources = rng.choices(
+                fresh if name != columns.labelled and edit == 6 else rows, k=count
+            )
             more: list[Record] = [rng.choice(rows) | {name: one[name]} for one in sources]
             rows += more
-        return numbered(rows, columns) if 0 < len(rows) <= _MOST_VARIED_ROWS else None
+        return People.identified(rows, columns) if 0 < len(rows) <= _MOST_VARIED_ROWS else None

@@ -27,9 +27,13 @@ def sides(run: Run) -> tuple[list[Side], list[Side]]:
 
 def extremes(table: People) -> list[int]:
     """If a rule scales by a column's range or spread, the one at its end moves all the others."""
-    numeric = (name for name, values in table.columns.values.items() if values.numeric)
-    columns = [[cast(float, person.row[name]) for person in table.members] for name in numeric]
-    return sorted({column.index(end(column)) for column in columns for end in (min, max)})
+    columns, ends = table.columns, set[int]()
+    for name, values in columns.values.items():
+        if values.measurable and name not in columns.ignored:
+            cells = [person.row[name] for person in table.members]
+            filled = [cell for cell in cells if cell is not None]
+            ends.update(cells.index(end(filled)) for end in (min, max) if filled)
+    return sorted(ends)
 
 
 def likely_leavers(run: Run) -> Iterator[tuple[int, ...]]:

@@ -1,35 +1,44 @@
 """A function that picks people from a table, and the table that it expects."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial, update_wrapper
 from typing import Any, Literal, Self, TypedDict
 
 from allocators import InputError
-from allocators.errors import require, unknown_name
+from allocators.errors import at, require, unknown_name
 from axioms.core.kind import Declared, declared
 from axioms.core.preconditions import read_refusals
-from axioms.kinds.people.columns import Columns, Values
+from axioms.kinds.people.cells import Record
+from axioms.kinds.people.columns import ID, Columns, Declaration
+from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, Layout, read_given
+from axioms.kinds.people.reading import made_up_columns, of_real_people, read_rows
 from axioms.kinds.people.table import People
-from axioms.kinds.people.winners import read_winners
-from axioms.subjects.chance.seeding import Draw, RandomInputs
+from axioms.kinds.people.values import Values
+from axioms.kinds.people.winners import read_mask, read_returns
+from axioms.subjects.chance.seeding import RandomInputs
 
-FRAMES = {"records": "", "pandas": "pandas", "polars": "tables"}
-"""What a rule can receive, and the extra that brings the library."""
 GENERATORS = ("random", "numpy")
+_RANDOM = ("rng", "seed", "random_state")
 
 
 class SelectOptions(TypedDict, total=False):
+    like: object
     frame: Literal["records", "pandas", "polars"] | str
-    group: str | None
-    score: str
-    scores: Iterable[object] | None
-    columns: Mapping[str, Iterable[object]] | None
+    id: str | None
+    group: str | Iterable[str] | None
+    score: str | None
+    scores: object
+    columns: Mapping[str, object] | None
     privileges: Iterable[str] | None
-    rng: Literal["random", "numpy"] | str
     lower_is_better: bool
+    returns: str
+    eligible: Callable[[Any], Any] | None
     refuses: type[Exception] | Iterable[type[Exception]] | None
+    rng: Literal["random", "numpy"] | str
 
 
 class Selector(Declared):
@@ -38,12 +47,26 @@ class Selector(Declared):
     __name__: str
 
     def __init__(self, function: Callable[..., Any], given: SelectOptions) -> None:
-        update_wrapper(self, function)
-        self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
-        self.function, self.given = function, given
-        self.frame, self.rng, self.columns = read_select_options(given)
+        self.given, self.declared = given, read_select_options(given)
+        self.rng, self.eligible = str(given.get("rng", "random")).lower(), given.get("eligible")
+        self.returns = read_returns(given.get("returns", "winners"))
         self.refuses = read_refusals(given.get("refuses"))
-        self.takes = _random_parameters(function)
+        self.whole_sample: list[Record] = []
+        if (like := given.get("like")) is None:
+            self.columns = made_up_columns(self.declared)
+        else:
+            self.whole_sample, self.columns = _read_sample(like, self.declared, "frame" in given)
+            self.declared = self.columns.declared
+        self._wrap(function)
+
+    def _wrap(self, function: Callable[..., Any]) -> None:
+        own = dict(self.__dict__)
+        update_wrapper(self, function)  # It copies the function's attributes, such as `domain`.
+        self.__dict__.update({name: own[name] for name in own if not name.startswith("__")})
+        self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
+        self.function, parameters = function, _parameters(function)
+        self.takes = tuple(name for name in _RANDOM if name in parameters)
+        self.takes_k = self.returns != "ranking" or _has_k(parameters)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.function(*arguments, **keywords)
@@ -54,45 +77,61 @@ class Selector(Declared):
     def __repr__(self) -> str:
         return f"<rule {self.__name__}, which picks people>"
 
-    def calling(self, function: Callable[..., Any]) -> Self:
-        other = type(self)(function, self.given)
-        other.__dict__ = self.__dict__ | other.__dict__
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker needs only the part of the sample that the columns hold."""
+        return self.__dict__ | {"whole_sample": [], "given": self.given | {"like": None}}
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        other.__dict__.update(self.__dict__)
         return other
 
-    def table(self, people: People) -> Any:
-        """A fresh table, which the rule may change."""
-        if self.frame == "records":
-            return people.rows
-        library = require(self.frame, FRAMES[self.frame])
-        rows = [person.row for person in people.members]
-        cells = {name: [row[name] for row in rows] for name in rows[0]}
-        return library.DataFrame(cells, **{"strict": False} if self.frame == "polars" else {})
+    @property
+    def frame(self) -> str:
+        return self.declared.layout.frame
 
-    def draw(self, people: People, k: int) -> Draw[tuple[int, ...]]:
-        """One call of the rule, which gives the winners' positions in rising order."""
+    def calling(self, function: Callable[..., Any]) -> Self:
+        other = copy(self)
+        other._wrap(function)
+        return other
 
-        def call(inputs: RandomInputs) -> tuple[int, ...]:
-            given = {
-                name: inputs.generator(self.rng) if name == "rng" else inputs.seed(self.function)
-                for name in self.takes
-            }
-            return read_winners(self.function(self.table(people), k, **given), people, k)
-
-        return call
-
-    def essentials(self) -> dict[str, Any]:
-        """The options that it takes to call the rule on a stored table, where not the default."""
-        columns = self.columns
-        now = {
-            "frame": self.frame,
-            "group": columns.group,
-            "score": columns.score,
-            "privileges": list(columns.privileges),
-            "rng": self.rng,
-            "lower_is_better": columns.lower_is_better,
+    def ask(self, table: Any, k: int, inputs: RandomInputs | None = None) -> Any:
+        """One call of the rule, and its answer as it comes."""
+        given = {
+            name: inputs.generator(self.rng) if name == "rng" else inputs.seed(self.function)
+            for name in self.takes
+            if inputs is not None
         }
-        usual: tuple[object, ...] = ("records", "group", "score", [], "random", False)
-        return {n: v for (n, v), default in zip(now.items(), usual, strict=True) if v != default}
+        return self.function(table, *[k] * self.takes_k, **given)
+
+    def mark_eligible(self, people: People) -> None:
+        """Raises InputError if the function `eligible` fails."""
+        if self.eligible is None or people.eligible is not None:
+            return
+        try:
+            people.eligible = read_mask(self.eligible(table := people.table), table, people)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"eligible raised {type(error).__name__}: {error}. It is a function of the whole "
+                f"table, which it gets as {self.frame}, and gives one bool for each person."
+            ) from error
+
+    def essentials(self, columns: Columns) -> dict[str, Any]:
+        """The options that it takes to call the rule on a stored table, where not the default."""
+        groups = list(columns.groups)
+        now = {
+            "frame": (self.frame, "records"),
+            "id": (columns.id, ID),
+            "group": (groups if len(groups) > 1 else next(iter(groups), None), "group"),
+            "score": (columns.score, "score"),
+            "privileges": (list(columns.privileges), []),
+            "returns": (self.returns, "winners"),
+            "rng": (self.rng, "random"),
+            "lower_is_better": (self.declared.lower_is_better, False),
+        }
+        return {name: value for name, (value, usual) in now.items() if value != usual}
 
 
 def as_selector(rule: object) -> Selector | None:
@@ -101,7 +140,7 @@ def as_selector(rule: object) -> Selector | None:
     return known if isinstance(known, Selector) else None
 
 
-def read_select_options(given: SelectOptions) -> tuple[str, str, Columns]:
+def read_select_options(given: SelectOptions) -> Declaration:
     for name in given:
         if name not in SelectOptions.__annotations__:
             raise unknown_name("option of selects", name, SelectOptions.__annotations__)
@@ -112,28 +151,84 @@ def read_select_options(given: SelectOptions) -> tuple[str, str, Columns]:
         raise unknown_name("rng", rng, GENERATORS)
     if FRAMES[frame]:
         require(frame, FRAMES[frame])
-    further, privileges = given.get("columns") or {}, given.get("privileges") or ()
+    if not (given.get("eligible") is None or callable(given["eligible"])):
+        raise InputError(
+            "eligible is a function of the table, as in lambda people: people.age >= 18."
+        )
+    further, score = given.get("columns") or {}, given.get("score", "score")
     if not isinstance(further, Mapping):
         raise InputError('columns maps names to values, as in {"income": (0, 90000)}.')
-    if isinstance(privileges, set | frozenset):
-        privileges = sorted(privileges)
-    columns = Columns(
-        given.get("group", "group"),
-        given.get("score", "score"),
-        further={name: Values.read(f"The column {name!r}", v) for name, v in further.items()},
-        privileges=(privileges,) if isinstance(privileges, str) else tuple(privileges),
-        lower_is_better=bool(given.get("lower_is_better")),
+    values = {name: Values.read(f"The column {name!r}", one) for name, one in further.items()}
+    about_scores = given.get("scores") is not None or bool(given.get("lower_is_better"))
+    if score is None and about_scores:
+        raise InputError("There is no score, so leave out scores and lower_is_better.")
+    if given.get("scores") is not None:
+        if score in values:
+            raise InputError(f"The column {score!r} is named twice.")
+        values = {str(score): Values.read("scores", given["scores"])} | values
+    groups, privileges = _names(given.get("group", "group")), _names(given.get("privileges"))
+    jobs = [*groups, *[score] * (score is not None), *privileges]
+    _require_distinct(
+        [given.get("id") or ID, *jobs, *(name for name in values if name not in jobs)]
     )
-    if (scores := given.get("scores")) is not None:
-        columns = replace(columns, scores=Values.read("scores", scores))
-    return frame, rng, columns
+    implied = {"group": "group" not in given, "score": "score" not in given and not about_scores}
+    return Declaration(
+        Layout(frame),
+        given.get("id"),
+        groups,
+        score,
+        values,
+        privileges,
+        bool(given.get("lower_is_better")),
+        tuple(name for name, optional in implied.items() if optional and name not in values),
+    )
 
 
-def _random_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+def _names(given: Any) -> tuple[str, ...]:
+    if isinstance(given, set | frozenset):
+        return tuple(sorted(given))
+    many = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(given) if many else () if given is None else (given,)
+
+
+def _require_distinct(names: list[Any]) -> None:
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"A table may have up to {MAX_COLUMNS:,} columns.")
+    for name in names:
+        if not isinstance(name, str) or not name:
+            raise InputError(f"A column's name is text, not {name!r}.")
+        if names.count(name) > 1:
+            always = " It identifies a row already." if name == names[0] else ""
+            raise InputError(f"The column {name!r} is named twice.{always}")
+
+
+def _read_sample(like: Any, wanted: Declaration, has_frame: bool) -> tuple[list[Record], Columns]:
+    if isinstance(like, str | os.PathLike):
+        wanted = wanted if has_frame else replace(wanted, layout=Layout("pandas"))
+        # Only the front door reads files, and it comes in the same package.
+        like = require("fairaxioms.population.people", "tables").read_file(like, wanted)
+    with at("The sample"):
+        given = like if isinstance(like, Given) else read_given(like)
+        wanted = wanted if has_frame else replace(wanted, layout=Layout(given.layout.frame))
+        ids = (f"r{number}" for number in range(1, given.length + 1))
+        rows, columns = read_rows(given, wanted, ids, as_sample=True)
+    return rows, of_real_people(
+        rows, replace(columns, declared=replace(wanted, layout=columns.layout))
+    )
+
+
+def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
     try:
-        signature = inspect.signature(function)
+        parameters = inspect.signature(function).parameters
     except ValueError:
-        return ()  # Some callables written in C have no signature to look at.
+        return {}  # Some callables written in C have no signature to look at.
     fixed = function.keywords if isinstance(function, partial) else ()
-    names = ("rng", "seed", "random_state")
-    return tuple(n for n in names if n in signature.parameters and n not in fixed)
+    return {name: one for name, one in parameters.items() if name not in fixed}
+
+
+def _has_k(parameters: Mapping[str, inspect.Parameter]) -> bool:
+    """Whether a function that ranks has a second parameter that is meant for the budget."""
+    for name, one in list(parameters.items())[1:2]:
+        needed = one.default is one.empty and one.kind <= one.POSITIONAL_OR_KEYWORD
+        return name == "k" or (needed and name not in _RANDOM)
+    return False

@@ -5,18 +5,22 @@ A move yields lists with one row per old row, and None for whoever is dropped.
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from random import Random
 from typing import TypeAlias, cast
 
-from allocators import exact
 from allocators.labels import Group
 from axioms.core.domain import Domain
 from axioms.core.plain import halvings
-from axioms.kinds.people.columns import ID, Cell, Columns, Record, Values, is_number
-from axioms.kinds.people.table import People
+from axioms.kinds.people.cells import Cell, Record, is_number
+from axioms.kinds.people.columns import MOST_MADE_UP, Columns
+from axioms.kinds.people.disguising import has_real_ids, identifies, levels, placeholders, realness
+from axioms.kinds.people.table import People, with_number
+from axioms.kinds.people.values import means_yes
 
 Rows: TypeAlias = Sequence[Record | None]
 
 _FEW = 10
+_RANDOM_NUMBERINGS = 60
 _READ = 200  # The digits of later rows are not worth counting: nobody will check them by hand.
 
 
@@ -29,17 +33,24 @@ def build(rows: Rows, old: People) -> tuple[People, list[int | None]] | None:
 
 def sort_key(people: People, domain: Domain) -> tuple[object, ...]:
     rows, columns = [person.row for person in people.members], people.columns
-    usual = _usual_names(people, domain)
+    usual, score, read = _usual_names(people, domain), columns.score, rows[:_READ]
+    real = [(n, row[n]) for row in read for n in columns.values] if columns.sample else []
+    numbers = [name for name in columns.values if name not in columns.privileges]
     return (
         len(rows),
+        sum(identifies(columns, *cell) for cell in real),
+        sum(realness(columns, *cell) for cell in real),
         len(people.groups),
-        sum(bool(row[name]) for row in rows for name in columns.privileges),
+        sum(means_yes(row[name]) for row in rows for name in columns.privileges),
+        sum(row[name] is None for row in read for name in numbers),
         sum(len({row[name] for row in rows}) for name in columns.further),
-        -len({row[columns.score] for row in rows}),  # A tie that is left is one that matters.
-        sum(_digits(row[n]) for row in rows[:_READ] for n in (columns.score, *columns.further)),
+        # A tie that is left is one that matters.
+        len({row[score] for row in rows}) * (1 if score in columns.ignored else -1) if score else 0,
+        sum(_digits(row[name]) for row in read for name in numbers),
         len(usual.keys() - usual.values()),
         sum(group != label for group, label in usual.items()),
-        sum(row[ID] != f"p{number}" for number, row in enumerate(rows, start=1)),
+        has_real_ids(people),
+        sum(row != with_number(row, n, columns) for n, row in enumerate(read, start=1)),
     )
 
 
@@ -48,7 +59,7 @@ def _digits(value: Cell) -> int:
 
 
 def _usual_names(people: People, domain: Domain) -> dict[Group, Group]:
-    if people.columns.group is None or domain.labels is not None:
+    if people.columns.labelled is None or domain.labels is not None:
         return {}
     return {group: domain.label(index) for index, group in enumerate(people.groups)}
 
@@ -69,7 +80,7 @@ def _drop_rows(people: People, domain: Domain) -> Iterator[Rows]:
         )
     if length > _FEW:
         # Every other person of each group, which keeps the proportions.
-        spans = [cast(Sequence[int], people.instance.span(group)) for group in people.groups]
+        spans = [cast(Sequence[int], people.view.span(group)) for group in people.groups]
         for parity in (1, 0):
             yield _without(people, {i for span in spans for i in span[parity::2]})
     for part in halvings(length):
@@ -82,37 +93,52 @@ def _merge_groups(people: People, domain: Domain) -> Iterator[Rows]:
 
 
 def _relabelled(people: People, names: Mapping[Group, Group]) -> Rows:
-    column = str(people.columns.group)
-    return [p.row | {column: cast(Cell, names.get(p.group, p.group))} for p in people.members]
+    renaming = tuple((group, names.get(group, group)) for group in people.groups)
+    return people.renamed(renaming)[0].rows
+
+
+def _unread_columns(people: People, domain: Domain) -> Iterator[Rows]:
+    """All at once, since a real table may have hundreds."""
+    columns = people.columns
+    unread = (name for name in columns.further if name in columns.ignored)
+    if cells := {name: plain[0] for name in unread if (plain := placeholders(columns, name))}:
+        yield [row | cells for row in people.rows]
 
 
 def _plainer_columns(people: People, domain: Domain) -> Iterator[Rows]:
-    rows = people.rows
-    for name, values in people.columns.values.items():
-        for value in values.spread(2) if name != people.columns.score else ():
+    rows, columns = people.rows, people.columns
+    for name, values in columns.values.items():
+        constants = values.spread(2) * (name != columns.score)
+        if columns.sample:
+            constants = [one for level in levels(columns, name) for one in level[:1] + level[-1:]]
+        for value in dict.fromkeys(constants):
             yield [row | {name: value} for row in rows]
-        if values.numeric:
-            seen = {v: i for i, v in enumerate(sorted({row[name] for row in rows}, key=exact))}
-            yield from _respaced(rows, name, values, [seen[row[name]] for row in rows])
+        if values.measurable or columns.sample:
+            filled = {row[name] for row in rows} - {None}
+            order = values.rank if values.ordered else str
+            seen = {one: rank for rank, one in enumerate(sorted(filled, key=order))}
+            yield from _respaced(people, name, [seen.get(row[name]) for row in rows])
 
 
 def _untie_scores(people: People, domain: Domain) -> Iterator[Rows]:
     rows, name = people.rows, people.columns.score
+    if name is None or any(row[name] is None for row in rows):
+        return
+    rank = people.columns.scores.rank
     for direction in (-1, 1):
-        order = sorted(range(len(rows)), key=lambda i: (exact(rows[i][name]), direction * i))
-        ranks = sorted(range(len(rows)), key=order.__getitem__)
-        yield from _respaced(rows, name, people.columns.scores, ranks)
+        order = sorted(range(len(rows)), key=lambda i: (rank(rows[i][name]), direction * i))
+        yield from _respaced(people, name, sorted(range(len(rows)), key=order.__getitem__))
 
 
-def _respaced(
-    rows: Sequence[Record], name: str, values: Values, ranks: list[int]
-) -> Iterator[Rows]:
-    """The column as round values, evenly apart, in the order of these ranks."""
-    levels = max(ranks) + 1
-    for plain in (values.spread(11)[1:-1], values.spread(11), values.spread(101)[1:]):
-        if levels <= len(plain):
-            places = [(2 * rank + 1) * len(plain) // (2 * levels) for rank in ranks]
-            yield [row | {name: plain[place]} for row, place in zip(rows, places, strict=True)]
+def _respaced(people: People, name: str, ranks: Sequence[int | None]) -> Iterator[Rows]:
+    """The column as round values, evenly apart, in the order of these ranks. A gap has none."""
+    count = 1 + max((rank for rank in ranks if rank is not None), default=0)
+    for plain in levels(people.columns, name):
+        if count <= len(plain):
+            spaced = [plain[(2 * rank + 1) * len(plain) // (2 * count)] for rank in range(count)]
+            spaced = spaced if people.columns.values[name].ordered else plain
+            cells = [None if rank is None else spaced[rank] for rank in ranks]
+            yield [row | {name: cell} for row, cell in zip(people.rows, cells, strict=True)]
 
 
 def _plainer_cells(people: People, domain: Domain) -> Iterator[Rows]:
@@ -124,38 +150,73 @@ def _plainer_cells(people: People, domain: Domain) -> Iterator[Rows]:
 
 
 def _plainer(columns: Columns, name: str, value: Cell, rows: Sequence[Record]) -> list[Cell]:
-    others = (
-        []
-        if name == columns.score
-        else [rows[0][name], rows[-1][name], *[False] * (name in columns.privileges)]
+    values = columns.values[name]
+    others = [] if name == columns.score else [rows[0][name], rows[-1][name]]
+    others += values.listed[:1] if name in columns.privileges else []
+    others += values.spread(3) if value is None else []
+    if type(value) in (int, float):
+        others[:0] = [type(value)(float(f"{value:.{digits}g}")) for digits in (1, 2)]
+    held = [one for one in others if values.holds(one)]
+    return (
+        held + _nearest_placeholders(columns, name, value)
+        if realness(columns, name, value)
+        else held
     )
-    rounded: list[Cell] = []
-    if isinstance(value, int | float) and is_number(value):
-        rounded = [type(value)(float(f"{value:.{digits}g}")) for digits in (1, 2)]
-    return [one for one in rounded + others if columns.values[name].holds(one)]
+
+
+def _nearest_placeholders(columns: Columns, name: str, value: Cell) -> list[Cell]:
+    values, nearest = columns.values[name], []
+    for level in levels(columns, name):
+        if values.measurable:
+            level = sorted(level, key=lambda one: abs(values.rank(one) - values.rank(value)))
+        nearest += level[:3] + level[-1:]
+    return nearest
 
 
 def _usual_labels_and_ids(people: People, domain: Domain) -> Iterator[Rows]:
     if usual := _usual_names(people, domain):
         yield _relabelled(people, usual)
         yield _relabelled(people, dict(zip(sorted(usual, key=repr), usual.values(), strict=True)))
-    yield [row | {ID: f"p{number}"} for number, row in enumerate(people.rows, start=1)]
+    if not has_real_ids(people):
+        yield _numbered(people, range(1, len(people.members) + 1))
+
+
+def _numbered(people: People, numbers: Sequence[int], digits: int = 1) -> Rows:
+    pairs = zip(people.rows, numbers, strict=True)
+    return [with_number(row, number, people.columns, digits) for row, number in pairs]
+
+
+def _made_up_ids(people: People, domain: Domain) -> Iterator[Rows]:
+    """In the order of the rows; in that of the real ids, which may break ties; or in any order,
+    for a rule that draws its tickets from them."""
+    if not has_real_ids(people):
+        return
+    rows, keys, rng = people.rows, people.columns.keys, Random(0)
+    yield _numbered(people, range(1, len(rows) + 1))
+    for key in keys:
+        order = sorted(range(len(rows)), key=lambda i: (type(rows[i][key]).__name__, rows[i][key]))
+        ranks = sorted(range(len(rows)), key=order.__getitem__)
+        yield _numbered(people, [rank + 1 for rank in ranks], len(str(len(rows))))
+    for _ in range(_RANDOM_NUMBERINGS):
+        yield _numbered(people, rng.sample(range(1, MOST_MADE_UP + 1), len(rows)))
 
 
 def _drop_and_adjust(people: People, domain: Domain) -> Iterator[Rows]:
     """Two people fewer; or one, and someone else changed to make up for it."""
     rows, columns = people.rows, people.columns
+    read = [name for name in columns.editable if name not in columns.ignored]
     positions = range(len(rows) if len(rows) <= _FEW else 0)
     for pair in combinations(positions, 2):
         yield _without(people, pair)
     for leaver in positions if len(rows) <= 6 else ():
         for position in positions:
-            for name in columns.names[1:] if position != leaver else ():
+            for name in read if position != leaver else ():
                 yield _with_cell(_without(people, [leaver]), position, name, rows[leaver][name])
 
 
 MOVES = (
     _drop_rows,
+    _unread_columns,
     _merge_groups,
     _untie_scores,
     _plainer_columns,
@@ -163,3 +224,4 @@ MOVES = (
     _usual_labels_and_ids,
 )
 LAST_MOVES = (_drop_and_adjust,)
+DISGUISES = (_unread_columns, _plainer_columns, _plainer_cells, _made_up_ids)

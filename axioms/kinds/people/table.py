@@ -1,8 +1,8 @@
 """A table of people, in the order of its rows."""
 
-import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any, Self, cast
 
 from allocators import Allocation, Bucket, InputError, Instance, Q
@@ -11,10 +11,8 @@ from allocators.labels import Group
 from allocators.numbers import ONE, ZERO
 from axioms.core.intervals import bounds
 from axioms.core.populations import Individual, Individuals, Origins, Renaming
-from axioms.kinds.people.columns import ID, Cell, Columns, Record, cell, is_number
-
-EVERYONE = "everyone"
-"""The one group of a table that has no column of groups."""
+from axioms.kinds.people.cells import Cell, Record
+from axioms.kinds.people.columns import MOST_MADE_UP, Columns
 
 
 class Person(Individual, Bucket):
@@ -22,20 +20,17 @@ class Person(Individual, Bucket):
 
     noun = "person"
     row: Record
+    id: Cell
 
     @classmethod
     def of(cls, row: Record, columns: Columns) -> Self:
-        group = EVERYONE if columns.group is None else row[columns.group]
-        person = tuple.__new__(cls, (group, columns.merit(row[columns.score]), ONE))
-        person.row = row
+        merit = ZERO if columns.score is None else columns.merit(row[columns.score])
+        person = tuple.__new__(cls, (columns.group_of(row), merit, ONE))
+        person.row, person.id = row, row[columns.id]
         return person
 
     @property
-    def id(self) -> str:
-        return cast(str, self.row[ID])
-
-    @property
-    def name(self) -> str:
+    def name(self) -> Cell:
         return self.id
 
     def __eq__(self, other: object) -> bool:
@@ -45,7 +40,7 @@ class Person(Individual, Bucket):
         return not self == other
 
     def __hash__(self) -> int:
-        return hash(self.row[ID])
+        return hash(self.id)
 
 
 class People(Individuals[Person]):
@@ -58,48 +53,62 @@ class People(Individuals[Person]):
     def holding(self, members: Iterable[Person]) -> Self:
         return type(self)(members, self.columns)
 
+    def under(self, columns: Columns) -> Self:
+        """The same table, with more known about its columns."""
+        other = type(self)(self.members, columns)
+        other.eligible = self.eligible
+        return other
+
     @classmethod
     def of(cls, rows: Iterable[Record], columns: Columns) -> Self:
         """Build without checks."""
         return cls([Person.of(row, columns) for row in rows], columns)
 
     @classmethod
-    def read(cls, table: object, columns: Columns) -> Self:
-        """From dicts, or a pandas or polars frame. Without ids, the rows get p1, p2, ..."""
-        rows = [_row(number, row, columns) for number, row in enumerate(_records(table), start=1)]
-        if not rows:
-            raise InputError("A table needs at least one person.")
-        seen: dict[object, int] = {}
-        for number, row in enumerate(rows, start=1):
-            if row.keys() != rows[0].keys():
-                raise InputError(f"Row {number} has other columns than row 1.")
-            if (first := seen.setdefault(row[ID], number)) != number:
-                raise InputError(f"Rows {first} and {number} have the same id {row[ID]!r}.")
-        return cls.of(rows, columns.holding(rows))
+    def identified(cls, rows: Iterable[Record], columns: Columns) -> Self:
+        """Made-up people are numbered. Real ones keep their ids, and only copies get new ones."""
+        rows, id = list(rows), columns.id
+        if not columns.sample:
+            numbered = ({id: "", **row} | {id: f"p{n}"} for n, row in enumerate(rows, start=1))
+            return cls.of(numbered, columns)
+        seen, taken, numbers = set(), {row[id] for row in rows}, count(MOST_MADE_UP + 1)
+        for position, row in enumerate(rows):
+            if row[id] in seen:
+                copies = (with_number(row, number, columns) for number in numbers)
+                rows[position] = next(copy for copy in copies if copy[id] not in taken)
+            seen.add(row[id])
+        return cls.of(rows, columns)
 
     @property
     def rows(self) -> list[Record]:
-        """The table as a rule sees it: a fresh list of dicts."""
+        """A fresh list of dicts. In pandas, an index that is not the default is among the cells."""
         return [dict(person.row) for person in self.members]
+
+    @property
+    def table(self) -> Any:
+        """The table as the rule gets it."""
+        return self.columns.layout.build([person.row for person in self.members])
+
+    def shares(self, values: Iterable[Any]) -> "TableShares":
+        return TableShares.on(self, values)
 
     def edited(self, position: int, cells: Record) -> Self:
         persons = list(self.members)
         persons[position] = Person.of(persons[position].row | cells, self.columns)
         return self.holding(persons)
 
-    @cached_property
-    def copies_of_id(self) -> list[str]:
-        """The id, and any column such as `applicant_id` that holds the same text in every row."""
-        rows = [person.row for person in self.members]
-        return [name for name in rows[0] if all(row[name] == row[ID] for row in rows)]
-
-    def alike(self, *, but: Iterable[str] = ()) -> list[list[int]]:
-        """The positions of people who agree in every column but the id and these."""
-        ignored = {*self.copies_of_id, *but}
-        names = [name for name in self.members[0].row if name not in ignored]
+    def alike(self, *, but: Iterable[str | None] = ()) -> list[list[int]]:
+        """The positions of eligible people of one group who agree in every column that the rule
+        reads, but these. Those with a blank score are left out if the score is among them."""
+        columns, free = self.columns, set(but)
+        unread = columns.ignored.difference(columns.groups)
+        names = [name for name in columns.editable if name not in free and name not in unread]
+        scored = columns.score if columns.score in free else None
         classes: dict[tuple[object, ...], list[int]] = {}
         for position, person in enumerate(self.members):
-            classes.setdefault(tuple([person.row[name] for name in names]), []).append(position)
+            eligible = self.eligible is None or self.eligible[position]
+            if eligible and (scored is None or person.row[scored] is not None):
+                classes.setdefault(tuple([person.row[n] for n in names]), []).append(position)
         return list(classes.values())
 
     @cached_property
@@ -110,25 +119,47 @@ class People(Individuals[Person]):
         return repr(self.rows)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.of, (self.rows, self.columns)
+        return _unpickled, ((self.rows, self.eligible), self.columns)
 
     @cached_property
-    def instance(self) -> "ScoreView":
+    def view(self) -> "ScoreView":
         return ScoreView(self)
+
+    @property
+    def instance(self) -> "ScoreView":
+        if self.columns.score is None:
+            raise InputError("The table has no score, so it has no instance. Use rows.")
+        return self.view
 
     def renamed(self, names: Renaming) -> tuple[Self, Origins]:
         """The rows stay in their order: `row_order` is an axiom of its own."""
-        new, column = cast(dict[Group, Cell], dict(names)), str(self.columns.group)
-        rows = [person.row | {column: new[person.group]} for person in self.members]
-        return self.of(rows, self.columns), range(len(rows))
+        columns, new = self.columns, dict(names)
+        cells: Mapping[Group, Record] = columns.known_groups | {
+            person.group: {name: person.row[name] for name in columns.groups}
+            for person in self.members
+        }
+        rows = [
+            person.row | (cells.get(label := new[person.group]) or {columns.groups[0]: label})
+            for person in self.members
+        ]
+        return self.of(rows, columns), range(len(rows))
 
     def scaled(self, factor: Q) -> tuple[Self, Origins]:
         """Copies stand right after their original."""
-        persons, copies = [], range(2, int(factor) + 1)
-        for person in self.members:
-            twins = [person.row | {ID: f"{person.id}#{copy}"} for copy in copies]
-            persons += [person, *(Person.of(row, self.columns) for row in twins)]
-        return self.holding(persons), [i // int(factor) for i in range(len(persons))]
+        columns, times = self.columns, int(factor)
+        numbers = [p.id for p in self.members if type(p.id) in (int, float)]
+        width = 10 ** len(str(int(max(map(abs, numbers), default=0))))
+
+        def copy(row: Record, number: int) -> Record:
+            return row | {
+                key: f"{row[key]}#{number}" if type(row[key]) is str else row[key] + number * width
+                for key in columns.keys
+            }
+
+        rows = [
+            copy(p.row, n) if n > 1 else p.row for p in self.members for n in range(1, times + 1)
+        ]
+        return self.of(rows, columns), [position // times for position in range(len(rows))]
 
     def by_falling_score(self, shares: Sequence[Any]) -> Iterator[tuple[list[Any], list[Person]]]:
         """Equal scores go by falling share, so that no way of breaking a tie looks like a rise."""
@@ -136,7 +167,19 @@ class People(Individuals[Person]):
         for positions in self.alike(but=[self.columns.score]):
             if len(peers := [pairs[position] for position in positions]) > 1:
                 peers.sort(key=lambda pair: (pair[1].probability, bounds(pair[0])), reverse=True)
-                yield [share for share, _ in peers], [person for _, person in peers]
+                if peers[0][1].probability != peers[-1][1].probability:
+                    yield [share for share, _ in peers], [person for _, person in peers]
+
+
+def with_number(row: Record, number: int, columns: Columns, digits: int = 1) -> Record:
+    """The row under a made-up id."""
+    return row | {key: columns.made_up.nth(number, row[key], digits) for key in columns.keys}
+
+
+def _unpickled(content: tuple[list[Record], Sequence[bool] | None], columns: Columns) -> People:
+    people = People.of(content[0], columns)
+    people.eligible = content[1]
+    return people
 
 
 class _Positions(tuple[int, ...]):
@@ -199,7 +242,7 @@ class TableShares(_ByPositions, Allocation):
 
     @property
     def instance(self) -> Instance:  # type: ignore[override]
-        return self.table.instance
+        return self.table.view
 
     @cached_property
     def spent(self) -> Q:
@@ -209,45 +252,16 @@ class TableShares(_ByPositions, Allocation):
         return self.on, (self.table, tuple(self))
 
 
-def _records(table: Any) -> Iterable[object]:
-    if isinstance(table, People | ScoreView):
-        return table.rows
-    if hasattr(table, "to_dicts"):
-        return list(table.to_dicts())
-    if hasattr(table, "iloc"):
-        return list(table.astype(object).where(table.notna(), None).to_dict("records"))
-    if isinstance(table, Iterable) and not isinstance(table, str | Mapping):
-        return table
-    raise InputError(
-        f"A rule that picks people takes a list of dicts or a frame, not {reprlib.repr(table)}."
-    )
-
-
-def _row(number: int, given: object, columns: Columns) -> Record:
-    if not isinstance(given, Mapping):
-        raise InputError(f"Row {number} is {reprlib.repr(given)}, not a dict.")
-    row: Record = {} if ID in given else {ID: f"p{number}"}
-    for name, value in given.items():
-        try:
-            row[name] = cell(value)
-        except InputError as error:
-            raise InputError(f"Row {number}, column {name!r}: {error}") from None
-    for name in columns.names:
-        if name not in row:
-            hint = " If there are no groups, say group=None." if name == columns.group else ""
-            raise InputError(f"Row {number} has no column {name!r}.{hint}")
-        value = row[name]
-        if name in (ID, columns.group) and value is None:
-            raise InputError(f"Row {number} has nothing in the column {name!r}.")
-        if name == columns.score and not is_number(value):
-            raise InputError(f"Row {number} has {value!r} as its {name}, which is not a number.")
-        if name in columns.privileges and value not in (False, True):
-            raise InputError(f"Row {number} has {value!r} as its {name}, not True or False.")
-    return row | {ID: str(row[ID])}
+def as_buckets(population: Any) -> Instance:
+    """Any population that has groups, even a table without a score."""
+    return population.view if isinstance(population, People) else cast(Instance, population)
 
 
 def score_of(instance: Instance, index: int) -> Any:
-    """A bucket's probability, or a person's score as their row has it."""
-    if isinstance(instance, ScoreView):
-        return instance.table.members[index].row[instance.table.columns.score]
-    return instance.buckets[index].probability
+    """A bucket's probability, or a person's score as a number. It is 0 where there is none."""
+    bucket = instance.buckets[index]
+    if not isinstance(instance, ScoreView):
+        return bucket.probability
+    columns = instance.table.columns
+    score = None if columns.score is None else cast(Person, bucket).row[columns.score]
+    return score if type(score) in (int, float) else bucket.probability

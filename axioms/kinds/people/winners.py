@@ -1,62 +1,226 @@
-"""Reading whom a rule picked: from rows, ids, positions or a mask, in any common container."""
+"""Reading a rule's answer: winners, a ranking, a column of marks or chances, in any container."""
 
+import numbers
 import reprlib
-from collections.abc import Iterable, Mapping
-from itertools import islice
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, islice
+from typing import Any, NamedTuple
 
-from allocators import InputError
+from allocators import InputError, Q
+from allocators.errors import unknown_name
+from allocators.numbers import ZERO
 from axioms.core.preconditions import assume
-from axioms.core.wording import count
+from axioms.core.wording import count, subject
 from axioms.core.wording import people as persons
-from axioms.kinds.people.columns import ID
+from axioms.kinds.people.cells import Cell, cell, is_number
 from axioms.kinds.people.table import People
-from axioms.subjects.answers import BadAnswerError
+from axioms.kinds.people.values import Values, means_yes
+from axioms.subjects.answers import BadAnswerError, read_share
+
+RETURNS = ("winners", "ids", "positions", "ranking", "chances", "column:NAME")
+POSITIONS = ""
+"""Among the ways to read an int. Each of the others is the name of a column of ids."""
 
 _FORMS = "It must return the winners' rows, their ids, their positions, or a mask of bools."
 _MARGIN = 100_000  # Lets a message give the true length, and still stops an endless generator.
 
 
-def read_winners(answer: Any, people: People, k: int) -> tuple[int, ...]:
-    """Their positions in the table as it was given, in rising order and with any repeats."""
-    items, size = _items(answer, people), len(people.members)
-    if len(items) > size + _MARGIN:
-        raise BadAnswerError(f"The rule returned an endless stream for {persons(size)}.")
-    kinds = set(map(type, items))
-    if kinds == {bool}:
-        if len(items) != size:
+def to_say(returns: str) -> str:
+    return f'say returns="{returns}" or --returns {returns}'
+
+
+def read_returns(given: object) -> str:
+    form, colon, name = str(given).partition(":")
+    if form.lower() + (":NAME" if colon and name else colon) not in RETURNS:
+        raise unknown_name("value of returns", given, RETURNS)
+    return form.lower() + colon + name
+
+
+class _Row(NamedTuple):
+    """Someone whom the answer names beyond doubt."""
+
+    position: int
+
+
+class Reader(NamedTuple):
+    returns: str = "winners"
+    ints: frozenset[str] | None = None
+    """The ways to read an int that the rule's answers have not ruled out."""
+
+    def winners(self, answer: Any, given: Any, people: People, k: int) -> tuple[int, ...]:
+        """Their positions, in rising order and with any repeats. The rule was `given` a table."""
+        if self.returns.startswith("column:"):
+            return _marked(given if answer is None else answer, self.returns[7:], people)
+        readings = self.readings(answer, people, k)
+        first, *others = readings.values()
+        if any(other != first for other in others):
             raise BadAnswerError(
-                f"The rule returned a mask of {count(len(items), 'bool')} for {persons(size)}."
+                f"The rule returned {reprlib.repr(answer)}, which may be ids or positions. "
+                f'{to_say("ids").capitalize()}, or else "positions".'
             )
-        return tuple(position for position, picked in enumerate(items) if picked)
-    if kinds == {int} and 2 < len(items) == size != k and set(items) <= {0, 1}:
+        return first
+
+    def readings(self, answer: Any, people: People, k: int) -> dict[str, tuple[int, ...]]:
+        """The winners under each way to read an int that makes sense of the answer."""
+        items, size = _items(answer, people), len(people.members)
+        ways, kinds = self.ways(people), set(map(type, items))
+        if self.returns == "ranking":
+            if bool in kinds:
+                raise BadAnswerError("The rule returned a mask of bools, which is no ranking.")
+            items = items[:k]
+        elif kinds == {bool}:
+            if len(items) != size:
+                raise BadAnswerError(
+                    f"The rule returned a mask of {count(len(items), 'bool')} for {persons(size)}."
+                )
+            return dict.fromkeys(ways, tuple(compress(range(size), items)))
+        elif len(items) == size != k:
+            _refuse_one_for_each(answer, items, people)
+        found, errors = {}, []
+        for way in ways:
+            try:
+                found[way] = tuple(sorted([_position(item, people, way) for item in items]))
+            except BadAnswerError as error:
+                errors.append(error)
+        if not found:
+            raise BadAnswerError(f"{errors[0]}{_other_ids(items, people)}")
+        return found
+
+    def ways(self, people: People) -> list[str]:
+        row = people.members[0].row
+        ids = [key for key in people.columns.keys if is_number(row[key])]
+        if self.returns == "ids":
+            ids = ids or [people.columns.id]
+        ways = [*ids * (self.returns != "positions"), *[POSITIONS] * (self.returns != "ids")]
+        return [way for way in ways if self.ints is None or way in self.ints] or ways
+
+    def chances(self, answer: Any, people: People) -> tuple[list[Any], Q]:
+        """Each person's exact chance, and the precision of the floats that held them."""
+        size, shares, roundoff = len(people.members), [], ZERO
+        if isinstance(answer, Mapping):
+            places = (_position(id, people, self.ways(people)[0]) for id in answer)
+            by_position = dict(zip(places, answer.values(), strict=True))
+            given = [by_position.get(position, 0) for position in range(size)]
+        elif _is_series(answer) and len(answer) == size:
+            order = _by_index(answer.index, {}, people) or range(size)
+            given = [one for _, one in sorted(zip(order, answer.to_numpy(), strict=True))]
+        elif isinstance(answer, Iterable) and len(getattr(answer, "shape", [0])) == 1:
+            given = list(islice(answer, size + _MARGIN))
+        else:
+            given = []
+        if len(given) != size:
+            raise BadAnswerError(
+                f"The rule returned {reprlib.repr(answer)}, which is not one chance for each of "
+                f"{persons(size)}."
+            )
+        for person, chance in zip(people.members, given, strict=True):
+            try:
+                share, precision = read_share(chance)
+            except (ArithmeticError, TypeError, ValueError):
+                raise BadAnswerError(
+                    f"The rule returned {reprlib.repr(chance)} for {subject(person)}, which is not "
+                    "a finite number."
+                ) from None
+            shares.append(share)
+            roundoff = max(roundoff, precision)
+        return shares, roundoff
+
+
+def _refuse_one_for_each(answer: Any, items: Sequence[Any], people: People) -> None:
+    """An answer about everyone, although not everyone can win."""
+    if len(items) > 2 and all(type(item) is int and item in (0, 1) for item in items):
         raise BadAnswerError(
             "The rule returned a 0 or 1 for each person, which would be read as positions. "
-            "A mask holds True and False."
+            f"A mask holds True and False. For numbers, {to_say('chances')}."
         )
-    return tuple(sorted([_position(item, people) for item in items]))
+    for name, cells in (_columns(answer) or {}).items():
+        if name not in people.columns.names and Values.seen(list(cells)).as_privilege():
+            raise BadAnswerError(
+                f"The rule returned every row, with a new column {name!r}. If that marks the "
+                f"winners, {to_say(f'column:{name}')}."
+            )
+
+
+def _other_ids(items: Sequence[Any], people: People) -> str:
+    plain = [item for item in items if type(item) in (int, str)]
+    for name in people.columns.editable if plain else ():
+        cells = {person.row[name] for person in people.members}
+        if cells.issuperset(plain) and len(cells) == len(people.members):
+            return f' If those are from the column {name!r}, say id="{name}" or --id {name}.'
+    return ""
+
+
+def _is_series(answer: Any) -> bool:
+    return hasattr(type(answer), "iloc") and answer.ndim == 1
+
+
+class _Lazily(Mapping[str, list[Cell]]):
+    """The columns of a frame as cells. Most are never asked for."""
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+
+    def __getitem__(self, name: str) -> list[Cell]:
+        return list(map(cell, self._frame[name].to_list()))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._frame.columns
+
+    def __iter__(self) -> Any:
+        return iter(self._frame.columns)
+
+    def __len__(self) -> int:
+        return len(self._frame.columns)
+
+
+def _columns(answer: Any) -> Mapping[str, list[Cell]] | None:
+    """If the answer is a table."""
+    if hasattr(type(answer), "columns"):
+        return _Lazily(answer.collect() if hasattr(type(answer), "collect") else answer)
+    if isinstance(answer, list | tuple) and answer and all(isinstance(r, Mapping) for r in answer):
+        names = dict.fromkeys(name for row in answer for name in row)
+        return {name: [cell(row.get(name)) for row in answer] for name in names}
+    return None
+
+
+def _marked(table: Any, name: str, people: People) -> tuple[int, ...]:
+    columns = _columns(table)
+    if columns is None or name not in columns:
+        if isinstance(table, list) and not table:
+            return ()
+        what = reprlib.repr(table) if columns is None else f"a table with {', '.join(columns)}"
+        raise BadAnswerError(f"The rule returned {what}, and no column {name!r}.")
+    if not Values.seen(marks := columns[name]).as_privilege():
+        raise BadAnswerError(
+            f"The column {name!r} holds {reprlib.repr(list(dict.fromkeys(marks)))}. Marks are "
+            "true or false, yes or no, or 1 or 0."
+        )
+    rows = [_position(item, people, POSITIONS) for item in _items(table, people)]
+    return tuple(sorted(compress(rows, map(means_yes, marks))))
 
 
 def _items(answer: Any, people: People) -> list[Any]:
     if not isinstance(answer, list | tuple):
         answer = _unpacked(answer, people)
-    items = islice(answer, len(people.members) + _MARGIN + 1)
+    most = len(people.members) + _MARGIN
+    if len(items := list(islice(answer, most + 1))) > most:
+        raise BadAnswerError(f"The rule returned an endless stream for {persons(people.size)}.")
     return [item.tolist() if type(item).__module__ == "numpy" else item for item in items]
 
 
 def _unpacked(answer: Any, people: People) -> Iterable[Any]:
-    if hasattr(type(answer), "iloc"):
-        return _from_frame(answer, people) if answer.ndim == 2 else _from_series(answer, people)
-    if type(answer).__module__.startswith("polars"):
-        answer = answer.collect() if hasattr(answer, "collect") else answer
-        if hasattr(answer, "columns"):
-            if ID not in answer.columns:
-                raise _without_ids()
-            return list(answer[ID])
+    if (columns := _columns(answer)) is not None:
+        return _from_frame(answer, columns, people)
+    name = answer.name if hasattr(answer, "to_list") else None
+    # A mask may bear the name too, as `people.id.isin(winners)` does.
+    if name in people.columns.keys and "bool" not in str(answer.dtype).lower():
+        return [_Row(_by_id(one, people, name)) for one in answer.to_list()]
+    if _is_series(answer):
+        return _from_series(answer, people)
     if isinstance(answer, Mapping):
         values = [getattr(value, "item", lambda v=value: v)() for value in answer.values()]
         if set(map(type, values)) <= {bool}:
-            return [who for who, picked in zip(answer, values, strict=True) if picked]
+            return list(compress(answer, values))
         if all(isinstance(value, Mapping) for value in values):
             return values
     elif (
@@ -65,71 +229,140 @@ def _unpacked(answer: Any, people: People) -> Iterable[Any]:
         and getattr(answer, "ndim", 1) == 1
     ):
         return answer
-    forgot = " Does it lack a return?" if answer is None else ""
-    raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{forgot} {_FORMS}")
+    hint = " Does it lack a return?" if answer is None else ""
+    if isinstance(answer, Mapping) and all(isinstance(v, numbers.Real) for v in answer.values()):
+        hint = f" If those are chances, {to_say('chances')}."
+    raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{hint} {_FORMS}")
 
 
-def _from_frame(frame: Any, people: People) -> list[Any]:
-    if ID in frame.columns:
-        return list(frame[ID].tolist())
-    if ID in frame.index.names:
-        return list(frame.index.get_level_values(ID))
-    known = [name for name in frame.columns if name in people.members[0].row]
-    if frame.empty or (known and all(_is_part_of_column(frame[name], people) for name in known)):
-        return list(frame.index.get_level_values(-1))
-    raise _without_ids()
+def _from_frame(frame: Any, columns: Mapping[str, list[Cell]], people: People) -> list[_Row]:
+    for key in people.columns.keys:
+        if key in columns:
+            return [_Row(_by_id(id, people, key)) for id in columns[key]]
+    known = {name: columns[name] for name in people.columns.names if name in columns}
+    index = getattr(frame, "index", None)
+    if index is not None and (known or len(frame) == 0 or index.names != [None]):
+        found = _by_index(index, known, people)
+        found = _by_content(known, people) if found is None and known else found
+        if found is not None:
+            return list(map(_Row, found))
+    raise BadAnswerError(
+        f"The rule returned a table without the column {people.columns.id!r}. {_FORMS}"
+    )
 
 
 def _from_series(series: Any, people: People) -> list[Any]:
     """A pandas Series says by its index whom each value is about, however it was sorted."""
-    values, index = series.tolist(), series.index.get_level_values(-1).tolist()
-    size = len(people.members)
+    values, size = series.tolist(), len(people.members)
     if set(map(type, values)) == {bool}:
-        if len(values) == size and set(index) in (set(range(size)), set(people.positions)):
-            return [who for who, picked in zip(index, values, strict=True) if picked]
-    elif series.name != ID and _is_part_of_column(series, people):
-        could_be_positions = all(type(value) is int and 0 <= value < size for value in values)
-        # `scores.nlargest(k)` and `scores.argsort()[:k]` can look alike on a tiny table.
-        assume(
-            not could_be_positions
-            or all(type(i) is str for i in index)
-            or set(values) == set(index)
-        )
-        return list(index)
+        rows = _by_index(series.index, {}, people) if len(values) == size else None
+        if rows is not None and len(set(rows)) == size:
+            return list(map(_Row, compress(rows, values)))
+    elif series.name in people.columns.names:
+        rows = _by_index(series.index, {series.name: list(map(cell, values))}, people)
+        if rows is not None:
+            # `scores.nlargest(k)` and `scores.argsort()[:k]` can look alike on a tiny table.
+            could_be_positions = all(type(value) is int and 0 <= value < size for value in values)
+            assume(not could_be_positions or series.index.dtype.kind != "i" or {*values} == {*rows})
+            return list(map(_Row, rows))
     return list(values)
 
 
-def _is_part_of_column(series: Any, people: People) -> bool:
-    if series.name not in people.members[0].row:
-        return False
-    try:
-        pairs = zip(series.index.get_level_values(-1).tolist(), series.tolist(), strict=True)
-        return all(people.members[_position(i, people)].row[series.name] == v for i, v in pairs)
-    except InputError:
-        return False
+def _by_index(index: Any, known: Mapping[str, list[Cell]], people: People) -> list[int] | None:
+    """The rows that a pandas index names, if most of the `known` columns bear that out."""
+    columns = people.columns
+    for key in columns.keys:
+        if (name := columns.layout.index.get(key, key)) is not None and name in index.names:
+            return [_by_id(id, people, key) for id in index.get_level_values(name).tolist()]
+    labels = index.get_level_values(-1).tolist()
+    for way in [*(key for key in columns.keys if key in columns.layout.index), POSITIONS]:
+        try:
+            rows = [_position(label, people, way) for label in labels]
+        except BadAnswerError:
+            continue
+        agree = sum([people.members[i].row[n] for i in rows] == cells for n, cells in known.items())
+        if agree == len(known) or (way != POSITIONS and 2 * agree > len(known)):
+            return rows
+    return None
 
 
-def _without_ids() -> BadAnswerError:
-    return BadAnswerError(f"The rule returned a table without the column {ID!r}. {_FORMS}")
+def _by_content(known: Mapping[str, list[Cell]], people: People) -> list[int] | None:
+    """For rows that have lost their index. If two people are alike, the case cannot be judged."""
+    if people.columns.id not in people.columns.layout.index:
+        return None
+    places: dict[tuple[Cell, ...], list[int]] = {}
+    for position, person in enumerate(people.members):
+        places.setdefault(tuple([person.row[name] for name in known]), []).append(position)
+    matches = [places.get(row, []) for row in zip(*known.values(), strict=True)]
+    if not all(matches):
+        return None
+    assume(all(len(one) == 1 for one in matches))
+    return [one[0] for one in matches]
 
 
-def _position(item: Any, people: People) -> int:
-    size = len(people.members)
+def _position(item: Any, people: People, way: str) -> int:
+    """`way` says how to read an int."""
+    if type(item) is _Row:
+        return item.position
+    size, columns = len(people.members), people.columns
     if type(item) is int or type(item).__name__ == "mpz":
+        if way != POSITIONS:
+            return _by_id(item, people, way)
         if not 0 <= item < size:
             raise BadAnswerError(
                 f"The rule returned the position {item}, in a table whose rows are 0 to {size - 1}."
             )
         return int(item)
-    if isinstance(item, Mapping):
-        if ID not in item:
-            raise BadAnswerError(f"The rule returned a row without its {ID!r}. {_FORMS}")
-        item = item[ID]
-    elif not isinstance(item, str):
-        item = getattr(item, ID, item)
-    if not isinstance(item, str):
-        shares = " If those are shares, check it without selects." * hasattr(item, "__float__")
-        raise BadAnswerError(f"The rule's answer holds {reprlib.repr(item)}. {_FORMS}{shares}")
-    if item not in people.positions:
-        raise BadAnswerError(f"The rule picked {reprlib.repr(item)}, who is not in the table.")
-    return people.positions[item]
+    if isinstance(item, Mapping) or _is_series(item):
+        if (key := next((key for key in columns.keys if key in item), None)) is None:
+            raise BadAnswerError(f"The rule returned a row without its {columns.id!r}. {_FORMS}")
+        return _by_id(item[key], people, key)
+    if not isinstance(item, str) and hasattr(item, columns.id):
+        return _by_id(getattr(item, columns.id), people, columns.id)
+    model = people.members[0].id
+    if isinstance(item, str) or type(item) is type(model):
+        text = (key for key in columns.keys if type(people.members[0].row[key]) is type(item))
+        return _by_id(item, people, next((k for k in text if item in _ids(people, k)), columns.id))
+    hint = ""
+    if hasattr(item, "__float__") and not hasattr(item, "__len__"):
+        hint = f" If those are chances, {to_say('chances')}. If shares, check it without selects."
+    elif isinstance(item, Iterable):
+        hint = ' If the winners are one part of it, take that, as in --call "rule(people, k)[0]".'
+    raise BadAnswerError(f"The rule's answer holds {reprlib.repr(item)}. {_FORMS}{hint}")
+
+
+def _ids(people: People, key: str) -> Mapping[Any, int]:
+    if key == people.columns.id:
+        return people.positions
+    return {person.row[key]: position for position, person in enumerate(people.members)}
+
+
+def _by_id(id: Any, people: People, key: str) -> int:
+    ids = _ids(people, key)
+    try:
+        found = ids.get(id)
+    except TypeError:
+        found = None
+    if found is None and type(id) is str:  # A program prints an int id as text.
+        found = next((position for one, position in ids.items() if str(one) == id), None)
+    if found is None:
+        raise BadAnswerError(f"The rule picked {reprlib.repr(id)}, who is not in the table.")
+    return found
+
+
+def read_mask(mask: Any, table: Any, people: People) -> tuple[bool, ...]:
+    """What the function `eligible` gave for this table. A gap counts as no."""
+    if type(mask).__name__ == "Expr":
+        mask = table.select(mask).to_series()
+    if _is_series(mask) and len(mask) == len(table) and not mask.index.equals(table.index):
+        mask = mask.reindex(table.index)
+    if not isinstance(mask, Iterable) or isinstance(mask, str) or _columns(mask) is not None:
+        raise InputError(f"eligible must give one bool for each person, not {reprlib.repr(mask)}.")
+    cells, size = list(map(cell, mask)), len(people.members)
+    if len(cells) != size:
+        raise InputError(
+            f"eligible gave a mask of {count(len(cells), 'bool')} for {persons(size)}."
+        )
+    if not set(cells) <= {True, False, None}:
+        raise InputError("eligible must give True or False for each person, and gave other values.")
+    return tuple(map(bool, cells))

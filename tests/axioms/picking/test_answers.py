@@ -5,8 +5,7 @@ import polars as pl
 import pytest
 
 from allocators import greedy
-from axioms import check, selects
-from axioms.kinds.people.table import People
+from axioms import chances, check, selects
 from tests.axioms.picking.pickers import best
 
 pytest.importorskip("pandas")
@@ -62,7 +61,7 @@ FORMS = {
 def test_every_form_of_an_answer_means_the_same(frame):
     for number, function in enumerate(FORMS[frame]):
         rule = selects(function, frame=frame)
-        assert rule.draw(People.read(ROWS, rule.columns), 2)(None) == (1, 3), number
+        assert chances(rule, ROWS, 2) == (0, 1, 0, 1), number
 
 
 @pytest.mark.parametrize(

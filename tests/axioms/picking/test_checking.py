@@ -262,7 +262,7 @@ def test_axioms_of_ones_own_see_rows_and_buckets_alike():
             yield at_least(max(run.shares[run.instance.span(group)]), 1)
 
     def newcomer(people, k):
-        yield [*people.rows, {"id": "new", "group": "A", "score": 1.0}], k
+        yield [*people, {"id": "new", "group": "A", "score": 1.0}], k
 
     @axiom(change=Variants(newcomer))
     def an_arrival_hurts_nobody(before, after):
@@ -282,7 +282,7 @@ def test_an_audit_takes_a_frame_and_keeps_its_ids_and_columns():
     )
     result = found(selects(largest_remainders), "resource_monotonicity", instance=table, k=3)
     assert result.counterexample.problems[0].rows[0] == {
-        "id": "11",
+        "id": 11,
         "group": "A",
         "score": 70,
         "note": None,
@@ -328,8 +328,8 @@ def test_the_twelve_stay_and_all_means_those_that_apply():
         (lambda: check(selects(best, scores=(0, 9)), axioms=["equalized_odds"]), "not probabilit"),
         (lambda: check(selects(best), axioms=["privilege_monotonicity"]), "no privileges"),
         (lambda: check(selects(best), instance=Instance({"A": {1: 1}})), "list of dicts"),
-        (lambda: check(selects(best), instance=[{"score": 1}]), "Row 1 has no column 'group'"),
-        (lambda: check(selects(best), instance=[{"group": 1, "score": "x"}]), "not a number"),
+        (lambda: check(selects(best, group="sex"), instance=[{"score": 1}]), "column 'sex'"),
+        (lambda: check(selects(best), instance=[{"group": 1, "score": "x"}]), "must be numbers"),
         (lambda: check(selects(best), instance=[{"group": 1, "score": 1}], k=Q(1, 2)), "whole"),
         (lambda: check(selects(best), domain=Domain(sizes=2)), "has no sizes"),
         (lambda: check(selects(lambda people: people)), r"rule\(people, k\)"),
@@ -339,7 +339,7 @@ def test_the_twelve_stay_and_all_means_those_that_apply():
         (lambda: selects("pandas"), "frame='pandas'"),
         (lambda: selects(frame="panda"), "Did you mean 'pandas'"),
         (lambda: selects(scores=(9, 1)), "backwards"),
-        (lambda: selects(scores=["a"]), "must be numbers"),
+        (lambda: selects(best, scores=["a"]), "must be numbers"),
         (lambda: selects(columns={"id": [1]}), "named twice"),
         (lambda: selects(privilege=["x"]), "Did you mean 'privileges'"),
     ],

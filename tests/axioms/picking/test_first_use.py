@@ -10,26 +10,32 @@ NAMED = [{"name": name, "group": "A", "score": n} for n, name in enumerate(["Ann
 AUDIT = {"instance": NAMED, "k": 1, "effort": "quick"}
 
 
+def by_name(people, k):
+    return sorted(people, key=lambda person: person["name"])[:k]
+
+
 def adds_wrongly(people, k, rng):
     return people + k
 
 
 @pytest.mark.parametrize("name", ["score_order", "equal_treatment", "no_justified_envy"])
 def test_a_named_axiom_that_compared_nobody_is_unknown(name):
-    result = check(selects(best), axioms=[name], **AUDIT)[name]
+    result = check(selects(by_name), axioms=[name], **AUDIT)[name]
     assert result.status == "unknown" and "Nobody was compared" in result.reason
-    assert not measure(selects(best), axioms=[name], **AUDIT)[name].steps
+    assert not measure(selects(by_name), axioms=[name], **AUDIT)[name].steps
 
 
-def test_a_default_axiom_that_compared_nobody_says_so_and_fails_no_job():
-    report = check(selects(best), **AUDIT)
-    assert report.ok and [r.axiom for r in report if r.compared_nobody] == ["score_order"]
-    assert "but nobody was compared" in str(report) and not report["score_order"].only_case
-    nameless = [{"group": "A", "score": row["score"]} for row in NAMED]
-    assert check(selects(best), **AUDIT | {"instance": nameless})["score_order"].cases == 1
+def test_a_default_axiom_that_compared_nobody_is_left_out_with_a_note():
+    report = check(selects(by_name), **AUDIT)
+    assert report.ok and "score_order" not in [result.axiom for result in report]
+    assert "Left out of the defaults. Nobody was compared" in str(report)
 
 
-@for_each_axiom(selects(best), **AUDIT)
+def test_names_that_the_rule_ignores_do_not_stop_a_comparison():
+    assert check(selects(best), **AUDIT)["score_order"].cases == 1
+
+
+@for_each_axiom(selects(by_name), **AUDIT)
 def test_such_a_default_is_skipped_in_pytest(case):
     if case.axiom.name == "score_order":
         with pytest.raises(pytest.skip.Exception, match="Nobody was compared"):

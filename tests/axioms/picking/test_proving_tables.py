@@ -90,7 +90,7 @@ def test_a_precondition_is_in_the_scope():
 @pytest.mark.parametrize(
     ("options", "people", "says"),
     [
-        ({}, 3, "any decimal from 0.0 to 1.0"),
+        ({}, 3, "anything from 0.0 to 1.0"),
         ({"scores": (0, 100)}, 4, "8,357,9[0-9,]+ problems"),
         ({"scores": (0, 10**9)}, 50, r"more than 10\^4"),
         (FEW, 0, "people is a whole number"),

@@ -60,23 +60,23 @@ def test_each_option_of_selects_has_a_flag():
     assert flags >= SelectOptions.__annotations__.keys()
     table = {"group": ["region"], "score": "rank", "lower_is_better": True}
     rule = Request("flagged_policy.py:worst", {}, {"rng": "numpy"}, table).load_rule()
-    assert rule.given == table | {"group": "region", "rng": "numpy"}
+    assert rule.given == table | {"rng": "numpy"}
 
 
 def test_flags_add_to_what_a_decorated_rule_says():
     flags = {"columns": {"town": ["a", "b"]}, "privileges": ["poor"]}
     rule = Request("flagged_policy.py:decorated", {}, flags).load_rule()
-    assert rule.columns.names == ["id", "score", "age", "town", "veteran", "poor"]
+    assert rule.columns.names == ("id", "score", "age", "town", "veteran", "poor")
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
         ("--column age", "as in age=0..100"),
-        ("--scores 0..lots", "a number at each end"),
+        ("--scores 0..lots", "a number or a date at each end"),
         ("--selects pandsa", "Did you mean 'pandas'"),
         ("--selects records --bands 3", "--bands is for rules that give shares"),
-        ("--no-groups --group a", "one --group, or --no-groups"),
+        ("--no-groups --group a", "either --group or --no-groups"),
     ],
 )
 def test_bad_flags_are_named(cli, flags, words):

@@ -8,7 +8,7 @@ from axioms.core.titles import is_id_title, names_people, words_of
 from axioms.kinds import CATALOGUE, find_axiom
 from axioms.kinds.people.cells import Cell
 from axioms.kinds.people.columns import EVERYONE, ID, Declaration
-from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, Layout, read_given
+from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, TableLayout, read_given
 from axioms.kinds.people.reading import of_real_people, read_rows
 from axioms.kinds.people.selector import SelectOptions, as_selector
 from axioms.kinds.people.table import People, Person, ScoreView, TableShares, as_buckets, score_of
@@ -28,12 +28,12 @@ __all__ = [
     "Claimant",
     "Declaration",
     "Given",
-    "Layout",
     "Parties",
     "People",
     "Person",
     "ScoreView",
     "SelectOptions",
+    "TableLayout",
     "TableShares",
     "as_apportioner",
     "as_buckets",

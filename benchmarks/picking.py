@@ -14,7 +14,7 @@ from allocators import Q
 from axioms import check, selects
 from axioms.core.runs import Problem
 from axioms.kinds import kind_of
-from axioms.kinds.people.frames import Layout
+from axioms.kinds.people.frames import TableLayout
 from axioms.kinds.people.table import People
 from axioms.subjects.chance.seeding import seeded
 from benchmarks.harness import Row
@@ -131,7 +131,7 @@ def _metered(function, **options):
         return function(people, k)
 
     start = time.process_time()
-    with patch.object(Layout, "build", timed(Layout.build)):
+    with patch.object(TableLayout, "build", timed(TableLayout.build)):
         report = check(selects(timed(counted), frame="pandas"), **options)
     return report, calls[0], (time.process_time() - start) / inside[0]
 

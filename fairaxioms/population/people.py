@@ -15,8 +15,8 @@ from axioms.declarations import (
     Cell,
     Declaration,
     Given,
-    Layout,
     People,
+    TableLayout,
     of_real_people,
     read_given,
     read_rows,
@@ -113,14 +113,14 @@ def _given(table: Table, names: list[str], wanted: Declaration, notes: list[str]
             parts.append(_read_csv(columns, frame))
     if texts and frame == "records":
         cells = {name: _column(table, names.index(name), name, wanted, notes) for name in texts}
-        parts.append(Given(cells, Layout()))
+        parts.append(Given(cells, TableLayout()))
     cells = {name: column for part in parts for name, column in part.cells.items()}
     types = {
         name: kind if part.layout.frame == frame else kind.without_dtype()
         for part in parts
         for name, kind in part.layout.types.items()
     }
-    return Given({name: cells[name] for name in names}, Layout(frame, types))
+    return Given({name: cells[name] for name in names}, TableLayout(frame, types))
 
 
 def _with_points(column: pl.Series, table: Table) -> pl.Series:

@@ -105,7 +105,7 @@ def _bar(seats: Any) -> Bar:
 def _effort(results: Sequence[Result], several: bool) -> Chart:
     lines = []
     for result in results:
-        passed = result.status in ("not_found", "proved") and not result.compared_nobody
+        passed = result.status in ("not_found", "proved") and not result.compared_few
         text = count(result.cases, "case") if passed else answer_to(result)
         name = f"{label(result.rule)}: " * several + _question(result)
         lines.append(ChartLine(name, [Bar(result.cases, text)], not passed))

@@ -10,7 +10,7 @@ from allocators.errors import unknown_name
 from allocators.labels import Group
 from allocators.numbers import ONE, ZERO
 from axioms.kinds.people.cells import Cell, Record, shown
-from axioms.kinds.people.frames import Layout
+from axioms.kinds.people.frames import TableLayout
 from axioms.kinds.people.values import Values
 
 ID = "id"
@@ -25,7 +25,7 @@ MOST_MADE_UP = 99
 class Declaration:
     """What the user has said about the table. A sample settles the rest."""
 
-    layout: Layout = field(default_factory=Layout)
+    layout: TableLayout = field(default_factory=TableLayout)
     id: str | None = None
     groups: tuple[str, ...] = ("group",)
     score: str | None = "score"
@@ -64,7 +64,7 @@ class MadeUpIds:
 @dataclass(frozen=True, eq=False)
 class Columns:
     declared: Declaration
-    layout: Layout
+    layout: TableLayout
     names: tuple[str, ...]
     keys: tuple[str, ...]
     """The id, and any other column that only tells the rows apart."""

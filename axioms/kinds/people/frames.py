@@ -95,7 +95,7 @@ def usual_type(frame: str, cells: Iterable[Cell]) -> ColumnType:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """All that a table is, but for its cells."""
 
     frame: str = "records"
@@ -188,7 +188,7 @@ class Given(NamedTuple):
     """A table as it came, column by column."""
 
     cells: dict[str, list[Cell]]
-    layout: Layout
+    layout: TableLayout
 
     @property
     def length(self) -> int:
@@ -203,7 +203,7 @@ def read_given(table: Any) -> Given:
         _within_limits(*table.shape)
         cells = {one.name: _cells(one.name, one.to_list()) for one in table.get_columns()}
         types = {name: _polars_type(dtype, cells[name]) for name, dtype in table.schema.items()}
-        return Given(cells, Layout("polars", types))
+        return Given(cells, TableLayout("polars", types))
     if hasattr(table, "iloc") and table.ndim == 2:
         return _from_pandas(table)
     if not isinstance(table, Iterable) or isinstance(table, str | Mapping):
@@ -220,7 +220,7 @@ def read_given(table: Any) -> Given:
     given = {name: [row[name] for row in rows] for name in rows[0]}
     cells = {name: _cells(name, values) for name, values in given.items()}
     types = {name: _objects_type("", given[name], cells[name]) for name in cells}
-    return Given(cells, Layout("records", types))
+    return Given(cells, TableLayout("records", types))
 
 
 def _within_limits(rows: int, columns: int) -> None:
@@ -270,7 +270,7 @@ def _from_pandas(frame: Any) -> Given:
         if hasattr(dtype, "categories"):
             categories = tuple(_cells(name, dtype.categories.tolist()))
             types[name] = ColumnType("", types[name].cells, categories, bool(dtype.ordered))
-    return Given(cells, Layout("pandas", types, index))
+    return Given(cells, TableLayout("pandas", types, index))
 
 
 def _polars_type(dtype: Any, cells: Sequence[Cell]) -> ColumnType:

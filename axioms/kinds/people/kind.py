@@ -44,7 +44,7 @@ from axioms.kinds.people.storing import decode_table, encode_table, literal
 from axioms.kinds.people.study import Study, some_tables
 from axioms.kinds.people.subsets import SampleGenerator
 from axioms.kinds.people.table import People, ScoreView
-from axioms.kinds.people.winners import Reader, to_say
+from axioms.kinds.people.winners import AnswerReader, to_say
 from axioms.subjects.faults import OutOfTime, RuleFault
 
 _BIND = "Bind its other arguments with functools.partial, or write the call out with --call"
@@ -62,7 +62,7 @@ class Tables(Kind):
         self.rule: Selector
         spare = rule.eligible is not None
         super().__init__(rule, TableDomain.of(domain, rule.columns, spare_places=spare))
-        self.reader = Reader(rule.returns)
+        self.reader = AnswerReader(rule.returns)
         arguments, random = [None] * (1 + rule.takes_k), dict.fromkeys(rule.takes)
         if reason := cannot_call(rule.function, *arguments, **random):
             ranks = not cannot_call(rule.function, None, **random)

@@ -14,7 +14,7 @@ from axioms.core.titles import is_id_title
 from axioms.core.wording import listing
 from axioms.kinds.people.cells import Cell, Nested, Record, shown
 from axioms.kinds.people.columns import ID, MOST_MADE_UP, Columns, Declaration, MadeUpIds
-from axioms.kinds.people.frames import ColumnType, Given, Layout, usual_type
+from axioms.kinds.people.frames import ColumnType, Given, TableLayout, usual_type
 from axioms.kinds.people.values import MOST_LABELS, NO_OR_YES, ZERO_TO_ONE, Values
 
 _MOST_SAMPLED = 1_000
@@ -37,7 +37,7 @@ def made_up_columns(declared: Declaration) -> Columns:
         kind = usual_type(frame, [*one.listed, *[None] * one.gaps])
         if one.gaps or kind.cells or Nested in map(type, one.listed):
             types[name] = kind
-    layout, names = Layout(frame, types), (id, *declared.names)
+    layout, names = TableLayout(frame, types), (id, *declared.names)
     return _checked(
         Columns(declared, layout, names, (id,), groups, declared.score, values, labelled)
     )
@@ -112,7 +112,7 @@ def _some(rows: list[Record], columns: Columns) -> list[Record]:
     return [rows[position] for position in sorted(chosen)]
 
 
-def _conformed(given: Given, wanted: Layout) -> tuple[dict[str, list[Cell]], Layout]:
+def _conformed(given: Given, wanted: TableLayout) -> tuple[dict[str, list[Cell]], TableLayout]:
     """The table for the rule's library. What it leaves open is as in the rule's own sample."""
     frame, own = wanted.frame, given.layout
     cells, types = dict(given.cells), {}
@@ -138,7 +138,7 @@ def _conformed(given: Given, wanted: Layout) -> tuple[dict[str, list[Cell]], Lay
             kind = usual_type(frame, column)
         if kind != ColumnType() or Nested in map(type, column):
             types[name] = kind
-    return cells, Layout(frame, types, index)
+    return cells, TableLayout(frame, types, index)
 
 
 def _overridden(name: str, cells: list[Cell] | None, values: Values, length: int) -> list[Cell]:
@@ -160,7 +160,7 @@ def _values(
     return Values.seen(cells, kind.categories if kind and kind.ordered else None)
 
 
-def _keys(cells: Mapping[str, list[Cell]], layout: Layout, declared: Declaration) -> list[str]:
+def _keys(cells: Mapping[str, list[Cell]], layout: TableLayout, declared: Declaration) -> list[str]:
     """The id first, and then its copies and the index, if that tells the rows apart."""
 
     def identifies(name: str) -> bool:

@@ -14,7 +14,7 @@ from axioms.core.kind import Declared, declared
 from axioms.core.preconditions import read_refusals
 from axioms.kinds.people.cells import Record
 from axioms.kinds.people.columns import ID, Columns, Declaration
-from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, Layout, read_given
+from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, TableLayout, read_given
 from axioms.kinds.people.reading import made_up_columns, of_real_people, read_rows
 from axioms.kinds.people.table import People
 from axioms.kinds.people.values import Values
@@ -173,7 +173,7 @@ def read_select_options(given: SelectOptions) -> Declaration:
     )
     implied = {"group": "group" not in given, "score": "score" not in given and not about_scores}
     return Declaration(
-        Layout(frame),
+        TableLayout(frame),
         given.get("id"),
         groups,
         score,
@@ -204,12 +204,12 @@ def _require_distinct(names: list[Any]) -> None:
 
 def _read_sample(like: Any, wanted: Declaration, has_frame: bool) -> tuple[list[Record], Columns]:
     if isinstance(like, str | os.PathLike):
-        wanted = wanted if has_frame else replace(wanted, layout=Layout("pandas"))
+        wanted = wanted if has_frame else replace(wanted, layout=TableLayout("pandas"))
         # Only the front door reads files, and it comes in the same package.
         like = require("fairaxioms.population.people", "tables").read_file(like, wanted)
     with at("The sample"):
         given = like if isinstance(like, Given) else read_given(like)
-        wanted = wanted if has_frame else replace(wanted, layout=Layout(given.layout.frame))
+        wanted = wanted if has_frame else replace(wanted, layout=TableLayout(given.layout.frame))
         ids = (f"r{number}" for number in range(1, given.length + 1))
         rows, columns = read_rows(given, wanted, ids, as_sample=True)
     return rows, of_real_people(

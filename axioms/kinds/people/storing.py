@@ -12,7 +12,7 @@ from axioms.kinds.people.disguising import identifies
 from axioms.kinds.people.frames import (
     ColumnType,
     Given,
-    Layout,
+    TableLayout,
     read_given,
     stored_type,
     usual_type,
@@ -67,7 +67,7 @@ def decode_table(content: Mapping[str, Any]) -> tuple[Given, list[bool] | None]:
         raise InputError("The types or the index name a column that the rows do not have.")
     if table.eligible is not None and len(table.eligible) != given.length:
         raise InputError(f"eligible has {len(table.eligible)} entries for {given.length} rows.")
-    return Given(given.cells, Layout(table.frame, types, table.index)), table.eligible
+    return Given(given.cells, TableLayout(table.frame, types, table.index)), table.eligible
 
 
 def literal(population: People) -> list[str]:

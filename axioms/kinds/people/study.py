@@ -15,7 +15,7 @@ from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.selector import Selector
 from axioms.kinds.people.table import People
-from axioms.kinds.people.winners import Reader
+from axioms.kinds.people.winners import AnswerReader
 from axioms.subjects.chance.seeding import seeded
 from axioms.subjects.faults import BAD_ANSWER, HANG, SKIPPED, OutOfTime, RuleFault
 
@@ -38,7 +38,7 @@ class Study:
         self, rule: Selector, domain: TableDomain, tables: Sequence[People], guarded: Guarded
     ) -> None:
         self._rule, self._domain, self._guarded = rule, domain, guarded
-        self._reader, self._rng = Reader(rule.returns), Random(0)
+        self._reader, self._rng = AnswerReader(rule.returns), Random(0)
         self._problems = [self._problem(table, 2 + n % 2) for n, table in enumerate(tables)]
 
     def _problem(self, table: People, part: int) -> Problem:
@@ -86,7 +86,7 @@ class Study:
             fault.lead = f"It fails on the whole sample as given, with k = {problem.k}."
             raise
 
-    def reader(self) -> Reader:
+    def reader(self) -> AnswerReader:
         """Call the rule on tables whose ids are no positions, and keep the readings that fit."""
         first: Any = self._problems[0].population
         ways = set(self._reader.ways(first))

@@ -42,7 +42,7 @@ class _Row(NamedTuple):
     position: int
 
 
-class Reader(NamedTuple):
+class AnswerReader(NamedTuple):
     returns: str = "winners"
     ints: frozenset[str] | None = None
     """The ways to read an int that the rule's answers have not ruled out."""

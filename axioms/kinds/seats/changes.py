@@ -84,8 +84,8 @@ class _SizesMultiply(Scaling):
 class _PartyVariants(Variants):
     """The function gets a dict of sizes, and yields such dicts."""
 
-    def _show(self, population: Parties) -> dict[str, int]:
-        return population.sizes
+    def _show(self, population: Parties, k: Q) -> tuple[dict[str, int], int]:
+        return population.sizes, int(k)
 
     def _read(self, given: object, original: Any) -> Parties:
         if not isinstance(given, dict):

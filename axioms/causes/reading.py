@@ -201,7 +201,7 @@ class Reader:
         for title in self.ids:
             if title in fields:
                 return self.names.get(fields[title], [None])[0]
-        if fields.keys() >= self.columns.keys():
+        if fields and fields.keys() >= self.columns.keys() - self.ids:
             alike = [who for who, cells in self.rows if _agree(cells, fields)]
         elif value.layout is not Layout.DICT and len(fields) <= _LONGEST_TUPLE:
             alike = list(filter(None, map(self._member, value.values)))
@@ -239,5 +239,5 @@ class Reader:
 
 
 def _agree(cells: Mapping[str, Any], fields: Mapping[Any, Any]) -> bool:
-    """A gap may have become a NaN."""
-    return all(cell is None or cell == fields[title] for title, cell in cells.items())
+    """A gap may have become a NaN, and an id that the checker made up is not in the rule's row."""
+    return all(cell is None or cell == fields.get(title, cell) for title, cell in cells.items())

@@ -65,6 +65,7 @@ class Measurement:
     sampled_chances: bool = False
     """The rule draws lots that could not all be followed, so small gaps go uncounted."""
     statement: str = field(default="", repr=False)
+    own_axiom: bool = field(default=False, repr=False)
     steps_by_person: Q = field(default=ZERO, repr=False)
     """As `steps`, but the step of one of a bucket's people counts once for each of them."""
     violating_by_person: Q = field(default=ZERO, repr=False)

@@ -102,14 +102,12 @@ def check(
     if page is not None:
         from fairaxioms.report.checked import checked_page
         from fairaxioms.report.faults import Tested
-        from fairaxioms.report.seats import is_about_seats, seats_page
 
         places = None if k is None else exact(k)
         pairs = zip_longest(reports, sizes)
-        tested = [Tested(one, own or (), population, places) for one, own in pairs]
-        shown = seats_page(tested, table) if is_about_seats(tested) else checked_page(tested)
+        tested = [Tested(one, own or (), table, places) for one, own in pairs]
         with sparing_a_record(page):
-            pages.write_page(page, shown, population, inputs)
+            pages.write_page(page, checked_page(tested), population, inputs)
     if style is DocumentFormat.JSON:
         content = check_text.with_rows(check_text.as_json(reports), reports, population)
         for entry, one in zip(content["results"], found, strict=False):

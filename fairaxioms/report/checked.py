@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from allocators import Instance, Q
 from axioms import Report, Result
 from axioms.reporting import count, listing
+from fairaxioms.jobs.audits import of_people
 from fairaxioms.plots.frontier import frontier_figure
 from fairaxioms.plots.geometry import geometry_figure
 from fairaxioms.report.faults import Tested, other_faults
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
-from fairaxioms.report.questions import answer_to, has_limits, plainly
+from fairaxioms.report.questions import answer_to, has_limits, in_seats, plainly
 from fairaxioms.report.wording import amount, everyone, gap_words
 
 _MOST_RULES = 3
@@ -18,7 +19,7 @@ _ROUNDING = 1e-5  # A tolerance below this is only for floats, and not worth a s
 
 def checked_page(rules: Sequence[Tested], *, theory: bool = True) -> Page:
     """With `theory`, the details of an audit have the geometry and the frontier."""
-    (report, _, population, k), several = rules[0], len(rules) > 1
+    (report, _, table, k), several = rules[0], len(rules) > 1
     results = [result for one in rules for result in one.report]
     if failing := next((one for one in rules if one.faults), None):
         answer, picture = failing.told(failing.faults[0])
@@ -28,28 +29,29 @@ def checked_page(rules: Sequence[Tested], *, theory: bool = True) -> Page:
         answer, picture = [], _effort(results, several)
     details = [fold for one in rules for fold in one.folds(f"{one.rule}: " * several)]
     warnings = []
-    if population:
+    if table:
         from fairaxioms.decisions.summary import basis
         from fairaxioms.population.warnings import table_warnings
 
-        warnings = table_warnings(population)
-        if all(result.format == 1 for result in results):
+        warnings = table_warnings(table)
+        if (population := of_people(table)) and all(result.format == 1 for result in results):
             details += [Fold("What the scores mean", [basis(population)])]
             details += theory_folds(population.instance, k) if theory else []
     answer.append(the_rest([one.report for one in rules]))
     alarming = any(result.status in ("violated", "error") for result in results)
-    question, verdict = _question(rules), verdict_of(rules, results)
+    question, verdict = _question(rules), _verdict(rules, results)
     return Page(question, verdict, answer, picture, details, report.seed, warnings, alarming)
 
 
 def _question(rules: Sequence[Tested]) -> str:
-    report, _, population, k = rules[0]
+    report, _, table, k = rules[0]
     who = f"Do {len(rules)} rules" if len(rules) > 1 else f"Does the rule {label(rules[0].rule)}"
     asked = f"{who} pass {count(len(report.results), 'test')} of fairness"
-    if population is None:
+    if table is None:
         return f"{asked}, on made-up cases?"
-    places = "any number of places" if k is None else amount(k)
-    return f"{asked}, with {places} for {everyone(population)}?"
+    place = "seat" if in_seats(report.results[0]) else "place"
+    places = f"any number of {place}s" if k is None else amount(k, place)
+    return f"{asked}, with {places} for {everyone(table)}?"
 
 
 def _is_open(result: Result) -> bool:
@@ -60,7 +62,7 @@ def _named(results: Iterable[Result]) -> str:
     return listing(list(dict.fromkeys(label(result.rule) for result in results)), _MOST_RULES)
 
 
-def verdict_of(rules: Sequence[Tested], results: Sequence[Result]) -> str:
+def _verdict(rules: Sequence[Tested], results: Sequence[Result]) -> str:
     faults = [fault for one in rules for fault in one.faults]
     if faults and len(rules) > 1:
         return f"No. Faults were found in {_named(faults)}."
@@ -81,7 +83,7 @@ def the_rest(reports: Sequence[Report]) -> str:
     unknown = sum(result.status == "unknown" for result in results)
     empty = sum(result.compared_few for result in results)
     missing = sum(r.axiom in one.expected for one in reports for r in one if r in passed)
-    allowed = max((result.tolerance for result in passed), default=Q(0))
+    allowed = max((result.tolerance for result in passed if not in_seats(result)), default=Q(0))
     said = {
         f"On one input, {_named(crashed)} gave an error in place of an answer.": crashed,
         "The tests were interrupted.": any(report.interrupted for report in reports),

@@ -1,19 +1,18 @@
 """What the pages of a check, an allocation and a measure all say of a rule's verdicts."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from allocators import Q
 from axioms import Measurement, Report, Result
 from axioms.reporting import Block, explain_result, sentence
+from fairaxioms.jobs.audits import Audited, of_people
 from fairaxioms.population.affected import affected
 from fairaxioms.report.cases import CaseStory
 from fairaxioms.report.page import Chart, Fold
-from fairaxioms.report.questions import answer_to, plainly
+from fairaxioms.report.questions import answer_to, in_seats, plainly
+from fairaxioms.report.seats import seats_story
 from fairaxioms.report.sizes import how_often, reach
-
-if TYPE_CHECKING:
-    from fairaxioms.population.loading import TablePopulation
 
 _MOST_LISTED = 3
 
@@ -27,7 +26,7 @@ class Tested(NamedTuple):
 
     report: Report
     sizes: Sequence[Measurement]
-    population: "TablePopulation | None"
+    table: "Audited | None"
     k: Q | None
 
     @property
@@ -49,33 +48,40 @@ class Tested(NamedTuple):
         return size.witness if size and size.worst and size.witness else fault
 
     def extent(self, fault: Result) -> str:
-        size = self.size(fault)
-        return how_often(size, self.k) if size else f"{sentence(plainly(fault).fault)}."
+        if size := self.size(fault):
+            return how_often(self.case(fault), size, self.k)
+        return f"{sentence(plainly(fault).fault)}."
 
     def told(self, fault: Result) -> tuple[list[str], Chart]:
         """Two paragraphs, and the chart of the case that they quote."""
         case, size = self.case(fault), self.size(fault)
-        story, lead = CaseStory(case, self.population), "a case of this"
+        assert case.counterexample is not None
+        if in_seats(case):
+            text, chart = seats_story(case.counterexample)
+        else:
+            story = CaseStory(case, of_people(self.table))
+            text, chart = story.text, story.chart
+        lead = "a case of this"
         if size and size.worst and size.steps > 1:
             lead = "the worst case" if size.exhaustive else "the worst case found"
-        told = f"The picture shows {lead}. {story.text}"
+        told = f"The picture shows {lead}. {text}"
         if case.sampling and case.sampling.error_bound:
             told += (
                 " The chances are estimated from many draws. A sound rule would be accused in at "
                 "most one report in a million."
             )
-        return [f"{self.extent(fault)} {reach(size) if size else ''}", told], story.chart
+        return [f"{self.extent(fault)} {reach(case, size) if size else ''}", told], chart
 
     def folds(self, prefix: str = "") -> Iterator[Fold]:
         for result in self.report:
             blocks: list[Block | Chart] = [explain_result(result, code=False)]
             if result.status == "violated":
                 case, (paragraphs, chart) = self.case(result), self.told(result)
-                who = affected(Report((case,)), self.population) if self.population else ()
+                who = affected(Report((case,)), people) if (people := of_people(self.table)) else ()
                 same = case.counterexample == result.counterexample
                 which = "this case" if same else "another case, which it found first"
                 lead = f"The checker's own account follows, of {which}."
-                blocks = [*paragraphs, chart, *who, lead, *blocks]
+                blocks = [*paragraphs, chart, *who, lead, *blocks, result.reason or ""]
             if (reason := self.report.expected.get(result.axiom)) is not None:
                 blocks.append(f"A violation was expected{': ' * bool(reason)}{reason}.")
             alarming = result.status in ("violated", "error")

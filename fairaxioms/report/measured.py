@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from axioms import Measurement, Report, Result
+from axioms import Measurement, Measurements, Report, Result
 from axioms.reporting import Block, TextTable, count, decimal, remarks
 from axioms.sessions import RuleName
 from fairaxioms.decisions import comparison_words
-from fairaxioms.decisions.comparison import Comparison, Measured
+from fairaxioms.decisions.comparison import Comparison
 from fairaxioms.plots.losses import losses_figure
 from fairaxioms.report.checked import checked_page, the_rest
 from fairaxioms.report.decided import decided_page
 from fairaxioms.report.faults import Tested
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
-from fairaxioms.report.questions import plainly
-from fairaxioms.report.seats import is_about_seats, seats_page
+from fairaxioms.report.questions import in_seats, plainly
+from fairaxioms.report.sizes import unit, widest
 from fairaxioms.report.wording import amount
 
 if TYPE_CHECKING:
@@ -29,20 +29,15 @@ def measured_page(
     comparison: Comparison | None,
     decided: "Decided | None",
     seed: int,
-    table: "Audited | None" = None,
+    table: "Audited | None",
 ) -> Page:
     """Past decisions come first, and any rules are then set beside them."""
     if comparison is None:
         assert decided is not None
         return decided_page(decided, seed)
-    rules = list(map(_tested, comparison.measured))
-    if is_about_seats(rules):
-        page = seats_page(rules, table)
-        return replace(
-            page, details=[*page.details, Fold("How it was measured", remarks(comparison.results))]
-        )
+    rules = [_tested(one, population or table) for one, population in comparison.measured]
     page = checked_page(rules, theory=False)
-    page = replace(page, details=[*_folds(comparison), *page.details])
+    page = replace(page, details=[*_folds(rules, comparison), *page.details])
     profiles = list(_profiles(rules, comparison))
     rest = the_rest([one.report for one in rules])
     if decided is not None:
@@ -54,13 +49,12 @@ def measured_page(
             warnings=list(dict.fromkeys([*page.warnings, *past.warnings])),
         )
     if len(rules) > 1:
-        return replace(page, answer=[*profiles, rest], picture=_side_by_side(comparison))
+        return replace(page, answer=[*profiles, rest], picture=_side_by_side(rules))
     return page
 
 
-def _tested(measured: Measured) -> Tested:
+def _tested(sizes: Measurements, table: "Audited | None") -> Tested:
     """Each measurement as a verdict, so that the page can be that of a check."""
-    sizes, population = measured
 
     def verdict(one: Measurement) -> Result:
         return (
@@ -75,6 +69,7 @@ def _tested(measured: Measured) -> Tested:
                 one.scope,
                 one.reason,
                 statement=one.statement,
+                own_axiom=one.own_axiom,
                 format=sizes.format,
                 declared_by=sizes.declared_by,
                 caveat=one.caveat or ("Chances were sampled." if one.sampled_chances else None),
@@ -82,7 +77,7 @@ def _tested(measured: Measured) -> Tested:
         )
 
     report = Report(tuple(map(verdict, sizes)), sizes.seed, interrupted=sizes.interrupted)
-    return Tested(report, sizes.results, population, sizes.k)
+    return Tested(report, sizes.results, table, sizes.k)
 
 
 def _profiles(rules: Sequence[Tested], comparison: Comparison) -> Iterator[str]:
@@ -97,31 +92,36 @@ def _profiles(rules: Sequence[Tested], comparison: Comparison) -> Iterator[str]:
         yield f"The details have {count(more, 'more rule')}."
 
 
-def _side_by_side(comparison: Comparison) -> Chart:
-    def bar(result: Measurement | None) -> Bar:
-        if result is None or not result.steps:
+def _side_by_side(rules: Sequence[Tested]) -> Chart:
+    def bar(rule: Tested, axiom: str) -> Bar:
+        size = next((one for one in rule.sizes if one.axiom == axiom), None)
+        if size is None or not size.steps:
             return Bar(0, "not measured")
-        if not (result.worst and (found := result.counterexample)):
-            drop = comparison_words.deepest(result)
-            return Bar(0, "at other numbers of places" if drop else "none found")
+        if not size.worst:
+            return Bar(0, "only in other cases" if size.deepest else "none found")
         # A gap in places has no length on a scale of points.
-        return Bar(0 if found.breaches[0].total else result.worst, comparison_words.worst(result))
+        found = rule.report[axiom]
+        return Bar(0 if unit(found) == "place" else size.worst, widest(found, size))
 
-    shown = [one for one, _ in comparison.measured[:_MOST_RULES]]
-    by_rule = [{result.axiom: result for result in one} for one in shown]
-    lines = {
-        result.axiom: ChartLine(
-            plainly(result).question, [bar(own.get(result.axiom)) for own in by_rule]
-        )
-        for result in comparison.results
-    }
-    widest_first = sorted(lines.values(), key=lambda line: -max(float(b.length) for b in line.bars))
-    caption = "The widest gap in each test, in points."
-    return Chart(caption, widest_first, [label(one.rule, 24) for one in shown])
+    shown = rules[:_MOST_RULES]
+    lines = [
+        ChartLine(question, [bar(one, axiom) for one in shown])
+        for axiom, question in _questions(rules).items()
+    ]
+    lines.sort(key=lambda line: -max(float(one.length) for one in line.bars))
+    return Chart("The widest gap in each test.", lines, [label(one.rule, 24) for one in shown])
 
 
-def _folds(comparison: Comparison) -> Iterator[Fold]:
-    yield Fold("The figures", [*_figures(comparison), *remarks(comparison.results)])
+def _questions(rules: Sequence[Tested]) -> dict[str, str]:
+    return {result.axiom: plainly(result).question for one in rules for result in one.report}
+
+
+def _folds(rules: Sequence[Tested], comparison: Comparison) -> Iterator[Fold]:
+    if any(in_seats(one.report.results[0]) for one in rules):
+        yield Fold("The figures", [b for one, _ in comparison.measured for b in one.document()])
+        return
+    figures = _figures(comparison, _questions(rules))
+    yield Fold("The figures", [*figures, *remarks(comparison.results)])
     for switch in comparison.switches:
         headline, table, extremes = comparison_words.switch_story(comparison, switch)
         blocks: list[Block] = [headline, TextTable(table) if table else "", *extremes]
@@ -137,7 +137,7 @@ def _folds(comparison: Comparison) -> Iterator[Fold]:
         yield Fold("When it happens, and to whom", [text, plot])
 
 
-def _figures(comparison: Comparison) -> Iterator[Block]:
+def _figures(comparison: Comparison, questions: dict[str, str]) -> Iterator[Block]:
     rules = [one.rule for one, _ in comparison.measured]
     if comparison.measured[0].population:
         yield (
@@ -146,6 +146,5 @@ def _figures(comparison: Comparison) -> Iterator[Block]:
         )
     if achieved := comparison_words.achievements(comparison):
         yield TextTable([[achieved.title, *rules], *achieved.rows])
-    questions = {result.axiom: plainly(result).question for result in comparison.results}
     for axiom, rows in comparison_words.paradoxes(comparison):
         yield TextTable([[f"{questions[axiom]} ({axiom})", *rules], *rows])

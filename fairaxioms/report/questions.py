@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from axioms import Measurement, Result
-from axioms.declarations import CATALOGUE
+from axioms import Result
 from fairaxioms.report.page import label
 
 
@@ -89,6 +88,45 @@ _PLAIN = {
     ),
 }
 
+_OF_SEATS = {
+    "feasibility": PlainAxiom(
+        "Are exactly the seats on offer handed out?", "the seats are not handed out correctly"
+    ),
+    "resource_monotonicity": PlainAxiom(
+        "With more seats to divide, does every party keep its own?",
+        "more seats to divide can cost a party a seat",
+        "extra seat",
+        "cost a party a seat",
+    ),
+    "consistency": PlainAxiom(
+        "If parties leave with their seats, do the rest keep theirs?",
+        "parties that leave with their seats can change those of the rest",
+        "such departure",
+        "change another party's seats",
+    ),
+    "population_monotonicity": PlainAxiom(
+        "If a party withdraws, does every other keep its seats?",
+        "a withdrawal can lower another party's seats",
+        "withdrawal",
+        "lower another party's seats",
+    ),
+    "growth_monotonicity": PlainAxiom(
+        "Is every party safe from losing a seat to one that grew more slowly?",
+        "a party can lose a seat while one that grew more slowly gains one",
+    ),
+    "size_order": PlainAxiom(
+        "Does a larger party always have as many seats?", "a larger party can have fewer seats"
+    ),
+    "lower_quota": PlainAxiom(
+        "Does every party get at least its proportion, rounded down?",
+        "a party can get less than its proportion, rounded down",
+    ),
+    "upper_quota": PlainAxiom(
+        "Does every party get at most its proportion, rounded up?",
+        "a party can get more than its proportion, rounded up",
+    ),
+}
+
 # No answer is a bare "Yes": a pass may have had few people to compare, and a proof has a scope.
 _ANSWERS = {
     "violated": "No.",
@@ -99,11 +137,15 @@ _ANSWERS = {
 }
 
 
-def plainly(result: Result | Measurement) -> PlainAxiom:
+def in_seats(result: Result) -> bool:
+    return result.declared_by == "apportions"
+
+
+def plainly(result: Result) -> PlainAxiom:
     """Any other axiom is quoted, as is one of the user's own that has a built-in name."""
-    built_in = CATALOGUE.get(result.axiom)
-    if built_in and result.axiom in _PLAIN and result.statement in ("", built_in.statement):
-        return _PLAIN[result.axiom]
+    known = _OF_SEATS if in_seats(result) else _PLAIN
+    if result.axiom in known and not result.own_axiom:
+        return known[result.axiom]
     quoted = label(result.statement.rstrip(".") or result.axiom, 100)
     return PlainAxiom(f"Does it keep to “{quoted}”?", f"it breaks “{quoted}”")
 

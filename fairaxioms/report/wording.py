@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from allocators import Bucket, Q
 from allocators.labels import Group, group_name
-from axioms.reporting import bounds, decimal, people
+from axioms.reporting import bounds, count, decimal, people
+from fairaxioms.jobs.audits import Audited, of_people
 from fairaxioms.report.page import Bar, label
 
 if TYPE_CHECKING:
@@ -53,8 +54,10 @@ def group_label(group: Group) -> str:
     return label(group_name(group))
 
 
-def everyone(population: "TablePopulation") -> str:
-    return f"the {people(population.instance.size)} in {label(Path(population.table.source).name)}"
+def everyone(table: "Audited") -> str:
+    parties = count(len(table.instance.members), "party", "parties")
+    who = people(table.instance.size) if of_people(table) else parties
+    return f"the {who} in {label(Path(table.table.source).name)}"
 
 
 def own_score(bucket: Bucket, population: "TablePopulation | None") -> str:

@@ -104,13 +104,22 @@ def test_withdrawals_are_counted_by_people_and_the_picture_is_of_the_worst(repor
     assert "withdrawal in 5 (10 of 50)" in summary
 
 
+def test_a_rule_that_apportions_is_told_in_parties_and_seats(report):
+    # Hamilton's method gives 1, 0, 1, and only the departure of b costs a party its seat.
+    Path("t.csv").write_text("name,size\na,11\nb,10\nc,34\n")
+    summary, _ = report("measure hamilton --data t.csv -k 2 --axiom population_monotonicity")
+    assert "with 2 seats for the 3 parties in t.csv? No." in summary
+    assert "One withdrawal in 3 (1 of 3) would lower another party's seats, by at most 1" in summary
+    assert "a (size 11) 1 0" in summary and not re.search("chance|people|point|place", summary)
+
+
 def test_a_sample_gives_neither_a_rate_nor_an_upper_bound(report):
     rows = (f"{'AB'[n % 3 == 0]},0.{n * 37 % 1000:03}\n" for n in range(60))
     Path("t.csv").write_text("group,score\n" + "".join(rows))
     flags = "--axiom population_monotonicity --effort quick"
     summary, details = report(f"measure eo_ranked --data t.csv {flags}")
     assert "The steps were sampled" in details
-    assert "Not every withdrawal" in summary and "The widest gap is at least" in summary
+    assert "Not every withdrawal" in summary and "among them is at least" in summary
     assert "at most" not in summary
 
 

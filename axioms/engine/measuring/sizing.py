@@ -39,6 +39,7 @@ def measurement(
         caveat=" ".join(filter(None, caveats)) or None,
         skipped=count.skips[Skip.PRECONDITION] + count.skips[Skip.SAMPLED_SHARES],
         sampled_chances=count.sampled,
+        own_axiom=not axiom.builtin,
         statement=subject.kind.say(axiom.statement),
     )
     if axiom.compares:

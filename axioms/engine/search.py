@@ -255,7 +255,11 @@ class Search(VerdictSession):
             if (found := result.collectors[axiom.name].witness) is not None:
                 fewer = found.population.size < case.population.size
                 if fewer and findings.as_feasible(self.subject, axiom, found, case):
-                    return findings.shrink(self.subject, axiom, found)
+                    small, key = (
+                        findings.shrink(self.subject, axiom, found),
+                        self.subject.kind.sort_key,
+                    )
+                    return small if key(small.population) < key(case.population) else None
                 break
         return None
 

@@ -201,6 +201,9 @@ class Seats(DrawingKind):
     def moves(self) -> Sequence[Move]:
         return shrinking.MOVES
 
+    def last_moves(self) -> Sequence[Move]:
+        return shrinking.LAST_MOVES
+
     def build(self, draft: shrinking.Draft, old: Parties) -> Reshaped | None:
         parties = Parties(filter(None, draft))
         targets = [party and parties.positions[party.name] for party in draft]

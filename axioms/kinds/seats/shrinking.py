@@ -1,7 +1,7 @@
 """Fewer and smaller parties. A draft lists the old parties' successors, with None for one gone."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, takewhile
+from itertools import combinations_with_replacement, count, takewhile
 from math import gcd
 from typing import TypeAlias
 
@@ -42,4 +42,15 @@ def _usual_names(parties: Parties, domain: SeatDomain) -> Iterator[Draft]:
     yield domain.named(parties.numbers).members
 
 
+def _other_parties(parties: Parties, domain: SeatDomain) -> Iterator[Draft]:
+    """A paradox among many is a coincidence of quotas, which seldom survives a party's removal."""
+    for many, largest in ((3, 12), (4, 6)):
+        if many < len(parties.members):
+            for sizes in sorted(
+                combinations_with_replacement(range(1, largest + 1), many), key=sum
+            ):
+                yield [*domain.named(sizes).members, *[None] * (len(parties.members) - many)]
+
+
 MOVES = (_fewer_parties, _smaller_parties, _usual_names)
+LAST_MOVES = (_other_parties,)

@@ -40,11 +40,12 @@ def shown_rows(found: Counterexample) -> list[Row]:
     rows, compares = found.rows(), len(found.problems) > 1
     if len(rows) <= MOST_ROWS:
         return rows
-    changed = (compares and (row.before, row.old) != (row.after, row.new) for row in rows)
-    telling = [
-        row for row, moves in zip(rows, changed, strict=True) if row.affected or moves
-    ] or rows
-    kept = {row.bucket for row in sorted(telling, key=lambda row: not row.affected)[:MOST_ROWS]}
+
+    def interest(row: Row) -> tuple[bool, ...]:
+        return row.affected, compares and row.before != row.after, compares and row.old != row.new
+
+    telling = sorted(rows, key=interest, reverse=True)[:MOST_ROWS]
+    kept = {row.bucket for row in [row for row in telling if any(interest(row))] or telling}
     return [row for row in rows if row.bucket in kept]
 
 

@@ -32,6 +32,8 @@ _MOST_WORK = 500
 class Exhaustion(Search):
     """Decides each axiom for all populations of up to `most` people."""
 
+    leaves_the_grids = False
+
     def __init__(self, options: Options, most: object, observer: Observer | None = None) -> None:
         kind, fewest = options.kind, options.kind.domain.fewest
         if not isinstance(most, numbers.Integral) or not fewest <= int(most) <= _MOST_PEOPLE:

@@ -17,7 +17,7 @@ from axioms.engine.context import Task, TaskResult
 from axioms.engine.options import Options
 from axioms.engine.scheduler import Scheduler
 from axioms.engine.session import Ticks, VerdictSession
-from axioms.engine.ties import ONLY_TIES
+from axioms.engine.ties import ONLY_TIES, without_tie
 from axioms.results.report import Result
 from axioms.subjects.faults import OutOfTime, RuleFault
 from axioms.subjects.hints import users_code
@@ -31,6 +31,9 @@ _HOPELESS = 300  # So many crashes, with next to no answers, end the search.
 
 class Search(VerdictSession):
     """`last` is one more task, run in this process for the axioms that are still open."""
+
+    leaves_the_grids = True
+    """Whether a counterexample may be larger than those that enumeration tries."""
 
     def __init__(
         self,
@@ -206,11 +209,19 @@ class Search(VerdictSession):
             if axiom.name in self._results:
                 self._save(axiom, bettered)
         elif found.tied is not None and axiom.name not in self._results:
-            self._record_tie(axiom, found.tied)
+            self._record_tie(axiom, found.tied, task, scheduler)
         elif found.skips[Skip.CRASH] > _HOPELESS and mostly_crashed(found):
             self._results.setdefault(axiom.name, self._result(axiom, False))
 
-    def _record_tie(self, axiom: Axiom, case: Case) -> None:
+    def _record_tie(self, axiom: Axiom, case: Case, task: Task, scheduler: Scheduler) -> None:
+        self._record(axiom, case, "not shrunk")
+        with suppress(OutOfTime):
+            if self.leaves_the_grids and (real := without_tie(self.subject, axiom, case)):
+                self._record_violation(
+                    axiom, real, task._replace(scope=None, enumerates=0), scheduler
+                )
+                self._save(axiom)
+                return
         self._record(axiom, findings.shrink(self.subject, axiom, case), findings.SHRUNK)
         result = self._results[axiom.name]
         if result.counterexample and result.counterexample.tied:

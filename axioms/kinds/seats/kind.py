@@ -210,8 +210,8 @@ class Seats(DrawingKind):
         return (parties, cast(Any, targets)) if parties.members else None
 
     def sort_key(self, population: Parties) -> tuple[Any, ...]:
-        odd_names = population != self.domain.named(population.numbers)
-        return len(population.members), population.size, odd_names
+        names, label = population.groups, self.domain.label
+        return len(names), population.size, names != tuple(map(str, map(label, range(len(names)))))
 
     # Storing and showing
 

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from allocators import Q
 from axioms.core.runs import Problem, Run
+from axioms.core.wording import listing
 from axioms.kinds.seats.domain import SeatDomain
 from axioms.subjects.faults import HANG, SKIPPED, UNREPEATABLE, OutOfTime, RuleFault
 from axioms.subjects.tracing import MOST_STEPS, Follower, Tracer
@@ -68,19 +69,21 @@ def limited(
     domain: SeatDomain, run: Callable[..., Run], *, lots: bool, program: bool
 ) -> tuple[SeatDomain, str]:
     """The domain with the limits that the rule needs, and those limits in words."""
-    domain, words = copy(domain), ""
-    cause = "the rule draws lots" if lots else "the rule's work grows with {}"
+    domain, limits, causes = copy(domain), [], []
     open_ended = domain.sizes.most is None and domain.max_people is None
     if open_ended and (lots or (not program and _grows(run, _larger_sizes(domain)))):
         domain.largest_size = domain.sizes.least - 1 + SMALL_SIZES
-        words += f", with sizes up to {domain.largest_size:,} since {cause.format('them')}"
-    domain.takes_large_sizes = not words
+        limits.append(f"sizes up to {domain.largest_size:,}")
+        causes.append("the sizes")
+    domain.takes_large_sizes = not limits
     if domain.budgets.most is None and (lots or program or _grows(run, _more_seats(domain))):
         needed = max(domain.budgets.least, domain.minimum * max(10, domain.groups.least))
         domain.most_seats = needed + (FEW_SEATS_BY_LOT if lots else FEW_SEATS)
-        cause = "a program's work may grow with {}" if program and not lots else cause
-        words += f", with k up to {domain.most_seats:,} since {cause.format('it')}"
-    return domain, words
+        limits.append(f"k up to {domain.most_seats:,}")
+        causes.append("k")
+    whose = "a program's work may grow" if program else "the rule's work grows"
+    cause = "the rule draws lots" if lots else f"{whose} with {listing(causes)}"
+    return domain, f", with {listing(limits)} since {cause}" * bool(limits)
 
 
 def _problem(domain: SeatDomain, shape: Iterable[int], factor: int, more_seats: int) -> Problem:

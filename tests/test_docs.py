@@ -11,9 +11,32 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+INTERNALS = sorted((ROOT / "docs" / "internals").glob("*.md"))
+PAGES = [ROOT / "README.md", *MANUAL, *INTERNALS]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 RUNNABLE = [page for page in PAGES if re.search("^```(python|console)$", page.read_text(), re.M)]
+
+
+def page_id(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def links(page):
+    """Each link into the repository, as a path and an anchor, which may be empty."""
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        path, _, anchor = target.partition("#")
+        yield (page.parent / path if path else page).resolve(), anchor
+
+
+def anchors(page):
+    """The anchors that GitHub makes of the page's headings."""
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def squeezed(text):
@@ -35,7 +58,7 @@ def run_session(session, cli):
                 assert squeezed(line) in squeezed(out + err), f"{command}\n{line}\n{out}\n{err}"
 
 
-@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", RUNNABLE, ids=page_id)
 def test_the_examples_run(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -52,15 +75,21 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
             run_session(code, cli)
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=page_id)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [path for path, _ in links(page) if not path.exists()] == []
+    into_pages = [(path, anchor) for path, anchor in links(page) if anchor and path.suffix == ".md"]
+    assert [(path.name, anchor) for path, anchor in into_pages if anchor not in anchors(path)] == []
+
+
+def test_another_page_links_to_each_page_of_internals():
+    linked = {path for page in PAGES for path, _ in links(page) if path != page.resolve()}
+    assert [page.name for page in INTERNALS if page.resolve() not in linked] == []
 
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in MANUAL if f"docs/{page.name}" not in readme] == []
 
 
 def test_the_help_and_the_readme_put_each_command_under_the_same_question(cli):

@@ -48,7 +48,13 @@ def check(
     output: OutputOption = None,
     page: ReportOption = None,
 ) -> None:
-    """Search rules for paradoxes and unfairness."""
+    """Search rules for paradoxes and unfairness.
+
+    \b
+    fairaxioms check scholarship.py:select --like applicants.csv
+    fairaxioms check split.py:split --apportions list
+    fairaxioms check scholarship.py:select --selects pandas --data applicants.csv -k 20
+    """
     from axioms import DEFAULT_AXIOMS
     from fairaxioms.cli import check_text, families
     from fairaxioms.jobs.audits import of_people, shared_table

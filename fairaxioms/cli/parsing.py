@@ -9,6 +9,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 from allocators.errors import InputError
+from fairaxioms.cli.help import write_by_heading
 from fairaxioms.cli.output import write_out
 
 
@@ -23,6 +24,12 @@ class StrictCommand(TyperCommand):
                 _refuse_repeat(option, times, values)
         with printing_as_a_result():
             return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        if any("--call" in one.opts for one in self.params):
+            write_by_heading(self.get_params(ctx), ctx, formatter)
+        else:
+            super().format_options(ctx, formatter)
 
 
 def _refuse_repeat(option: Any, times: int, values: dict[str, Any]) -> None:

@@ -89,7 +89,8 @@ class CallingFlags(ApportioningFlags, total=False):
         str,
         Flag(
             "FORM",
-            "What the rule returns: winners, ids, positions, ranking, chances or column:NAME.",
+            "What the rule returns: winners, ids, positions, ranking, chances or column:NAME.  "
+            "[default: winners]",
         ),
     ]
     eligible: Annotated[
@@ -136,7 +137,7 @@ class PickingFlags(CallingFlags, total=False):
         list[str],
         Flag(
             "COLUMN",
-            "A true-or-false column that is meant only to help; repeatable.",
+            "A yes-or-no column that is meant only to help; repeatable.",
             names=("--privilege",),
         ),
     ]

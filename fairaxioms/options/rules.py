@@ -47,7 +47,9 @@ class AxiomFlags(TypedDict, total=False):
         list[str],
         Flag(
             "AXIOM",
-            "A built-in name, or file.py:name for your own; repeatable.",
+            "A built-in name; helps:COLUMN, hurts:COLUMN, ignores:COLUMN, "
+            "blank_never_helps:COLUMN, floor:COLUMN=VALUE:SHARE or cap:COLUMN=VALUE:SHARE; or "
+            "file.py:name for your own; repeatable.",
             names=("--axiom",),
         ),
     ]
@@ -55,7 +57,7 @@ class AxiomFlags(TypedDict, total=False):
         bool,
         Flag(
             None,
-            "The twelve axioms; for a rule that picks people, all that apply.",
+            "Check all built-in axioms that apply to the rule.",
             names=("--all",),
         ),
     ]

@@ -34,10 +34,13 @@ class ColumnOptions(TypedDict, total=False):
 
     score: Annotated[
         str,
-        Flag("COLUMN", "The column of scores: probabilities, unless calibrated.  [default: score]"),
+        Flag(
+            "COLUMN",
+            "The column of scores; for shares, probabilities unless calibrated.  [default: score]",
+        ),
     ]
 
-    lower_is_better: Annotated[bool, Flag(None, "A lower score means a likelier positive.")]
+    lower_is_better: Annotated[bool, Flag(None, "A lower score is better, as a rank or a risk is.")]
 
 
 class TableOptions(ColumnOptions, SheetOptions, total=False):

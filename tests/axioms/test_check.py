@@ -18,7 +18,7 @@ FAST = {"axioms": ["equalized_odds"], "effort": "quick"}
 
 def test_the_json_of_the_design():
     document = json.loads(json.dumps(check(greedy, axioms=["equalized_odds"]).to_dict()))
-    assert (document["format"], document["version"], document["seed"]) == (1, "0.2.0", 0)
+    assert (document["format"], document["version"], document["seed"]) == (1, "0.3.0", 0)
     (result,) = document["results"]
     assert (result["rule"], result["status"], result["tolerance"]) == ("greedy", "violated", "0")
     assert result["reason"] is None

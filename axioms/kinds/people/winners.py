@@ -74,7 +74,7 @@ class AnswerReader(NamedTuple):
                     f"The rule returned a mask of {count(len(items), 'bool')} for {persons(size)}."
                 )
             return dict.fromkeys(ways, tuple(compress(range(size), items)))
-        elif len(items) == size != k:
+        elif k < len(items) == size:
             _refuse_one_for_each(answer, items, people)
         found, errors = {}, []
         for way in ways:

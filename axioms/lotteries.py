@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Self, cast
 
 from allocators import InputError, Rule
+from axioms.core.intervals import Interval, bounds
 from axioms.core.runs import Problem, Run
 from axioms.core.wording import number
 from axioms.options import read_options
@@ -26,7 +27,7 @@ class Chances(tuple[Any, ...]):
 
     @classmethod
     def _of(cls, run: Run) -> Self:
-        made = cls(run.shares)
+        made = cls([Interval(*bounds(one)) for one in run.shares] if run.draws else run.shares)
         made.draws = run.draws
         return made
 
@@ -65,12 +66,11 @@ def chances(
     for name, value, least in (("draws", draws, 1), ("most_paths", most_paths, 0)):
         if not (isinstance(value, numbers.Integral) and least <= int(value) <= MOST_DRAWS):
             raise InputError(f"{name} is a whole number from {least} to {MOST_DRAWS:,}: {value!r}.")
-    drawing = Drawing(kind, options.seed, int(most_paths), 1, variation=Variation.SEED)
+    drawing = Drawing(kind, options.seed, int(most_paths), variation=Variation.SEED)
     draw = kind.draw(problem)
     with global_state_restored:
         run = drawing.run(draw, problem)
-        repeats = MOST_REPEATS if run.calls == 1 else REPLAYS
-        if run.draws or not drawing.holds_up(draw, run, repeats):
+        if not (run and drawing.holds_up(draw, run, MOST_REPEATS if run.calls == 1 else REPLAYS)):
             run = drawing.with_limits(
                 drawing.sample(draw, problem, int(draws), "test"), ERROR_BOUND
             )

@@ -16,6 +16,7 @@ from axioms.core.documents import (
     as_html,
     as_text,
 )
+from axioms.core.estimates import Estimate, rate_of
 from axioms.core.intervals import Interval, bounds
 from axioms.core.latex import as_latex
 from axioms.core.populations import Individual
@@ -39,6 +40,7 @@ __all__ = [
     "Code",
     "Displayed",
     "Document",
+    "Estimate",
     "Individual",
     "Interval",
     "Row",
@@ -59,6 +61,7 @@ __all__ = [
     "number",
     "people",
     "places",
+    "rate_of",
     "remarks",
     "sampling_margin",
     "sentence",

@@ -7,11 +7,14 @@ from typing import Any
 from allocators import Bucket, Q
 from allocators.labels import group_name, printable
 from allocators.numbers import readable
+from axioms.core.estimates import Estimate, rate_of
 from axioms.core.intervals import Interval, bounds
 from axioms.core.populations import Individual
 
 
 def number(value: Any) -> str:
+    if isinstance(value, Estimate):
+        return f"about {float(value.rate):.3g}"
     if isinstance(value, Interval) and value.high - value.low >= Q(1, 10**4):
         low, high = math.floor(value.low * 10**4), math.ceil(value.high * 10**4)
         return f"[{int(low) / 10**4:.12g}, {int(high) / 10**4:.12g}]"
@@ -66,7 +69,7 @@ def sentence(text: str) -> str:
 def distinguished(first: Any, second: Any) -> tuple[str, str]:
     """Two different numbers: in full where their short forms would look alike, and with decimals
     where fractions are too long to compare by eye."""
-    if number(first) == number(second) or float(bounds(first)[0]) == float(bounds(second)[0]):
+    if number(first) == number(second) or float(rate_of(first)) == float(rate_of(second)):
         return str(first), str(second)
     return _with_decimal(first), _with_decimal(second)
 

@@ -42,6 +42,8 @@ class Task(NamedTuple):
     """Whether it runs only to look for a smaller counterexample than one that is known."""
     looks_closely: int = 0
     """The `part` for `Subject.looking_closely`, if its cases deserve many draws."""
+    varies: bool = False
+    """Whether a race may go on from its cases to others."""
 
 
 @dataclass
@@ -67,6 +69,8 @@ class TaskContext:
         self.subject, self.generator, self.domain = subject, generator, subject.domain
         self.collectors = {axiom.name: collector for axiom, collector in collectors.items()}
         self.open = tuple(collectors)
+        self.entrants: dict[str, dict[Case, Trial]] = {name: {} for name in self.collectors}
+        """The cases with sampled chances, which are collected after their race."""
         self.rng = SearchRandom(seed)
         self.rngs = {axiom.name: SearchRandom(f"{seed}/{axiom.name}") for axiom in collectors}
         self.budget = Budget(work)
@@ -124,10 +128,17 @@ class TaskContext:
                 continue
             if trial.clashes and collector.passes_ties and rests_on_tie(self.subject, axiom, trial):
                 collector.tied, trial = collector.tied or case, trial._replace(clashes=())
-            collector.add(trial)
-            if collector.done:
-                self.close(axiom)
+            if trial.suspicion and not trial.clashes:
+                self.entrants[axiom.name][case] = trial
+            elif self.collect(axiom, trial):
                 return
+
+    def collect(self, axiom: Axiom, trial: Trial) -> bool:
+        """True if the axiom's collector is then done."""
+        (collector := self.collectors[axiom.name]).add(trial)
+        if collector.done:
+            self.close(axiom)
+        return bool(collector.done)
 
     def examine(self, axiom: Axiom, case: Case, before: Run | None = None) -> Trial | None:
         """None if the rule fails on it."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from allocators import Q
+from axioms.catalogue.feasibility import feasibility
 from axioms.causes.comparing import find_cause
 from axioms.core.axiom import Axiom
 from axioms.core.counterexample import MOST_ROWS, Counterexample, Matters
@@ -22,7 +23,9 @@ from axioms.results.sampling import Sampling
 from axioms.results.storage import case_from
 from axioms.results.verdicts import Status
 from axioms.subjects.cache import RunCache
+from axioms.subjects.draw_advice import advice_on_draws
 from axioms.subjects.faults import HANG, SKIPPED, OutOfTime, RuleFault
+from axioms.subjects.sampled import SampledSubject
 from axioms.subjects.sorting import advice_on_sorts
 from axioms.subjects.subject import Subject
 from axioms.subjects.tolerance import stated_tolerance
@@ -35,7 +38,7 @@ def verdict(subject: Subject, axiom: Axiom, status: Status, **fields: Any) -> Re
     asked = subject.tolerances.of(axiom)
     fields.setdefault("tolerance", stated_tolerance(asked, subject.roundoff))
     if status in ("not_found", "proved"):
-        sampling = fields["sampling"] = Sampling.of_screening(fields.pop("missed", ()))
+        sampling = fields["sampling"] = Sampling.of_looks(fields.pop("missed", ()))
         caveats = loosened_feasibility(subject, axiom), f"{sampling}." if sampling else None
         fields["caveat"] = " ".join(filter(None, caveats)) or None
     own = not axiom.builtin
@@ -102,7 +105,9 @@ def _holds_among_equals(subject: Subject, axiom: Axiom, trial: Trial) -> bool:
     ):
         return True
     subject, case = replace(subject, deadline=math.inf), Case(level, k)
-    return bool(subject.examine(axiom, case).clashes and subject.confirm(axiom, case))
+    first = subject.glancing().examine(axiom, case)
+    again = subject.confirm(axiom, case) if first.clashes or first.suspicion else None
+    return again is not None and not subject.kind.levelled(axiom, level, again.clashes[0].pair)
 
 
 def explained(subject: Subject, axiom: Axiom, result: Result) -> Result:
@@ -112,6 +117,10 @@ def explained(subject: Subject, axiom: Axiom, result: Result) -> Result:
     # A rule's values may be of any shape, and an explanation is never worth losing a verdict.
     with suppress(Exception):
         found = replace(found, cause=find_cause(subject, found))
+    about_chances = axiom != feasibility and not axiom.every_draw
+    if isinstance(subject, SampledSubject) and about_chances and not found.advice:
+        with suppress(Exception):
+            found = replace(found, advice=advice_on_draws(subject, axiom, found))
     if result.sampling is None and len(found.problems[0].population.members) <= MOST_ROWS:
         with suppress(Exception, OutOfTime):
             found = replace(found, matters=_what_matters(subject, axiom, found))
@@ -168,11 +177,13 @@ def shrink(
         return bool(trial.clashes) and not needs_a_tie and infeasibility(subject, trial) <= at_first
 
     try:
+        subject, work = subject.for_shrinking(axiom, case)
         first = subject.examine(axiom, case)
         at_first, tied = infeasibility(subject, first), rests_on_tie(subject, axiom, first)
     except OutOfTime:
         return case
     shrinker = Shrinker(subject, case, axiom.change, still_fails)
+    shrinker.budget.left = min(shrinker.budget.left, work)
     return shrinker.shrink() if people else shrinker.shrink_in_place(budget=budget)
 
 

@@ -14,7 +14,7 @@ from axioms.core.wording import sentence
 from axioms.engine.budget import EFFORTS, Effort
 from axioms.engine.findings import needs_exact_chances
 from axioms.subjects.drawing import DrawingKind
-from axioms.subjects.lottery import DrawingSubject
+from axioms.subjects.sampled import SampledSubject
 from axioms.subjects.subject import DEFAULT_TIMEOUT, Observer, Subject
 from axioms.subjects.tolerance import Tolerances
 
@@ -81,7 +81,7 @@ class Options:
         if not isinstance(self.kind, DrawingKind):
             return Subject(self.kind, self.tolerances, timeout, observer)
         fields = {"tolerances": self.tolerances, "timeout": timeout, "observer": observer}
-        return DrawingSubject.of(self.kind, self.seed, quick=self.effort.name == "quick", **fields)
+        return SampledSubject.of(self.kind, self.seed, self.effort.work, **fields)
 
 
 def default_timeout(population: Population | None) -> float:

@@ -13,12 +13,15 @@ from axioms.engine.budget import Effort, stretched
 from axioms.engine.context import Strategy, Task
 from axioms.engine.strategies import audit, climbing, enumeration, guided, sampling, sweeping
 from axioms.subjects.drawing import DrawingKind
+from axioms.subjects.looks import LOOKS
 from axioms.subjects.subject import Subject
 
 SAVED = "a saved counterexample"
 
 _WORK_PER_TASK = 8_000
 _AUDIT_TURNS = 10
+_RACES = ((1, 1), (1, 2), (1.5, 4))
+"""For each race, its part of the calls, and how many people it may have above the fewest."""
 
 
 def for_domain(subject: Subject, effort: Effort) -> list[Task]:
@@ -54,9 +57,18 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
         for start, end, tasks in parts
         for number, task in enumerate(tasks)
     ]
-    tasks = [*crowds[:2], *tiny, *(task for _, task in sorted(timed, key=itemgetter(0)))]
+    races = _races(subject, effort)
+    tasks = [
+        # A glance at equal people comes first, so that a slow rule gets a case for every axiom.
+        *(task._replace(name="equal people", looks_closely=0) for task in crowds[:1]),
+        *races[:1],
+        *crowds[:2],
+        *races[1:],
+        *tiny,
+        *(task for _, task in sorted(timed, key=itemgetter(0))),
+    ]
     if kind.usual_size and kind.domain.max_people:
-        tasks = [task._replace(max_people=kind.usual_size) for task in tasks]
+        tasks = [task._replace(max_people=task.max_people or kind.usual_size) for task in tasks]
         tasks += short_search(subject, kind.domain.max_people, work / 100)
     return tasks + [
         task._replace(optional=True) for task in deeper if task.enumerates and not thorough
@@ -73,6 +85,19 @@ def _enumerations(subject: Subject, effort: Effort, work: float) -> tuple[list[T
         limit = work * weight if subject.draws_lots else math.inf
         (first if always else deeper).extend(enumeration.tasks(grid, number, limit))
     return first, deeper
+
+
+def _races(subject: Subject, effort: Effort) -> list[Task]:
+    """Many cases among few people, whose chances, and so whose gaps, are largest. A race needs
+    many entrants however dear the calls are, so its work is counted in calls."""
+    if not subject.draws_lots:
+        return []
+    call = subject.kind.call_cost(next(iter(subject.kind.first_problems())).population)
+    fewest, calls = subject.domain.fewest, 3 * math.sqrt(effort.work)
+    return [
+        Task(f"race {n}", sampling.sample, part * calls * call, fewest + more, varies=True)
+        for n, (part, more) in enumerate(_RACES if subject.only_sampled else _RACES[:1])
+    ]
 
 
 def _crowds(subject: Subject, effort: Effort) -> list[Task]:
@@ -126,7 +151,8 @@ def saved(cases: Mapping[str, Sequence[Case]]) -> Task:
 
 def for_audit(subject: Subject, population: Population, k: Q | None, effort: Effort) -> list[Task]:
     work = effort.work * 0.075
-    turns = range(max(2, min(_AUDIT_TURNS, 50_000 // len(population.members))))
+    members = len(population.members) * (LOOKS[0] if subject.only_sampled else 1)
+    turns = range(max(2, min(_AUDIT_TURNS, 50_000 // members)))
     strategy = (
         partial(audit.across_budgets, population, work)
         if k is None
@@ -138,7 +164,7 @@ def for_audit(subject: Subject, population: Population, k: Q | None, effort: Eff
         return [first, *[sweep] * sweeping.can_sweep(subject.kind), *later]
     margins = Task("margins", partial(audit.try_margins, population, k, 20 * work))
     itself = Problem(population, audit.usual_budgets(population, k, subject.domain)[0])
-    part = {"quick": 64, "normal": 16, "thorough": 4}[effort.name]
+    part = {"quick": 16, "normal": 4, "thorough": 1}[effort.name]
     closely = Task("the population", partial(sampling.try_problem, itself), looks_closely=part)
     return [*[closely] * subject.draws_lots, margins, first, *later]
 

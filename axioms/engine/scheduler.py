@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Generator as Stream
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, cast
 
 from allocators import InputError
@@ -22,6 +22,7 @@ from axioms.core.generator import Hints
 from axioms.core.ownership import is_users_file
 from axioms.engine.context import C, Task, TaskContext, TaskResult
 from axioms.engine.options import AUTOMATIC
+from axioms.engine.strategies.racing import then_race
 from axioms.subjects.subject import Subject
 
 _YOUNG_OBJECTS = 50_000
@@ -43,7 +44,7 @@ class Scheduler(NamedTuple):
         self, task: Task, collectors: Mapping[str, C], deadline: float = math.inf
     ) -> TaskResult[C]:
         """Run a task for the axioms that have a collector."""
-        subject = replace(self.subject, deadline=deadline)
+        subject = replace(self.subject, deadline=deadline).glancing()
         if task.max_people is not None:
             subject = subject.within(subject.domain.capped(task.max_people))
         if task.looks_closely:
@@ -54,7 +55,7 @@ class Scheduler(NamedTuple):
         served = {one: collectors[one.name] for one in self.axioms if one.name in collectors}
         context = TaskContext(subject, generator, served, f"{self.seed}/{task.name}", task.work)
         with subject, _fewer_collections():
-            return context.perform(task.strategy)
+            return context.perform(partial(then_race, task.strategy, task.varies))
 
     def results(
         self,

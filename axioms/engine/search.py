@@ -235,7 +235,20 @@ class Search(VerdictSession):
             scope = f"{scope}; {axiom.change.grid}"
         if task.enumerates and self.found[axiom.name].tied:
             scope = f"{scope}; ties aside"
-        self._record(axiom, case, scope or "not shrunk")
+        if scope or not subject.draws_lots:
+            self._record(axiom, case, scope or "not shrunk")
+        # A lottery takes thousands of calls to confirm, so its case is shrunk first.
+        try:
+            self._record_shrunk(axiom, case, scope, scheduler)
+        except findings.UnconfirmedError:
+            if axiom.name not in self._results:
+                audit = self.population and subject.kind.audit_scope(self.population, self.k)
+                self._record(axiom, case, audit or "not shrunk")
+
+    def _record_shrunk(
+        self, axiom: Axiom, case: Case, scope: str | None, scheduler: Scheduler
+    ) -> None:
+        subject = self.subject
         if self.population is not None:
             case = findings.shrink(subject, axiom, case, people=False, budget=self.k is None)
             self._record(axiom, case, subject.kind.audit_scope(self.population, self.k))

@@ -62,6 +62,7 @@ def explain_result(result: Verdict, *, code: bool = True) -> Block:
         body = [*_story(found), Together([scope, found.provenance, *_likely_cause(result, found)])]
     if result.shrunk is not None:
         body += _story(result.shrunk, f"The same fault with {result.shrunk.size_in_words}:")
+        body.append(result.shrunk.advice * (not found.advice))
     if result.portable is None:
         body.append(
             "There is no test to paste, and nothing is saved: the smallest case that was found "

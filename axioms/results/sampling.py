@@ -7,7 +7,7 @@ from typing import Self
 
 from allocators import Q
 from allocators.numbers import ZERO
-from axioms.core.intervals import Interval
+from axioms.core.estimates import Estimate
 from axioms.subjects.chance.estimates import ERROR_BOUND
 from axioms.subjects.trials import Trial
 
@@ -15,11 +15,11 @@ from axioms.subjects.trials import Trial
 @dataclass(frozen=True)
 class Sampling:
     draws: int | None = None
-    """Of each table, in the test behind a `violated`."""
+    """Of each table, in the bet behind a `violated`."""
     error_bound: Q | None = None
     """The most chance of any false accusation in the report; 0 if one draw proves this one."""
     missed_gap: Q | None = None
-    """Of a `not_found`: in any case tried, a gap this wide is found about 19 times in 20."""
+    """Of a `not_found`: a wider gap in any one case tried shows about 19 times in 20."""
     finest_gap: Q | None = None
     """The same for the case with the most draws."""
 
@@ -27,11 +27,11 @@ class Sampling:
     def of_test(cls, trial: Trial) -> Self | None:
         if not (draws := max(run.draws for run in trial.runs)):
             return None
-        certain = any(Interval not in map(type, one.values) for one in trial.breaches())
+        certain = any(Estimate not in map(type, one.values) for one in trial.breaches())
         return cls(draws, ZERO if certain else ERROR_BOUND)
 
     @classmethod
-    def of_screening(cls, missed: Collection[float]) -> Self | None:
+    def of_looks(cls, missed: Collection[float]) -> Self | None:
         gaps = [Q(math.ceil(gap * 20), 20) for gap in missed]
         return cls(missed_gap=max(gaps), finest_gap=min(gaps)) if gaps else None
 
@@ -50,6 +50,6 @@ class Sampling:
         if not self.error_bound:
             return f"{sampled}, but the fault is certain: one draw shows it"
         return (
-            f"{sampled}, and are given as exact binomial intervals. Error bound: a correct rule "
+            f"{sampled}, until a betting test confirmed the gap. Error bound: a correct rule "
             f"is accused in at most one report in a million ({float(self.error_bound):g})"
         )

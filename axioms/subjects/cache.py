@@ -1,13 +1,12 @@
 """What the rule has answered, so that no problem is put to it twice."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from allocators import Q
 from axioms.core.populations import Population
-from axioms.core.runs import Run
-from axioms.subjects.faults import RuleFault
 
-Answers: TypeAlias = dict[object, Run | RuleFault]
+Answers: TypeAlias = dict[object, Any]
+"""For each budget its run or its fault; for a lottery, also the draws so far."""
 
 _MOST_MEMBERS = 150_000
 """Summed over the runs of one generation."""

@@ -5,28 +5,32 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from random import Random
 from typing import Any, Self, TypeAlias, cast
 
 from allocators import Allocation, Q
 from allocators.numbers import ONE, ZERO
+from axioms.core.estimates import Estimate
 from axioms.core.kind import Kind
-from axioms.core.populations import Population, Shares
+from axioms.core.populations import Shares
 from axioms.core.runs import DrawOutcome, Problem, Run
 from axioms.subjects.answers import DOUBLE
-from axioms.subjects.chance.estimates import MANY, certain_limits
+from axioms.subjects.chance.estimates import certain_limits
 from axioms.subjects.chance.paths import Outcomes, confirm_outcomes, exact_outcomes
 from axioms.subjects.chance.seeding import SEEDS, Draw, RandomInputs, seeded
 
 Picked: TypeAlias = Any
 """What one call hands out, in any hashable form that its kind likes."""
 
-FEWEST_DRAWS = 64
+Drawn: TypeAlias = tuple[int, Picked]
+"""A seed, and what the draw from it handed out."""
+
+LOOKING = "looks"
+"""The purpose of the draws that choose what to test."""
+
 MOST_REPEATS = 200
-_AGREEING_DRAWS = 16
-_MOST_MEMBERS_DRAWN = 4_000_000  # In one look at a problem.
-_MOST_PROBES, _TELLING_CHANGES = 2_000, 8
+_FIRST_PROBES, _PROBES, _MOST_PROBES, _TELLING_CHANGES = 8, 64, 2_000, 8
 
 
 class DrawingKind(Kind):
@@ -72,40 +76,35 @@ class Drawing:
     kind: DrawingKind = field(compare=False)
     seed: int = 0
     most_paths: int = 1_000
-    first_draws: int = 256
-    most_draws: int = 16_384
-    """In screening. A test may take four times as many."""
     variation: Variation = Variation.NONE
 
-    def first_look(self, population: Population) -> int:
-        return max(_AGREEING_DRAWS, min(self.first_draws, 50_000 // len(population.members)))
-
-    def last_look(self, population: Population) -> int:
-        affordable = _MOST_MEMBERS_DRAWN // len(population.members)
-        return max(FEWEST_DRAWS, min(self.most_draws, affordable))
-
-    def _draws(self, draw: Draw[Picked], purpose: object) -> Iterator[tuple[int, Picked]]:
-        """The seeds are independent of those for any other purpose, whatever the problem."""
+    def draws(self, draw: Draw[Picked], purpose: object, start: int = 0) -> Iterator[Drawn]:
+        """From number `start` on. The seeds are the same for every problem, and independent of
+        those for any other purpose."""
         stream = Random(f"{self.seed}/{purpose}")
-        while True:
-            seed = stream.getrandbits(SEEDS.bit_length() - 1)
-            yield seed, seeded(draw, seed)[0]
+        fresh = iter(lambda: stream.getrandbits(SEEDS.bit_length() - 1), None)
+        # A replay gives the seed of its faulty draw as the check's.
+        seeds = chain([self.seed % SEEDS] * (purpose == LOOKING), fresh)
+        return ((seed, seeded(draw, seed)[0]) for seed in islice(seeds, start, None))
 
-    def run(self, draw: Draw[Picked], problem: Problem) -> Run:
-        """Exact if that can be had cheaply, and else a first look."""
+    def most(self, k: Q) -> int:
+        """The most that a sampled draw counts for one member. Feasibility reports any excess."""
+        return int(self.kind.domain.limits.most or k)
+
+    def counted(self, picked: Picked, k: Q) -> dict[int, int]:
+        most = self.most(k)
+        return {i: max(0, min(amount, most)) for i, amount in self.kind.amounts(picked).items()}
+
+    def run(self, draw: Draw[Picked], problem: Problem) -> Run | None:
+        """None unless the chances can be had exactly, and cheaply."""
+        if self.variation is Variation.HIDDEN:
+            return None
         picked, was_random = seeded(draw, self.seed)
-        if self.variation is not Variation.HIDDEN:
-            if was_random and (run := self.exact(draw, problem)):
-                return run
-            if not was_random or not self.variation:
-                return self._run(problem, [(DrawOutcome(self.kind.amounts(picked)), ONE)])
-        more, population = self._draws(draw, "first"), problem.population
-        # So many that agree rule out the gaps that a whole first look would find.
-        halved = self.first_draws <= FEWEST_DRAWS and len(population.members) <= MANY
-        drawn = [(self.seed % SEEDS, picked), *islice(more, _AGREEING_DRAWS // (1 + halved) - 1)]
-        if any(other != picked for _, other in drawn):
-            drawn += islice(more, self.first_look(population) - len(drawn))
-        return self._sampled(problem, drawn)
+        if was_random and (run := self.exact(draw, problem)):
+            return run
+        if was_random and self.variation:
+            return None
+        return self._run(problem, [(DrawOutcome(self.kind.amounts(picked)), ONE)])
 
     def _outcomes(self, draw: Draw[Picked], problem: Problem) -> Outcomes[Picked] | None:
         """Taking a seed makes no lottery of a rule, until its answer has been seen to vary."""
@@ -128,20 +127,23 @@ class Drawing:
         return run
 
     def sample(self, draw: Draw[Picked], problem: Problem, draws: int, purpose: object) -> Run:
-        """Its shares are rates of winning, which `with_limits` turns into intervals."""
-        return self._sampled(problem, islice(self._draws(draw, purpose), draws))
+        return self.rates(problem, islice(self.draws(draw, purpose), draws))
 
-    def with_limits(self, run: Run, error: Q) -> Run:
-        """A sampled run with intervals for shares, which all hold but for a chance of `error`."""
-        tail = error / (2 * len(run.shares))
-        limits = [certain_limits(int(rate * run.draws), run.draws, tail) for rate in run.shares]
-        return replace(run, shares=self.kind.shares(run.population, limits))
+    def with_limits(self, run: Run, error: Q, index: int = 0) -> Run:
+        """A sampled run with estimates for shares, whose limits all hold but for a chance of
+        `error`. It is the run with this `index` in its case."""
+        tail, most, estimates = error / (2 * len(run.shares)), self.most(run.k), []
+        for position, rate in enumerate(run.shares):
+            limits = certain_limits(int(rate * run.draws), run.draws, tail, most)
+            estimates.append(Estimate(limits.low, limits.high, rate, (index, position)))
+        return replace(run, shares=self.kind.shares(run.population, estimates))
 
     def holds_up(self, draw: Draw[Picked], run: Run, repeats: int) -> bool:
         """Whether at least so many real draws agree with chances that were taken to be exact."""
         problem = Problem(run.population, run.k)
         if run.calls == 1:
-            return self.sample(draw, problem, repeats, _again(problem)).shares == run.shares
+            again = self.sample(draw, problem, repeats, _again(problem)).outcomes
+            return all(one.amounts == run.outcomes[0].amounts for one in again)
         outcomes = self._outcomes(draw, problem)
         if outcomes is None or self._exactly(problem, outcomes).shares != run.shares:
             return False
@@ -152,7 +154,7 @@ class Drawing:
         draws, as it does when a rule keeps state or reads a coarse clock."""
         probes = (seeded(draw, self.seed)[0] for _ in range(_MOST_PROBES))
         changes = (one != other for one, other in pairwise(probes))
-        seen = sum(islice(changes, FEWEST_DRAWS))
+        seen = sum(islice(changes, _PROBES if self.variation else _FIRST_PROBES))
         scripted = seeded(draw, self.seed)[1] and self.exact(draw, problem) is not None
         if not seen and (scripted or self._follows_the_seed(draw, problem)):
             wiser = replace(self, variation=Variation.SEED)
@@ -167,7 +169,7 @@ class Drawing:
         usual = seeded(draw, self.seed)[0]
         return any(
             picked != usual and seeded(draw, self.seed)[0] == usual
-            for _, picked in islice(self._draws(draw, _again(problem)), 4 * MOST_REPEATS)
+            for _, picked in islice(self.draws(draw, _again(problem)), 4 * MOST_REPEATS)
         )
 
     def _exactly(self, problem: Problem, outcomes: Mapping[Picked, Q]) -> Run:
@@ -176,22 +178,34 @@ class Drawing:
             problem, [(DrawOutcome(amounts(one), p), p) for one, p in outcomes.items()]
         )
 
-    def _sampled(self, problem: Problem, drawn: Iterable[tuple[int, Picked]]) -> Run:
+    def rates(self, problem: Problem, drawn: Iterable[Drawn]) -> Run:
+        """Its shares are rates of winning, which `with_limits` turns into intervals."""
         times, seeds = Counter[Picked](), dict[Picked, int]()
         for seed, picked in drawn:
             times[picked] += 1
             seeds.setdefault(picked, seed)
-        outcomes = [
-            (DrawOutcome(self.kind.amounts(one), None, seeds[one]), times[one]) for one in times
-        ]
-        run = self._run(problem, outcomes, times.total())
-        run.calls = run.draws = times.total()
-        return run
+        (population, k, origins), draws = problem, times.total()
+        totals = [0] * len(population.members)
+        for picked, often in times.items():
+            for position, amount in self.counted(picked, k).items():
+                totals[position] += often * amount
+        shares = self.kind.shares(population, [Q(total, draws) for total in totals])
+        outcomes = [DrawOutcome(self.kind.amounts(one), None, seeds[one]) for one in times]
+        limits = self.kind.domain.limits
+        return Run(population, k, shares, limits, origins, ZERO, outcomes, draws, draws)
 
-    def _run(
-        self, problem: Problem, weights: Sequence[tuple[DrawOutcome, Any]], whole: int = 1
-    ) -> Run:
-        """Each outcome counts for its weight over `whole`."""
+    def table(self, problem: Problem, drawn: Sequence[Drawn]) -> Any:
+        """An array of amounts, with a row for each member and a column for each draw."""
+        import numpy
+
+        columns = {one: n for n, one in enumerate(dict.fromkeys(picked for _, picked in drawn))}
+        amounts = numpy.zeros((len(problem.population.members), len(columns)))
+        for picked, column in columns.items():
+            counted = self.counted(picked, problem.k)
+            amounts[list(counted), column] = list(counted.values())
+        return amounts[:, [columns[picked] for _, picked in drawn]]
+
+    def _run(self, problem: Problem, weights: Sequence[tuple[DrawOutcome, Q]]) -> Run:
         population, k, origins = problem
         limits, totals = self.kind.domain.limits, [ZERO] * len(population.members)
         for outcome, weight in weights:
@@ -200,7 +214,7 @@ class Drawing:
                 totals[position] += (
                     weight if amount == 1 else weight * min(amount, limits.most or amount)
                 )
-        shares = self.kind.shares(population, totals if whole == 1 else [t / whole for t in totals])
+        shares = self.kind.shares(population, totals)
         return Run(population, k, shares, limits, origins, ZERO, [one for one, _ in weights])
 
 

@@ -125,6 +125,14 @@ class Subject:
         shared among so many `reports`."""
         return self
 
+    def glancing(self) -> Self:
+        """For a race: a case with sampled chances gets only a first look."""
+        return self
+
+    def for_shrinking(self, axiom: Axiom, case: Case) -> tuple[Self, float]:
+        """The subject that judges smaller cases like this one, and the most work that is worth."""
+        return self, math.inf
+
     def remark(self) -> str | None:
         """What every verdict on this rule must say."""
         return None
@@ -188,7 +196,8 @@ class Subject:
         """As `run`, but a problem that was put before is not put again."""
         given, k, origins = problem
         population, answers = self.cache.of(given)
-        if (run := answers.get(place := key(k))) is None:
+        run: Run | RuleFault | None = answers.get(place := key(k))
+        if run is None:
             try:
                 run = answers[place] = self.run(problem_of((population, k, origins)))
             except RuleFault as fault:

@@ -15,6 +15,7 @@ from axioms.core.counterexample import Breach
 from axioms.core.obligations import Obligation, Series
 from axioms.core.populations import Individual, Individuals
 from axioms.core.runs import Case, DrawOutcome, Run
+from axioms.subjects.chance.contrasts import Suspicion
 from axioms.subjects.tolerance import allowance, own_rounding, stated_tolerance
 
 
@@ -60,6 +61,7 @@ class Trial(NamedTuple):
     applies: bool = False  # Whether the axiom demanded anything.
     missed: float = 0  # If chances were sampled, the size below which a gap may have gone unseen.
     skipped: Skip | None = None
+    suspicion: Suspicion | None = None  # If chances were sampled, what the draws show so far.
 
     @property
     def excess(self) -> Q:
@@ -140,4 +142,4 @@ def judge(axiom: Axiom, case: Case, runs: tuple[Run, ...], asked: Q | None, roun
             if gap > own + allowance(obligation, (i, j), runs, tolerance, roundoff):
                 axiom_errors.require_sentence(obligation.says)
                 clashes.append(Clash(obligation, gap, i, j))
-    return tuple.__new__(Trial, (case, runs, clashes, widest, stated, applies, 0, None))
+    return tuple.__new__(Trial, (case, runs, clashes, widest, stated, applies, 0, None, None))

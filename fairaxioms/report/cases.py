@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any, cast
 from allocators import Bucket, Q
 from axioms import Result
 from axioms.declarations import People, Person
-from axioms.reporting import Breach, Row, bounds, decimal, listing, people, sentence
+from axioms.reporting import (
+    Breach,
+    Estimate,
+    Row,
+    bounds,
+    decimal,
+    listing,
+    people,
+    rate_of,
+    sentence,
+)
 from fairaxioms.report.page import Bar, Chart, ChartLine, label
 from fairaxioms.report.wording import (
     amount,
@@ -66,7 +76,7 @@ class CaseStory:
         first, second = self._breach.values
         if self._breach.total and not self._result.own_axiom and self._result.axiom in _TOTALS:
             pairs = zip(_TOTALS[self._result.axiom], (first, second), strict=True)
-            lines = [ChartLine(name, [Bar(bounds(one)[0], _number(one))]) for name, one in pairs]
+            lines = [ChartLine(name, [Bar(rate_of(one), _number(one))]) for name, one in pairs]
             return Chart("The two numbers that should be equal.", lines)
         if not any(one is None or isinstance(one, Bucket) for one in self._breach.who):
             digits = telling_digits(first, second)
@@ -205,6 +215,8 @@ def _growth(row: Row) -> Any:
 
 
 def _number(value: Any) -> str:
+    if isinstance(value, Estimate):
+        return f"about {decimal(value.rate)}"
     return " to ".join(dict.fromkeys(map(decimal, bounds(value))))
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from allocators import Bucket, Q
 from allocators.labels import Group, group_name
-from axioms.reporting import bounds, count, decimal, people
+from axioms.reporting import Estimate, bounds, count, decimal, people
 from fairaxioms.jobs.audits import Audited, of_people
 from fairaxioms.report.page import Bar, label
 
@@ -20,6 +20,8 @@ def percent(value: Any, digits: int = _DIGITS) -> str:
     """So many digits, except that what is not 0 or 1 never looks like it."""
     if value is None:
         return "undefined"
+    if isinstance(value, Estimate):
+        return f"about {_percent(value.rate, digits)}"
     low, high = (_percent(end, digits) for end in bounds(value))
     return low if low == high else f"{low} to {high}"
 
@@ -36,7 +38,9 @@ def telling_digits(old: Any, new: Any) -> int:
 
 
 def chance_bar(chance: Any, digits: int = _DIGITS) -> Bar:
-    """The bar of a sampled chance ends in the middle of its range."""
+    """The bar of an interval ends in its middle. A bet tests a gap, and not each chance's range."""
+    if isinstance(chance, Estimate):
+        return Bar(chance.rate, percent(chance, digits))
     low, high = bounds(Q(0) if chance is None else chance)
     return Bar((low + high) / 2, percent(chance, digits), (low, high) if low < high else None)
 

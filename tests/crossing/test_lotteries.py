@@ -56,7 +56,7 @@ def test_a_sampled_chance_is_never_shown_as_an_exact_share(cli):
     status, out, _ = cli("check", *asked.split())
     shares = re.findall(r"^  share (.*): row", out, re.MULTILINE)
     assert status == 1
-    assert shares and all(re.fullmatch(r"\[[\d.]+, [\d.]+\]", share) for share in shares)
+    assert shares and all(re.fullmatch(r"about [\d.]+", share) for share in shares)
 
 
 def test_a_seeded_lottery_that_favours_low_scores_is_caught_on_compas(cli, data_folder):

@@ -20,14 +20,14 @@ def climb(moves: int, context: TaskContext) -> None:
         found: AllFailures = context.collectors[axiom.name]
         for gap, case in nlargest(_STARTS, found.by_shape.values(), key=itemgetter(0)):
             for _ in range(moves):
-                for near in _near(context, axiom, case):
-                    if trial := context.examine(axiom, near):
+                for other in near(context, axiom, case):
+                    if trial := context.examine(axiom, other):
                         found.add(trial)
                         if trial.excess >= gap:
-                            gap, case = trial.excess, near
+                            gap, case = trial.excess, other
 
 
-def _near(context: TaskContext, axiom: Axiom, case: Case) -> list[Case]:
+def near(context: TaskContext, axiom: Axiom, case: Case) -> list[Case]:
     rng, change, domain = context.rngs[axiom.name], axiom.change, context.domain
     if (population := context.generator.nudged(rng, case.population)) is None:
         return []

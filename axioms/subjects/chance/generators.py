@@ -74,7 +74,7 @@ class ScriptedInputs:
         if not self._follow_seeds:
             self._source.script.give_up()
         if not self._algorithms_by_seed:
-            self._watch_constructors(_globals_of(function))
+            self._watch_constructors(globals_of(function))
         seed, self.gave_seed = next(self._seeds), True
         self._algorithms_by_seed[seed] = set()
         return seed
@@ -117,7 +117,7 @@ class ScriptedInputs:
         namespace.update(scripted)
 
 
-def _globals_of(function: Any) -> dict[str, Any]:
+def globals_of(function: Any) -> dict[str, Any]:
     while isinstance(function, partial):
         function = function.func
     return getattr(inspect.unwrap(function), "__globals__", {})

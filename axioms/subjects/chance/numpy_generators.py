@@ -192,10 +192,14 @@ class NumpyGenerators:
 
     @cached_property
     def _random_state_class(self) -> type:
-        """pandas both calls `RandomState` and passes it to `isinstance`, so it stays a class."""
+        return like_random_state(self._random_state)
 
-        class Constructor(type):
-            __call__ = staticmethod(self._random_state)
-            __instancecheck__ = staticmethod(lambda value: isinstance(value, _RealRandomState))
 
-        return Constructor("RandomState", (_RealRandomState,), {})
+def like_random_state(make: Callable[..., object]) -> type:
+    """pandas both calls `RandomState` and passes it to `isinstance`, so it stays a class."""
+
+    class Constructor(type):
+        __call__ = staticmethod(make)
+        __instancecheck__ = staticmethod(lambda value: isinstance(value, _RealRandomState))
+
+    return Constructor("RandomState", (_RealRandomState,), {})

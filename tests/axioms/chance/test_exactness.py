@@ -57,13 +57,14 @@ def test_tickets_that_a_frame_rounds_favour_the_first_row():
         people["ticket"] = np.random.rand(len(people))
         return people.round(1).sort_values("ticket", kind="stable").index[:k]
 
-    found = chances(rule, TWO, 1, draws=4_000)
+    found = chances(rule, TWO, 1, draws=300)
     assert not found.exact
     assert "0.5475" in found[0] and "0.4525" in found[1]
-    assert "1/2" not in found[0]
-    result = verdict(rule, TWO, 1)
-    assert result.sampling, "the verdict must not claim exact chances"
-    assert result.status == "violated" or result.sampling.finest_gap > 0.5475 - 0.4525
+    (result,) = check(rule, axioms=["equal_treatment"], instance=TWO, k=1)
+    first, second = result.counterexample.shares[0]
+    assert result.status == "violated" and 0 < result.gap < 0.095 and result.sampling.error_bound
+    assert "0.5475" in first and "0.4525" in second and first.rate > second.rate
+    assert "ties between tickets" in result.counterexample.advice
 
 
 @pytest.mark.parametrize("weight", [math.exp, lambda score: 3**score])

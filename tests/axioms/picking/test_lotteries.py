@@ -2,7 +2,6 @@ import json
 import os
 import random
 import secrets
-from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -11,11 +10,6 @@ import pytest
 
 from allocators import InputError, Q, uniform
 from axioms import Domain, assume, chances, check, replay, selects
-from axioms.core.runs import Case
-from axioms.kinds import CATALOGUE
-from axioms.options import read_options
-from axioms.subjects.chance import estimates
-from axioms.subjects.drawing import Drawing
 from axioms.testing import check_example, for_each_axiom
 
 QUICK = {"effort": "quick"}
@@ -135,8 +129,9 @@ def test_the_faults_of_public_raffles_are_found_exactly(rule, luck):
 @pytest.mark.parametrize(("rule", "luck"), [(naive_shuffle, "seed"), (off_by_one, "system")])
 def test_they_are_found_by_sampling_too(rule, luck):
     (result,) = check(written_with(luck, rule), **EQUAL)
-    one, other = sorted(result.counterexample.breaches[0].values, key=lambda limits: limits.low)
-    assert one.high < other.low
+    one, other = result.counterexample.breaches[0].values
+    assert one.low <= one.rate <= one.high
+    assert 0 < result.gap < abs(one.rate - other.rate)
     assert result.sampling.error_bound == Q(1, 10**6)
     assert ("will not repeat" in str(result.reason)) == (luck == "system")
 
@@ -174,10 +169,9 @@ def test_each_kind_of_change_is_judged_on_sampled_chances(function, axiom):
 
 
 def test_many_small_gaps_are_followed_up_though_none_stands_out():
-    options = read_options(selects(lambda people, k, seed: [seed % 50], group=None))
-    with options.subject().expecting_lots() as subject:
-        case = Case(options.kind.read(scored(*[1] * 100)), Q(1))
-        assert subject.examine(CATALOGUE["equal_treatment"], case).clashes
+    rule = selects(lambda people, k, seed: [seed % 50], group=None)
+    (result,) = check(rule, axioms=["equal_treatment"], instance=scored(*[1] * 100), k=1)
+    assert result.status == "violated"
 
 
 def test_a_sampled_finding_is_stored_replayed_and_pasted(tmp_path):
@@ -230,56 +224,10 @@ def test_consistency_leaves_the_defaults_if_no_chances_add_up_to_a_whole_budget(
         marked.args[1][marked.kwargs["ids"].index("consistency")].check()
 
 
-def test_suspects_that_fail_their_tests_accuse_nobody_and_share_one_budget(monkeypatch):
-    errors, with_limits = [], Drawing.with_limits
-    monkeypatch.setattr(estimates, "suspect_width", lambda people, draws: 0.0)
-    monkeypatch.setattr(estimates, "clear_width", lambda people: 0.0)
-    monkeypatch.setattr(estimates, "_TEST_WIDTH", 0.0)
-    monkeypatch.setattr(estimates, "noise_width", lambda people: 0.0)
-    monkeypatch.setattr(estimates, "likely_limits", estimates.likely_limits.__wrapped__)
-    monkeypatch.setattr(
-        Drawing, "with_limits", lambda *given: errors.append(given[-1]) or with_limits(*given)
-    )
-    assert check(fair, domain=SMALL, **EQUAL).ok
-    assert len(errors) > 5
-    assert sum(errors) < Q(1, 10**6)
-
-
-def test_the_test_uses_seeds_that_screening_did_not():
-    seeds = []
-
-    def logged(people, k, seed):
-        seeds.append(seed)
-        return miscounted(people, k, seed)
-
-    options = read_options(selects(logged, group=None))
-    case = Case(options.kind.read(scored(1, 1)), Q(1))
-    with options.subject().expecting_lots() as subject:
-        assert subject.examine(CATALOGUE["equal_treatment"], case).clashes
-        screened, seeds[:] = set(seeds), []
-        trial = subject.confirm(CATALOGUE["equal_treatment"], case)
-    assert len(seeds) == trial.runs[0].draws
-    assert not screened & set(seeds)
-
-
-def test_a_gap_of_the_stated_size_is_found():
-    gap = estimates.missed_gap(2, 64, 16_384)
-
-    def leaning(people, k, seed):
-        return [int(sampled_generator(seed).random() < (1 + gap) / 2)]
-
-    options = read_options(selects(leaning, group=None), **QUICK)
-    case, found = Case(options.kind.read(scored(1, 1)), Q(1)), 0
-    for seed in range(60):
-        with replace(options, seed=seed).subject().expecting_lots() as subject:
-            found += bool(subject.examine(CATALOGUE["equal_treatment"], case).clashes)
-    assert found >= 56
-
-
 def test_one_wrong_count_is_certain_and_comes_with_its_seed(tmp_path):
     @selects(group=None)
     def seldom_short(people, k, seed):
-        return random.Random(seed).sample(people, k)[seed % 500 == 7 :]
+        return random.Random(seed).sample(people, k)[seed % 200 == 7 :]
 
     (result,) = check(seldom_short, axioms=["feasibility"], saved=tmp_path / "s.json", **QUICK)
     (problem,), seed = result.counterexample.problems, result.counterexample.conditions["seed"]

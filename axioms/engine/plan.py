@@ -59,8 +59,6 @@ def for_domain(subject: Subject, effort: Effort) -> list[Task]:
     ]
     races = _races(subject, effort)
     tasks = [
-        # A glance at equal people comes first, so that a slow rule gets a case for every axiom.
-        *(task._replace(name="equal people", looks_closely=0) for task in crowds[:1]),
         *races[:1],
         *crowds[:2],
         *races[1:],
@@ -94,8 +92,10 @@ def _races(subject: Subject, effort: Effort) -> list[Task]:
         return []
     call = subject.kind.call_cost(next(iter(subject.kind.first_problems())).population)
     fewest, calls = subject.domain.fewest, 3 * math.sqrt(effort.work)
+    equals = [problem for problem, _ in cast(DrawingKind, subject.kind).crowds()][:1]
+    strategy = partial(sampling.sample_after, equals)
     return [
-        Task(f"race {n}", sampling.sample, part * calls * call, fewest + more, varies=True)
+        Task(f"race {n}", strategy, part * calls * call, fewest + more, varies=True)
         for n, (part, more) in enumerate(_RACES if subject.only_sampled else _RACES[:1])
     ]
 

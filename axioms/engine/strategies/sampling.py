@@ -66,3 +66,10 @@ def try_problem(problem: Problem, context: TaskContext) -> None:
         before = context.visit(problem.population, problem.k)
         for axiom in wanted if before else ():
             context.judge(axiom, [Case(problem.population, problem.k)], before)
+
+
+def sample_after(problems: Sequence[Problem], context: TaskContext) -> None:
+    """Equal people are rare in random tables, and a slow rule is only ever given a few."""
+    for problem in problems:
+        try_problem(problem, context)
+    sample(context)

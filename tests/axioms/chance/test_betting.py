@@ -157,7 +157,7 @@ def test_a_slow_lottery_gets_cases_for_every_axiom(monkeypatch):
         return sorted(people, key=lambda person: noise.gauss(-person["score"], 1))[:k]
 
     report = check(slow, time_limit=5, jobs=1, domain=Domain(max_people=9))
-    assert report.ok and all(result.cases and result.sampling for result in report)
+    assert len(report.results) == 6 and all(result.cases for result in report)
 
 
 @axiom

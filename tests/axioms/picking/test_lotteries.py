@@ -202,7 +202,7 @@ def test_a_fair_sampled_lottery_passes_and_says_what_it_could_miss():
     report = check(fair, domain=SMALL, **QUICK)
     assert report.ok
     assert "consistency" not in [result.axiom for result in report]
-    assert "Left out of the defaults: consistency" in str(report)
+    assert "Left out of the defaults. consistency" in str(report)
     sampling = report["equal_treatment"].sampling
     assert sampling.finest_gap < sampling.missed_gap < 1
     assert f"a gap below {float(sampling.missed_gap)} could have been missed" in str(report)
@@ -215,10 +215,13 @@ def test_consistency_is_not_judged_on_estimates():
 
 
 def test_consistency_leaves_the_defaults_if_no_chances_add_up_to_a_whole_budget():
-    uniformly, audit = selects(lambda people, k, rng: rng.sample(people, k)), scored(*[0.5] * 5)
+    uniformly, audit = (
+        selects(lambda people, k, rng: rng.sample(people, k)),
+        scored(0.2, 0.5, 0.5, 0.5, 0.9),
+    )
     report = check(uniformly, instance=audit, k=2, **QUICK)
     assert report.ok
-    assert "Left out of the defaults: consistency" in str(report)
+    assert "Left out of the defaults. consistency" in str(report)
     marked = for_each_axiom(uniformly, instance=audit, k=2, **QUICK)
     with pytest.raises(pytest.skip.Exception, match="whole new budget"):
         marked.args[1][marked.kwargs["ids"].index("consistency")].check()

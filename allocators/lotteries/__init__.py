@@ -1,4 +1,4 @@
-"""From shares to people. docs/draws.md fixes the procedures, which stored records rely on."""
+"""From shares to people. Stored records rely on the procedures of docs/internals/draws.md."""
 
 from allocators.lotteries.randomness import Randomness
 from allocators.lotteries.systematic import Outcome, draw_counts, lottery

@@ -20,7 +20,7 @@ BucketKey: TypeAlias = tuple[Group, Q]
 
 
 class WeightedRow(NamedTuple):
-    """A row's name and arguments, as docs/impossibility.md lists them, and its weight."""
+    """A row's name and arguments, as in docs/internals/impossibility.md, and its weight."""
 
     weight: Q | None
     row: str

@@ -1,4 +1,4 @@
-"""The largest inputs that are accepted. docs/tables.md lists them."""
+"""The largest inputs that are accepted. docs/internals/table-files.md lists them."""
 
 from allocators import InputError
 

@@ -1,4 +1,4 @@
-"""The procedures of docs/draws.md, written again from that page with the standard library."""
+"""The procedures of docs/internals/draws.md, written again from it with the standard library."""
 
 import hashlib
 from fractions import Fraction

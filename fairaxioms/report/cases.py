@@ -13,6 +13,8 @@ from axioms.reporting import (
     Breach,
     Estimate,
     Row,
+    TextTable,
+    Together,
     bounds,
     decimal,
     listing,
@@ -192,13 +194,20 @@ class CaseStory:
         said = sentence(template.format(*values, who=who, other=other))
         return label(said, _LONGEST_QUOTE) if own else said
 
+    def _titles(self) -> list[str]:
+        """The columns that the checker's own account shows, and so that a page may."""
+        parts = (one for one in self._found.tables() if isinstance(one, Together))
+        tables = (one for part in parts for one in part.blocks if isinstance(one, TextTable))
+        return [title for table in tables for title in table.rows[0]]
+
     def _line(self, row: Row) -> ChartLine:
         member, digits = row.bucket, telling_digits(row.old, row.new)
         if quoted := self._is_quoted(row):
             digits = telling_digits(*self._breach.values)
         if isinstance(member, Person):
             name, score = sentence(self._name(member)), cast(People, self._table).columns.score
-            name += f", {label(score, 20)} {_cell(member.row[score])}" if score else ""
+            if score is not None and score in self._titles():
+                name += f", {label(score, 20)} {_cell(member.row[score])}"
         else:
             name = f"{group_label(member.group)}, {own_score(member, self._population)}"
             crowd = people(member.size)
@@ -223,4 +232,4 @@ def _number(value: Any) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "blank" if value is None else label(value, 20)
+    return "blank" if value is None else label(str(value).removesuffix(" 00:00:00"), 20)

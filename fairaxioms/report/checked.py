@@ -48,7 +48,7 @@ def _question(rules: Sequence[Tested]) -> str:
     who = f"Do {len(rules)} rules" if len(rules) > 1 else f"Does the rule {label(rules[0].rule)}"
     asked = f"{who} pass {count(len(report.results), 'test')} of fairness"
     if table is None:
-        return f"{asked}, on made-up cases?"
+        return f"{asked}, on generated cases?"
     place = "seat" if in_seats(report.results[0]) else "place"
     places = f"any number of {place}s" if k is None else amount(k, place)
     return f"{asked}, with {places} for {everyone(table)}?"

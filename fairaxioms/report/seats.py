@@ -6,13 +6,16 @@ from axioms import Counterexample
 from axioms.reporting import bounds, count, number
 from fairaxioms.report.page import Bar, Chart, ChartLine, label
 
-_LONGEST_SENTENCE = 240
+_LONGEST_TEXT = 400
 
 
 def seats_story(found: Counterexample) -> tuple[str, Chart]:
     seats = [count(problem.k, "seat") for problem in found.problems]
     change = found.change or f"The parties divide {seats[0]}."
-    said = [label(one, _LONGEST_SENTENCE) for one in (change, found.breaches[0].says)]
+    text = f"{change} {found.breaches[0].says}"
+    for name in sorted(map(str, found.problems[0].population.groups), key=len, reverse=True):
+        text = text.replace(name, label(name))
+    said = [label(text, _LONGEST_TEXT)]
     said += ["This rests on a tie."] * found.tied
 
     # A long chart keeps its first lines, so those that change come first.

@@ -229,8 +229,9 @@ class MeasureJob(Job[Measurements]):
     def session(self, observer: Observer | None) -> Runnable[Measurements]:
         options = self._options()
         if self.only:
-            known = replace(options, random=True).axioms
-            chosen = tuple(axiom for axiom in known if axiom.name in self.only)
+            # `options.axioms` would hold them to the columns before the table is known.
+            known = {one.name: one for one in (*options.kind.all_axioms(), *options.named)}
+            chosen = tuple(axiom for name, axiom in known.items() if name in self.only)
             options = replace(options, named=chosen, everything=False)
         return Measuring(options, self.instance, self.k, self.people, observer, curves=self.curves)
 

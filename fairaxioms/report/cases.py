@@ -47,6 +47,8 @@ _PLAINER = {
 _TOTALS = {
     "feasibility": ("Places on offer", "Places handed out"),
     "optimality": ("Places for positives, under this rule", "Under the best fair rule"),
+    "floor": ("Places that they get", "The least that they are due"),
+    "cap": ("The most that they may get", "Places that they get"),
 }
 
 
@@ -75,16 +77,8 @@ class CaseStory:
 
     @property
     def chart(self) -> Chart:
-        first, second = self._breach.values
-        if self._breach.total and not self._result.own_axiom and self._result.axiom in _TOTALS:
-            pairs = zip(_TOTALS[self._result.axiom], (first, second), strict=True)
-            lines = [ChartLine(name, [Bar(rate_of(one), _number(one))]) for name, one in pairs]
-            return Chart("The two numbers that should be equal.", lines)
-        if not any(one is None or isinstance(one, Bucket) for one in self._breach.who):
-            digits = telling_digits(first, second)
-            pairs = zip(map(self._name, self._breach.who), (first, second), strict=True)
-            lines = [ChartLine(sentence(name), [chance_bar(one, digits)]) for name, one in pairs]
-            return Chart("The two groups of this case.", lines)
+        if not any(isinstance(one, Bucket) for one in self._breach.who):
+            return self._two_values()
         series = [amount(problem.k) for problem in self._found.problems]
         if len(series) > 1:
             series = [f"Before, with {series[0]}", f"After, with {series[1]}"]
@@ -93,6 +87,19 @@ class CaseStory:
         caption = "Each person's chance of a place, in this case."
         caption += f" Not shown: {people(others)}." if others > 0 else ""
         return Chart(caption, list(map(self._line, self._rows)), series)
+
+    def _two_values(self) -> Chart:
+        """For a breach that is about groups or totals, and so about no one person."""
+        template, values, who, _, total = self._breach
+        names = [sentence(self._name(one)) for one in who]
+        if "Someone" in names:
+            word = "" if self._result.own_axiom else self._result.axiom.partition(":")[0]
+            names = list(_TOTALS.get(word, ("The first value", "The second value")))
+        bars = [chance_bar(one, telling_digits(*values)) for one in values]
+        if total or "{0}" not in template:
+            bars = [Bar(rate_of(one), _number(one)) for one in values]
+        lines = [ChartLine(name, [bar]) for name, bar in zip(names, bars, strict=True)]
+        return Chart("The two figures that this case compares.", lines)
 
     def _find_mover(self) -> Row | None:
         """The one person whose own entry changes, as a row of their own."""
@@ -122,7 +129,7 @@ class CaseStory:
             *filter(self._is_quoted, rows),
             *others[:_MOST_ROWS],
         ]
-        return list({id(row): row for row in chosen or rows}.values())[:_MOST_ROWS]
+        return list({id(row): row for row in chosen}.values())[:_MOST_ROWS]
 
     def _is_quoted(self, row: Row) -> bool:
         named = [one for one in self._breach.who if isinstance(one, Bucket)]

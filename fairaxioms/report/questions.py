@@ -146,7 +146,7 @@ def plainly(result: Result) -> PlainAxiom:
     known = _OF_SEATS if in_seats(result) else _PLAIN
     if result.axiom in known and not result.own_axiom:
         return known[result.axiom]
-    quoted = label(result.statement.rstrip(".") or result.axiom, 100)
+    quoted = label(result.statement.rstrip(".") or result.axiom, 150)
     return PlainAxiom(f"Does it keep to “{quoted}”?", f"it breaks “{quoted}”")
 
 

@@ -61,7 +61,8 @@ def group_label(group: Group) -> str:
 def everyone(table: "Audited") -> str:
     parties = count(len(table.instance.members), "party", "parties")
     who = people(table.instance.size) if of_people(table) else parties
-    return f"the {who} in {label(Path(table.table.source).name)}"
+    source = Path(table.table.source).name if table.table.file_sha256 else "the table"
+    return f"the {who} in {label(source)}"
 
 
 def own_score(bucket: Bucket, population: "TablePopulation | None") -> str:

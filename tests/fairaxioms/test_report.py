@@ -71,7 +71,6 @@ PICKS = "--selects records --data secret.csv -k 3 --effort quick"
         "waitlist secret.csv --seed 1",
         "measure --data secret.csv --decided won",
         f"measure paged.py:worst {PICKS} --axiom score_monotonicity",
-        f"check paged.py:worst {PICKS} --axiom score_monotonicity",
         f"check paged.py:worst {PICKS} --axiom paged.py:last_wins",
         f"check paged.py:crash {PICKS} --axiom feasibility",
     ],
@@ -111,6 +110,12 @@ def test_a_rule_that_apportions_is_told_in_parties_and_seats(report):
     assert "with 2 seats for the 3 parties in t.csv? No." in summary
     assert "One withdrawal in 3 (1 of 3) would lower another party's seats, by at most 1" in summary
     assert "a (size 11) 1 0" in summary and not re.search("chance|people|point|place", summary)
+
+
+def test_a_quota_is_shown_as_places_and_with_no_bystander(report):
+    summary, _ = report(f"check paged.py:worst {PICKS} --axiom floor:won=1:2/3")
+    assert "Places that they get 0 The least that they are due 2" in summary
+    assert "Person" not in summary
 
 
 def test_a_sample_gives_neither_a_rate_nor_an_upper_bound(report):

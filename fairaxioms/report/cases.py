@@ -26,6 +26,7 @@ from fairaxioms.report.page import Bar, Chart, ChartLine, label
 from fairaxioms.report.wording import (
     amount,
     chance_bar,
+    figure,
     group_label,
     own_score,
     percent,
@@ -155,7 +156,7 @@ class CaseStory:
         if len(self._found.problems) == 1:
             size = self._table.size
             return f"There {'is' if before == 1 else 'are'} {amount(before)} for {people(size)}."
-        places = f"the number of places goes from {decimal(before)} to {decimal(after)}"
+        places = f"the number of places goes from {figure(before)} to {figure(after)}"
         if not changed and before != after:
             return f"{sentence(places)}."
         if self._mover and before == after:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from axioms import Counterexample
-from axioms.reporting import bounds, count, number
+from axioms.reporting import count, number, rate_of
 from fairaxioms.report.page import Bar, Chart, ChartLine, label
 
 _LONGEST_TEXT = 400
@@ -31,4 +31,4 @@ def seats_story(found: Counterexample) -> tuple[str, Chart]:
 
 
 def _bar(seats: Any) -> Bar:
-    return Bar(0, "not there") if seats is None else Bar(bounds(seats)[0], label(number(seats)))
+    return Bar(0, "not there") if seats is None else Bar(rate_of(seats), label(number(seats)))

@@ -45,9 +45,13 @@ def chance_bar(chance: Any, digits: int = _DIGITS) -> Bar:
     return Bar((low + high) / 2, percent(chance, digits), (low, high) if low < high else None)
 
 
+def figure(value: Q) -> str:
+    """A decimal. A large number keeps its fraction, which may be all that a change is."""
+    return f"{float(value):,.2f}" if value > 100 and value != int(value) else decimal(value)
+
+
 def amount(value: Q, one: str = "place") -> str:
-    """A fraction of a place, as a decimal."""
-    return f"{decimal(value)} {one}{'s' * (value != 1)}"
+    return f"{figure(value)} {one}{'s' * (value != 1)}"
 
 
 def gap_words(gap: Q | None) -> str:

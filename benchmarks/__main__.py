@@ -23,6 +23,7 @@ TOPICS = (
     "families",
     "theorems",
     "mutation",
+    "cores",
     "picking",
     "causes",
     "audits",

@@ -1,7 +1,8 @@
-"""One side of the mutation benchmark. It uses only what release 0.1 has, so either can run it.
+"""One side of the mutation benchmark. It uses only what release 0.2 has, so either can run it.
 
 `python -m benchmarks.hunting SEED NAME...` prints a line of JSON for each planted fault or
-correct rule. A correct rule's name after "whole:" stands for a check of all default axioms.
+correct rule. A correct rule's name after "whole:" stands for a check of all default axioms, and
+after "items:" for the pytest items of the same.
 """
 
 import json
@@ -11,12 +12,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from axioms import check
-from benchmarks.mutants import correct, fresh, shapes, tuned, unseen
+import hypothesis
+
+from axioms import DEFAULT_AXIOMS, check
+from axioms.testing import for_each_axiom
+from benchmarks.mutants import correct, fresh, held_out, shapes, tuned, unseen
+from benchmarks.mutants.planting import Subject
 
 FAULTS = {"tuned": tuned.FAULTS + fresh.FAULTS, "shapes": shapes.FAULTS, "unseen": unseen.FAULTS}
-SUBJECTS = {one.name: one for kind in (*FAULTS.values(), correct.CORRECT) for one in kind}
-WHOLE = "whole:"
+HELD_OUT = held_out.FAULTS + [
+    Subject(rule.__name__, rule, (axiom,)) for rule, axiom in held_out.PICKERS
+]
+SUBJECTS = {one.name: one for kind in (*FAULTS.values(), HELD_OUT, correct.CORRECT) for one in kind}
+WHOLE, ITEMS = "whole:", "items:"
 
 
 class Hunt(NamedTuple):
@@ -46,6 +54,20 @@ def with_check(name: str, seed: int) -> Hunt:
     return Hunt(name, seconds, cases, min(sizes, default=None), errors)
 
 
+def as_items(name: str, seed: int) -> Hunt:
+    """Under Hypothesis's default settings, without a database. Raises if an item fails."""
+    subject = SUBJECTS[name.removeprefix(ITEMS)]
+    settings = hypothesis.settings
+    settings.register_profile("items", settings.get_profile("default"), database=None)
+    settings.load_profile("items")
+    expected = dict.fromkeys(set(DEFAULT_AXIOMS) - set(subject.axioms), "")
+    start = time.process_time()
+    items = for_each_axiom(subject.rule, seed=seed, expect_violated=expected).mark.args[1]
+    cases = sum(item.check().cases for item in items)
+    return Hunt(name, time.process_time() - start, cases, None)
+
+
 if __name__ == "__main__":
     for name in sys.argv[2:]:
-        print(json.dumps(with_check(name, int(sys.argv[1]))), flush=True)
+        hunt = as_items if name.startswith(ITEMS) else with_check
+        print(json.dumps(hunt(name, int(sys.argv[1]))), flush=True)

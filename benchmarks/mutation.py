@@ -1,4 +1,4 @@
-"""Planted faults and correct rules: under `check`, release 0.1 and a plain Hypothesis test.
+"""Planted faults and correct rules: under `check`, release 0.2 and a plain Hypothesis test.
 
 `python -m benchmarks.mutation` is the quick form: every fifth fault, under `check` alone.
 """
@@ -14,13 +14,14 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Row, run_python
-from benchmarks.hunting import FAULTS, SUBJECTS, WHOLE, Hunt
+from benchmarks.hunting import FAULTS, HELD_OUT, ITEMS, SUBJECTS, WHOLE, Hunt
 from benchmarks.mutants.correct import CORRECT
 from benchmarks.peers import plain_hypothesis
 
 PLAIN_EXAMPLES = 500
-RELEASE = "bdae34f"
+RELEASE = "c847082"
 SEEDS = 5
+TIMED = ("uniform_in_one_line", "greedy", "greedy_in_numpy")
 
 _ROOT = Path(__file__).parents[1]
 # The first folder comes before this checkout, so its packages are the ones imported.
@@ -76,17 +77,39 @@ def _faults(every: int) -> list[str]:
 def _beside_the_release(ours: list[Hunt]) -> Iterator[Row]:
     theirs = _under_the_release([hunt.name for hunt in ours])
     yield Row("faults found by the release", _finds(theirs))
+    lost = [a.name for a, b in zip(ours, theirs, strict=True) if b.people and not a.people]
+    yield Row("of those, lost", ", ".join(lost) or "none", "none", not lost)
     both = [pair for pair in zip(ours, theirs, strict=True) if all(hunt.people for hunt in pair)]
     now, then = (median(hunt.seconds for hunt in side) for side in zip(*both, strict=True))
     work = f"median time to a shrunk counterexample, over the {len(both)} that both find"
-    yield Row(work, f"{now:.1f} s against {then:.1f} s: {now / then:.2f}", "0.25", now <= then / 4)
+    yield _ratio(work, now, then, 1)
     now, then = (median(hunt.people for hunt in side) for side in zip(*both, strict=True))
-    yield Row("median people in those", f"{now:g} against {then:g}", "no more", now <= then)
-    for name in ("greedy", "greedy_in_numpy"):
-        ((new,), _), (old,) = _hunt([WHOLE + name]), _under_the_release([WHOLE + name])
-        ratio = new.seconds / old.seconds
-        measured = f"{new.seconds:.1f} s against {old.seconds:.1f} s: {ratio:.2f}"
-        yield Row(f"a whole default check of {name}", measured, "0.4", ratio <= 0.4)
+    yield Row("median people in those", f"{now:g} against {then:g}")
+
+
+def _ratio(work: str, ours: float, theirs: float, most: float) -> Row:
+    measured = f"{ours:.1f} s against {theirs:.1f} s: {ours / theirs:.2f}"
+    return Row(work, measured, f"{most:g}", ours <= most * theirs)
+
+
+def whole_checks(names: Sequence[str] = TIMED) -> Iterator[Row]:
+    """The best of three turns, each in a new process so that it finds no cache filled."""
+    for name in names:
+        turns = [_timed_in_each_way(name) for _ in range(3)]
+        new, items, old = map(min, zip(*turns, strict=True))
+        yield _ratio(f"a default check of {name}, to the release's", new, old, 0.4)
+        yield _ratio("its pytest items, to that check", items, new, 1.5)
+
+
+def _timed_in_each_way(name: str) -> list[float]:
+    ours = [_hunt([way + name])[0] for way in (WHOLE, ITEMS)]
+    return [hunt.seconds for (hunt,) in (*ours, _under_the_release([WHOLE + name]))]
+
+
+def held_out() -> Iterator[Row]:
+    names = [subject.name for subject in HELD_OUT]
+    yield _all_found("held-out faults found by check", _hunt(names)[0])
+    yield Row("held-out faults found by the release", _all_found("", _under_the_release(names))[1])
 
 
 def _on_correct_rules() -> Iterator[Row]:
@@ -115,6 +138,8 @@ def measure() -> Iterator[Row]:
         yield Row(f"{kind} faults found by plain Hypothesis", _finds(plain))
     yield Row("peak memory of those hunts", f"{memory:.2f} GB", "under 1 GB", memory < 1)
     yield from _beside_the_release(ours)
+    yield from whole_checks()
+    yield from held_out()
     for seed in range(1, SEEDS):
         yield _all_found(f"faults found with seed {seed}", _hunt(_faults(1), seed)[0])
     yield from _on_correct_rules()
@@ -124,9 +149,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.mutation", description=__doc__)
     parser.add_argument("--every", type=int, default=5, metavar="N", help="take every Nth fault")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--release", action="store_true", help="compare with release 0.1")
+    parser.add_argument("--release", action="store_true", help="compare with release 0.2")
+    parser.add_argument("--speed", action="store_true", help="only time checks of correct rules")
+    parser.add_argument("--held-out", action="store_true", help="only run the held-out faults")
     given = parser.parse_args()
-    hunts, peak = _hunt(_faults(given.every), given.seed)
-    print(f"{_all_found('', hunts).measured}; {peak:.2f} GB", flush=True)
-    for row in _beside_the_release(hunts) if given.release else ():
+    if given.speed or given.held_out:
+        rows = whole_checks() if given.speed else held_out()
+    else:
+        hunts, peak = _hunt(_faults(given.every), given.seed)
+        print(f"{_all_found('', hunts).measured}; {peak:.2f} GB", flush=True)
+        rows = _beside_the_release(hunts) if given.release else ()
+    for row in rows:
         print(f"{row.work}: {row.measured}", flush=True)

@@ -14,6 +14,11 @@ CORRECT = [Subject(name, RULES[name], kept_by(name)) for name in RULES]
 
 
 @like("uniform", CORRECT)
+def uniform_in_one_line(instance, k):
+    return [k / instance.size] * len(instance.buckets)
+
+
+@like("uniform", CORRECT)
 def uniform_by_subtraction(instance, k):
     _, sizes = instance.to_numpy()
     return np.full(len(sizes), 1 - (sizes.sum() - float(k)) / sizes.sum())

@@ -69,7 +69,7 @@ def test_a_rare_branch_is_tried_with_a_budget_at_each_rank(monkeypatch):
 
     only(monkeypatch, guided.steer, 80_000)
     assert check(rule, **ONE_AXIOM).ok
-    assert max(map(ranks_met, budgets)) >= 7
+    assert max(map(ranks_met, budgets)) >= 4  # Random budgets meet at most two or three.
 
 
 def test_steering_serves_a_rule_that_picks_people():

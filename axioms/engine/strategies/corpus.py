@@ -8,7 +8,6 @@ from random import Random
 from axioms.core.runs import Problem
 
 _CONTESTANTS = 6
-_SELDOM = 0.15
 
 
 class Corpus:
@@ -18,7 +17,6 @@ class Corpus:
         self._best: dict[Hashable, tuple[float, Problem]] = {}
         self._goals: list[Hashable] = []
         self._met, self._tries = Counter[Hashable](), Counter[Hashable]()
-        self._offers = 0
 
     def __bool__(self) -> bool:
         return bool(self._goals)
@@ -28,9 +26,6 @@ class Corpus:
 
     def best(self, goal: Hashable) -> Problem:
         return self._best[goal][1]
-
-    def is_seldom_met(self, goal: Hashable) -> bool:
-        return self._met[goal] < _SELDOM * self._offers
 
     def is_bettered_by(self, scores: Mapping[Hashable, float]) -> bool:
         best = self._best
@@ -46,7 +41,6 @@ class Corpus:
             self._best[goal] = score, item
             self._tries[goal] //= 2
         self._met.update(scores.keys())
-        self._offers += 1
         return min(map(self._met.__getitem__, scores), default=self._met.total() + 1)
 
     def pick(self, rng: Random, among: list[Hashable] | None = None) -> tuple[Hashable, Problem]:

@@ -5,6 +5,7 @@ or brings a comparison nearer to going the other way. Kept problems are varied, 
 moved towards such a comparison. Each task has its own corpus, so any worker can run it.
 """
 
+from collections import Counter
 from collections.abc import Hashable
 from random import Random
 from typing import cast
@@ -23,8 +24,7 @@ from axioms.subjects.faults import RuleFault
 from axioms.subjects.tracing import Coverage
 
 _RARE = 3
-
-
+_SELDOM, _SCANS_OF_A_BRANCH = 0.15, 3
 _SHORT = 40
 _WORK_OF_A_FAILURE = 40
 
@@ -50,8 +50,10 @@ class _GuidedSearch:
         self._path = PathTracer(tracer) if isinstance(tracer, Coverage) else None
         self._corpus = Corpus()
         self._loops: list[Hashable] = []
-        self._branches: list[Hashable] = []
-        self._scanned: set[Population] = set()
+        self._by_chance, self._fresh_tries = Counter[Hashable](), 0
+        self._latest: dict[Hashable, Population] = {}
+        """For each branch, the last short population to take it, until that is scanned."""
+        self._scans = Counter[Hashable]()
         self._sites: dict[Site, None] = {}
 
     def run(self) -> None:
@@ -60,7 +62,8 @@ class _GuidedSearch:
             steps += 1
             self._context.budget.spend(1)  # Even a step that leads nowhere.
             if not self._corpus or sometimes(rng, 0.5 if steps < 100 else 0.15):
-                self._try(self._fresh())
+                self._by_chance.update(self._try(self._fresh()).keys())
+                self._fresh_tries += 1
             elif sometimes(rng, 0.05) and (population := self._seldom_reached()):
                 self._at_each_rank(population)
             elif sometimes(rng, 0.25) and (missed := self._missed_outcomes()):
@@ -87,12 +90,17 @@ class _GuidedSearch:
         return Problem(population, self._generator.budget(self._rng, population))
 
     def _seldom_reached(self) -> Population | None:
-        """A new population that takes a branch which few take."""
-        for goal in self._branches:
-            population = self._corpus.best(goal).population
-            short = len(population.members) <= _SHORT
-            if short and self._corpus.is_seldom_met(goal) and population not in self._scanned:
-                self._scanned.add(population)
+        """A new population that takes a branch which few random problems take.
+
+        Varied problems do not count, since steering itself soon makes a rare branch common.
+        """
+        for goal, population in self._latest.items():
+            seldom = self._by_chance[goal] < _SELDOM * self._fresh_tries
+            if seldom and self._scans[goal] < _SCANS_OF_A_BRANCH:
+                served = [other for other, one in self._latest.items() if one is population]
+                self._scans.update(served)
+                for other in served:
+                    del self._latest[other]
                 return population
         return None
 
@@ -150,7 +158,9 @@ class _GuidedSearch:
             return {}
         unmet = cast(list[Site], [goal for goal in scores if goal not in self._corpus])
         self._loops += [goal for goal in unmet if goal[0] == "most"]
-        self._branches += [goal for goal in unmet if goal[0] == "branch"]
+        if len(problem.population.members) <= _SHORT:
+            branches = (goal for goal in cast(list[Site], scores) if goal[0] == "branch")
+            self._latest.update(dict.fromkeys(branches, problem.population))
         new = self._corpus.is_bettered_by(scores)
         rare = bool(scores) and self._corpus.offer(problem, scores) <= _RARE
         # Where calls are dear, a problem that shows nothing new gets no second run.

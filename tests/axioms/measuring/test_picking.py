@@ -2,7 +2,7 @@
 
 import math
 
-from allocators import Q
+from allocators import Instance, Q
 from axioms import Domain, measure, selects
 
 
@@ -77,3 +77,26 @@ def test_sampled_chances_are_sized_from_below_and_accuse_no_fair_lottery():
     assert result.sampled_chances and not result.exhaustive and "were sampled" in str(found)
     assert "exact chances" in found["consistency"].reason
     assert not any(one.violating for one in measure(noisy(0), **options))
+
+
+def test_only_the_one_whose_score_rises_counts_as_losing():
+    def overtaken(people, k):
+        """A perfect score sends the places to the last rows."""
+        return people[::-1][:k] if any(one["score"] == 1 for one in people) else people[:k]
+
+    rows = [{"id": name, "group": "A", "score": 0.5} for name in "abcd"]
+    rule = selects(overtaken, scores=[0.5, 1])
+    (found,) = measure(rule, instance=rows, k=2, axioms=["score_monotonicity"])
+    assert (found.losers, found.places_lost, found.losses) == (1, 1, (1, 1, 0, 0))
+
+
+def test_the_loser_in_a_bucket_is_one_person():
+    def rule(instance, k):
+        """The worst scores go first."""
+        low = sum(bucket.size for bucket in instance.buckets if not bucket.probability)
+        shares = min(1, k / low), max(0, k - low) / (instance.size - low)
+        return [shares[bucket.probability > 0] for bucket in instance.buckets]
+
+    people = Instance({"A": {1: 5, 0: 4}, "B": {1: 3}})
+    (found,) = measure(rule, instance=people, k=4, axioms=["score_monotonicity"])
+    assert (found.losers, found.places_lost, found.ever_losers) == (1, found.worst, 4)

@@ -44,6 +44,8 @@ class Grid(NamedTuple):
     """What the grid holds, if it and those with fewer people hold every such population."""
     only_budgets: bool = False
     """Whether to leave out the changes that lead to other populations."""
+    spare: bool = False
+    """Whether it is so like an earlier grid that it serves only to call a find the smallest."""
 
     @property
     def size(self) -> int:

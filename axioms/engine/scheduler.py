@@ -54,7 +54,7 @@ class Scheduler(NamedTuple):
         )
         served = {one: collectors[one.name] for one in self.axioms if one.name in collectors}
         context = TaskContext(subject, generator, served, f"{self.seed}/{task.name}", task.work)
-        with subject, _fewer_collections():
+        with subject, fewer_collections():
             return context.perform(partial(then_race, task.strategy, task.varies))
 
     def results(
@@ -104,8 +104,8 @@ class Scheduler(NamedTuple):
 
 
 @contextmanager
-def _fewer_collections() -> Iterator[None]:
-    """A task makes many small objects and few cycles. Collecting took a tenth of its time."""
+def fewer_collections() -> Iterator[None]:
+    """A search makes many small objects and few cycles. Collecting took a tenth of its time."""
     usual = gc.get_threshold()
     if 0 < usual[0] < _YOUNG_OBJECTS:
         gc.set_threshold(_YOUNG_OBJECTS, *usual[1:])

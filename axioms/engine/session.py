@@ -16,7 +16,7 @@ from axioms.core.populations import Population
 from axioms.core.runs import Case, Problem
 from axioms.engine import findings
 from axioms.engine.options import Options
-from axioms.engine.scheduler import Scheduler
+from axioms.engine.scheduler import Scheduler, fewer_collections
 from axioms.engine.strategies.audit import usual_budgets
 from axioms.results import saving
 from axioms.results.report import Report, Result
@@ -57,7 +57,7 @@ class Session(ABC, Generic[R]):
 
     def run(self, progress: Progress | None = None) -> R:
         try:
-            with self.subject:
+            with self.subject, fewer_collections():
                 while not self._attempt(progress):
                     self._forget()
                 self._explain()

@@ -201,3 +201,12 @@ def test_a_violation_is_still_found_past_a_crash():
         first.check()
     with pytest.raises(AssertionError, match="breaks consistency"):
         second.check()
+
+
+def test_a_fault_in_one_order_of_the_groups_is_still_called_smallest_only_when_it_is():
+    def rule(instance, k):
+        rising = [bucket.probability for bucket in instance.buckets] == [Q(1, 4), Q(1, 3), Q(2, 3)]
+        return uniform(instance, 0 if rising or instance.size == 4 else k)
+
+    (result,) = check(rule, axioms=["feasibility"])
+    assert result.counterexample.people == 3 and result.scope.startswith("smallest")

@@ -25,7 +25,7 @@ def tasks(grid: Grid, number: int, work: float = math.inf) -> Iterator[Task]:
 
 def is_tiny(grid: Grid) -> bool:
     """Deeper grids seldom show a fault that sampling misses, and they cost most of all."""
-    return grid.people <= _TINY
+    return grid.people <= _TINY and not grid.spare
 
 
 def _enumerate(grid: Grid, start: int, context: TaskContext) -> None:

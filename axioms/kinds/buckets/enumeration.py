@@ -17,6 +17,7 @@ class _Level(NamedTuple):
     people: int
     fine: bool
     every_order: bool  # Otherwise one order of the groups stands for all.
+    spare: bool = False  # Whether that one order is left out, as it has a level of its own.
 
 
 # The most people on the coarse and the fine grid. All levels but the last of each grid try every
@@ -29,14 +30,22 @@ def grids(domain: Domain, effort: str) -> Iterator[Grid]:
     for people in range(domain.fewest, max(_REACH[effort]) + 1):
         for fine, reach in enumerate(_REACH[effort]):
             if people <= reach:
-                level = _Level(people, bool(fine), people < reach)
-                values = ", ".join(map(str, domain.grid(fine=level.fine)))
+                values = ", ".join(map(str, domain.grid(fine=bool(fine))))
                 scope = (
                     f"with probabilities in {{{values}}}, whole budgets "
                     f"and groups {', '.join(labels[:6])} in that order"
                 )
-                count = len(_populations(domain, level))
-                yield Grid(people, LazyList(count, partial(_instance, domain, level)), scope)
+                for level in _levels(people, bool(fine), people < reach):
+                    count = len(_populations(domain, level))
+                    instances = LazyList(count, partial(_instance, domain, level))
+                    yield Grid(people, instances, scope, spare=level.spare)
+
+
+def _levels(people: int, fine: bool, every_order: bool) -> list[_Level]:
+    """On the fine grid the other orders are most of the work, and few rules mind the order."""
+    if fine and every_order and people > 2:
+        return [_Level(people, fine, False), _Level(people, fine, True, spare=True)]
+    return [_Level(people, fine, every_order)]
 
 
 def _instance(domain: Domain, level: _Level, index: int) -> Instance:
@@ -74,4 +83,7 @@ def _on_grid(
 
     seen_before = {group for group in groups if level.fine and set(coarse).issuperset(group)}
     everything = extend([], level.people, 0)
+    if level.spare:
+        place = {group: index for index, group in enumerate(groups)}
+        everything = (one for one in everything if one != sorted(one, key=place.__getitem__))
     return [one for one in everything if len(one) >= span.least and not seen_before.issuperset(one)]

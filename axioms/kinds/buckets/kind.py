@@ -32,6 +32,7 @@ class Buckets(SharingKind):
     format = 1
     offers = frozenset({GROUPS, SCORES, PROBABILITIES})
     symbolic = True
+    sampling = 0.4  # The guided search and the sweep find more for the same work.
     searched = "enumerated, random and guided cases"
 
     def __init__(self, rule: Rule, domain: Domain) -> None:

@@ -11,7 +11,7 @@ from allocators.apportionment import METHODS, Method
 from allocators.errors import at
 from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
-from axioms.core.kind import declared, refusing
+from axioms.core.kind import declared, is_program, refusing
 from axioms.engine.replay import Replay
 from axioms.kinds import CATALOGUE, DECLARATIONS, choose_axioms, kind_of
 from axioms.kinds.people.requirements import column_axiom
@@ -114,9 +114,10 @@ def _as_stored(rule: Rule | None, stored: storage.SavedCase) -> Rule:
                 "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
             )
         rule = cast(Rule, RULES.get(stored.rule) or METHODS[stored.rule])
-    if (declared(rule) or isinstance(rule, Method)) and (
-        own := kind_of(rule).declared_by
-    ) != stored.declared_by:
+    # A program is taken to pick people unless something, such as the file, says otherwise.
+    retold = stored.declared_by == "apportions" and is_program(getattr(rule, "function", None))
+    fixed = (declared(rule) or isinstance(rule, Method)) and not retold
+    if fixed and (own := kind_of(rule).declared_by) != stored.declared_by:
         about = f"a rule made with {stored.declared_by}" if stored.declared_by else "buckets"
         raise InputError(f"The counterexample is about {about}, and this rule is made with {own}.")
     declare = DECLARATIONS.get(stored.declared_by or "")

@@ -86,9 +86,8 @@ def _likely_cause(result: Verdict, found: Counterexample) -> list[str]:
         return [hint]
     spent = bounds(sum(map(mul, shares, population.counts)))[1]
     if spent < k and "budget" not in found.conditions:
-        return [
-            'If the rule may leave places idle, say so with Domain(budget="at_most") or --at-most.'
-        ]
+        idle = found.kind.say("places idle")
+        return [f'If the rule may leave {idle}, say so with Domain(budget="at_most") or --at-most.']
     return []
 
 

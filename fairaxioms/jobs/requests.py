@@ -105,6 +105,8 @@ class Request:
         rule = self.rule
         if self.call is not None:
             name, declare = kinds.for_expression(self.picking)
+            if name != "sizes" and {name, "sizes"} & self._expression().names == {"sizes"}:
+                raise InputError("--call has sizes, so add --apportions list, dict or array.")
             rule = declare(self._function([name]))
         return refusing(
             kinds.make_rule(rule, self.picking, self.table, place_of(self.spec)), self.refusals()

@@ -330,7 +330,9 @@ def test_a_program(tmp_path):
         "    problem = json.loads(line)\n"
         "    print(problem['k'], *[0] * (len(problem['sizes']) - 1), flush=True)\n"
     )
-    (result,) = quick(apportions(command([sys.executable, script])), "size_order")
+    program, saved = command([sys.executable, script]), tmp_path / "saved.json"
+    (result,) = quick(apportions(program), "size_order", saved=saved)
+    assert [one.status for one in replay(saved, program)] == ["violated"]
     assert problems(result) == [([1, 2], 1)]
     assert "apportions(command(" in str(result)
 

@@ -12,6 +12,7 @@ from allocators import InputError
 from allocators.errors import at, require, unknown_name
 from axioms.core.kind import Declared, declared
 from axioms.core.preconditions import read_refusals
+from axioms.kinds.calling import GENERATORS
 from axioms.kinds.people.cells import Record
 from axioms.kinds.people.columns import ID, Columns, Declaration
 from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, TableLayout, read_given
@@ -21,7 +22,6 @@ from axioms.kinds.people.values import Values
 from axioms.kinds.people.winners import read_mask, read_returns
 from axioms.subjects.chance.seeding import RandomInputs
 
-GENERATORS = ("random", "numpy")
 _RANDOM = ("rng", "seed", "random_state")
 
 

@@ -29,6 +29,7 @@ PHRASES = {
     "fewer people or fewer values in the columns": "fewer people",
     " at every whole budget": "",
     "between any two whole budgets": "between any two numbers of seats that were tried",
+    "places idle": "seats empty",
     "person": "party",
     "people": "parties",
     "place": "seat",

@@ -66,6 +66,7 @@ def test_a_table_is_measured_from_python(table):
         ("check greedy --axiom size_order", "rules that apportion"),
         ("check hamiltn", "hamilton"),
         ("check --apportions list", "Name the rule"),
+        ("check --call sizes", "add --apportions"),
         ("prove adams", "people"),
     ],
 )

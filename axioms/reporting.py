@@ -19,7 +19,6 @@ from axioms.core.documents import (
 from axioms.core.estimates import Estimate, rate_of
 from axioms.core.intervals import Interval, bounds
 from axioms.core.latex import as_latex
-from axioms.core.populations import Individual
 from axioms.core.wording import count, listing, number, people, sentence, subject
 from axioms.results.explanation import explain_result
 from axioms.results.measurement_words import (
@@ -29,7 +28,6 @@ from axioms.results.measurement_words import (
     places,
     remarks,
     sampling_margin,
-    toll,
     worst_step,
 )
 from axioms.subjects.tolerance import stated_tolerance
@@ -41,7 +39,6 @@ __all__ = [
     "Displayed",
     "Document",
     "Estimate",
-    "Individual",
     "Interval",
     "Row",
     "Section",
@@ -67,6 +64,5 @@ __all__ = [
     "sentence",
     "stated_tolerance",
     "subject",
-    "toll",
     "worst_step",
 ]

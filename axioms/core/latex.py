@@ -79,7 +79,7 @@ def _blocks(document: Document, separator: str = "\n\n") -> str:
 def _block(block: Block) -> str:
     match block:
         case Math():
-            return f"${block.latex}$"
+            return rf"$\displaystyle {block.latex}$"
         case str():
             text = " \\\\\n".join(escaped(line) for line in block.split("\n") if line.strip())
             return text.replace(" >= ", r" $\ge$ ").replace(" <= ", r" $\le$ ")
@@ -121,7 +121,7 @@ def _width(cell: str) -> int:
 
 def _cell(cell: str, longest: int) -> str:
     if isinstance(cell, Math):
-        return _block(cell)
+        return f"${cell.latex}$"
     if cell == "<-":
         return r"$\leftarrow$"
     return f"${cell}$" if _NUMBER.fullmatch(cell) else escaped(cell, longest)

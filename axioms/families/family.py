@@ -99,7 +99,7 @@ class Family(Displayed):
         ]
         return [
             TextTable([row[: 3 + self.has_leavers] for row in table]),
-            "" if self.k is None else Section("The budget:", [as_math(self.k)]),
+            "" if self.k is None else as_math(self.k, "budget"),
             f"Here {'; '.join(ranges)}.",
         ]
 

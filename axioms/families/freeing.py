@@ -11,6 +11,7 @@ from axioms.changes import Departure, HigherScore, LargerBudget, Scaling
 from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
 from axioms.core.runs import Case
+from axioms.core.wording import listing
 from axioms.families.family import Family
 from axioms.families.formulas import Expression, rational, sympy
 from axioms.families.printing import show
@@ -135,6 +136,10 @@ class Freeing:
                     note = f"{symbol} is not free: the proof needs {symbol} = {show(formula)}."
                     self.notes.append(note)
                     return self._solved(frame.putting({symbol: formula}))
+        if equations:
+            tied = sympy.ordered({one for equation in equations for one in equation.free_symbols})
+            names = listing(list(map(str, tied)), 50)
+            self.notes.append(f"{names} are not free of each other: the proof needs an equation.")
         return frame, region
 
     def _region(self, frame: Frame) -> Region:
@@ -182,7 +187,7 @@ def _nudged(symbols: tuple[Expression, ...], values: Any, rng: Random, attempt: 
         if symbol.name[0] in "pq":
             nudged.append(1 - abs(1 - abs(number + little)))
         elif symbol.name == "m" or (symbol.is_integer and scale == 1):
-            nudged.append(number)
+            nudged.append(number + (move > 0 and part < 1))
         else:
             nudged.append(abs(number * scale + (move if symbol.is_integer else little)))
     return nudged

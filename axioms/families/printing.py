@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import permutations
 
+from allocators.errors import require
 from axioms.core.documents import Math
 from axioms.core.latex import escaped
 from axioms.families.formulas import Expression, sympy
@@ -65,6 +66,11 @@ class _Printer(sympy.StrPrinter):  # type: ignore[name-defined,misc]
         return self._join("  <=>  ", claim)
 
 
+class _LatexPrinter(require("sympy.printing.latex", "proofs").LatexPrinter):  # type: ignore[misc]
+    def _as_ordered_terms(self, total: Expression, order: str | None = None) -> list[Expression]:
+        return sorted(total.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
+
+
 def show(formula: Expression) -> str:
     """Nothing, for a condition on numbers that SymPy has already found to be true."""
     return "" if formula is sympy.true else str(_Printer().doprint(formula)).replace("**", "^")
@@ -78,12 +84,18 @@ def as_math(formula: Expression, name: str = "") -> Math:
     """A formula for a document, as the value of `name` if there is one."""
     odd = [one for one in formula.free_symbols if not _PLAIN_NAME.fullmatch(one.name)]
     names = {one: rf"\text{{{escaped(one.name)}}}" for one in odd}
-    text, latex = show(formula), sympy.latex(formula, symbol_names=names)
+    typeset = _LatexPrinter({"symbol_names": names}).doprint
+    text, latex = show(formula), typeset(formula)
     if len(text) > _LONGEST_FRACTION:
         # A line can break neither in a fraction nor between brackets that grow.
-        if not formula.is_Relational and (parts := sympy.fraction(formula))[1] != 1:
-            latex = r" \mathbin{\big/} ".join(
-                rf"\bigl[{sympy.latex(part, symbol_names=names)}\bigr]" for part in parts
-            )
-        latex = latex.replace(r"\left(", "(").replace(r"\right)", r")\allowbreak ")
-    return Math(f"{name} = {text}", rf"\mathrm{{{name}}} = {latex}") if name else Math(text, latex)
+        for side in formula.args if formula.is_Relational else [formula]:
+            if (parts := sympy.fraction(side))[1] != 1:
+                flat = r" \mathbin{\big/} ".join(rf"\bigl[{typeset(part)}\bigr]" for part in parts)
+                latex = latex.replace(typeset(side), flat, 1)
+        latex = (
+            latex.replace(r"\left(", "(").replace(r"\right)", ")").replace(") (", r")\allowbreak(")
+        )
+    if name:
+        upright = rf"\text{{{name}}}"
+        return Math(f"{name} = {text}", f"{name if len(name) == 1 else upright} = {latex}")
+    return Math(text, latex)

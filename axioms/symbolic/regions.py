@@ -157,7 +157,7 @@ class Region:
         self.signs: dict[int, Signs] = {}
         for factors, signs in (one for one in route.recorded if one not in route.definitions):
             if len(factors) == 1:
-                self.signs[factors[0]] = self.signs.get(factors[0], ANY_SIGN) & signs
+                self.signs[factors[0]] = self.signs.get(factors[0], start.possible(factors)) & signs
             else:
                 needed += factors
         self.signs |= {one.factors[0]: one.signs for one in _as_at_point(start, needed)}

@@ -43,19 +43,19 @@ class Route(Path):
     def variables(self) -> list["Formula"]:
         return [Formula(self, form) for form in self.algebra.variables]
 
-    def _possible(self, factors: tuple[int, ...]) -> Signs:
+    def possible(self, factors: tuple[int, ...]) -> Signs:
         if (known := self._known.get(factors)) is not None:
             return known
         if len(factors) == 1:
             return self.algebra.evident_signs(factors[0])
         signs = POSITIVE
         for factor in set(factors):
-            own = {s ** factors.count(factor) for s in self._possible((factor,))}
+            own = {s ** factors.count(factor) for s in self.possible((factor,))}
             signs = frozenset(a * b for a in signs for b in own)
         return signs
 
     def _learn(self, condition: Condition) -> None:
-        self._known[condition.factors] = self._possible(condition.factors) & condition.signs
+        self._known[condition.factors] = self.possible(condition.factors) & condition.signs
 
     def condition(self, number: Any, signs: Signs) -> Condition | bool:
         """The condition that a number has one of these signs, or its truth if that is known."""
@@ -63,14 +63,14 @@ class Route(Path):
             return sign(number) in signs
         settled, unsettled = sign(number._form.coefficient), []
         for factor, exponent in number._form.powers:
-            if len(own := self._possible((factor,))) == 1:
+            if len(own := self.possible((factor,))) == 1:
                 settled *= min(own) ** abs(exponent)
             else:
                 unsettled += [factor] * (1 if exponent % 2 else 2)
         if not (settled and unsettled):
             return settled in signs
         wanted = signs if settled > 0 else frozenset(-s for s in signs)
-        possible = self._possible(tuple(unsettled))
+        possible = self.possible(tuple(unsettled))
         if possible <= wanted or not possible & wanted:
             return possible <= wanted
         return Condition(tuple(unsettled), wanted)

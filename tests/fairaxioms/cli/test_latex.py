@@ -2,7 +2,9 @@ import shutil
 import subprocess
 
 import pytest
+import sympy
 
+from axioms import Family, to_latex
 from axioms.reporting import Code, Section, TextTable, as_latex
 
 AWKWARD = [r"\input{gone}", "50% & $#_^~", "[a]", "*b", "x--y<<z", "!`'", "Zoë Łukasz", "中"]
@@ -49,3 +51,10 @@ def test_a_certificate_and_its_replay_are_set_as_mathematics(cli, typeset, tmp_p
     assert status == 0 and r"_{1}" in out and r"\ge" in out
     assert "Thecertificateholds" in typeset(out)
     assert out.partition("Run 1")[2][:500] in cli(*question, "--format", "latex")[1]
+
+
+def test_a_family_with_odd_names_and_a_long_formula_is_typeset(typeset):
+    x, n = sympy.Symbol("50%}\\gone"), sympy.Symbol("n")
+    long = sympy.expand((n + 2) ** 30) / (n + 1)
+    page = typeset(to_latex(Family({"R&D": {x: n}}, [x <= 1, long > 2], k=long)))
+    assert page.count("50%}\\gone") == 3 and page.count(str(2**30)) == 2

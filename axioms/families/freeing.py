@@ -139,7 +139,7 @@ class Freeing:
         if equations:
             tied = sympy.ordered({one for equation in equations for one in equation.free_symbols})
             names = listing(list(map(str, tied)), 50)
-            self.notes.append(f"{names} are not free of each other: the proof needs an equation.")
+            self.notes.append(f"Not all of {names} are free: the proof needs an equation in them.")
         return frame, region
 
     def _region(self, frame: Frame) -> Region:

@@ -181,7 +181,7 @@ class Region:
         return all(self.example.meets(one._replace(signs=one.signs | border)) for one in conditions)
 
     def _conditions(self) -> list[Condition]:
-        return [Condition((factor,), signs) for factor, signs in self.signs.items()]
+        return [Condition((f,), signs) for f, signs in self.signs.items() if signs != ANY_SIGN]
 
     def widen(self, solver: Solver, in_time: Callable[[], bool]) -> None:
         """Drop or weaken what conditions can be, the longest first."""

@@ -55,7 +55,9 @@ def run_session(session, cli):
         assert status == (int(expected[1]) if expected else 0), f"{command}\n{out}\n{err}"
         for line in shown:
             if line.strip() != "...":
-                assert squeezed(line) in squeezed(out + err), f"{command}\n{line}\n{out}\n{err}"
+                assert f" {squeezed(line)}" in f" {squeezed(out + err)}", (
+                    f"{command}\n{line}\n{out}\n{err}"
+                )
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=page_id)

@@ -100,6 +100,8 @@ class Kind(Notation):
 
     def nobody_to_compare(self, axiom: Axiom) -> str | None:
         """For an axiom that compares members who are alike, what to say if there were none."""
+        if axiom.builtin and not axiom.compares and axiom.needs and not axiom.made_by:
+            return "Nobody was compared: there are no two groups, or scores, that it applies to."
         return None
 
     def require(self, axiom: Axiom, *, stored: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from axioms.core.change import NO_CHANGE
 from axioms.core.runs import Case, Problem
 from axioms.engine.shrinker import Shrinker
-from axioms.subjects.faults import HANG, UNREPEATABLE, RuleFault
+from axioms.subjects.faults import BAD_ANSWER, HANG, UNREPEATABLE, RuleFault
 from axioms.subjects.subject import REPEATS, Subject
 
 SECONDS_TO_SHRINK = 4.0
@@ -30,7 +30,7 @@ def shrink_fault(subject: Subject, fault: RuleFault) -> RuleFault:
             shrinker.stop()
         if again is not None and again.kind == HANG != fault.kind:
             shrinker.stop()
-        if again is None or again.kind != fault.kind:
+        if again is None or again.kind != fault.kind or advice not in again.reason:
             return False
         seen.append(again)
         return True
@@ -38,6 +38,8 @@ def shrink_fault(subject: Subject, fault: RuleFault) -> RuleFault:
     # Waiting out every hang would take minutes, so candidates get a short timeout, and only the
     # last one the full wait.
     brief = min(subject.timeout, 0.1) if fault.kind == HANG else subject.timeout
+    # A smaller input must still show what the author may have meant.
+    advice = fault.reason.partition(". If ")[2].partition(". ")[0] * (fault.kind == BAD_ANSWER)
     deadline, seen = time.monotonic() + SECONDS_TO_SHRINK, [fault]
     start = Case(fault.problem.population, fault.problem.k)
     shrinker = Shrinker(subject, start, NO_CHANGE, still_fails)

@@ -94,7 +94,7 @@ def test_a_share_above_one_is_infeasible_though_budget_and_rates_are_right():
 
 def test_an_undefined_rate_constrains_nothing():
     result = audit(rules.fixed(1, 0), {"A": {1: 1}, "B": {0: 1}}, 1, "equalized_odds")
-    assert result.status == "not_found"
+    assert result.status == "unknown" and "Nobody was compared" in result.reason
 
 
 def test_two_people_may_have_to_leave_at_once():

@@ -98,7 +98,9 @@ def surface():
 def promised(found, clone):
     """Without what is the checker's own business: the members of a class that the manual does not
     show, and the parameters, given as null, of a class that it never calls."""
-    manual = {clone / "README.md", *clone.glob("docs/*.md")} - {clone / "docs/architecture.md"}
+    manual = {clone / "README.md", *clone.glob("docs/**/*.md")} - {
+        *clone.glob("docs/**/architecture.md")
+    }
     pages = (page.read_text("utf-8") for page in manual)
     code = " ".join(re.findall(r"```python.*?```|`[^`\n]+`", "\n".join(pages), re.DOTALL))
     shown, called = set(re.findall(r"\w+", code)), set(re.findall(r"(\w+)\(", code))

@@ -11,6 +11,7 @@ from axioms.engine.context import TaskContext
 from axioms.engine.strategies.sampling import try_likely
 
 _MOST_LIKELY = 500
+_LEAST_LISTED, _LISTED_MEMBERS = 10, 2_000  # In one turn.
 
 
 def usual_budgets(population: Population, k: Q | None, domain: Domain) -> list[Q]:
@@ -36,9 +37,12 @@ def at_budget(population: Population, k: Q, work: float, turn: int, context: Tas
     """The simplest changes in order, such as each single departure, and as many random ones."""
     if before := context.visit(population, k):
         cases = max(2, int(work // context.subject.cost(before)))
+        # Even where calls are dear, a short table should see each person leave.
+        least = min(_LEAST_LISTED, _LISTED_MEMBERS // len(population.members) // before.calls)
+        listed = max(cases, least)
         for axiom in context.open:
             steps = axiom.change.steps(population, k, context.domain)
-            context.try_steps(axiom, before, islice(steps, turn * cases, (turn + 1) * cases))
+            context.try_steps(axiom, before, islice(steps, turn * listed, (turn + 1) * listed))
         for axiom in filter(attrgetter("compares"), context.open):
             rng, change = context.rngs[axiom.name], axiom.change
             drawn = (change.sample(rng, population, k, context.generator) for _ in range(cases))

@@ -274,7 +274,7 @@ class TableGenerator(Labelling):
             Number((position, name), magnitude(cell), type(cell) is int or values.unit == 1)
             for position, person in enumerate(table.members)
             for name, values in columns.values.items()
-            if values.numeric and name not in columns.ignored
+            if values.numeric
             if (cell := person.row[name]) is not None
         ]
 

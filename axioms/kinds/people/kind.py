@@ -113,7 +113,7 @@ class Tables(Kind):
 
     def nobody_to_compare(self, axiom: Axiom) -> str | None:
         if axiom not in own.COMPARING:
-            return None
+            return super().nobody_to_compare(axiom)
         return (
             "Nobody was compared: no two eligible people of one group are alike in the other "
             "columns that the rule reads. A check with a sample makes copies of people to compare."

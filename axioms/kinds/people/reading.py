@@ -67,8 +67,11 @@ def read_rows(
     if not keys:
         numbered = list(ids or (f"p{number}" for number in range(1, given.length + 1)))
         keys, cells = [ID], cells | {ID: numbered} if as_sample else {ID: numbered} | cells
+    known = dict(declared.values)
+    if declared.score and not as_sample:  # Scores that fit the default may rise as far as it goes.
+        known.setdefault(declared.score, ZERO_TO_ONE)
     values = {
-        name: _values(column, layout.types.get(name), declared.values.get(name), as_sample)
+        name: _values(column, layout.types.get(name), known.get(name), as_sample)
         for name, column in cells.items()
         if name not in keys
     }

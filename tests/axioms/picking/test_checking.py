@@ -10,11 +10,13 @@ import pytest
 from allocators import InputError, Instance, Q, greedy
 from axioms import AXIOMS, Domain, Variants, at_least, axiom, check, prove, replay, selects
 from axioms.kinds import CATALOGUE
+from axioms.kinds.seats.axioms import SEAT_AXIOMS
 from axioms.options import read_options
 from axioms.testing import check_example, for_each_axiom
 from tests.axioms.picking import pickers
 from tests.axioms.picking.pickers import best, largest_remainders, neighbours, reserved_only, worst
 
+FOR_PEOPLE = [name for name, one in CATALOGUE.items() if one not in SEAT_AXIOMS]
 QUICK = {"effort": "quick"}
 FORMAT_2 = Path(__file__).parents[2] / "cases" / "counterexamples-format-2.json"
 DEFAULTS = [
@@ -100,7 +102,7 @@ CAUGHT = {
 }
 
 
-@pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.parametrize("name", FOR_PEOPLE)
 def test_each_axiom_catches_a_rule_and_the_case_is_replayed_and_pasted(name, tmp_path):
     rule, most = CAUGHT[name]
     result = found(rule, name, saved=tmp_path / "saved.json")
@@ -175,7 +177,7 @@ def test_the_table_holds_what_was_declared():
     )
     def rule(people, k):
         seen.extend(dict(row, k=k) for row in people)
-        people.sort(key=lambda person: -person["points"])
+        people.sort(key=lambda person: (-person["points"], -person["veteran"]))
         return [person.pop("id") for person in people[:k]]
 
     report = check(rule, **QUICK)
@@ -310,7 +312,7 @@ def all_axioms(rule):
 def test_the_twelve_stay_and_all_means_those_that_apply():
     assert len(AXIOMS) == len(all_axioms(lambda instance, k: None)) == 12
     names = {one.name for one in all_axioms(selects(best, group=None))}
-    assert set(CATALOGUE) - names == {
+    assert set(FOR_PEOPLE) - names == {
         "equalized_odds",
         "equal_opportunity",
         "optimality",

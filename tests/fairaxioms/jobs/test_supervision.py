@@ -174,7 +174,7 @@ def is_running(pid):
 )
 def test_a_signal_leaves_nothing_behind(tmp_path, command, number, status, words):
     helper = "subprocess.Popen(['sleep', '60']).pid"
-    rule(f"print(os.getpid(), {helper}); time.sleep(60)")
+    rule(f"os.write(2, b'%d %d%c' % (os.getpid(), {helper}, 10)); time.sleep(60)")
     (temporary := tmp_path / "temporary").mkdir()
     with subprocess.Popen(
         [sys.executable, "-m", "fairaxioms", *command.split()],

@@ -52,6 +52,9 @@ class Domain:
     integer_budgets: ClassVar[bool] = False
     """Whether the rule gets k as an int. Each kind of rule has its own subclass of Domain."""
 
+    implied: tuple[str, ...] = ()
+    """The options that follow from the rule's declaration, and that the user never gave."""
+
     uncapped: "Domain | None" = None
     """What the rule may be given, if this is only the part to which a search is `capped`."""
 
@@ -130,6 +133,11 @@ class Domain:
     @property
     def restricts(self) -> bool:
         return bool(self._given)
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it has a restriction of the user's, which a scope must name."""
+        return bool(self._given.keys() - self.implied)
 
     def over(self, base: "Domain") -> Self:
         """This domain, with what it leaves unsaid taken from `base`."""
@@ -252,7 +260,7 @@ class Domain:
         )
 
     def __repr__(self) -> str:
-        shown = self._given.copy()
+        shown = {name: one for name, one in self._given.items() if name not in self.implied}
         if self.probabilities is not None:
             shown["probabilities"] = [str(p) for p in self.probabilities]
         if "probability_range" in shown:

@@ -73,7 +73,10 @@ class Kind(Notation):
     """Unless told otherwise, `measure` searches among at most so many."""
 
     narrowing = ""
-    """What `suited` has taken from the domain, in words."""
+    """What experiments have taken from the domain, in words."""
+
+    least_compared = 0
+    """Two runs are compared only if both have at least this budget."""
 
     def __init__(self, rule: Callable[..., Any], domain: Domain) -> None:
         self.rule, self.domain = rule, domain
@@ -187,6 +190,11 @@ class Kind(Notation):
         # A rule that kills the process is reported on the input that did it, so plain ones lead.
         plain = [Problem(one, Q(one.size // 2)) for one in drawn[:5]]
         return plain + [Problem(one, generator.budget(rng, one)) for one in drawn[5:]]
+
+    def settled(self, guarded: Guarded) -> Self:
+        """This kind, or one with other options if the rule fails with those that were only a
+        default. Raises RuleFault."""
+        return self
 
     def studied(
         self,

@@ -75,10 +75,14 @@ class Extent:
         """In an audit, how many people the axiom compares."""
         return None if self.population is None else subject.kind.compared(axiom, self.population)
 
-    def has_no_peers(self, subject: Subject, axiom: Axiom, found: FirstFailure) -> bool:
-        """Whether nobody could be compared, which is no shortfall unless the axiom was named."""
-        tried = found.cases or found.skips[Skip.PRECONDITION] or self.cut_short or self.error
-        return not tried and bool(subject.kind.nobody_to_compare(axiom))
+    def why_left_out(self, subject: Subject, axiom: Axiom, found: FirstFailure) -> str | None:
+        """If the axiom turned out not to apply, which is no shortfall unless it was named."""
+        if self.cut_short or self.error:
+            return None
+        if found.skips[Skip.SAMPLED_SHARES] and not found.telling:
+            return findings.needs_exact_chances(axiom.name)
+        tried = found.cases or found.skips[Skip.PRECONDITION]
+        return None if tried else subject.kind.nobody_to_compare(axiom)
 
     def _scope(self, subject: Subject, options: Options, found: FirstFailure) -> str:
         if self.population is not None:
@@ -86,8 +90,9 @@ class Extent:
         else:
             swept = f"; every budget on {count(found.swept, 'instance')}" if found.swept else ""
             kind, effort = subject.kind, options.effort.name
-            where = f"{options.kind.domain}{kind.narrowing}"
-            scope = f"{kind.searched} in {where}, at {effort} effort{swept}"
+            within = f" in {domain}" if (domain := options.kind.domain).is_stated else ""
+            searched = f"{kind.searched}{within}".removesuffix(",")
+            scope = f"{searched}{kind.narrowing}, at {effort} effort{swept}"
         scope += self.cut_short
         if found.skips[Skip.SAMPLED_SHARES]:
             scope += "; only where the first chances were exact"
@@ -125,10 +130,10 @@ class Extent:
                 f"Only {found.cases:,} of {count(found.cases + skipped, 'case')} met the "
                 "preconditions, and the rest were skipped. Narrow the Domain to suit the rule."
             )
+        if found.skips[Skip.SAMPLED_SHARES] and not found.telling:
+            return findings.needs_exact_chances(axiom.name)
         if found.cases:
             return self._why_empty(axiom, found)
-        if found.skips[Skip.SAMPLED_SHARES]:
-            return findings.needs_exact_chances(axiom.name)
         if self.cut_short:
             return f"No case was judged within the time limit of {options.time_limit:g} s."
         return findings.why_no_case(axiom, subject.kind)

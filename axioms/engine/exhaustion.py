@@ -103,7 +103,7 @@ class Exhaustion(Search):
         parts = [
             f"{cases} {self._grids[-1].scope}",
             *kind.proof_limits(axiom),
-            *([f"within {self.options.kind.domain}"] if self.options.kind.domain.restricts else []),
+            *([f"within {self.options.kind.domain}"] if self.options.kind.domain.is_stated else []),
             *(["where the preconditions are met"] if skips[Skip.PRECONDITION] else []),
             "if the rule is a pure function",
         ]

@@ -78,14 +78,14 @@ class Search(VerdictSession):
     def _cases(self, axiom: Axiom) -> int:
         return self.found[axiom.name].cases
 
-    def _with_nobody_to_compare(self) -> dict[str, str]:
+    def _found_not_to_apply(self) -> dict[str, str]:
         options, subject = self.options, self.subject
         named = {*options.expected, *self._results, *(axiom.name for axiom in options.named)}
         return {
-            axiom.name: str(subject.kind.nobody_to_compare(axiom))
+            axiom.name: reason
             for axiom in options.axioms
             if axiom.name not in named
-            and self.extent.has_no_peers(subject, axiom, self.found[axiom.name])
+            and (reason := self.extent.why_left_out(subject, axiom, self.found[axiom.name]))
         }
 
     def survey(self) -> None:

@@ -86,6 +86,8 @@ class Session(ABC, Generic[R]):
 
     def survey(self) -> None:
         """Find the rule's traits, and the domain and default axioms that suit it."""
+        if self.population is None:
+            self._choose_options()
         self.population = self._study(self.population)
         subject, population = self.subject, self.population
         kind, given = subject.kind, list[Problem]()
@@ -96,6 +98,15 @@ class Session(ABC, Generic[R]):
         if population is None:
             self.subject = replace(subject, kind=kind.suited(subject.watched))
         self.options = replace(self.options, random=subject.draws_lots)
+
+    def _choose_options(self) -> None:
+        subject = self.subject
+        kind = subject.kind.settled(replace(subject, deadline=math.inf).guarded)
+        if kind is not subject.kind:
+            self.subject = replace(subject, kind=kind)
+            self.options = replace(self.options, kind=kind)
+            if subject.observer:
+                subject.observer.examining(kind)
 
     def _study(self, population: Population | None) -> Population | None:
         subject = self.subject
@@ -138,7 +149,7 @@ class VerdictSession(Session[Report]):
 
     def report(self, *, interrupted: bool = False) -> Report:
         options = self.options
-        left_out = options.left_out | ({} if interrupted else self._with_nobody_to_compare())
+        left_out = options.left_out | ({} if interrupted else self._found_not_to_apply())
         results = tuple(
             findings.remarked(self._result(axiom, interrupted), self.subject.remark())
             for axiom in options.axioms
@@ -150,7 +161,7 @@ class VerdictSession(Session[Report]):
             for statuses in (["violated"], ["not_found", "proved"])
         )
         forced += tuple(options.kind.unavoidable(broken, kept))
-        fields: dict[str, Any] = {"left_out": left_out, "notes": tuple(options.kind.notes())}
+        fields: dict[str, Any] = {"left_out": left_out, "notes": tuple(self.subject.kind.notes())}
         return Report(
             results,
             options.seed,
@@ -161,7 +172,7 @@ class VerdictSession(Session[Report]):
             **fields,
         )
 
-    def _with_nobody_to_compare(self) -> dict[str, str]:
+    def _found_not_to_apply(self) -> dict[str, str]:
         """Such axioms, if the user did not name them, each with the words for it."""
         return {}
 

@@ -12,9 +12,11 @@ from typing import Any
 from allocators.errors import UnknownGroupError
 from axioms.core.ownership import is_checkers_file
 from axioms.core.populations import Population
+from axioms.core.titles import words_of
 from axioms.subjects.chance.seeding import RandomInputs
 
 GENERATORS = ("random", "numpy")
+_BUDGET_WORDS = {"k", "n", "num", "total", "amount", "budget", "capacity", "seats", "places"}
 LABELS_ADVICE = "If it looks groups up by name, give it Domain(labels=[...]) or --label."
 
 
@@ -51,6 +53,21 @@ def about_labels(error: BaseException, population: Population) -> str:
     return LABELS_ADVICE if known or isinstance(error, UnknownGroupError) else ""
 
 
+def about_order(function: Callable[..., Any], population: str) -> str:
+    """For a function that seems to take the budget first. It is meant to get `population`."""
+    try:
+        first, second, *_ = inspect.signature(function).parameters.values()
+    except ValueError:
+        return ""
+    words = set(words_of(first.name))
+    takes_a_number = first.annotation in (int, "int") or (words and words <= _BUDGET_WORDS)
+    if not takes_a_number or second.name == "k" or second.annotation in (int, "int"):
+        return ""
+    return (
+        f'If it takes the budget first, write the call out, as in --call "rule(k, {population})".'
+    )
+
+
 def quoted(text: str) -> list[str]:
     """The names that an error's message has in quotes."""
     return re.findall(r"""['"]([^'"]+)['"]""", text)
@@ -58,6 +75,8 @@ def quoted(text: str) -> list[str]:
 
 def about_rng(error: BaseException) -> str:
     """If the line that failed uses `rng`, it may be written for the other kind of generator."""
+    if "cannot be used to seed" in str(error):
+        return "It wants a seed and no generator: in --call, write seed in place of rng."
     if not isinstance(error, TypeError | AttributeError) and "random_state" not in str(error):
         return ""
     for frame, line in traceback.walk_tb(error.__traceback__):

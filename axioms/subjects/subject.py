@@ -249,7 +249,9 @@ class Subject:
     def _second_problem(self, axiom: Axiom, before: Run, case: Case) -> Problem | Skip:
         if (second := axiom.change.apply(before, case.step)) is not None:
             changed, k, _ = second
-            domain = self.kind.domain
+            domain, least = self.kind.domain, self.kind.least_compared
+            if least and min(k, before.k) < least:
+                return Skip.NO_SECOND_PROBLEM
             same = changed is before.population
             if domain.allows_budget(changed, k) and (same or domain.allows(changed)):
                 return second

@@ -50,7 +50,9 @@ def read_file(file: str | os.PathLike[str], wanted: Declaration) -> Given:
     named = [name for name in wanted.names if name not in wanted.optional]
     table = as_table(file, named, sheet=file.sheet if isinstance(file, SheetOf) else None)
     required = [name for name in named if name not in wanted.values]
-    return _given(table, _names(table, wanted, required, named), wanted, [])
+    notes = list(table.notes)
+    given = _given(table, _names(table, wanted, required, named), wanted, notes)
+    return given._replace(notes=tuple(notes))
 
 
 def load_people(

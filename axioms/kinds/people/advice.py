@@ -1,5 +1,7 @@
 """What a rule's author may have meant, when the rule raises. Advice never changes a verdict."""
 
+import traceback
+
 from allocators import Instance
 from axioms.kinds.calling import LABELS_ADVICE, about_labels, about_rng, quoted
 from axioms.kinds.people.table import People
@@ -20,7 +22,7 @@ def _about_a_table(error: BaseException, table: People) -> str:
         if isinstance(error.obj, list | dict):
             return _FRAME
         if hasattr(type(error.obj), "iloc") and not error.name.startswith(("with_", "group_")):
-            return _missing(error.name, table)
+            return "" if _is_called(error) else _missing(error.name, table)
         return _FRAME if type(error.obj).__name__ == "DataFrame" else ""
     if isinstance(error, KeyError) and error.args and isinstance(key := error.args[0], str):
         # pandas names several missing columns in a sentence.
@@ -41,3 +43,9 @@ def _missing(name: str, table: People) -> str:
         f"with like= or --like, add it with columns={{{name!r}: (low, high)}} or --column, or "
         f"name it in score=, group= or privileges=. {LABELS_ADVICE}"
     )
+
+
+def _is_called(error: AttributeError) -> bool:
+    """Whether the rule wanted a method, such as one that pandas has since dropped."""
+    lines = [frame.line or "" for frame in traceback.extract_tb(error.__traceback__)]
+    return any(f".{error.name}(" in line for line in lines)

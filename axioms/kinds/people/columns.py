@@ -9,6 +9,7 @@ from allocators import InputError, Q
 from allocators.errors import unknown_name
 from allocators.labels import Group
 from allocators.numbers import ONE, ZERO
+from axioms.core.titles import words_of
 from axioms.kinds.people.cells import Cell, Record, shown
 from axioms.kinds.people.frames import TableLayout
 from axioms.kinds.people.values import Values
@@ -19,6 +20,9 @@ EVERYONE = "everyone"
 """The one group of a table that has no column of groups."""
 
 MOST_MADE_UP = 99
+
+_RANKS = frozenset(["rank", "ranking", "position", "lottery"])
+_ENOUGH_TO_TIE = 10
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,15 @@ class Columns:
     @cached_property
     def editable(self) -> list[str]:
         return [name for name in self.names if name not in self.keys]
+
+    @cached_property
+    def untied(self) -> list[str]:
+        """The ranks that the rule reads, and that no two people of the sample share."""
+        if len(self.sample) < _ENOUGH_TO_TIE:
+            return []
+        titled = (n for n in self.values if not _RANKS.isdisjoint(words_of(n)))
+        free = (n for n in titled if n not in self.ignored and n not in self.declared.values)
+        return [n for n in free if len({row[n] for row in self.sample}) == len(self.sample)]
 
     @property
     def scores(self) -> Values:

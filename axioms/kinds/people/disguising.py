@@ -49,18 +49,18 @@ def _invented(name: str, real: Sequence[Cell]) -> list[list[Cell]]:
         return [[Nested(type(model.value)())]]
 
     def patterned(number: int) -> str:
-        if _is_date(model):
+        if is_date(model):
             return re.sub(r"\d+", lambda run: _date_part(run[0], number), model)
         letters = re.sub(r"[^\W\d]+", chr(ord("a") + number % 26) * (1 + number // 26), str(model))
         return re.sub(r"\d+", lambda run: str(number + 1).zfill(len(run[0])), letters)
 
     stem = re.sub(r"\W+", "_", name.lower())
     named = (f"{stem}_{number:02}" for number in count(1))
-    sources = [map(patterned, range(_TEXTS))] + [islice(named, 2 * _TEXTS)] * (not _is_date(model))
+    sources = [map(patterned, range(_TEXTS))] + [islice(named, 2 * _TEXTS)] * (not is_date(model))
     return [sorted(set(source) - taken)[:_TEXTS] for source in reversed(sources)]
 
 
-def _is_date(value: Cell) -> bool:
+def is_date(value: Cell) -> bool:
     return type(value) is str and bool(_DATE.fullmatch(value))
 
 
@@ -94,7 +94,7 @@ def realness(columns: Columns, name: str, value: Cell) -> int:
 
 def identifies(columns: Columns, name: str, value: Cell) -> bool:
     """Whether it is real text, other than a date or a label that several people share."""
-    if is_plain(columns, name, value) or _is_general(value) or _is_date(value):
+    if is_plain(columns, name, value) or _is_general(value) or is_date(value):
         return False
     values = columns.values[name]
     return value not in values.shared and not (values.is_labels and not values.holds(value))

@@ -41,6 +41,7 @@ class TableDomain(Domain):
         several = columns.labelled or len(columns.known_groups) > 1
         tables = cls(groups=None if several else 1).over(domain)
         tables.columns, tables.spare_places = columns, spare_places
+        tables.implied = () if domain.gives("groups") else ("groups",)
         return tables
 
     def holding(self, columns: Columns) -> Self:
@@ -69,6 +70,12 @@ class TableDomain(Domain):
         if self.spare_places:
             return self.budgets.holds(k) and is_whole(k)
         return super().allows_budget(population, k)
+
+    def allows(self, population: Any) -> bool:
+        members = population.members
+        return super().allows(population) and all(
+            len({one.row[name] for one in members}) == len(members) for name in self.columns.untied
+        )
 
     def is_degenerate(self, population: People) -> bool:
         columns = population.columns

@@ -189,6 +189,8 @@ class Given(NamedTuple):
 
     cells: dict[str, list[Cell]]
     layout: TableLayout
+    notes: tuple[str, ...] = ()
+    """What the user should know about how a file was read."""
 
     @property
     def length(self) -> int:

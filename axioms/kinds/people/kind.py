@@ -11,7 +11,6 @@ from typing import Any, Self, cast
 
 from allocators import InputError, Instance, Q, exact
 from allocators.errors import at
-from allocators.labels import printable
 from allocators.numbers import is_whole
 from axioms.catalogue import GENERAL_AXIOMS
 from axioms.catalogue.feasibility import feasibility, places_due
@@ -26,22 +25,24 @@ from axioms.core.intervals import bounds
 from axioms.core.kind import Grid, Guarded, Kind, Move, Reshaped, is_program
 from axioms.core.populations import Population
 from axioms.core.runs import Case, Problem, Run
-from axioms.core.wording import listing
-from axioms.kinds.calling import cannot_call
+from axioms.kinds.calling import about_order, cannot_call
 from axioms.kinds.people import axioms as own
 from axioms.kinds.people import enumeration, layout, shrinking
 from axioms.kinds.people.advice import advice
+from axioms.kinds.people.cells import Record
 from axioms.kinds.people.changes import for_tables
 from axioms.kinds.people.disguising import exposure
 from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.edits import Edit
 from axioms.kinds.people.frames import read_given
 from axioms.kinds.people.generator import TableGenerator
-from axioms.kinds.people.reading import of_real_people, read_rows, type_name
+from axioms.kinds.people.notes import notes
+from axioms.kinds.people.reading import of_real_people, read_rows
 from axioms.kinds.people.requirements import Requirement
 from axioms.kinds.people.selector import Selector
+from axioms.kinds.people.settling import settled
 from axioms.kinds.people.storing import decode_table, encode_table, literal
-from axioms.kinds.people.study import Study, some_tables
+from axioms.kinds.people.study import NoPlaces, Study, some_tables
 from axioms.kinds.people.subsets import SampleGenerator
 from axioms.kinds.people.table import People, ScoreView
 from axioms.kinds.people.winners import AnswerReader, to_say
@@ -50,6 +51,7 @@ from axioms.subjects.faults import OutOfTime, RuleFault
 _BIND = "Bind its other arguments with functools.partial, or write the call out with --call"
 _LONGEST_SURVEYED = 8
 _FRAME_COST, _COLUMN_COST, _JSON_COST = 600, 50, 8
+_GROUPS = ", with two or more groups"
 
 
 class Tables(Kind):
@@ -57,6 +59,7 @@ class Tables(Kind):
     sampling = 3 / 2  # There is no sweep to find what sampling misses.
     declared_by = "selects"
     domain: TableDomain
+    no_places = NoPlaces.FINE
 
     def __init__(self, rule: Selector, domain: Domain) -> None:
         self.rule: Selector
@@ -141,12 +144,7 @@ class Tables(Kind):
         return axiom != own.row_order
 
     def notes(self) -> list[str]:
-        columns = self.domain.columns
-        if not columns.sample:
-            return []
-        types = [f"{printable(name)} ({type_name(columns, name)})" for name in columns.names]
-        frame = "a list of dicts" if self.rule.frame == "records" else f"a {self.rule.frame} frame"
-        return [f"The rule gets {frame} with {listing(types, 40)}."]
+        return notes(self.rule, self.domain.columns, self.no_places)
 
     def read(self, given: object) -> People:
         if type(given) is Instance:
@@ -203,7 +201,8 @@ class Tables(Kind):
             "ids p1, p2, ... in the order of the rows": True,
             self.narrowing.lstrip(", "): self.narrowing,
             "scores that are not all 0 or all 1": mixed and len(domain.columns.scores.listed) > 1,
-            "at every budget" + " up to one more than there are people" * domain.spare_places: True,
+            f"at every {'such ' * (self.no_places is NoPlaces.FAILS)}budget"
+            + " up to one more than there are people" * domain.spare_places: True,
             "where the new budget is whole": isinstance(change, Departure) and change.with_shares,
             change.grid: change.grid and not listed,
             "if the program makes no use of its seed": is_program(self.rule.function),
@@ -228,6 +227,17 @@ class Tables(Kind):
     def _halved(self, table: People) -> Problem:
         return Problem(table, Q(self.domain.budgets.clip((len(table.members) + 1) // 2)))
 
+    def settled(self, guarded: Guarded) -> Self:
+        def answers(rule: Selector, rows: list[Record]) -> bool:
+            domain, table = self.domain.holding(rule.columns), People.of(rows, rule.columns)
+            return Study(rule, domain, [table], guarded).answers()
+
+        if (rule := settled(self.rule, answers)) is self.rule:
+            return self
+        kind = self.within(self.domain.holding(rule.columns))
+        kind.rule = rule
+        return kind
+
     def studied(
         self,
         guarded: Guarded,
@@ -246,9 +256,18 @@ class Tables(Kind):
         # A column that an axiom names keeps its values, for the day when the rule reads it.
         named = {one.column for axiom in axioms if (one := _requirement(axiom))}
         columns = replace(self.domain.columns, ignored=study.ignored(deadline) - named)
-        return studied.within(self.domain.holding(columns)), population and population.under(
-            columns
-        )
+        studied = studied.within(self.domain.holding(columns))
+        if not self.domain.gives("budgets"):
+            studied._mind_no_places(study.with_no_places(), axioms)
+        return studied, population and population.under(columns)
+
+    def _mind_no_places(self, seen: NoPlaces, axioms: Sequence[Axiom]) -> None:
+        """Few authors think of k = 0, and a slip there must not hide what the rule does above."""
+        if seen is NoPlaces.FAILS:
+            self.no_places, self.domain = seen, self.domain.changed(budgets=(1, None))
+            self.narrowing = ", with k from 1"
+        elif seen is NoPlaces.GIVES and feasibility in axioms and not self.domain.complete:
+            self.no_places, self.least_compared = seen, 1
 
     def suited(self, run: Callable[..., Run]) -> Self:
         """A rule need not expect a table with only one group. If it copes, those count too."""
@@ -265,7 +284,7 @@ class Tables(Kind):
             alone = People.of([row | group for row in table.rows], domain.columns)
             if not _spends_all(run, self._halved(alone)):
                 suited = copy(self)
-                suited.narrowing = ", with two or more groups"
+                suited.narrowing = self.narrowing.removesuffix(_GROUPS) + _GROUPS
                 return suited
         return self.within(domain.changed(groups=(1, None)))
 
@@ -285,7 +304,7 @@ class Tables(Kind):
         )
 
     def advice(self, error: BaseException, population: People) -> str:
-        return advice(error, population)
+        return about_order(self.rule.function, "people") or advice(error, population)
 
     def conditions(self) -> dict[str, Any]:
         return super().conditions() | {"selects": self.rule.essentials(self.domain.columns)}

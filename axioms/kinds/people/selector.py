@@ -52,12 +52,32 @@ class Selector(Declared):
         self.returns = read_returns(given.get("returns", "winners"))
         self.refuses = read_refusals(given.get("refuses"))
         self.whole_sample: list[Record] = []
+        self.sample_notes: tuple[str, ...] = ()
+        self.has_added_id = False
+        self.found_out: dict[str, Any] = {}
+        """The options that experiments have settled."""
         if (like := given.get("like")) is None:
             self.columns = made_up_columns(self.declared)
         else:
-            self.whole_sample, self.columns = _read_sample(like, self.declared, "frame" in given)
-            self.declared = self.columns.declared
+            self._read_sample(like)
         self._wrap(function)
+
+    def _read_sample(self, like: Any) -> None:
+        wanted, has_frame = self.declared, "frame" in self.given
+        if isinstance(like, str | os.PathLike):
+            wanted = wanted if has_frame else replace(wanted, layout=TableLayout("pandas"))
+            # Only the front door reads files, and it comes in the same package.
+            like = require("fairaxioms.population.people", "tables").read_file(like, wanted)
+        with at("The sample"):
+            given = like if isinstance(like, Given) else read_given(like)
+            if not has_frame:
+                wanted = replace(wanted, layout=TableLayout(given.layout.frame))
+            ids = (f"r{number}" for number in range(1, given.length + 1))
+            rows, columns = read_rows(given, wanted, ids, as_sample=True)
+        self.declared = replace(wanted, layout=columns.layout)
+        self.columns = of_real_people(rows, replace(columns, declared=self.declared))
+        self.whole_sample, self.sample_notes = rows, given.notes
+        self.has_added_id = columns.id not in given.cells
 
     def _wrap(self, function: Callable[..., Any]) -> None:
         own = dict(self.__dict__)
@@ -131,7 +151,8 @@ class Selector(Declared):
             "rng": (self.rng, "random"),
             "lower_is_better": (self.declared.lower_is_better, False),
         }
-        return {name: value for name, (value, usual) in now.items() if value != usual}
+        unusual = {name: value for name, (value, usual) in now.items() if value != usual}
+        return unusual | self.found_out
 
 
 def as_selector(rule: object) -> Selector | None:
@@ -200,21 +221,6 @@ def _require_distinct(names: list[Any]) -> None:
         if names.count(name) > 1:
             always = " It identifies a row already." if name == names[0] else ""
             raise InputError(f"The column {name!r} is named twice.{always}")
-
-
-def _read_sample(like: Any, wanted: Declaration, has_frame: bool) -> tuple[list[Record], Columns]:
-    if isinstance(like, str | os.PathLike):
-        wanted = wanted if has_frame else replace(wanted, layout=TableLayout("pandas"))
-        # Only the front door reads files, and it comes in the same package.
-        like = require("fairaxioms.population.people", "tables").read_file(like, wanted)
-    with at("The sample"):
-        given = like if isinstance(like, Given) else read_given(like)
-        wanted = wanted if has_frame else replace(wanted, layout=TableLayout(given.layout.frame))
-        ids = (f"r{number}" for number in range(1, given.length + 1))
-        rows, columns = read_rows(given, wanted, ids, as_sample=True)
-    return rows, of_real_people(
-        rows, replace(columns, declared=replace(wanted, layout=columns.layout))
-    )
 
 
 def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

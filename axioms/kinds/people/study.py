@@ -3,10 +3,11 @@ columns does it read?"""
 
 import time
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from random import Random
 from typing import Any
 
-from allocators import Q
+from allocators import InputError, Q
 from axioms.core.kind import Guarded
 from axioms.core.runs import Problem
 from axioms.kinds.people.cells import is_number
@@ -23,6 +24,12 @@ _LENGTHS = (3, 4, 6, 6, 8, 8, 12, 12, 20, 20, 30, 40)
 _MOST_PLACES = 50
 _SURELY_QUICK = 1_000  # On more rows than this, a slow rule is not yet a faulty one.
 _FAILED = object()
+
+
+class NoPlaces(Enum):
+    FINE = auto()
+    FAILS = auto()
+    GIVES = auto()
 
 
 def some_tables(generator: TableGenerator) -> list[People]:
@@ -72,6 +79,34 @@ class Study:
             if not fault.is_local or (fault.kind == BAD_ANSWER and "--id" in fault.reason):
                 raise
             return _FAILED
+
+    def answers(self) -> bool:
+        """Whether the rule's answer to the first table can be read."""
+        try:
+            return self._answer(self._problems[0], readings=True) is not _FAILED
+        except (RuleFault, InputError) as error:
+            if isinstance(error, RuleFault) and not error.is_local:
+                raise
+            return False
+
+    def with_no_places(self) -> NoPlaces:
+        """What the rule does at k = 0, on tables for which it answers otherwise."""
+        seen = set()
+        for problem in self._problems[:3]:
+            if self._tried(problem) is _FAILED:
+                continue
+            try:
+                answer = self._answer(Problem(problem.population, Q(0)))
+            except RuleFault as fault:
+                if not fault.is_local:
+                    raise
+                seen.add(NoPlaces.FINE if fault.kind == SKIPPED else NoPlaces.FAILS)
+                continue
+            has_chances = self._rule.returns == "chances"
+            if answer is _FAILED or not (any(answer[0]) if has_chances else answer):
+                return NoPlaces.FINE
+            seen.add(NoPlaces.GIVES)
+        return seen.pop() if len(seen) == 1 else NoPlaces.FINE
 
     def try_whole_sample(self) -> None:
         """Raises RuleFault if the rule fails on the table that it was written for."""

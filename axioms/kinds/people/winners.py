@@ -235,11 +235,13 @@ def _unpacked(answer: Any, people: People) -> Iterable[Any]:
     raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{hint} {_FORMS}")
 
 
-def _from_frame(frame: Any, columns: Mapping[str, list[Cell]], people: People) -> list[_Row]:
+def _from_frame(frame: Any, columns: Mapping[str, list[Cell]], people: People) -> list[Any]:
     for key in people.columns.keys:
         if key in columns:
             return [_Row(_by_id(id, people, key)) for id in columns[key]]
     known = {name: columns[name] for name in people.columns.names if name in columns}
+    if not known and len(columns) == 1 and _is_unnamed(name := next(iter(columns))):
+        return columns[name]  # `DataFrame(winners)` is only a wrapper.
     index = getattr(frame, "index", None)
     if index is not None and (known or len(frame) == 0 or index.names != [None]):
         found = _by_index(index, known, people)
@@ -249,6 +251,11 @@ def _from_frame(frame: Any, columns: Mapping[str, list[Cell]], people: People) -
     raise BadAnswerError(
         f"The rule returned a table without the column {people.columns.id!r}. {_FORMS}"
     )
+
+
+def _is_unnamed(title: object) -> bool:
+    """Whether it is what pandas or polars calls a first column that was given no name."""
+    return title in (0, "column_0")
 
 
 def _from_series(series: Any, people: People) -> list[Any]:

@@ -67,10 +67,13 @@ class _PartiesLeave(Departure):
         gone = [party for party in before.population.members if party not in stayers]
         who = listing([subject(party) for party in gone])
         leave, their = ("leaves", "its") if len(gone) == 1 else ("leave", "their")
-        if before.k == after.k:
-            empty = " with no seat" * self.with_shares
-            return f"{sentence(who)} {leave}{empty}, and the rest divide the same {_among(after)}."
-        taken = count(before.k - after.k, "seat")
+        # The seats of a rule that breaks feasibility are not the difference of the two budgets.
+        pairs = zip(before.population.members, before.shares, strict=True)
+        seats = sum(share for party, share in pairs if self.with_shares and party not in stayers)
+        if not seats:
+            empty, same = " with no seat" * self.with_shares, "the same " * (before.k == after.k)
+            return f"{sentence(who)} {leave}{empty}, and the rest divide {same}{_among(after)}."
+        taken = count(seats, "seat")
         return f"{sentence(who)} {leave} with {their} {taken}, and the rest divide {_among(after)}."
 
 

@@ -23,7 +23,7 @@ from axioms.core.domain import Domain
 from axioms.core.kind import Grid, Move, Reshaped, is_program
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import count
-from axioms.kinds.calling import about_rng, cannot_call
+from axioms.kinds.calling import about_order, about_rng, cannot_call
 from axioms.kinds.seats import axioms as own
 from axioms.kinds.seats import shrinking, ties, words, work
 from axioms.kinds.seats.apportioner import Apportioner
@@ -183,6 +183,8 @@ class Seats(DrawingKind):
 
     def advice(self, error: BaseException, population: Parties) -> str:
         given = self.rule.given
+        if hint := about_order(self.rule.function, "sizes"):
+            return hint
         if isinstance(error, AttributeError) and type(error.obj) is type(
             self.rule.sizes(population)
         ):

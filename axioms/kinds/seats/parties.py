@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Set
 from contextlib import suppress
 from itertools import islice
+from numbers import Number
 from typing import Any, NamedTuple, Self
 
 from allocators import InputError, Q, exact
@@ -13,6 +14,7 @@ from axioms.core.wording import count, subject
 from axioms.subjects.answers import BadAnswerError, read_share
 
 _FORMS = "It must return the seats as a list in the order of the sizes, or as a dict by name."
+_AMOUNTS = ("seats", "cents", "amount", "value")
 _MARGIN = 100_000  # Lets a message give the true length, and still stops an endless generator.
 
 
@@ -107,6 +109,8 @@ def read_seats(answer: Any, parties: Parties, *, named: bool) -> tuple[Any, ...]
         else:
             forgot = " Does it lack a return?" * (answer is None)
             raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{forgot} {_FORMS}")
+    if answer and type(answer[0]) is not int:
+        _refuse_parts(answer)
     if len(answer) != len(members):
         raise BadAnswerError(
             f"The rule returned {count(len(answer), 'number')} for "
@@ -114,6 +118,15 @@ def read_seats(answer: Any, parties: Parties, *, named: bool) -> tuple[Any, ...]
         )
     pairs = zip(answer, members, strict=True)
     return tuple([seats if type(seats) is int else _seats(seats, party) for seats, party in pairs])
+
+
+def _refuse_parts(answer: list[Any]) -> None:
+    """Several parts may look like seats, as first and final shares do, so none is chosen."""
+    if any(map(_is_list, answer)):
+        raise BadAnswerError(
+            f"The rule returned {count(len(answer), 'part')}, {reprlib.repr(answer)}. Take the one "
+            'that holds the seats, as in --call "rule(sizes, k)[0]".'
+        )
 
 
 def _by_key(answer: Any, parties: Parties, named: bool) -> list[Any]:
@@ -139,7 +152,11 @@ def _seats(value: object, party: Claimant) -> int | Q:
     with suppress(ArithmeticError, TypeError, ValueError):
         if not isinstance(value, str) and type(seats := read_share(value)[0]) is Q:
             return int(seats) if is_whole(seats) else seats
+    amounts = (name for name in _AMOUNTS if isinstance(getattr(value, name, None), Number))
+    hint = _FORMS
+    if name := next(amounts, None):
+        hint = f'Take the numbers out, as in --call "[one.{name} for one in rule(sizes, k)]".'
     raise BadAnswerError(
         f"The rule returned {reprlib.repr(value)} for {subject(party)}, which is not a number "
-        f"of seats. {_FORMS}"
+        f"of seats. {hint}"
     )

@@ -296,9 +296,8 @@ def test_unseen_luck_beside_scripted_luck_accuses_nobody():
 def test_a_rule_whose_answer_drifts_is_an_error_and_no_lottery():
     calls = count()
     rule = selects(lambda people, k: people[:: 1 if next(calls) < 50 else -1][:k], group=None)
-    result = check(rule, **QUICK)["feasibility"]
-    assert result.status == "error"
-    assert "keeps no state" in result.reason
+    (result,) = [one for one in check(rule, **QUICK) if one.status == "error"]
+    assert "is not repeatable" in result.reason
 
 
 def test_a_sampled_report_is_the_same_for_any_number_of_workers():

@@ -96,12 +96,14 @@ class Generator(ABC):
 
     def leavers(self, rng: Random, population: Any, room: int | None) -> tuple[int, ...] | None:
         """How many leave from each member: at least one, and at most `room`, in all."""
-        everyone = range(len(population.members))
-        most = len(everyone) - self.domain.fewest
-        if (most := most if room is None else min(most, room)) < 1:
+        if (most := self._most_leavers(population, room)) < 1:
             return None
         gone = set(self._who_leaves(rng, population, most))
-        return tuple([int(position in gone) for position in everyone])
+        return tuple([int(position in gone) for position in range(len(population.members))])
+
+    def _most_leavers(self, population: Any, room: int | None) -> int:
+        most = len(population.members) - self.domain.fewest
+        return most if room is None else min(most, room)
 
     def _who_leaves(self, rng: Random, population: Any, most: int) -> Iterable[int]:
         many = up_to(rng, most) if sometimes(rng, 0.35) else 1

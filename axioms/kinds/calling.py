@@ -6,16 +6,13 @@ import random
 import re
 import traceback
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from allocators.errors import UnknownGroupError
 from axioms.core.ownership import is_checkers_file
 from axioms.core.populations import Population
 from axioms.core.titles import words_of
-from axioms.subjects.chance.seeding import RandomInputs
 
-GENERATORS = ("random", "numpy")
 _BUDGET_WORDS = {"k", "n", "num", "total", "amount", "budget", "capacity", "seats", "places"}
 LABELS_ADVICE = "If it looks groups up by name, give it Domain(labels=[...]) or --label."
 
@@ -29,23 +26,6 @@ def cannot_call(function: Callable[..., Any], *arguments: object, **keywords: ob
     except ValueError:
         pass  # Some callables written in C have no signature to look at.
     return None
-
-
-def random_parameters(function: Callable[..., Any]) -> tuple[str, ...]:
-    try:
-        signature = inspect.signature(function)
-    except ValueError:
-        return ()  # Some callables written in C have no signature to look at.
-    fixed = function.keywords if isinstance(function, partial) else ()
-    names = ("rng", "seed", "random_state")
-    return tuple(n for n in names if n in signature.parameters and n not in fixed)
-
-
-def random_arguments(
-    inputs: RandomInputs, names: tuple[str, ...], function: Callable[..., Any], rng: str
-) -> dict[str, object]:
-    """For the function's `random_parameters`: a generator of the kind `rng`, or a seed."""
-    return {n: inputs.generator(rng) if n == "rng" else inputs.seed(function) for n in names}
 
 
 def about_labels(error: BaseException, population: Population) -> str:

@@ -36,11 +36,8 @@ _FIRST_PROBES, _PROBES, _MOST_PROBES, _TELLING_CHANGES = 8, 64, 2_000, 8
 class DrawingKind(Kind):
     """A kind of rule whose every call hands out whole things, perhaps by lot."""
 
-    takes_rng = False
-    """Whether the rule asks for a generator, which marks it as a lottery."""
-
     takes_randomness = False
-    """Whether it gets a generator or a seed."""
+    """Whether the rule gets a generator or a seed."""
 
     gets_seed_unasked = False
     """Whether it is handed a seed even if it has no use for one."""

@@ -27,7 +27,7 @@ _CROWDS = (
 class WinnerTables(Tables, DrawingKind):
     def __init__(self, rule: Selector, domain: Domain) -> None:
         super().__init__(rule, domain)
-        self.takes_rng, self.takes_randomness = "rng" in rule.takes, bool(rule.takes)
+        self.takes_randomness = bool(rule.takes)
         self.gets_seed_unasked = is_program(rule.function)
 
     def crowds(self) -> Iterable[tuple[Problem, int]]:

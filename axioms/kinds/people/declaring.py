@@ -48,9 +48,7 @@ def selects(
         read_select_options(options)
         return partial(selects, **options)
     if isinstance(function, Selector):
-        again = _Declared(function.function, function.given | options)
-        again.__dict__ = function.__dict__ | again.__dict__
-        return again
+        return _Declared(function.function, function.given | options).replacing(function)
     if isinstance(function, BuiltinRule):
         raise InputError(
             f"{function.__name__} gives shares to buckets, and does not pick people from a table. "

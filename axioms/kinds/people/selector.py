@@ -3,16 +3,13 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
-from copy import copy
 from dataclasses import replace
-from functools import partial, update_wrapper
 from typing import Any, Literal, Self, TypedDict
 
 from allocators import InputError
 from allocators.errors import at, require, unknown_name
-from axioms.core.kind import Declared, declared
+from axioms.core.kind import declared
 from axioms.core.preconditions import read_refusals
-from axioms.kinds.calling import GENERATORS
 from axioms.kinds.people.cells import Record
 from axioms.kinds.people.columns import ID, Columns, Declaration
 from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, TableLayout, read_given
@@ -20,9 +17,8 @@ from axioms.kinds.people.reading import made_up_columns, of_real_people, read_ro
 from axioms.kinds.people.table import People
 from axioms.kinds.people.values import Values
 from axioms.kinds.people.winners import read_mask, read_returns
+from axioms.kinds.wrapping import RANDOM_PARAMETERS, FunctionWrapper, open_parameters, read_rng
 from axioms.subjects.chance.seeding import RandomInputs
-
-_RANDOM = ("rng", "seed", "random_state")
 
 
 class SelectOptions(TypedDict, total=False):
@@ -41,14 +37,14 @@ class SelectOptions(TypedDict, total=False):
     rng: Literal["random", "numpy"] | str
 
 
-class Selector(Declared):
-    """Made by `selects`. Called directly, it is the user's function."""
+class Selector(FunctionWrapper):
+    """Made by `selects`."""
 
-    __name__: str
+    does = "picks people"
 
     def __init__(self, function: Callable[..., Any], given: SelectOptions) -> None:
         self.given, self.declared = given, read_select_options(given)
-        self.rng, self.eligible = str(given.get("rng", "random")).lower(), given.get("eligible")
+        self.rng, self.eligible = read_rng(given), given.get("eligible")
         self.returns = read_returns(given.get("returns", "winners"))
         self.refuses = read_refusals(given.get("refuses"))
         self.whole_sample: list[Record] = []
@@ -80,22 +76,8 @@ class Selector(Declared):
         self.has_added_id = columns.id not in given.cells
 
     def _wrap(self, function: Callable[..., Any]) -> None:
-        own = dict(self.__dict__)
-        update_wrapper(self, function)  # It copies the function's attributes, such as `domain`.
-        self.__dict__.update({name: own[name] for name in own if not name.startswith("__")})
-        self.__name__ = getattr(getattr(function, "func", function), "__name__", "rule")
-        self.function, parameters = function, _parameters(function)
-        self.takes = tuple(name for name in _RANDOM if name in parameters)
-        self.takes_k = self.returns != "ranking" or _has_k(parameters)
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.function(*arguments, **keywords)
-
-    def __get__(self, owner: object, kind: type | None = None) -> Any:
-        return self if owner is None else self.calling(self.function.__get__(owner, kind))
-
-    def __repr__(self) -> str:
-        return f"<rule {self.__name__}, which picks people>"
+        super()._wrap(function)
+        self.takes_k = self.returns != "ranking" or _has_k(open_parameters(function))
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker needs only the part of the sample that the columns hold."""
@@ -110,18 +92,9 @@ class Selector(Declared):
     def frame(self) -> str:
         return self.declared.layout.frame
 
-    def calling(self, function: Callable[..., Any]) -> Self:
-        other = copy(self)
-        other._wrap(function)
-        return other
-
     def ask(self, table: Any, k: int, inputs: RandomInputs | None = None) -> Any:
         """One call of the rule, and its answer as it comes."""
-        given = {
-            name: inputs.generator(self.rng) if name == "rng" else inputs.seed(self.function)
-            for name in self.takes
-            if inputs is not None
-        }
+        given = {} if inputs is None else self.random_arguments(inputs)
         return self.function(table, *[k] * self.takes_k, **given)
 
     def mark_eligible(self, people: People) -> None:
@@ -165,11 +138,10 @@ def read_select_options(given: SelectOptions) -> Declaration:
     for name in given:
         if name not in SelectOptions.__annotations__:
             raise unknown_name("option of selects", name, SelectOptions.__annotations__)
-    frame, rng = str(given.get("frame", "records")).lower(), str(given.get("rng", "random")).lower()
+    frame = str(given.get("frame", "records")).lower()
     if frame not in FRAMES:
         raise unknown_name("frame", frame, FRAMES)
-    if rng not in GENERATORS:
-        raise unknown_name("rng", rng, GENERATORS)
+    read_rng(given)
     if FRAMES[frame]:
         require(frame, FRAMES[frame])
     if not (given.get("eligible") is None or callable(given["eligible"])):
@@ -223,18 +195,9 @@ def _require_distinct(names: list[Any]) -> None:
             raise InputError(f"The column {name!r} is named twice.{always}")
 
 
-def _parameters(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
-    try:
-        parameters = inspect.signature(function).parameters
-    except ValueError:
-        return {}  # Some callables written in C have no signature to look at.
-    fixed = function.keywords if isinstance(function, partial) else ()
-    return {name: one for name, one in parameters.items() if name not in fixed}
-
-
 def _has_k(parameters: Mapping[str, inspect.Parameter]) -> bool:
     """Whether a function that ranks has a second parameter that is meant for the budget."""
     for name, one in list(parameters.items())[1:2]:
         needed = one.default is one.empty and one.kind <= one.POSITIONAL_OR_KEYWORD
-        return name == "k" or (needed and name not in _RANDOM)
+        return name == "k" or (needed and name not in RANDOM_PARAMETERS)
     return False

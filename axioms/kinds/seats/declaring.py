@@ -46,9 +46,7 @@ def apportions(
         read_apportion_options(chosen)
         return partial(apportions, **chosen)
     if known := as_apportioner(function):
-        again = _DeclaredApportioner(known.function, known.options | chosen)
-        again.__dict__ = known.__dict__ | again.__dict__
-        return again
+        return _DeclaredApportioner(known.function, known.options | chosen).replacing(known)
     if isinstance(program := getattr(function, "function", None), Command):
         return _DeclaredApportioner(SeatCommand.like(program), chosen)
     if isinstance(function, BuiltinRule) or declared(function):

@@ -102,11 +102,9 @@ class PartyGenerator(Generator):
         least = self.domain.least_budget(population)
         return map(Q, range(least, least + 12))
 
-    def leavers(self, rng: Random, population: Any, room: int | None) -> tuple[int, ...] | None:
-        if (most := self.domain.most_leavers(population, Q(0))) < 1:
-            return None
-        gone = set(self._who_leaves(rng, population, most))
-        return tuple([int(position in gone) for position in range(len(population.members))])
+    def _most_leavers(self, population: Parties, room: int | None) -> int:
+        """Parties may divide more seats than their sizes add up to, so k sets no limit."""
+        return self.domain.most_leavers(population, Q(0))
 
     def factor(self, rng: Random, population: Parties) -> int:
         room = self.domain.largest_size // max(population.numbers)

@@ -61,7 +61,7 @@ class Seats(DrawingKind):
                 "A rule that apportions is called as rule(sizes, k), with rng or seed if it has "
                 f"such a parameter, and this one cannot be: {reason}."
             )
-        self.takes_rng, self.takes_randomness = "rng" in rule.takes, bool(rule.takes)
+        self.takes_randomness = bool(rule.takes)
         self.gets_seed_unasked = is_program(rule.function)
 
     def default_axioms(self, *, random: bool) -> list[Axiom]:

@@ -8,6 +8,7 @@ import sympy
 
 from allocators import InputError, Instance, Q, eo_mixture, eo_ranked, greedy, uniform
 from axioms import Domain, Family, at_least, axiom, check, generalize, prove, to_latex
+from axioms.symbolic.regions import Region
 
 a, e, k, n, p = sympy.symbols("a e k n p")
 HALF = sympy.Rational(1, 2)
@@ -126,6 +127,23 @@ def test_a_family_is_as_wide_as_its_formulas_allow_and_no_wider():
     assert r"\frac{k}{n_{1}}" in to_latex(found)
     assert EVERY_MEMBER in verdict(greedy, found, "envy_freeness").scope
     assert verdict(uniform, found, "envy_freeness").status == "proved"
+
+
+def test_a_condition_is_dropped_if_it_is_found_needless_only_on_its_border(monkeypatch):
+    def rule(instance, k):
+        return greedy(instance, k + 0 if 7 * k == instance.size else k)
+
+    def undecided_at_first(region, condition, *others):
+        # As when the solver gives up on a question, and settles it once it is asked again.
+        asked.append(condition)
+        return asked.count(condition) > 1 and fails_within(region, condition, *others)
+
+    asked, fails_within = [], Region._fails_within
+    monkeypatch.setattr(Region, "_fails_within", undecided_at_first)
+    found = generalize(rule, violation(rule, "envy_freeness", {"A": {1: 2}, "B": {0: 1}}, 1))
+    k, n1, n2, p1, p2 = found.symbols
+    on_the_border = {k: 1, n1: 4, n2: 3, p1: "3/4", p2: "1/4"}
+    assert all(exactly(one, on_the_border) for one in found.conditions)
 
 
 def rounding(instance, k):

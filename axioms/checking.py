@@ -55,6 +55,7 @@ def measure(
 
     instance, k: take every step on this population, from this budget or from every whole one.
     people: without an instance, search for the widest gap among at most so many; 6 by default.
+        For a rule that apportions it bounds the sum of the sizes, and is 100 by default.
     effort: how many steps to take before turning to a sample.
 
     The other options are those of `check`. Ctrl-C returns the axioms that were finished.

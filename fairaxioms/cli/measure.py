@@ -49,7 +49,8 @@ def measure(
         typer.Option(
             "--people",
             metavar="N",
-            help="Without --data: search for the widest gap among at most N people.  [default: 6]",
+            help="Without --data: search for the widest gap among at most N people, or among "
+            "parties whose sizes add up to at most N.  [default: 6 people, or 100 for parties]",
         ),
     ] = None,
     past: DecidedOptions,

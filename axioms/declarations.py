@@ -7,7 +7,7 @@ from axioms.core.kind import refusing
 from axioms.core.titles import is_id_title, names_people, words_of
 from axioms.kinds import CATALOGUE, find_axiom
 from axioms.kinds.people.cells import Cell
-from axioms.kinds.people.columns import EVERYONE, ID, Declaration
+from axioms.kinds.people.columns import EVERYONE, Declaration
 from axioms.kinds.people.frames import FRAMES, MAX_COLUMNS, Given, TableLayout, read_given
 from axioms.kinds.people.reading import of_real_people, read_rows
 from axioms.kinds.people.selector import SelectOptions, as_selector
@@ -22,7 +22,6 @@ __all__ = [
     "CONTAINERS",
     "EVERYONE",
     "FRAMES",
-    "ID",
     "MAX_COLUMNS",
     "Cell",
     "Claimant",

@@ -4,10 +4,10 @@ import os
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from allocators import RULES, InputError, Rule
-from allocators.apportionment import METHODS, Method
+from allocators import InputError, Rule
+from allocators.apportionment import Method
 from allocators.errors import at
 from axioms.core.axiom import Axiom
 from axioms.core.domain import Domain
@@ -17,6 +17,7 @@ from axioms.kinds import CATALOGUE, DECLARATIONS, choose_axioms, kind_of
 from axioms.kinds.people.requirements import column_axiom
 from axioms.options import read_expectations, read_options, read_tolerances
 from axioms.results import storage
+from axioms.results.naming import builtin_rule
 from axioms.results.report import Report, Result
 from axioms.subjects.subject import Observer
 
@@ -107,13 +108,13 @@ def _as_stored(rule: Rule | None, stored: storage.SavedCase) -> Rule:
             "give it again, after RULE's file if it had one: "
             f"fairaxioms replay FILE --call {shlex.quote(stored.rule)}"
         )
+    if rule is None and stored.builtin_rule:
+        rule = builtin_rule(stored.rule)
     if rule is None:
-        if not (stored.builtin_rule and stored.rule in RULES.keys() | METHODS):
-            raise InputError(
-                f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
-                "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
-            )
-        rule = cast(Rule, RULES.get(stored.rule) or METHODS[stored.rule])
+        raise InputError(
+            f"{stored.rule!r} is not a built-in rule, and code is never loaded on a file's "
+            "word. Name the rule, as in: fairaxioms replay FILE my_rules.py:my_rule"
+        )
     # A program is taken to pick people unless something, such as the file, says otherwise.
     retold = stored.declared_by == "apportions" and is_program(getattr(rule, "function", None))
     fixed = (declared(rule) or isinstance(rule, Method)) and not retold

@@ -20,11 +20,11 @@ from axioms.core.estimates import Estimate, rate_of
 from axioms.core.intervals import Interval, bounds
 from axioms.core.latex import as_latex
 from axioms.core.wording import count, listing, number, people, sentence, subject
+from axioms.kinds.seats.kind import in_seats
 from axioms.results.explanation import explain_result
 from axioms.results.measurement_words import (
     decimal,
     frequency,
-    notes,
     places,
     remarks,
     sampling_margin,
@@ -52,9 +52,9 @@ __all__ = [
     "decimal",
     "explain_result",
     "frequency",
+    "in_seats",
     "listing",
     "map_blocks",
-    "notes",
     "number",
     "people",
     "places",

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from axioms.causes.copies import UNKNOWN, Copier, Copy, Layout
 from axioms.causes.outline import Statement, statements
 from axioms.core.ownership import is_users_file, our_module
-from axioms.subjects.tracing import MOST_STEPS, Follower, Tracer
+from axioms.subjects.tracing import MOST_STEPS, TraceFunction, Tracer
 
 _MOST_WORK = 100_000
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
@@ -76,16 +76,16 @@ class Recording(Tracer):
     def _words(self) -> set[str]:
         return set(_texts(self.codes))
 
-    def entering(self, frame: FrameType, event: str, argument: Any) -> Follower | None:
+    def entering(self, frame: FrameType, event: str, argument: Any) -> TraceFunction | None:
         code = frame.f_code
         if code not in self.codes and not self._admit(frame):
             return None
-        follower = _Follower(self, code)
+        recorder = _FrameRecorder(self, code)
 
         def follow(frame: FrameType, event: str, argument: Any) -> Any:
             self.step()
             try:
-                follower.see(frame, event, argument)
+                recorder.see(frame, event, argument)
             except Exception:
                 # An error in a tracer would be raised inside the rule.
                 self._failed = True
@@ -130,7 +130,7 @@ class Recording(Tracer):
         self._latest[site] = value
 
 
-class _Follower:
+class _FrameRecorder:
     """Follows one frame. A statement's effects are read when the next one starts."""
 
     def __init__(self, recording: Recording, code: CodeType) -> None:

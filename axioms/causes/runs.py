@@ -18,7 +18,7 @@ from axioms.subjects.faults import RuleFault
 from axioms.subjects.subject import SharingKind, Subject
 
 _DRAWS = 10
-"""A value that depends on luck must differ between the sides, and yet be the same in so many
+"""In a lottery, a cause must differ between the two sides, and yet be the same in so many
 draws of each. If its odds are the same on both sides, the chance of that is below 1 in 500,000."""
 
 
@@ -59,7 +59,7 @@ class TracedSide:
         return self.call.reader.observables(self.call.reader.recording.sightings)
 
     def confirms(self, observable: Observable) -> bool:
-        """Whether the values depend on no clock, counter or luck. If it was a guess whose they are,
+        """Whether the values depend on no clock, counter or draw. If it was a guess whose they are,
         everyone must also keep theirs when the members come in another order."""
         calls = chain(self._rotated if observable.reading.is_guess else (), self._repeats)
         values = self.values[observable]

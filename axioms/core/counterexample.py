@@ -93,6 +93,9 @@ class Notation(ABC):
     """The function of `axioms` that declares such a rule. Its options stand under this name in
     the `conditions`."""
 
+    answer_key: ClassVar[str] = "shares"
+    """The name under which `encode` puts the rule's answer."""
+
     phrases: ClassVar[Mapping[str, str]] = {}
     """Its own words for those of the reports, which speak of people, shares and budgets."""
 

@@ -72,8 +72,8 @@ def escaped(text: str, longest: int = _LONGEST_WORD) -> str:
     )
 
 
-def _blocks(document: Document, separator: str = "\n\n") -> str:
-    return separator.join(filter(None, map(_block, document)))
+def _blocks(document: Document) -> str:
+    return "\n\n".join(filter(None, map(_block, document)))
 
 
 def _block(block: Block) -> str:

@@ -116,10 +116,10 @@ def reach(result: Measurement) -> Iterator[str]:
 
 
 def remarks(results: Sequence[Measurement]) -> Document:
-    return [Section(about, [note]) for about, note in notes(results)]
+    return [Section(about, [note]) for about, note in _notes(results)]
 
 
-def notes(results: Sequence[Measurement]) -> Iterator[tuple[str, str]]:
+def _notes(results: Sequence[Measurement]) -> Iterator[tuple[str, str]]:
     """How the figures were reached: what each note is about, and the note."""
     grouped: dict[str, list[Measurement]] = {}
     for result in results:

@@ -2,13 +2,20 @@
 
 import functools
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, cast
 
-from allocators import RULES
+from allocators import RULES, Rule
 from allocators.apportionment import METHODS
 from axioms.core.kind import Declared, is_program
+
+_BUILTIN_RULES: Mapping[str, Mapping[str, Any]] = {
+    "allocators": RULES,
+    "allocators.apportionment": METHODS,
+}
+"""By the module that has them."""
 
 
 class RuleName(NamedTuple):
@@ -35,10 +42,9 @@ def name_rule(rule: object) -> RuleName:
         return carried
     inner = rule.func if isinstance(rule, functools.partial) else rule
     name = str(getattr(inner, "__name__", type(inner).__name__))
-    if RULES.get(name) is rule:
-        return RuleName(name, "allocators", builtin=True)
-    if METHODS.get(name) is rule:
-        return RuleName(name, "allocators.apportionment", builtin=True)
+    for package, rules in _BUILTIN_RULES.items():
+        if rules.get(name) is rule:
+            return RuleName(name, package, builtin=True)
     home = getattr(inner, "__module__", "")
     if module := module_with(rule, name, home):
         return RuleName(name, module, decorated=isinstance(rule, Declared))
@@ -46,6 +52,10 @@ def name_rule(rule: object) -> RuleName:
         return name_rule(rule.function)
     wraps = inner is not rule or hasattr(rule, "__wrapped__")
     return RuleName(name, borrowed=wraps or hasattr(sys.modules.get(home), name))
+
+
+def builtin_rule(name: str) -> Rule | None:
+    return next((rules[name] for rules in _BUILTIN_RULES.values() if name in rules), None)
 
 
 def module_with(thing: object, name: str, home: str) -> str | None:

@@ -50,13 +50,14 @@ def add_to(path: Path, result: Result, seed: int, bettered: Result | None = None
     """Add a counterexample unless it is there, in place of `bettered`. All else stays as it is."""
     if result.portable is None:
         return
+    answer_key = result.portable.kind.answer_key
     result, bettered = _fit_to_commit(result), bettered and _fit_to_commit(bettered)
     fresh = Report((result,), seed).to_dict()
-    runs = _inputs(fresh["results"][0]["counterexample"]["runs"])
+    runs = _inputs(fresh["results"][0]["counterexample"]["runs"], answer_key)
     with locked(path):
         if path.exists():
             for old in load(file := SavedFile(path)):
-                same_case = _inputs(old.runs) == runs
+                same_case = _inputs(old.runs, answer_key) == runs
                 if same_case and (old.rule, old.axiom) == (result.rule, result.axiom):
                     return
             content = file.content
@@ -76,12 +77,8 @@ def _fit_to_commit(result: Result) -> Result:
     return result
 
 
-def _inputs(stored: Any) -> Any:
+def _inputs(stored: Any, answer_key: str) -> Any:
     """Stored runs without the rule's answers."""
     if isinstance(stored, dict):
-        return {
-            name: _inputs(one)
-            for name, one in stored.items()
-            if name not in ("share", "shares", "seats")
-        }
-    return list(map(_inputs, stored)) if isinstance(stored, list) else stored
+        return {key: _inputs(one, answer_key) for key, one in stored.items() if key != answer_key}
+    return [_inputs(one, answer_key) for one in stored] if isinstance(stored, list) else stored

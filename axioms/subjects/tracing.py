@@ -18,7 +18,7 @@ MOST_STEPS = 200_000
 """A longer call is traced no further, so that tracing cannot make it seem to hang."""
 
 
-Follower: TypeAlias = Callable[[FrameType, str, Any], Any]
+TraceFunction: TypeAlias = Callable[[FrameType, str, Any], Any]
 
 
 class Tracer(ABC):
@@ -36,11 +36,11 @@ class Tracer(ABC):
             sys.settrace(outer)
 
     @abstractmethod
-    def entering(self, frame: FrameType, event: str, argument: Any) -> Follower | None:
+    def entering(self, frame: FrameType, event: str, argument: Any) -> TraceFunction | None:
         """What is to follow a new frame line by line, as for `sys.settrace`."""
 
     def step(self) -> None:
-        """A follower counts each line with this."""
+        """A trace function counts each line with this."""
         self.steps += 1
         if self.steps > MOST_STEPS:
             sys.settrace(None)
@@ -73,14 +73,14 @@ class Coverage(Tracer):
     def is_needed(self) -> bool:
         return any(self.left.values())
 
-    def entering(self, frame: FrameType, event: str, argument: Any) -> Follower | None:
+    def entering(self, frame: FrameType, event: str, argument: Any) -> TraceFunction | None:
         code = frame.f_code
         if (left := self.left.get(code.co_filename)) is None:
             return None
         span = self.spans.get((code.co_filename, code.co_firstlineno))
         return None if span is None else self._follower(frame, left, span)
 
-    def _follower(self, frame: FrameType, left: set[int], span: set[int]) -> Follower | None:
+    def _follower(self, frame: FrameType, left: set[int], span: set[int]) -> TraceFunction | None:
         def follow(frame: FrameType, event: str, argument: Any) -> Any:
             left.discard(frame.f_lineno)
             self.step()

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from axioms import Report
-from axioms.reporting import Block, Section, TextTable, Together, as_text, remarks, worst_step
+from axioms.reporting import (
+    Block,
+    Section,
+    TextTable,
+    Together,
+    as_text,
+    in_seats,
+    remarks,
+    worst_step,
+)
 from fairaxioms.cli import check_text
 from fairaxioms.decisions import comparison_words
 from fairaxioms.decisions.comparison import Comparison, Measured
@@ -16,7 +25,7 @@ if TYPE_CHECKING:
 
 def describe(comparison: Comparison | None, decided: "Decided | None") -> str:
     parts: list[Block] = [str(decided)] if decided else []
-    if comparison and any(one.declared_by == "apportions" for one, _ in comparison.measured):
+    if comparison and any(in_seats(one) for one, _ in comparison.measured):
         parts += [block for one in comparison.measured for block in _one_rule(one)]
     elif comparison:
         several = len(comparison.measured) > 1 or decided is not None

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from allocators import InputError
-from fairaxioms.decisions.luck import MAX_PEOPLE
+from fairaxioms.decisions.significance import MAX_PEOPLE
 from fairaxioms.population import doubts
 from fairaxioms.population.identifiers import repeated_id_warnings, require_distinct_ids
 from fairaxioms.population.loading import TablePopulation, default_count, load_population

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from fairaxioms.decisions.inversions import Contender
     from fairaxioms.decisions.reference import SelectionRatio
 
+WHOSE_RATE = {"selection": "people", "true_positive": "positives", "false_positive": "negatives"}
+
 _MOST_NAMED = 12
 _QUESTIONS = {
     "selection": "Is every group chosen as often?",
@@ -95,12 +97,12 @@ def answers(decided: "DecidedFigures") -> Iterator[QuestionAnswered]:
 
 
 def method(decided: "DecidedFigures") -> str:
-    luck = decided.lottery
+    lottery = decided.lottery
     return (
         "Each group is tested against everyone else, so its size counts. 'By luck' is a corrected "
-        f"p-value: the part of {luck.draws:,} lotteries, blind to groups, that left any group as "
-        "far out in any of the rates. Below 5%, the group differs beyond chance. These figures are "
-        f"sampled: each is within {100 * luck.margin:.1f} points, 19 times in 20."
+        f"p-value: the part of {lottery.draws:,} lotteries, blind to groups, that left any group "
+        "as far out in any of the rates. Below 5%, the group differs beyond chance. These figures "
+        f"are sampled: each is within {100 * lottery.margin:.1f} points, 19 times in 20."
     ) * (len(decided.groups) > 1)
 
 
@@ -114,7 +116,7 @@ def _words(name: str) -> str:
 
 def _rate_answer(decided: "DecidedFigures", name: str) -> QuestionAnswered:
     rated = [(row, row.rates[name]) for row in decided.largest_first if name in row.rates]
-    who = {"selection": "people", "true_positive": "positives", "false_positive": "negatives"}[name]
+    who = WHOSE_RATE[name]
     expected = "expected " * (name != "selection" and decided.rates_from == "scores")
     table = [
         [
@@ -135,12 +137,10 @@ def _rate_answer(decided: "DecidedFigures", name: str) -> QuestionAnswered:
         )
     lacking = [group_name(row.group) for row in decided.groups if name not in row.rates]
     note = f"There are no {who} in {listing(lacking, _MOST_NAMED)}." * bool(lacking)
-    return QuestionAnswered(_QUESTIONS[name], _rate_summary(decided, name, rated), table, note=note)
+    return QuestionAnswered(_QUESTIONS[name], _rate_summary(name, rated), table, note=note)
 
 
-def _rate_summary(
-    decided: "DecidedFigures", name: str, rated: Sequence[tuple["AuditedGroup", "Rate"]]
-) -> str:
+def _rate_summary(name: str, rated: Sequence[tuple["AuditedGroup", "Rate"]]) -> str:
     rates = f"{_words(name)} rate"
     if len(rated) < 2:
         return f"Only one group has a {rates}, so there is no gap."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from allocators import Q
 from axioms.reporting import sampling_margin
 from fairaxioms.decisions.intervals import Proportion, RateInterval, wilson
-from fairaxioms.decisions.luck import LEVEL, Significance, Tally, compare_with_rest
+from fairaxioms.decisions.significance import LEVEL, Significance, Tally, compare_with_rest
 
 
 class Counts(NamedTuple):

@@ -8,8 +8,8 @@ from allocators import InputError, Q
 from allocators.errors import unknown_name
 from allocators.labels import Group, group_name
 from fairaxioms.decisions.intervals import Proportion, RateInterval, ratio_interval
-from fairaxioms.decisions.luck import LEVEL
 from fairaxioms.decisions.rates import GroupRates
+from fairaxioms.decisions.significance import LEVEL
 from fairaxioms.population.lookalikes import label_key, parts_of
 
 FOUR_FIFTHS = Q(4, 5)

@@ -46,7 +46,7 @@ class Supervisor:
     ) -> T:
         """Return `task(observer, progress, *arguments)` from a child that has loaded `code`.
 
-        `code` holds the specs that the task will load. The task gives `observer` to its Examiner,
+        `code` holds the specs that the task will load. The task gives `observer` to its Subject,
         and each `progress(*news)` arrives as `on_progress(*news)`. The user's code may change the
         child's folder, so the task finds a path among its arguments with `from_home`.
 

@@ -8,6 +8,7 @@ from allocators import Q
 from allocators.labels import Group, group_name
 from axioms import Measurement
 from axioms.declarations import as_buckets, score_of
+from axioms.reporting import in_seats
 from fairaxioms.decisions.comparison import Measured
 from fairaxioms.plots import style
 
@@ -34,8 +35,8 @@ def losses_figure(measured: Sequence[Measured]) -> "Figure":
             row += [(position, result)] * any(gap for _, gap in result.curve.points)
     shown = list(filter(None, rows.values()))[:_MOST_AXIOMS]
     legend: dict[Group, Artist] = {}
-    in_seats = any(one.declared_by == "apportions" for one in by_rule)
-    most = 0 if in_seats else _MOST_RULES  # Parties have no score along which to show them.
+    of_seats = any(map(in_seats, by_rule))
+    most = 0 if of_seats else _MOST_RULES  # Parties have no score along which to show them.
     losing = [[pair for pair in row if any(pair[1].losses)][:most] for row in shown]
     columns = 1 + max(map(len, losing), default=0)
     width, height = max(6.4, 3.8 * columns), 2.7 * max(1, len(shown))
@@ -45,7 +46,7 @@ def losses_figure(measured: Sequence[Measured]) -> "Figure":
         style.say(panels[0], "No step that was taken breaks an axiom.")
     for index, (row, losers) in enumerate(zip(shown, losing, strict=True)):
         first, *others = panels[index * columns : (index + 1) * columns]
-        _against_budget(first, row, by_rule[0].k, in_seats)
+        _against_budget(first, row, by_rule[0].k, of_seats)
         for axes, (position, result) in zip(others, losers, strict=False):
             legend |= _who_loses(axes, result, measured[position])
             axes.sharey(others[0])
@@ -59,11 +60,11 @@ def losses_figure(measured: Sequence[Measured]) -> "Figure":
 
 
 def _against_budget(
-    axes: "Axes", row: Sequence[tuple[int, Measurement]], given: Q | None, in_seats: bool
+    axes: "Axes", row: Sequence[tuple[int, Measurement]], given: Q | None, of_seats: bool
 ) -> None:
     found = next((one.counterexample for _, one in row if one.counterexample), None)
-    in_places = in_seats or bool(found and found.breaches[0].total)
-    places = "seats" if in_seats else "places"
+    in_places = of_seats or bool(found and found.breaches[0].total)
+    places = "seats" if of_seats else "places"
     entries: list[tuple[Artist, str]] = []
     for position, result in row:
         across = [float(k) for k, _ in result.curve.points]
@@ -83,8 +84,8 @@ def _against_budget(
         entries.append((line, result.rule + ("" if result.curve.complete else " (cases tried)")))
         if len(row) == 1 and (between := result.deepest_between) and result.deepest:
             band = axes.axvspan(*map(float, between), color=style.ORANGE, alpha=0.18, linewidth=0)
-            fall = f"{float(result.deepest) * (1 if in_seats else 100):.3g}"
-            entries.append((band, f"deepest fall: {fall}{' points' * (not in_seats)}"))
+            fall = f"{float(result.deepest) * (1 if of_seats else 100):.3g}"
+            entries.append((band, f"deepest fall: {fall}{' points' * (not of_seats)}"))
     if given is not None:
         style.mark_budget(axes, given)
     unit = places if in_places else "points"
@@ -92,7 +93,7 @@ def _against_budget(
     style.label_axes(
         axes, x=f"number of {places}, k", y=f"worst gap of a step ({unit})", title=title
     )
-    most = float(found.people) if found and not in_seats else None
+    most = float(found.people) if found and not of_seats else None
     axes.set_xlim(0, max(most or 0, *(float(one.curve.points[-1][0]) for _, one in row)))
     axes.set_ylim(0, axes.get_ylim()[1] * (1 + 0.14 * len(entries)))
     axes.yaxis.set_major_formatter(_plainly)

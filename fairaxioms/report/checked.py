@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from allocators import Instance, Q
 from axioms import Report, Result
-from axioms.reporting import count, listing
+from axioms.reporting import count, in_seats, listing
 from fairaxioms.jobs.audits import of_people
 from fairaxioms.plots.frontier import frontier_figure
 from fairaxioms.plots.geometry import geometry_figure
 from fairaxioms.report.faults import Tested, other_faults
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
-from fairaxioms.report.questions import answer_to, has_limits, in_seats, plainly
+from fairaxioms.report.questions import answer_to, has_limits, plainly
 from fairaxioms.report.wording import amount, everyone, gap_words
 
 _MOST_RULES = 3

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from axioms.reporting import count, decimal, listing, people
 from fairaxioms.decisions.comparison_words import points
+from fairaxioms.decisions.decided_words import WHOSE_RATE
 from fairaxioms.plots.rates import rates_figure
 from fairaxioms.report.page import POSITIVES, Bar, Chart, ChartLine, Fold, Page, Plot, label
 from fairaxioms.report.wording import amount, group_label, percent
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from fairaxioms.decisions.decided_figures import AuditedGroup
 
 _MOST_NAMED = 3
-_WHO = {"selection": "people", "true_positive": "positives", "false_positive": "negatives"}
 
 
 def decided_page(decided: "Decided", seed: int) -> Page:
@@ -60,7 +60,7 @@ def _verdict(decided: "Decided") -> str:
 
 def _gap(row: "AuditedGroup", name: str) -> str:
     rate = row.rates[name]
-    said = f"Of the {_WHO[name]} in group {group_label(row.group)}, "
+    said = f"Of the {WHOSE_RATE[name]} in group {group_label(row.group)}, "
     said += f"{percent(rate.value)} got a place"
     if rate.rest is None:
         return f"{said}."
@@ -94,7 +94,7 @@ def _chart(decided: "Decided", quoted: "AuditedGroup", name: str) -> Chart:
     def line(row: "AuditedGroup") -> ChartLine:
         rate = row.rates[name]
         bar = Bar(rate.value, percent(rate.value), rate.interval)
-        size = f"{decimal(rate.people)} {_WHO[name]}"
+        size = f"{decimal(rate.people)} {WHOSE_RATE[name]}"
         return ChartLine(f"{group_label(row.group)} ({size})", [bar], row is quoted)
 
     lines = [line(quoted)]
@@ -102,7 +102,7 @@ def _chart(decided: "Decided", quoted: "AuditedGroup", name: str) -> Chart:
         lines.append(ChartLine("All other groups together", [Bar(rest, percent(rest))], True))
     lines += [line(row) for row in decided.largest_first if row is not quoted and name in row.rates]
     caption = (
-        f"How many of each group's {_WHO[name]} got a place, going by the column "
+        f"How many of each group's {WHOSE_RATE[name]} got a place, going by the column "
         f"{label(decided.column)}. A black line is a 95% interval."
     )
     return Chart(caption, lines)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from allocators import Q
 from axioms import Measurement, Report, Result
-from axioms.reporting import Block, explain_result, sentence
+from axioms.reporting import Block, explain_result, in_seats, sentence
 from fairaxioms.jobs.audits import Audited, of_people
 from fairaxioms.population.affected import affected
 from fairaxioms.report.cases import CaseStory
 from fairaxioms.report.page import Chart, Fold
-from fairaxioms.report.questions import answer_to, in_seats, plainly
+from fairaxioms.report.questions import answer_to, plainly
 from fairaxioms.report.seats import seats_story
 from fairaxioms.report.sizes import how_often, reach
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from axioms import Measurement, Measurements, Report, Result
-from axioms.reporting import Block, TextTable, count, decimal, remarks
+from axioms.reporting import Block, TextTable, count, decimal, in_seats, remarks
 from axioms.sessions import RuleName
 from fairaxioms.decisions import comparison_words
 from fairaxioms.decisions.comparison import Comparison
@@ -14,7 +14,7 @@ from fairaxioms.report.checked import checked_page, the_rest
 from fairaxioms.report.decided import decided_page
 from fairaxioms.report.faults import Tested
 from fairaxioms.report.page import Bar, Chart, ChartLine, Fold, Page, Plot, label
-from fairaxioms.report.questions import in_seats, plainly
+from fairaxioms.report.questions import plainly
 from fairaxioms.report.sizes import unit, widest
 from fairaxioms.report.wording import amount
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from axioms import Result
+from axioms.reporting import in_seats
 from fairaxioms.report.page import label
 
 
@@ -135,10 +136,6 @@ _ANSWERS = {
     "unknown": "Not decided.",
     "error": "The rule failed.",
 }
-
-
-def in_seats(result: Result) -> bool:
-    return result.declared_by == "apportions"
 
 
 def plainly(result: Result) -> PlainAxiom:

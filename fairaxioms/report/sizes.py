@@ -4,8 +4,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context
 
 from allocators import Q
 from axioms import Measurement, Result
-from axioms.reporting import count, sentence
-from fairaxioms.report.questions import in_seats, plainly
+from axioms.reporting import count, in_seats, sentence
+from fairaxioms.report.questions import plainly
 
 # Under the other axioms one person's claim grows, so others rightly lose.
 _NOBODY_MAY_LOSE = ("resource_monotonicity", "consistency", "population_monotonicity")

@@ -89,10 +89,10 @@ class Table:
     def has(self, name: str) -> bool:
         return self.find(name) is not None
 
-    def position(self, name: str, advice: str = "") -> int:
+    def position(self, name: str) -> int:
         position = self.find(name)
         if position is None:
-            raise InputError(f"{self._lacks(name)} {advice}".strip())
+            raise InputError(self._lacks(name))
         return position
 
     def _lacks(self, name: str) -> str:

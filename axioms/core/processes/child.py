@@ -104,13 +104,13 @@ class Child:
         names = {-number: number.name for number in signal.Signals}
         return ChildEndedError(names.get(status, f"status {status}"))
 
-    def close(self, patience: float = 0) -> None:
+    def close(self, seconds: float = 0) -> None:
         """End it all, after so many seconds in which the child may leave in good order."""
         assert self.process.stdin
         try:
             self.process.stdin.close()
             with suppress(subprocess.TimeoutExpired):
-                self.process.wait(patience)
+                self.process.wait(seconds)
         finally:
             self.process.kill()
             self.process.wait()

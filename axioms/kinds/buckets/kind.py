@@ -30,6 +30,7 @@ _PICKS = "If it picks people from a table, say so with @selects or --selects (re
 
 class Buckets(SharingKind):
     format = 1
+    answer_key = "share"
     offers = frozenset({GROUPS, SCORES, PROBABILITIES})
     symbolic = True
     sampling = 0.4  # The guided search and the sweep find more for the same work.

@@ -31,7 +31,9 @@ from axioms.kinds.seats.changes import Resizing, for_parties, sizes_ending_at
 from axioms.kinds.seats.domain import SeatDomain
 from axioms.kinds.seats.generator import PartyGenerator
 from axioms.kinds.seats.parties import Parties, read_parties
+from axioms.results.measurements import Measurements
 from axioms.results.storage import convert
+from axioms.results.verdicts import Verdict
 from axioms.subjects.chance.seeding import Draw
 from axioms.subjects.drawing import DrawingKind
 
@@ -47,6 +49,7 @@ class _StoredSizes(msgspec.Struct):
 class Seats(DrawingKind):
     format = 2
     declared_by = "apportions"
+    answer_key = "seats"
     searched = "enumerated and random sizes"
     phrases = words.PHRASES
     offers = frozenset([own.SEATS])
@@ -232,3 +235,8 @@ class Seats(DrawingKind):
     @staticmethod
     def size_in_words(population: Any) -> str:
         return count(len(population.members), "party", "parties")
+
+
+def in_seats(result: Verdict | Measurements) -> bool:
+    """Whether it is about a rule that apportions."""
+    return result.declared_by == Seats.declared_by

@@ -18,7 +18,7 @@ from axioms.core.runs import Problem, Run
 from axioms.core.wording import listing
 from axioms.kinds.seats.domain import SeatDomain
 from axioms.subjects.faults import HANG, SKIPPED, UNREPEATABLE, OutOfTime, RuleFault
-from axioms.subjects.tracing import MOST_STEPS, Follower, Tracer
+from axioms.subjects.tracing import MOST_STEPS, TraceFunction, Tracer
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class _Work(Tracer):
             if ours:
                 tracemalloc.stop()
 
-    def entering(self, frame: FrameType, event: str, argument: Any) -> Follower:
+    def entering(self, frame: FrameType, event: str, argument: Any) -> TraceFunction:
         self.step()
         return self.entering
 

@@ -3,12 +3,12 @@
 import io
 import os
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from allocators.errors import at, require
+from allocators.errors import InputError, at, require
 from axioms.declarations import (
     FRAMES,
     MAX_COLUMNS,
@@ -35,6 +35,10 @@ MAX_CELLS = 5_000_000
 _FLAGS = {"group": "--group, or say --no-groups", "score": "--score, or say --no-score"}
 
 
+_Doubts: TypeAlias = dict[str, str]
+"""For each column that looks like numbers and stays text, the reason."""
+
+
 class SheetOf(NamedTuple):
     """The path of a workbook, with the sheet that is meant."""
 
@@ -50,9 +54,15 @@ def read_file(file: str | os.PathLike[str], wanted: Declaration) -> Given:
     named = [name for name in wanted.names if name not in wanted.optional]
     table = as_table(file, named, sheet=file.sheet if isinstance(file, SheetOf) else None)
     required = [name for name in named if name not in wanted.values]
-    notes = list(table.notes)
-    given = _given(table, _names(table, wanted, required, named), wanted, notes)
-    return given._replace(notes=tuple(notes))
+    doubts: _Doubts = {}
+    given = _given(table, _names(table, wanted, required, named), wanted, doubts)
+    # These notes go into the report, which may be shared, so they quote no cell.
+    as_text = (
+        f"The rule gets the column {name!r} as text, although it looks like numbers. To read it "
+        "in your own way, give a frame, or file.py:name."
+        for name in doubts
+    )
+    return given._replace(notes=(*table.notes, *as_text))
 
 
 def load_people(
@@ -63,9 +73,9 @@ def load_people(
     within(MAX_CELLS, len(table) * len(table.header), "cells", table.source)
     required = [name for name in wanted.names if name not in wanted.optional]
     names = _names(table, wanted, required, [*wanted.layout.types, *wanted.names], exact_labels)
-    notes = list(table.notes)
+    doubts: _Doubts = {}
     if isinstance(data, str | os.PathLike | dict | Table):
-        given = _given(table, names, wanted, notes)
+        given = _given(table, names, wanted, doubts)
     else:
         given = _renamed(read_given(data), dict(zip(table.header, names, strict=True)))
     with at(table.source):
@@ -76,7 +86,11 @@ def load_people(
         columns.groups, columns.score, None, None, None, wanted.lower_is_better, id=id
     )
     each, one = np.arange(len(table)), np.ones(len(table), dtype=np.int64)
-    return TablePopulation(view, table, roles, each, one, None, None, tuple(notes), view)
+    notes = (
+        *table.notes,
+        *(f"{one} So the rule gets that column as text." for one in doubts.values()),
+    )
+    return TablePopulation(view, table, roles, each, one, None, None, notes, view)
 
 
 def _names(
@@ -102,7 +116,7 @@ def _renamed(given: Given, names: dict[str, str]) -> Given:
     return Given(cells, replace(given.layout, types=types))
 
 
-def _given(table: Table, names: list[str], wanted: Declaration, notes: list[str]) -> Given:
+def _given(table: Table, names: list[str], wanted: Declaration, doubts: _Doubts) -> Given:
     """Text is typed by the rule's own library. Cells that have a type in the file keep it."""
     frame, stored = wanted.layout.frame, {n: table.stored(i) for i, n in enumerate(names)}
     texts = [n for n, one in stored.items() if one.dtype == pl.String and not table.is_typed]
@@ -113,8 +127,11 @@ def _given(table: Table, names: list[str], wanted: Declaration, notes: list[str]
         if texts and frame != "records":
             columns = {name: _with_points(stored[name], table) for name in texts}
             parts.append(_read_csv(columns, frame))
-    if texts and frame == "records":
-        cells = {name: _column(table, names.index(name), name, wanted, notes) for name in texts}
+    if texts and frame != "records":
+        for name, column in parts[-1].cells.items():
+            _look_again(table, names.index(name), name, column, wanted, doubts)
+    elif texts:
+        cells = {name: _column(table, names.index(name), name, wanted, doubts) for name in texts}
         parts.append(Given(cells, TableLayout()))
     cells = {name: column for part in parts for name, column in part.cells.items()}
     types = {
@@ -133,6 +150,20 @@ def _with_points(column: pl.Series, table: Table) -> pl.Series:
     return column.replace("", None)
 
 
+def _look_again(
+    table: Table, position: int, name: str, cells: list[Cell], wanted: Declaration, doubts: _Doubts
+) -> None:
+    """At a column that `read_csv` has typed. Raises InputError if it may have been misread."""
+    is_text = str in map(type, cells)
+    if not (is_text or table.decimal_commas_likely):
+        return
+    own, doubt = guessed(table, position)
+    if doubt and (not is_text or name.strip().lower() == (wanted.score or "").lower()):
+        raise InputError(doubt)
+    if is_text and (doubt or not {int, float}.isdisjoint(map(type, own))):
+        doubts[name] = doubt or f"read_csv does not take the column {name!r} for numbers."
+
+
 def _read_csv(columns: dict[str, pl.Series], frame: str) -> Given:
     # Under numbers for names, so that the library respells none.
     text = pl.DataFrame({str(n): one for n, one in enumerate(columns.values())}).write_csv()
@@ -145,7 +176,7 @@ def _read_csv(columns: dict[str, pl.Series], frame: str) -> Given:
 
 
 def _column(
-    table: Table, position: int, name: str, wanted: Declaration, notes: list[str]
+    table: Table, position: int, name: str, wanted: Declaration, doubts: _Doubts
 ) -> list[Cell]:
     """For records: cells of the type that the rule declares, or else that they look to have."""
     values = wanted.values.get(name)
@@ -157,5 +188,6 @@ def _column(
     if kinds == {str}:
         return [text or None for text in table.text(position).str.strip_chars()]
     cells, doubt = guessed(table, position)
-    notes += [f"{doubt} So the rule gets that column as text."] * bool(doubt)
+    if doubt:
+        doubts[name] = doubt
     return cells

@@ -9,7 +9,8 @@ from fairaxioms.tables.table import Table
 
 _GAPS = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
 _NUMERIC = r"^[+\-\u2212]?[\d.,'\u2019\s]*\d\.?([eE][+-]?\d+)?\s?%?$"
-_CODE = r"^0[0-9]+$"  # A postcode or a file number, which would lose its zeros.
+# A postcode or a file number, which would lose its zeros, or a date with points.
+_CODE = r"^0[0-9]+$|^[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{4}$"
 _WHOLE = r"^[+-]?[0-9]+$"
 
 

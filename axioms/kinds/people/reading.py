@@ -76,7 +76,7 @@ def read_rows(
         if name not in keys
     }
     # A column `Score` is the default score too.
-    titles = {name.lower(): name for name in values} | {name: name for name in values}
+    titles = {name.strip().lower(): name for name in values} | {name: name for name in values}
     groups = tuple(titles[name] for name in declared.groups if name in titles)
     score = titles.get(declared.score or "")
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from allocators import InputError
 from axioms import selects
 
 CLEAN = """\
@@ -119,3 +120,24 @@ def test_the_help_starts_with_examples_and_groups_its_flags(cli):
         flags.index("picks people from a table:") < flags.index("--like") < flags.index("Output:")
     )
     assert flags.partition("Output:")[2].count("\n  -") == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("id;grade;income\n1;3,5;42.000\n2;2,5;1.250\n", "row 2, column 'income'"),
+        ("id,score\n1,3.5\n2,#DIV/0!\n3,2.5\n", "row 3, column 'score'"),
+    ],
+)
+def test_a_number_that_read_csv_would_misread_is_refused_with_its_place(text, says):
+    Path("odd.csv").write_text(text)
+    with pytest.raises(InputError, match=says):
+        sample("odd.csv")
+
+
+def test_numbers_that_stay_text_get_a_note_that_quotes_no_cell():
+    Path("odd.csv").write_text('id,Score ,income\n1,3.5,"42,000.50"\n2,2.5,"1,250.75"\n')
+    rule = selects(lambda people, k: [], like="odd.csv")
+    (note,) = rule.sample_notes
+    assert "'income' as text" in note and "42" not in note
+    assert rule.columns.score == "Score "

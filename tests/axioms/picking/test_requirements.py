@@ -120,3 +120,20 @@ def test_an_audit_says_how_few_it_compared():
     rule = selects(by(lambda person: -person["score"] - 3 * person["age"] % 7))
     result = check(rule, axioms=["score_order"], instance=rows, k=3)["score_order"]
     assert result.compared_few and not result.only_case and "Only 2 of 10 people" in str(result)
+
+
+def test_extra_tickets_that_go_into_a_set_are_no_pass():
+    def tickets(people, k, rng):
+        hat = {p["id"] for p in people for _ in range(1 + (p["resident"] == "yes"))}
+        return rng.sample(sorted(hat), k)
+
+    rule, name = selects(tickets, like=ROWS, privileges=["resident"]), "privilege_monotonicity"
+    assert check(rule, axioms=[name], **QUICK)[name].status == "unknown"
+
+
+def test_names_and_a_blank_score_hide_no_fault_of_order():
+    cells = [("x", 1), ("x", 2), ("y", 3), ("z", 4), ("w", None)]
+    rows = [{"name": name, "score": score} for name, score in cells]
+    lowest, highest = (selects(by(lambda p, s=s: s * (p["score"] or 0))) for s in (1, -1))
+    audit = {"axioms": ["score_order"], "instance": rows, "k": 3}
+    assert (check(lowest, **audit).ok, check(highest, **audit).ok) == (False, True)

@@ -1,6 +1,6 @@
 """Twenty faulty rules, model-written from the manual, on which the search has not been tuned.
 
-Running the checker on them spends them, so no test or benchmark does. Each has a witness in
+Only ``python -m benchmarks.mutation --held-out`` and its topic run them. Each has a witness in
 ``tests/benchmarks/test_held_out.py`` that plain calls of the rule confirm.
 """
 

@@ -79,6 +79,10 @@ class Change:
         """A random case whose *second* run is this problem, if the change can be undone."""
         return None
 
+    def close_calls(self, rng: Random, before: Run, generator: Generator) -> Iterable[Case]:
+        """Cases with people of this run, in which even a slight effect of a step moves a share."""
+        return ()
+
     def between(self, first: Problem, second: Problem) -> Any:
         """The step that joins two stored runs, or None if no step does."""
         return None

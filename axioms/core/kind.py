@@ -261,8 +261,9 @@ class Kind(Notation):
         """Found by varying a small case."""
         return None
 
-    def provenance(self, problem: Problem) -> str:
-        """What to say of the problem on which a fault was first found."""
+    @staticmethod
+    def provenance(found: Case, shrunk: Case, fails: Callable[[Case], bool]) -> str:
+        """What to say of where a fault comes from, given the case as found and as shrunk."""
         return ""
 
     # Reading what `encode` wrote

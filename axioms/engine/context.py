@@ -164,6 +164,8 @@ class TaskContext:
             self.judge(axiom, [Case(population, k, s) for s in steps if s is not None], before)
             if backwards and (case := change.sample_backwards(rng, population, k, generator)):
                 self.judge(axiom, [case])
+            if backwards:
+                self.judge(axiom, change.close_calls(rng, before, generator))
 
     def try_steps(self, axiom: Axiom, before: Run, steps: Iterable[Any]) -> None:
         self.judge(axiom, (Case(before.population, before.k, step) for step in steps), before)

@@ -145,6 +145,18 @@ def _what_matters(subject: Subject, axiom: Axiom, found: Counterexample) -> Matt
     return subject.kind.what_matters(case_from(axiom, problems), fails)
 
 
+def provenance(subject: Subject, axiom: Axiom, found: Case, shrunk: Case) -> str:
+    def fails(case: Case) -> bool:
+        with suppress(RuleFault, OutOfTime):
+            if subject.domain.allows_problem(case):
+                trial = subject.examine(axiom, case)
+                # Sampled chances would need a test of their own.
+                return bool(trial.clashes) and not any(run.draws for run in trial.runs)
+        return False
+
+    return subject.kind.provenance(found, shrunk, fails)
+
+
 def _passes(subject: Subject, axiom: Axiom, case: Case) -> bool:
     """Whether the case passes when the rule is called afresh."""
     fresh = replace(subject, deadline=math.inf, tracer=None, cache=RunCache())

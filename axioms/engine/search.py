@@ -263,8 +263,8 @@ class Search(VerdictSession):
                 )
         elif scope is None:
             smaller: Case | None = findings.shrink(subject, axiom, case)
-            provenance = subject.kind.provenance(Problem(case.population, case.k))
             while smaller:
+                provenance = findings.provenance(subject, axiom, case, smaller)
                 self._record(axiom, smaller, findings.SHRUNK, provenance=provenance)
                 self._unsettled[axiom.name] = smaller.population.size
                 smaller = self._smaller(axiom, smaller, scheduler)

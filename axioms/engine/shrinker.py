@@ -22,6 +22,8 @@ from axioms.subjects.subject import Subject
 
 _SMALL = 12
 """Up to this many people, every whole budget and many steps are tried after each move."""
+_FEWEST = 3
+"""The same, for real rows."""
 _WORK, _WORK_PER_MEMBER = 400_000, 100
 """One shrink may spend so much or, if it is more, so much for each member at the start."""
 
@@ -44,6 +46,8 @@ class Shrinker:
         )
         # Where calls are dear, the budget and the step are looked for less widely.
         self._dear = self._kind.call_cost(case.population) > 0 and not self._kind.symbolic
+        # Real rows have many cells, and each must be tried against several placeholders.
+        self._lean = self._dear and bool(self._kind.disguises())
         self._tried: set[int] = set()
         self._stopped = False
 
@@ -123,19 +127,22 @@ class Shrinker:
         scaled = old.k * population.size / old.population.size
         nearest = Q(math.floor(scaled + Q(1, 2)))
         budgets = [old.k, nearest, scaled, old.k - (old.population.size - population.size)]
-        if _has_at_most(population, _SMALL) and not (
-            self._dear and population.size == old.population.size
-        ):
+        as_many = population.size == old.population.size
+        widely = _FEWEST if self._lean and not self._change.over_budgets else _SMALL
+        if _has_at_most(population, widely) and not (self._dear and as_many):
             budgets += map(
                 Q, range(min(2 * _SMALL, int(self._domain.largest_budget(population))) + 1)
             )
             budgets += [Q(1, 2), population.size - Q(1, 2)]
+        fresh = 0 if self._lean and as_many else self._fresh(population)
         for k in dict.fromkeys(budgets):
             if self._domain.allows_budget(population, k):
-                yield from self._with_steps(population, k, targets, self._fresh(population))
+                yield from self._with_steps(population, k, targets, fresh)
 
     def _fresh(self, population: Population) -> int:
         """How many steps to try beside those that are like the old one."""
+        if self._lean:
+            return 4 * _has_at_most(population, _FEWEST)
         return 12 if _has_at_most(population, 4 if self._dear else _SMALL) else 0
 
     def _with_steps(

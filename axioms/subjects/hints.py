@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from itertools import islice, pairwise
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
@@ -40,6 +41,8 @@ def harvest(rule: object) -> Hints:
                 and 0 < len(item) <= _LONGEST_LABEL
             ):
                 labels[str.__str__(item)] = None
+            if isinstance(item, date):
+                labels[item.isoformat()] = None
             if isinstance(item, numbers.Real | Decimal | str):
                 found[abs(exact(item))] = None
                 if isinstance(item, float) and item:

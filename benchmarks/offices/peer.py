@@ -79,9 +79,7 @@ def with_hypothesis(office: Office) -> float | None:
         if word in ("helps", "hurts") and not value:
             hypothesis.assume(old is not None and new is not None)
             old, new = sorted((old, new))
-        return [
-            ([*rows[:at], rows[at] | {column: one}, *rows[at + 1 :]], k) for one in (old, new)
-        ]
+        return [([*rows[:at], rows[at] | {column: one}, *rows[at + 1 :]], k) for one in (old, new)]
 
     start, failures = time.process_time(), []
 

@@ -51,6 +51,8 @@ def cell(value: Any) -> Cell:
     kind = type(value)
     if kind in _AS_THEY_ARE or isinstance(value, Enum | Nested):
         return value
+    if kind is float and math.isfinite(value):
+        return value
     if kind.__name__ in ("NAType", "NaTType"):
         return None
     if kind.__module__ == "numpy":

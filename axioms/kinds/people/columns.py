@@ -80,6 +80,8 @@ class Columns:
     """The one column of groups, if the search makes up its labels."""
     sample: Sequence[Record] = ()
     """If the table is of real people, some of them, in their order."""
+    eligible: Sequence[int] = ()
+    """The positions of those in the sample who may win, if the rule has said so."""
     made_up: MadeUpIds = MadeUpIds()
     ignored: frozenset[str] = frozenset()
     """The columns that made no difference to who wins, in an experiment."""

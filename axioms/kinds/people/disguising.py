@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import lru_cache
 from itertools import count, islice
 from typing import cast
 
-from allocators.numbers import ONE
+from allocators.numbers import ONE, ZERO
 from axioms.core.runs import Problem
 from axioms.core.wording import listing
 from axioms.kinds.people.cells import Cell, Nested, can_be_stored, has_magnitude, with_magnitude
@@ -27,14 +28,17 @@ def levels(columns: Columns, name: str) -> list[list[Cell]]:
     # Even a round number or a label says something about people, if the rule does not read it.
     unread = name in columns.ignored and name in columns.further
     if values.is_range:
-        one = [with_magnitude(ONE, values.listed[0])]
-        return [*[one] * unread, values.round_values(4), values.round_values(40)]
+        dated = isinstance(values.listed[0], date)
+        one = [with_magnitude(ZERO if dated else ONE, values.listed[0])]
+        coarse = (values.first_days(12) or values.first_days(1)) if dated else []
+        coarse = coarse or values.round_values(4)
+        return [*[one] * unread, coarse, values.round_values(40), values.round_values(400)]
     labels = [one for one in values.listed if _is_general(one) or one in values.shared]
     texts = [one for one in values.listed if not _is_general(one)]
     if not texts or name not in columns.further:
         return [labels, *_invented(name, texts)] if texts and not labels else [labels]
     invented = _invented(name, texts)
-    return [*invented, labels] if unread else [labels, *invented]
+    return [*invented, labels] if unread or not values.is_labels else [labels, *invented]
 
 
 def _is_general(value: Cell) -> bool:

@@ -1,7 +1,7 @@
 """The changes in which one cell of one person's row is edited."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, product
+from itertools import compress, islice, product
 from random import Random
 from typing import Any, NamedTuple, cast
 
@@ -12,6 +12,7 @@ from axioms.core.change import Change, in_turn, leads_to
 from axioms.core.domain import Domain
 from axioms.core.generator import Generator
 from axioms.core.populations import Origins, moved
+from axioms.core.randomness import sometimes
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import number, subject
 from axioms.kinds.people.cells import Cell, is_named, shown
@@ -41,11 +42,10 @@ class Edit(Change):
     """A subclass says in which columns, and from what to what."""
 
     grid = "to a few values of the column"
-    harms_winners = True
-    """Whether it is a winner's edit that can break the axiom, and not a loser's."""
 
-    def __init__(self, column: str = "") -> None:
-        self.column = column
+    def __init__(self, column: str = "", *, harms_winners: bool = True) -> None:
+        self.column, self.harms_winners = column, harms_winners
+        """Whether it is a winner's edit that can break the axiom, and not a loser's."""
 
     def columns(self, table: People) -> Sequence[str]:
         return (self.column,)
@@ -120,6 +120,27 @@ class Edit(Change):
             if self._fits(population, position, column, new):
                 return _new_cell(population, position, column, new)
         return None
+
+    def close_calls(self, rng: Random, before: Run, generator: Any) -> list[Case]:
+        """A person and a copy compete for one place. Any point that an edit wins or loses then
+        settles it, for one of the two, however the rule breaks ties."""
+        table = cast(People, before.population)
+        if not table.columns.sample or sometimes(rng, 0.4):
+            return []
+        everyone = range(len(table.members))
+        position = rng.choice(list(compress(everyone, table.eligible or ())) or everyone)
+        row, column = table.members[position].row, rng.choice(self.columns(table))
+        low, high = generator.close_values(rng, column) or (row[column], row[column])
+        drawn = self.draw(rng, table, position, column, generator)
+        pairs = [(low, high), (high, low), (row[column], drawn), (drawn, row[column])]
+        for old, new in pairs[2 * sometimes(rng, 0.25) :]:
+            if self.allows(table.columns, column, old, new):
+                others = rng.sample(table.rows, min(len(everyone), rng.choice((0, 0, 0, 1, 3))))
+                twins = People.identified([row | {column: old}] * 2 + others, table.columns)
+                k = Q(rng.randint(1, 1 + len(others)))
+                cases = (Case(twins, k, _new_cell(twins, one, column, new)) for one in (0, 1))
+                return list(filter(generator.domain.allows_problem, cases))
+        return []
 
     def between(self, first: Problem, second: Problem) -> NewCell | None:
         old, new = cast(People, first.population), cast(People, second.population)
@@ -221,8 +242,9 @@ class _ToOneValue(Edit):
 class Switching(_ToOneValue):
     """To the value that this text names."""
 
-    def __init__(self, column: str, text: str) -> None:
-        self.column, self._text = column, text
+    def __init__(self, column: str, text: str, *, harms_winners: bool) -> None:
+        super().__init__(column, harms_winners=harms_winners)
+        self._text = text
 
     def allows(self, columns: Columns, column: str, old: Cell, new: Cell) -> bool:
         return is_named(new, self._text) and not is_named(old, self._text)
@@ -234,8 +256,6 @@ class Switching(_ToOneValue):
 
 
 class Blanking(_ToOneValue):
-    harms_winners = False
-
     def allows(self, columns: Columns, column: str, old: Cell, new: Cell) -> bool:
         return new is None and old is not None
 

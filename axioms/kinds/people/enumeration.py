@@ -27,7 +27,7 @@ _REACH = {"quick": (3, 7), "normal": (4, 9), "thorough": (4, 14)}
 _MOST_TABLES = {"quick": 400, "normal": 1_800, "thorough": 15_000}
 _ROUND_LENGTHS = (20, 50, 100, 120)
 _TINY, _SOME = 3, 200
-_SUBSETS = {2: 12, 3: 36, 5: 12, 7: 10, 10: 6, 20: 2}  # By length, at normal effort.
+_SUBSETS = {2: 3, 3: 3, 5: 3, 7: 4, 10: 3, 20: 1}  # By length, at normal effort.
 
 
 def grids(domain: TableDomain, effort: str, *, dear: bool) -> Iterator[Grid]:

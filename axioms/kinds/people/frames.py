@@ -1,5 +1,6 @@
 """Between the user's kind of table and plain cells, so that types and the index survive."""
 
+import operator
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,6 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
@@ -105,6 +107,18 @@ class TableLayout:
 
     def build(self, rows: Sequence[Record]) -> Any:
         """A fresh table, which the rule may change."""
+        if self.frame == "records" or Nested in map(type, chain(*map(dict.values, rows))):
+            return self._built(rows)
+        # The same rows often come several times running, and a copy costs a tenth of a frame.
+        last, frame = vars(self).get("_last", ((), None))
+        if len(last) != len(rows) or not all(map(operator.is_, last, rows)):
+            vars(self)["_last"] = _, frame = tuple(rows), self._built(rows)
+        return frame.copy() if self.frame == "pandas" else frame.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TableLayout, (self.frame, self.types, self.index)
+
+    def _built(self, rows: Sequence[Record]) -> Any:
         names = list(rows[0])
         if self.frame == "records" and not self.types:
             return list(map(dict, rows))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, count
 from random import Random
 from typing import Any, Self, cast
 
@@ -37,6 +37,7 @@ from axioms.kinds.people.edits import Edit
 from axioms.kinds.people.frames import read_given
 from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.notes import notes
+from axioms.kinds.people.provenance import provenance
 from axioms.kinds.people.reading import of_real_people, read_rows
 from axioms.kinds.people.requirements import Requirement
 from axioms.kinds.people.selector import Selector
@@ -256,6 +257,9 @@ class Tables(Kind):
         # A column that an axiom names keeps its values, for the day when the rule reads it.
         named = {one.column for axiom in axioms if (one := _requirement(axiom))}
         columns = replace(self.domain.columns, ignored=study.ignored(deadline) - named)
+        if columns.sample and population is None:
+            self.rule.mark_eligible(sample := People.of(columns.sample, columns))
+            columns = replace(columns, eligible=list(compress(count(), sample.eligible or ())))
         studied = studied.within(self.domain.holding(columns))
         if not self.domain.gives("budgets"):
             studied._mind_no_places(study.with_no_places(), axioms)
@@ -310,13 +314,14 @@ class Tables(Kind):
         return super().conditions() | {"selects": self.rule.essentials(self.domain.columns)}
 
     def moves(self) -> Sequence[Move]:
-        return shrinking.MOVES
+        columns = self.domain.columns
+        return shrinking.moves_on_real_rows(columns) if columns.sample else shrinking.MOVES
 
     def last_moves(self) -> Sequence[Move]:
         return shrinking.LAST_MOVES
 
     def disguises(self) -> Sequence[Move]:
-        return shrinking.DISGUISES if self.domain.columns.sample else ()
+        return shrinking.disguises(self.domain.columns) if self.domain.columns.sample else ()
 
     def build(self, draft: shrinking.Rows, old: People) -> Reshaped | None:
         return shrinking.build(draft, old)
@@ -326,18 +331,6 @@ class Tables(Kind):
 
     def what_matters(self, case: Case, fails: Callable[[Case], bool]) -> Matters:
         return layout.what_matters(case, fails)
-
-    def provenance(self, problem: Problem) -> str:
-        people = cast(People, problem.population)
-        if not (sample := people.columns.sample):
-            return ""
-        real = {row[people.columns.id]: row for row in sample}
-        if all(real.get(person.id) == person.row for person in people.members):
-            return "The fault was found among rows of the sample, just as they are."
-        return (
-            "The fault was found among rows with cells that the search had changed, so check "
-            "that such people can exist."
-        )
 
     @staticmethod
     def encode(problem: Problem, shares: Sequence[Any] | None) -> dict[str, Any]:
@@ -359,6 +352,7 @@ class Tables(Kind):
     describe = staticmethod(layout.people_tables)
     excerpt = staticmethod(layout.excerpt)
     exposure = staticmethod(exposure)
+    provenance = staticmethod(provenance)
     literal = staticmethod(literal)
 
     @staticmethod

@@ -85,7 +85,8 @@ def column_axiom(name: str) -> Axiom | None:
     change: Change = NO_CHANGE
     demands: Callable[..., object]
     if word in ("helps", "hurts"):
-        change = HigherValue(column) if value is None else Switching(column, value)
+        edit_of = HigherValue if value is None else partial(Switching, text=value)
+        change = edit_of(column, harms_winners=word == "helps")
         demands = mover_does_not_lose if word == "helps" else _mover_does_not_gain
         edit = f"Raising your own {column}" if value is None else f"Switching {column} to {value}"
         statement = f"{edit} never {'lowers' if word == 'helps' else 'raises'} your chance."
@@ -93,7 +94,7 @@ def column_axiom(name: str) -> Axiom | None:
         change, demands = AnyValue(column), nothing_moves
         statement = f"Changing someone's {column} changes nobody's chance."
     elif word == "blank_never_helps":
-        change, demands = Blanking(column), _mover_does_not_gain
+        change, demands = Blanking(column, harms_winners=False), _mover_does_not_gain
         statement = f"Leaving {column} blank never raises your chance."
     else:
         demands = partial(_floor if word == "floor" else _cap, wanted)

@@ -3,13 +3,16 @@
 A move yields lists with one row per old row, and None for whoever is dropped.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from random import Random
 from typing import TypeAlias, cast
 
 from allocators.labels import Group
 from axioms.core.domain import Domain
+from axioms.core.kind import Move
 from axioms.core.plain import halvings
 from axioms.kinds.people.cells import Cell, Record, is_number
 from axioms.kinds.people.columns import MOST_MADE_UP, Columns
@@ -105,9 +108,10 @@ def _unread_columns(people: People, domain: Domain) -> Iterator[Rows]:
         yield [row | cells for row in people.rows]
 
 
-def _plainer_columns(people: People, domain: Domain) -> Iterator[Rows]:
+def _plainer_columns(people: People, domain: Domain, only: str | None = None) -> Iterator[Rows]:
     rows, columns = people.rows, people.columns
-    for name, values in columns.values.items():
+    for name in columns.values if only is None else [only]:
+        values = columns.values[name]
         constants = values.spread(2) * (name != columns.score)
         if columns.sample:
             constants = [one for level in levels(columns, name) for one in level[:1] + level[-1:]]
@@ -141,11 +145,16 @@ def _respaced(people: People, name: str, ranks: Sequence[int | None]) -> Iterato
             yield [row | {name: cell} for row, cell in zip(people.rows, cells, strict=True)]
 
 
-def _plainer_cells(people: People, domain: Domain) -> Iterator[Rows]:
-    rows = people.rows
+def _plainer_cells(people: People, domain: Domain, only: str | None = None) -> Iterator[Rows]:
+    rows, columns = people.rows, people.columns
+    for name in [only] if only else ():
+        # Equal cells change together first, since the fault may need them to stay equal.
+        for old, times in Counter(row[name] for row in rows).items():
+            for value in _plainer(columns, name, old, rows) if times > 1 else ():
+                yield [row | {name: value} if row[name] == old else row for row in rows]
     for position, row in enumerate(rows if len(rows) <= 2 * _FEW else ()):
-        for name in people.columns.values:
-            for value in _plainer(people.columns, name, row[name], rows):
+        for name in columns.values if only is None else [only]:
+            for value in _plainer(columns, name, row[name], rows):
                 yield _with_cell(rows, position, name, value)
 
 
@@ -169,7 +178,7 @@ def _nearest_placeholders(columns: Columns, name: str, value: Cell) -> list[Cell
     for level in levels(columns, name):
         if values.measurable:
             level = sorted(level, key=lambda one: abs(values.rank(one) - values.rank(value)))
-        nearest += level[:3] + level[-1:]
+        nearest += level[: 2 if values.measurable else 3] + level[-1:] * (not nearest)
     return nearest
 
 
@@ -208,7 +217,7 @@ def _drop_and_adjust(people: People, domain: Domain) -> Iterator[Rows]:
     positions = range(len(rows) if len(rows) <= _FEW else 0)
     for pair in combinations(positions, 2):
         yield _without(people, pair)
-    for leaver in positions if len(rows) <= 6 else ():
+    for leaver in positions if len(rows) <= (4 if columns.sample else 6) else ():
         for position in positions:
             for name in read if position != leaver else ():
                 yield _with_cell(_without(people, [leaver]), position, name, rows[leaver][name])
@@ -224,4 +233,22 @@ MOVES = (
     _usual_labels_and_ids,
 )
 LAST_MOVES = (_drop_and_adjust,)
-DISGUISES = (_unread_columns, _plainer_columns, _plainer_cells, _made_up_ids)
+
+
+def moves_on_real_rows(columns: Columns) -> list[Move]:
+    """A move starts again after each success, so each column has its own."""
+    whole = (partial(_plainer_columns, only=name) for name in columns.values)
+    return [
+        _drop_rows,
+        _unread_columns,
+        _merge_groups,
+        _untie_scores,
+        *whole,
+        _usual_labels_and_ids,
+    ]
+
+
+def disguises(columns: Columns) -> list[Move]:
+    moves = (_plainer_columns, _plainer_cells)
+    each = (partial(move, only=name) for name in columns.values for move in moves)
+    return [_unread_columns, *each, _made_up_ids]

@@ -4,6 +4,7 @@ cells changed."""
 from random import Random
 
 from axioms.core.randomness import sometimes, up_to
+from axioms.kinds.people import landmarks
 from axioms.kinds.people.cells import Cell, Record
 from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.table import People
@@ -16,6 +17,35 @@ class SampleGenerator(TableGenerator):
         super().__post_init__()
         known = self._columns.values.values()
         self._novel = [t for t in self.hints.labels if not any(one.holds(t) for one in known)]
+        self._marks: dict[str, tuple[list[Cell], list[Cell]]] = {}
+
+    def _landmarks(self, column: str) -> tuple[list[Cell], list[Cell]]:
+        """Those that the rule names, and those that any rule may stumble on."""
+        if column not in self._marks:
+            values = self._columns.values[column]
+            self._marks[column] = landmarks.named(values, self.hints), landmarks.rollovers(values)
+        return self._marks[column]
+
+    def close_values(self, rng: Random, column: str) -> tuple[Cell, Cell] | None:
+        """Two values so near each other that a steady trend cannot hide a step between them."""
+        values, (named, rollovers) = self._columns.values[column], self._landmarks(column)
+        if not (values.ordered and values.listed):
+            return None
+        cells = rng.choice((named, named, rollovers, [])) or values.spread(rng.choice((12, 50)))
+        pairs = landmarks.neighbours(values, cells)
+        return rng.choice(pairs) if pairs else None
+
+    def _pool(self, rng: Random, count: int) -> list[int]:
+        """Positions in the sample. Few may be eligible, and only they compete."""
+        everyone, eligible = range(len(self._columns.sample)), self._columns.eligible
+        pool = rng.sample(everyone, min(len(everyone), count))
+        if not eligible or sometimes(rng, 0.3):
+            return pool
+        able = rng.sample(eligible, min(len(eligible), count))
+        mixed = [
+            one if sometimes(rng, 0.9) else other for one, other in zip(able, pool, strict=False)
+        ]
+        return list(dict.fromkeys([*mixed, *pool]))[:count]
 
     def subset(self, rng: Random, length: int) -> list[Record]:
         """Up to so many rows of the sample, in its order."""
@@ -23,7 +53,7 @@ class SampleGenerator(TableGenerator):
         everyone = range(len(sample))
         if length >= len(sample) or not names:
             return [sample[i] for i in sorted(rng.sample(everyone, min(length, len(sample))))]
-        pool = rng.sample(everyone, min(len(sample), 8 * length))
+        pool = self._pool(rng, 8 * length)
         name = rng.choice(names)
         values = self._columns.values[name]
         by_value: dict[Cell, list[int]] = {}
@@ -76,12 +106,14 @@ class SampleGenerator(TableGenerator):
         return row | {name: rng.choice(columns.sample)[name]}
 
     def newcomer(self, rng: Random, table: People) -> Record:
-        return rng.choice(self._columns.sample)
+        return self._columns.sample[self._pool(rng, 1)[0]]
 
     def other_cell(self, rng: Random, table: People, position: int, column: str) -> Cell:
         values = self._columns.values[column]
         if sometimes(rng, 0.3):
             return rng.choice(self._columns.sample)[column]
+        if marks := rng.choice([*self._landmarks(column), *[[]] * 6]):
+            return rng.choice(marks)
         # If the code names some of a column's labels, its other words may be labels too.
         named = values.is_labels and any(map(values.holds, self.hints.labels))
         kind = self._columns.layout.types.get(column)

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
+from itertools import product
 from typing import Any, Self
 
 from allocators import InputError, Q, exact
@@ -90,6 +92,8 @@ class Values:
         repeats = 2 * len(counts) <= counts.total() + 1
         enough = 2 if repeats and len(counts) <= _MOST_CODES else _SEVERAL
         shared = frozenset(value for value, times in counts.items() if times >= enough)
+        if 2 * sum(counts[value] for value in shared) < counts.total():
+            shared = frozenset()  # Where most cells are their owners' alone, these are namesakes.
         if order is not None:
             labels = frozenset(order) if len(order) <= MOST_LABELS else shared
             return cls(tuple(order), gaps=gaps, shared=labels)
@@ -189,6 +193,13 @@ class Values:
             step /= 10
         multiples = range(math.ceil(least / step), math.floor(most / step) + 1)
         return [with_magnitude(n * step, self.listed[0]) for n in multiples] or [self.listed[0]]
+
+    def first_days(self, months: int) -> list[Cell]:
+        """In a range of dates, the first day of every so many months."""
+        low, high = self.listed
+        starts = product(range(low.year, high.year + 1), range(1, 13, months))
+        days = (self.like(magnitude(date(year, month, 1))) for year, month in starts)
+        return [day for day in days if day is not None]
 
     def everything(self) -> Sequence[Cell]:
         """All the values; none for a range of decimals or dates, which has too many."""

@@ -25,6 +25,8 @@ TOPICS = (
     "mutation",
     "cores",
     "picking",
+    "samples",
+    "published",
     "causes",
     "audits",
     "existence",

@@ -21,9 +21,12 @@ class Sheet(NamedTuple):
     cells: dict[str, st.SearchStrategy]
     frame: Callable[[list[dict[str, Any]]], Any]
 
-    def sample(self, rows: int = 300) -> Any:
+    def rows(self, count: int = 300) -> list[dict[str, Any]]:
         rng = Random(self.id)
-        return self.frame([self.row(rng, number) for number in range(rows)])
+        return [self.row(rng, number) for number in range(count)]
+
+    def sample(self, count: int = 300) -> Any:
+        return self.frame(self.rows(count))
 
 
 def _name(rng):

@@ -5,6 +5,7 @@ The peers are reranking, fairsearchcore, aif360 and sortition-algorithms. A miss
 
 import importlib
 import json
+import logging
 import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -48,7 +49,8 @@ PUBLISHED = (
         "aif360",
         "aif360_greedy(people, k)",
         ("feasibility", "violated"),
-        "--budgets 1.. --refuses IndexError --axiom feasibility",
+        # It raises if a group runs out, or if all its winners are of one group.
+        "--budgets 1.. --refuses IndexError --refuses ValueError --axiom feasibility",
     ),
     Published(
         "sortition_algorithms",
@@ -106,10 +108,10 @@ def row_for(rule: Published) -> Row:
         return Row(work, "skipped: it is not installed")
     with tempfile.TemporaryDirectory() as scratch:
         _sample().to_csv(sample := Path(scratch) / "people.csv", index=False)
-        place = [glue.__name__] * (rule.call.partition("(")[0] in vars(glue))
+        place = [glue.__file__] * (rule.call.partition("(")[0] in vars(glue))
         options = [*rule.flags.split(), "--effort", "quick", "--jobs", 1, "--format", "json"]
         arguments = ["check", *place, "--call", rule.call, "--like", sample, *options]
-        output = run_command(*arguments, repeats=1, statuses=(0, 1, 2, 3)).output
+        output = run_command(*arguments, repeats=1, statuses=(0, 1, 3)).output
     results = json.loads(output)["results"]
     accusations = [one for one in results if one["status"] in ("violated", "error")]
     found = [(one["axiom"], one["status"]) for one in accusations]
@@ -128,4 +130,8 @@ def row_for(rule: Published) -> Row:
 
 
 def measure() -> Iterator[Row]:
-    yield from map(row_for, PUBLISHED)
+    logging.disable()  # The sortition library logs a warning for each draw.
+    try:
+        yield from map(row_for, PUBLISHED)
+    finally:
+        logging.disable(logging.NOTSET)

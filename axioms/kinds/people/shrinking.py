@@ -174,7 +174,7 @@ def _plainer(columns: Columns, name: str, value: Cell, rows: Sequence[Record]) -
 
 
 def _nearest_placeholders(columns: Columns, name: str, value: Cell) -> list[Cell]:
-    values, nearest = columns.values[name], []
+    values, nearest = columns.values[name], list[Cell]()
     for level in levels(columns, name):
         if values.measurable:
             level = sorted(level, key=lambda one: abs(values.rank(one) - values.rank(value)))

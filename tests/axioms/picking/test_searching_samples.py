@@ -33,8 +33,14 @@ def by(points):
     [
         (lambda one: one["income"] - 2 * (one["income"] == 31_417), "helps:income"),
         (lambda one: one["born"].toordinal() - 2 * (one["born"] == CUTOFF), "helps:born"),
-        (lambda one: one["born"].toordinal() - 2 * (str(one["born"]) == "1999-05-23"), "helps:born"),
-        (lambda one: -one["born"].toordinal() + 2 * (one["born"] == date(2001, 5, 5)), "hurts:born"),
+        (
+            lambda one: one["born"].toordinal() - 2 * (str(one["born"]) == "1999-05-23"),
+            "helps:born",
+        ),
+        (
+            lambda one: -one["born"].toordinal() + 2 * (one["born"] == date(2001, 5, 5)),
+            "hurts:born",
+        ),
     ],
 )
 def test_a_slight_dip_at_one_value_that_the_rule_names_is_found(points, axiom):

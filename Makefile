@@ -42,8 +42,11 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks
+# In an environment of its own, since some peers install a package named `tests`.
+bench:
+	$(PYTHON) -m venv $(VENV)/bench
+	$(VENV)/bench/bin/python -m pip install -q -e ".[dev,bench]"
+	$(VENV)/bench/bin/python -m benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,4 +1,8 @@
-"""From one failing case to a family: put symbols for its numbers, and find where it still fails."""
+"""From one failing case to a family: put symbols for its numbers, and find where it still fails.
+
+A symbol's first letter says what it stands for. Bucket i has probability pi, and ni people who stay
+and di who leave. The budget is k. A step is a larger budget k2, a factor m or a probability q.
+"""
 
 import time
 from collections.abc import Iterator
@@ -50,7 +54,6 @@ def _replaced(step: Any, formulas: dict[Expression, Expression]) -> Any:
 
 
 def freed(case: Case, axiom: Axiom, domain: Domain) -> Frame:
-    """Bucket i has probability pi, and ni people who stay and di who leave."""
     example: dict[Expression, Q] = {}
 
     def symbol(name: str, number: Any, **assumed: bool) -> Expression:
@@ -82,6 +85,14 @@ def freed(case: Case, axiom: Axiom, domain: Domain) -> Frame:
     return Frame(family, step, example)
 
 
+def is_probability(symbol: Expression) -> bool:
+    return symbol.name[0] in "pq"
+
+
+def is_factor(symbol: Expression) -> bool:
+    return bool(symbol.name == "m")
+
+
 def change_in_words(frame: Frame, axiom: Axiom, as_in_example: str) -> str:
     change, step = axiom.change, frame.step
     if type(change) is Departure:
@@ -109,7 +120,7 @@ class Freeing:
         return time.monotonic() < self._deadline
 
     def free(self, whole: Frame) -> tuple[Frame, Region]:
-        """Free as much as can be followed. A symbol's first letter says what it stands for."""
+        """Free as much as can be followed."""
         kept = {"pq": "The probabilities", "nd": "The sizes", "km": "The budgets and the step"}
         listed = self._follower.subject.domain.probabilities is not None
         reason = "The domain lists the probabilities." if listed else ""
@@ -184,9 +195,9 @@ def _nudged(symbols: tuple[Expression, ...], values: Any, rng: Random, attempt: 
     for symbol, number in zip(symbols, values, strict=True):
         move = rng.choice((-1, 1)) * rng.randint(1, 9) if rng.random() < part else 0
         little = Q(move * rng.randint(50, 99), 10**6)
-        if symbol.name[0] in "pq":
+        if is_probability(symbol):
             nudged.append(1 - abs(1 - abs(number + little)))
-        elif symbol.name == "m" or (symbol.is_integer and scale == 1):
+        elif is_factor(symbol) or (symbol.is_integer and scale == 1):
             nudged.append(number + (move > 0 and part < 1))
         else:
             nudged.append(abs(number * scale + (move if symbol.is_integer else little)))

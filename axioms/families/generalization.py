@@ -12,6 +12,7 @@ from axioms.core.documents import Displayed, Document, Section, Together
 from axioms.core.runs import Problem
 from axioms.families.family import Family, where
 from axioms.families.formulas import Expression, meets, value
+from axioms.families.freeing import is_factor, is_probability
 from axioms.families.printing import as_math
 from axioms.subjects.subject import Subject
 
@@ -66,10 +67,11 @@ class Generalization(Displayed):
     def _moved(self, values: dict[Expression, Q], rng: Random) -> dict[Expression, Q]:
         if rng.random() < 1 / (4 * len(values)):
             # With more people, a narrow family has room for one of them to come or go.
-            return {one: n if one.name[0] in "pqm" else 2 * n for one, n in values.items()}
+            amounts = (one for one in values if not (is_probability(one) or is_factor(one)))
+            return values | {one: 2 * values[one] for one in amounts}
         moved = dict(values)
         for symbol in rng.choices(self.symbols, k=rng.choice((1, 1, 2, 4))):
-            reach = 1 if symbol.name[0] in "pq" else values[symbol] + 2
+            reach = 1 if is_probability(symbol) else values[symbol] + 2
             move = reach * Q(rng.randint(-1000, 1000), 1000 * rng.choice((1, 1, 3, 10, 100)))
             grid = 1 if symbol.is_integer else 10**6
             moved[symbol] = Q(round((values[symbol] + move) * grid), grid)

@@ -172,8 +172,8 @@ def arrangements(family: Family, domain: Domain, solver: Solver) -> list[Arrange
             if possible(SymbolSpace(family, one, domain)):
                 yield one
 
-    never = [family.k, *(one for row in family.rows for one in row[1:])]
-    signed = [one for one in family.symbols if not (one.is_nonnegative or one in never)]
+    never_negative = [family.k, *(one for row in family.rows for one in row[1:])]
+    signed = [one for one in family.symbols if not (one.is_nonnegative or one in never_negative)]
     choices = product(*(([], [one]) for one in signed))
     found = list(sifted(Arrangement(negative=frozenset(chain(*one))) for one in choices))
     for index in range(len(family.rows)):

@@ -22,6 +22,12 @@ from axioms.subjects.watchdog import Hang
 Reader: TypeAlias = Callable[[str], Sized | None]
 """From a line to the answer in it, or None if it holds none."""
 
+JSON_COST = 8
+"""A call of a program counts as so many times the work of a call in Python."""
+
+WITHOUT_SEED = "if the program makes no use of its seed"
+"""A limit of every proof about a program, which is always sent a seed."""
+
 _LONGEST_LINE = 2**26
 _KEPT_BYTES, _SHOWN_LINES = 2_000, 8
 _SECONDS_TO_LEAVE, _SECONDS_FOR_LAST_WORDS = 1.0, 0.2

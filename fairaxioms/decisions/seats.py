@@ -10,12 +10,11 @@ from allocators import InputError
 from allocators.apportionment import METHODS, Method
 from allocators.errors import unknown_name
 from axioms.reporting import count, listing
+from fairaxioms.jobs.apportioning import TABLE_OPTIONS
 from fairaxioms.population.parties import PartyTable, load_parties, read_house
 from fairaxioms.tables.arrays import Integers
 from fairaxioms.tables.result import ResultTable
 from fairaxioms.tables.table import Table
-
-_OPTIONS = ("size", "id", "exact_labels", "sheet")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,7 @@ def asked_method(rule: object, size: str | None) -> Method | None:
 def apportion(data: object, k: object, method: Method, options: Mapping[str, Any]) -> Apportionment:
     """Add `seats`. `options` has all of the caller's, and those that are not set are None."""
     given = {name: value for name, value in options.items() if value is not None}
-    _refuse_unused(method, (name for name in given if name not in _OPTIONS))
+    _refuse_unused(method, (name for name in given if name not in TABLE_OPTIONS))
     house = read_house(k)
     parties = load_parties(data, **given)
     seats = method(parties.sizes, house)

@@ -47,11 +47,12 @@ from axioms.kinds.people.study import NoPlaces, Study, some_tables
 from axioms.kinds.people.subsets import SampleGenerator
 from axioms.kinds.people.table import People, ScoreView
 from axioms.kinds.people.winners import AnswerReader, to_say
+from axioms.kinds.programs import JSON_COST, WITHOUT_SEED
 from axioms.subjects.faults import OutOfTime, RuleFault
 
 _BIND = "Bind its other arguments with functools.partial, or write the call out with --call"
 _LONGEST_SURVEYED = 8
-_FRAME_COST, _COLUMN_COST, _JSON_COST = 600, 50, 8
+_FRAME_COST, _COLUMN_COST = 600, 50
 _GROUPS = ", with two or more groups"
 
 
@@ -206,7 +207,7 @@ class Tables(Kind):
             + " up to one more than there are people" * domain.spare_places: True,
             "where the new budget is whole": isinstance(change, Departure) and change.with_shares,
             change.grid: change.grid and not listed,
-            "if the program makes no use of its seed": is_program(self.rule.function),
+            WITHOUT_SEED: is_program(self.rule.function),
         }
         return list(compress(holds, holds.values()))
 
@@ -298,7 +299,7 @@ class Tables(Kind):
     def call_cost(self, population: Population) -> int:
         cost = 8 + len(population.members) // 2
         if is_program(self.rule.function):
-            return cost * _JSON_COST
+            return cost * JSON_COST
         if self.rule.frame == "records":
             return cost
         # A wide frame takes longer to build, and `eligible` gets one of its own.

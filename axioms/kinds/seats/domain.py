@@ -6,6 +6,7 @@ from typing import Any, Self
 from allocators import InputError, Q
 from allocators.numbers import is_whole
 from axioms.core.domain import Domain
+from axioms.core.runs import Problem
 from axioms.kinds.seats.parties import Claimant, Parties
 
 LARGEST = 999_999_999
@@ -96,6 +97,10 @@ class SeatDomain(Domain):
 
     def named(self, sizes: Sequence[int]) -> Parties:
         return Parties([Claimant(str(self.label(n)), size) for n, size in enumerate(sizes)])
+
+    def with_spare_seats(self, parties: Parties, spare: int) -> Problem:
+        """The parties with so many seats beyond the fewest allowed, as far as the budgets go."""
+        return Problem(parties, Q(self.budgets.clip(self.least_budget(parties) + spare)))
 
     def fitted(self, sizes: Sequence[int]) -> list[int]:
         """Sizes like these that the domain allows, if it allows so many parties."""

@@ -24,6 +24,7 @@ from axioms.core.kind import Grid, Move, Reshaped, is_program
 from axioms.core.runs import Case, Problem, Run
 from axioms.core.wording import count
 from axioms.kinds.calling import about_order, about_rng, cannot_call
+from axioms.kinds.programs import JSON_COST, WITHOUT_SEED
 from axioms.kinds.seats import axioms as own
 from axioms.kinds.seats import shrinking, ties, words, work
 from axioms.kinds.seats.apportioner import Apportioner
@@ -38,7 +39,6 @@ from axioms.subjects.chance.seeding import Draw
 from axioms.subjects.drawing import DrawingKind
 
 _GRID_PARTIES, _GRID_TOTAL = 4, 8
-_JSON_COST = 8
 _SURVEYED = ((1, 1), (2, 1), (1, 1, 1), (5, 3, 2), (7, 7, 4, 1), (29, 17, 11, 5, 3))
 
 
@@ -144,7 +144,7 @@ class Seats(DrawingKind):
             "named in order": self.rule.given == "dict",
             f"with a minimum of {self.rule.minimum}": self.rule.minimum,
             change.grid: change.grid and not isinstance(change, Resizing),
-            "if the program makes no use of its seed": self.gets_seed_unasked,
+            WITHOUT_SEED: is_program(self.rule.function),
         }
         return list(compress(holds, holds.values()))
 
@@ -155,17 +155,13 @@ class Seats(DrawingKind):
             padded = (sizes * domain.groups.least)[: domain.groups.clip(len(sizes))]
             parties = domain.named(domain.fitted(padded))
             for more in (0, len(sizes) // 2 * 2 + 2):
-                problem = Problem(
-                    parties, Q(domain.budgets.clip(domain.least_budget(parties) + more))
-                )
+                problem = domain.with_spare_seats(parties, more)
                 if domain.allows_problem(problem) or sizes is _SURVEYED[0]:
                     yield problem
 
     def suited(self, run: Callable[..., Run]) -> Self:
-        lots = work.draws_lots(run, self.first_problems())
-        domain, narrowing = work.limited(
-            self.domain, run, lots=lots, program=self.gets_seed_unasked
-        )
+        lots, program = work.draws_lots(run, self.first_problems()), is_program(self.rule.function)
+        domain, narrowing = work.limited(self.domain, run, lots=lots, program=program)
         suited = self.within(domain)
         suited.narrowing = narrowing
         return suited
@@ -182,15 +178,14 @@ class Seats(DrawingKind):
         return bool(where(self.rule.sizes(cast(Parties, problem.population)), int(problem.k)))
 
     def call_cost(self, population: Any) -> int:
-        return (8 + 2 * len(population.members)) * (_JSON_COST if self.gets_seed_unasked else 1)
+        cost = 8 + 2 * len(population.members)
+        return cost * JSON_COST if is_program(self.rule.function) else cost
 
     def advice(self, error: BaseException, population: Parties) -> str:
-        given = self.rule.given
+        given, container = self.rule.given, type(self.rule.sizes(population))
         if hint := about_order(self.rule.function, "sizes"):
             return hint
-        if isinstance(error, AttributeError) and type(error.obj) is type(
-            self.rule.sizes(population)
-        ):
+        if isinstance(error, AttributeError) and type(error.obj) is container:
             return f"The sizes came as a {given}. Set given= or --apportions: list, dict or array."
         if isinstance(error, TypeError) and given == "dict" and "'str'" in str(error):
             return 'The sizes came as a dict. For a list, set given="list" or --apportions list.'

@@ -13,7 +13,6 @@ from copy import copy
 from types import FrameType
 from typing import Any, TypeVar
 
-from allocators import Q
 from axioms.core.runs import Problem, Run
 from axioms.core.wording import listing
 from axioms.kinds.seats.domain import SeatDomain
@@ -90,7 +89,7 @@ def _problem(domain: SeatDomain, shape: Iterable[int], factor: int, more_seats: 
     sizes = [size * factor + 1 for size in shape]
     sizes += range(2, domain.groups.least + 2)
     parties = domain.named(domain.fitted(sizes[: domain.groups.clip(len([*shape]))]))
-    return Problem(parties, Q(domain.budgets.clip(domain.least_budget(parties) + more_seats)))
+    return domain.with_spare_seats(parties, more_seats)
 
 
 def _larger_sizes(domain: SeatDomain) -> Iterator[list[Problem]]:

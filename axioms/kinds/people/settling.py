@@ -52,8 +52,7 @@ def _with(rule: Selector, options: dict[str, Any]) -> Selector | None:
     except InputError:
         return None  # The sample cannot be read that way.
     other.found_out, other.refuses = options, rule.refuses
-    other.__dict__ = rule.__dict__ | other.__dict__
-    return other
+    return other.replacing(rule)
 
 
 def _other_options(rule: Selector) -> Iterator[dict[str, Any]]:

@@ -129,8 +129,10 @@ class _Program:
         try:
             self._refuse_more(0)
             self.child.send(f"{json.dumps(problem)}\n".encode())
-            self._answer = self.child.receive(float("inf"))
+            earlier, self._answer = self._answer, self.child.receive(float("inf"))
             if (answer := read(self._answer)) is None:
+                if earlier:  # This line may be a late part of the answer before.
+                    self._refuse_more(_SECONDS_FOR_LAST_WORDS)
                 raise self._failure(f"printed something other than {wanted}")
             if len(answer) != length and self._doubts:
                 self._doubts -= 1

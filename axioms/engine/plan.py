@@ -20,7 +20,7 @@ SAVED = "a saved counterexample"
 
 _WORK_PER_TASK = 8_000
 _AUDIT_TURNS = 10
-_RACES = ((1, 1), (1, 2), (1.5, 4))
+_RACES = ((1, 1), (2.5, 2), (3, 4))
 """For each race, its part of the calls, and how many people it may have above the fewest."""
 
 
@@ -96,7 +96,7 @@ def _races(subject: Subject, effort: Effort) -> list[Task]:
     strategy = partial(sampling.sample_after, equals)
     return [
         Task(f"race {n}", strategy, part * calls * call, fewest + more, varies=True)
-        for n, (part, more) in enumerate(_RACES if subject.only_sampled else _RACES[:1])
+        for n, (part, more) in enumerate(_RACES)
     ]
 
 

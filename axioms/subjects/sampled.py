@@ -170,8 +170,8 @@ class SampledSubject(DrawingSubject):
 
     def _until_clear(self, axiom: Axiom, case: Case) -> Trial:
         """The look at which a race found the case, wherever that ran."""
-        looks = Looks(math.inf, 0, least_draws=LOOKS[-1])
-        return replace(self, looks=looks, glances=False).examine(axiom, case)
+        endless = Looks(math.inf, resolution=-1)
+        return replace(self, looks=endless, glances=False).examine(axiom, case)
 
     # Betting
 

@@ -151,8 +151,8 @@ def saved(cases: Mapping[str, Sequence[Case]]) -> Task:
 
 def for_audit(subject: Subject, population: Population, k: Q | None, effort: Effort) -> list[Task]:
     work = effort.work * 0.075
-    members = len(population.members) * (LOOKS[0] if subject.only_sampled else 1)
-    turns = range(max(2, min(_AUDIT_TURNS, 50_000 // members)))
+    calls, fewest = (LOOKS[0], 1) if subject.only_sampled else (1, 2)
+    turns = range(max(fewest, min(_AUDIT_TURNS, 50_000 // calls // len(population.members))))
     strategy = (
         partial(audit.across_budgets, population, work)
         if k is None

@@ -88,9 +88,11 @@ class Drawing:
         """The most that a sampled draw counts for one member. Feasibility reports any excess."""
         return int(self.kind.domain.limits.most or k)
 
-    def counted(self, picked: Picked, k: Q) -> dict[int, int]:
-        most = self.most(k)
-        return {i: max(0, min(amount, most)) for i, amount in self.kind.amounts(picked).items()}
+    def counted(self, picked: Picked, k: Q) -> Mapping[int, int]:
+        amounts, most = self.kind.amounts(picked), self.most(k)
+        if all(0 <= amount <= most for amount in set(amounts.values())):
+            return amounts
+        return {position: max(0, min(amount, most)) for position, amount in amounts.items()}
 
     def run(self, draw: Draw[Picked], problem: Problem) -> Run | None:
         """None unless the chances can be had exactly, and cheaply."""

@@ -1,11 +1,13 @@
 """What the benchmarks share: a result row, and clocks for calls and for commands."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 
@@ -68,3 +70,22 @@ def run_python(arguments: Sequence[object], statuses: Sequence[int] = (0,)) -> U
 def run_command(*arguments: object, repeats: int = 3, statuses: Sequence[int] = (0,)) -> Usage:
     """The fastest of several runs of `fairaxioms *arguments`."""
     return min(run_python(["-m", "fairaxioms", *arguments], statuses) for _ in range(repeats))
+
+
+# The first folder comes before this checkout, so its packages are the ones imported.
+_START = (
+    "import runpy, sys; sys.path[:0] = sys.argv.pop(1), sys.argv.pop(1); "
+    "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
+)
+
+
+def run_benchmark(module: str, *arguments: object, release: str | None = None) -> Usage:
+    """Run a module of this checkout in a new process, on the checker of a `release` if given."""
+    root = Path(__file__).parents[1]
+    with TemporaryDirectory() as folder:
+        if release is not None:
+            archive = Path(folder) / "release.zip"
+            command = ["git", "archive", "-o", str(archive), release, "allocators", "axioms"]
+            subprocess.run(command, cwd=root, check=True)
+            shutil.unpack_archive(archive, folder)
+        return run_python(["-c", _START, folder, root, module, *arguments])

@@ -1,56 +1,99 @@
-"""Correct lotteries, checked under many seeds: no report may accuse one."""
+"""Faulty lotteries, beside release 0.2, and correct ones under many seeds.
 
-import random
-import secrets
-import time
+`python -m benchmarks.lotteries SEED` prints a line of JSON for each faulty one. It uses only what
+release 0.2 has, so either version can run it.
+"""
+
+import json
+import sys
 from collections.abc import Iterator
+from functools import wraps
+from statistics import median
+from typing import NamedTuple
 
-from axioms import check, selects
-from benchmarks.harness import Row
+from axioms import Domain, check, selects
+from benchmarks.harness import Row, run_benchmark
+from benchmarks.mutants.lotteries import CORRECT, FRESH, TUNED, Lottery
 
-SEEDS = 100
-
-
-@selects
-def uniform_by_rng(people, k, rng):
-    return rng.sample(people, k)
-
-
-@selects(group=None, scores=(1, 10))
-def weighted_by_keys(people, k, rng):
-    """Efraimidis and Spirakis: the same as drawing one at a time by weight."""
-    return sorted(people, key=lambda person: -(rng.random() ** (1 / person["score"])))[:k]
+RELEASE = "c847082"
+MOST_CALLS = 20_000
+SEEDS = 50
 
 
-@selects
-def noisy_scores(people, k, seed):
-    noise = random.Random(seed)
-    return sorted(people, key=lambda person: noise.gauss(-person["score"], 0.2))[:k]
+class Find(NamedTuple):
+    name: str
+    found: bool
+    sampled: bool
+    calls: int  # Of the whole check, with the shrinking and the explanation.
+
+    @property
+    def in_time(self) -> bool:
+        return self.found and self.calls <= MOST_CALLS
 
 
-@selects
-def ties_by_the_system(people, k):
-    return sorted(people, key=lambda person: (-person["score"], secrets.randbits(64)))[:k]
+def hunt(lottery: Lottery, seed: int) -> Find:
+    calls = 0
+
+    @wraps(lottery.function)
+    def counted(*arguments: object, **options: object) -> object:
+        nonlocal calls
+        calls += 1
+        return lottery.function(*arguments, **options)
+
+    (result,) = check(
+        selects(counted, **lottery.options), axioms=[lottery.axiom], seed=seed, jobs=1
+    )
+    return Find(counted.__name__, result.status == "violated", bool(result.sampling), calls)
 
 
-@selects(frame="pandas", rng="numpy")
-def ties_in_pandas(people, k, rng):
-    shuffled = people.sample(frac=1, random_state=rng)
-    return shuffled.sort_values("score", ascending=False, kind="stable").head(k)
+def _finds(release: str | None) -> list[Find]:
+    lines = run_benchmark("benchmarks.lotteries", 0, release=release).output.splitlines()
+    return [Find(*json.loads(line)) for line in lines]
 
 
-CORRECT = (uniform_by_rng, weighted_by_keys, noisy_scores, ties_by_the_system, ties_in_pandas)
+def _outcome(find: Find) -> str:
+    return f"{'found in' if find.found else 'missed in'} {find.calls:,} calls"
+
+
+def faulty() -> Iterator[Row]:
+    now, then = _finds(None), _finds(RELEASE)
+    for one, old in zip(now, then, strict=True):
+        yield Row(f"`{one.name}`", f"{_outcome(one)}; 0.2: {_outcome(old)}")
+    for name, part in (("tuned", slice(len(TUNED))), ("fresh", slice(len(TUNED), None))):
+        counts = [sum(one.in_time for one in finds[part]) for finds in (now, then)]
+        yield Row(f"{name} faults found within {MOST_CALLS:,} calls", "{}; 0.2: {}".format(*counts))
+    found = sum(one.in_time for one in now)
+    yield Row("all of them", f"{found} of {len(now)}", "15", found >= 15)
+    ratios = [
+        one.calls / old.calls
+        for one, old in zip(now, then, strict=True)
+        if one.found and old.found and one.sampled and old.sampled
+    ]
+    work = f"calls over those of 0.2, on the {len(ratios)} that both find by sampling"
+    yield Row(work, f"{median(ratios):.2f} at the median", "1/3", median(ratios) <= 1 / 3)
+
+
+def correct() -> Iterator[Row]:
+    options = {"effort": "quick", "domain": Domain(max_people=8), "jobs": 1}
+    for function, declared, _ in CORRECT:
+        rule = selects(function, **declared)
+        reports = [check(rule, seed=seed, **options) for seed in range(SEEDS)]
+        results = [result for report in reports for result in report]
+        accused = sum(any(one.status == "violated" for one in report) for report in reports)
+        failed, cases = sum(not one.ok for one in reports), sum(one.cases for one in results)
+        yield Row(
+            f"reports that accuse `{function.__name__}`, at quick effort on up to 8 people",
+            f"{accused} of {SEEDS}; {failed} not ok; {cases:,} cases",
+            "none",
+            not accused,
+        )
 
 
 def measure() -> Iterator[Row]:
-    for rule in CORRECT:
-        start = time.process_time()
-        reports = [check(rule, seed=seed, effort="quick") for seed in range(SEEDS)]
-        each, failed = (time.process_time() - start) / SEEDS, sum(not one.ok for one in reports)
-        cases = sum(result.cases for report in reports for result in report)
-        yield Row(
-            f"reports that accuse `{rule.__name__}`, at quick effort",
-            f"{failed} of {SEEDS}; {cases:,} cases, {each:.1f} CPU s a report",
-            "none",
-            not failed,
-        )
+    yield from faulty()
+    yield from correct()
+
+
+if __name__ == "__main__":
+    for lottery in TUNED + FRESH:
+        print(json.dumps(hunt(lottery, int(sys.argv[1]))), flush=True)

@@ -5,15 +5,11 @@
 
 import argparse
 import json
-import shutil
-import subprocess
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
-from benchmarks.harness import Row, run_python
+from benchmarks.harness import Row, run_benchmark
 from benchmarks.hunting import FAULTS, HELD_OUT, ITEMS, SUBJECTS, WHOLE, Hunt
 from benchmarks.mutants.correct import CORRECT
 from benchmarks.peers import plain_hypothesis
@@ -23,27 +19,13 @@ RELEASE = "c847082"
 SEEDS = 5
 TIMED = ("uniform_in_one_line", "greedy", "greedy_in_numpy")
 
-_ROOT = Path(__file__).parents[1]
-# The first folder comes before this checkout, so its packages are the ones imported.
-_START = (
-    "import runpy, sys; sys.path[:0] = sys.argv.pop(1), sys.argv.pop(1); "
-    "runpy.run_module('benchmarks.hunting', run_name='__main__')"
-)
 
-
-def _hunt(names: Sequence[str], seed: int = 0, packages: Path = _ROOT) -> tuple[list[Hunt], float]:
+def _hunt(
+    names: Sequence[str], seed: int = 0, release: str | None = None
+) -> tuple[list[Hunt], float]:
     """The hunts, in a process of their own, and its peak memory."""
-    usage = run_python(["-c", _START, packages, _ROOT, seed, *names])
+    usage = run_benchmark("benchmarks.hunting", seed, *names, release=release)
     return [Hunt(*json.loads(line)) for line in usage.output.splitlines()], usage.gigabytes
-
-
-def _under_the_release(names: Sequence[str]) -> list[Hunt]:
-    with TemporaryDirectory() as folder:
-        archive = Path(folder) / "release.zip"
-        command = ["git", "archive", "-o", archive, RELEASE, "allocators", "axioms"]
-        subprocess.run(command, cwd=_ROOT, check=True)
-        shutil.unpack_archive(archive, folder)
-        return _hunt(names, packages=Path(folder))[0]
 
 
 def _with_hypothesis(name: str) -> Hunt:
@@ -75,7 +57,7 @@ def _faults(every: int) -> list[str]:
 
 
 def _beside_the_release(ours: list[Hunt]) -> Iterator[Row]:
-    theirs = _under_the_release([hunt.name for hunt in ours])
+    theirs = _hunt([hunt.name for hunt in ours], release=RELEASE)[0]
     yield Row("faults found by the release", _finds(theirs))
     lost = [a.name for a, b in zip(ours, theirs, strict=True) if b.people and not a.people]
     yield Row("of those, lost", ", ".join(lost) or "none", "none", not lost)
@@ -103,13 +85,15 @@ def whole_checks(names: Sequence[str] = TIMED) -> Iterator[Row]:
 
 def _timed_in_each_way(name: str) -> list[float]:
     ours = [_hunt([way + name])[0] for way in (WHOLE, ITEMS)]
-    return [hunt.seconds for (hunt,) in (*ours, _under_the_release([WHOLE + name]))]
+    return [hunt.seconds for (hunt,) in (*ours, _hunt([WHOLE + name], release=RELEASE)[0])]
 
 
 def held_out() -> Iterator[Row]:
     names = [subject.name for subject in HELD_OUT]
     yield _all_found("held-out faults found by check", _hunt(names)[0])
-    yield Row("held-out faults found by the release", _all_found("", _under_the_release(names))[1])
+    yield Row(
+        "held-out faults found by the release", _all_found("", _hunt(names, release=RELEASE)[0])[1]
+    )
 
 
 def _on_correct_rules() -> Iterator[Row]:

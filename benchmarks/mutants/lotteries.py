@@ -82,6 +82,70 @@ def weights_wrap_at_ten(people, k, rng):
     return keys.sort(pl.col("ticket") / weight).head(k)
 
 
+# Written after the method was final. Each docstring gives the gap on a small table.
+
+
+@lottery(FRESH, "equal_treatment", frame="pandas", group=None, rng="numpy")
+def twenty_sided_die(people, k, rng):
+    """0.05 between the first and the last of two or three."""
+    return people.assign(ticket=rng.integers(20, size=len(people))).nlargest(k, "ticket")
+
+
+@lottery(FRESH, "equal_treatment", group=None, rng="numpy")
+def noise_clipped_for_safety(people, k, rng):
+    """0.12 between two."""
+    scores = np.array([person["score"] for person in people])
+    noise = np.clip(rng.normal(size=len(people)), -0.7, 0.7)
+    return np.argsort(-(scores + noise), kind="stable")[:k]
+
+
+@lottery(FRESH, "equal_treatment", group=None)
+def position_rounded_to_the_nearest(people, k, seed):
+    """0.25 between the middle one of three and the others."""
+    rng = random.Random(seed)
+    return [people.pop(round(rng.uniform(0, len(people) - 1))) for _ in range(k)]
+
+
+@lottery(FRESH, "score_order", group=None, rng="numpy")
+def scale_taken_for_a_rate(people, k, rng):
+    """0.2 between scores of 0 and 1."""
+    return np.argsort(rng.exponential([1 + person["score"] / 2 for person in people]))[:k]
+
+
+@lottery(FRESH, "score_monotonicity", group=None, scores=(0, 100))
+def top_scores_are_spot_checked(people, k, rng):
+    """0.15 from 90 to 91, against a rival with 0."""
+
+    def points(person):
+        held_back = rng.random() < 0.15 and person["score"] > 90
+        return rng.gauss(person["score"], 20) - 1_000 * held_back
+
+    return best(people, k, points)
+
+
+@lottery(FRESH, "population_monotonicity", frame="polars", rng="numpy")
+def lone_applicants_count_for_less(people, k, rng):
+    """0.08 when one leaves from two groups of two."""
+    weight = pl.when(pl.len().over("group") > 1).then(1.0).otherwise(0.4)
+    tickets = people.with_columns(ticket=rng.exponential(size=len(people)))
+    return tickets.sort(pl.col("ticket") / weight).head(k)
+
+
+@lottery(FRESH, "resource_monotonicity", group=None, rng="numpy")
+def two_merit_places_from_the_third_on(people, k, rng):
+    """0.08 for the weaker of six, from two places to three."""
+    tickets = dict(zip([person["id"] for person in people], rng.random(len(people)), strict=True))
+    by_merit = best(people, 2 * (k >= 3), lambda p: (p["score"], -tickets[p["id"]]))
+    rest = [person for person in people if person not in by_merit]
+    return by_merit + best(rest, k - len(by_merit), lambda person: rng.random())
+
+
+@lottery(FRESH, "privilege_monotonicity", group=None, privileges=["veteran"])
+def veterans_are_spared_bad_luck_and_good(people, k, rng):
+    """0.07 for one of three, and 0.12 for one of five."""
+    return best(people, k, lambda p: rng.triangular(0.2, 0.8) if p["veteran"] else rng.random())
+
+
 @lottery(CORRECT)
 def uniform_by_rng(people, k, rng):
     return rng.sample(people, k)

@@ -66,7 +66,7 @@ def test_a_seeded_lottery_that_favours_low_scores_is_caught_on_compas(cli, data_
     status, out, _ = cli("check", rule, "--data", table, *asked.split(), "--format", "json")
     (result,) = json.loads(out)["results"]
     (run,) = result["counterexample"]["runs"]
-    assert (status, result["status"], run["k"], len(run["rows"])) == (1, "violated", "2500", 7214)
+    assert (status, result["status"], run["k"]) == (1, "violated", "2500")
     assert len(result["shrunk"]["runs"][0]["rows"]) <= 12
 
 

@@ -142,7 +142,7 @@ class Search(VerdictSession):
 
     def _no_whole_budget(self) -> bool:
         """Whether a lottery's chances never let consistency be tried. That is no fault of its."""
-        untried = consistency in self._open() and not self.found[consistency.name].cases
+        untried = consistency in self._open() and not self.found[consistency.name].telling
         stopped = self.extent.cut_short or self.extent.error
         kind = self.subject.kind
         gives_chances = kind.domain.integer_budgets and isinstance(kind, SharingKind)

@@ -227,6 +227,12 @@ def test_consistency_leaves_the_defaults_if_no_chances_add_up_to_a_whole_budget(
         marked.args[1][marked.kwargs["ids"].index("consistency")].check()
 
 
+def test_consistency_leaves_the_defaults_if_only_trivial_budgets_stay_whole():
+    uniformly = selects(lambda people, k, rng: rng.sample(people, k), group=None)
+    report = check(uniformly, domain=Domain(max_people=3), **QUICK)
+    assert report.ok and "consistency" in report.left_out
+
+
 def test_one_wrong_count_is_certain_and_comes_with_its_seed(tmp_path):
     @selects(group=None)
     def seldom_short(people, k, seed):

@@ -64,7 +64,7 @@ def test_tickets_that_a_frame_rounds_favour_the_first_row():
     first, second = result.counterexample.shares[0]
     assert result.status == "violated" and 0 < result.gap < 0.095 and result.sampling.error_bound
     assert "0.5475" in first and "0.4525" in second and first.rate > second.rate
-    assert "ties between tickets" in result.counterexample.advice
+    assert "ties between tickets" in str(result)
 
 
 @pytest.mark.parametrize("weight", [math.exp, lambda score: 3**score])

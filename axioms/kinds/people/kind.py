@@ -53,7 +53,6 @@ from axioms.subjects.faults import OutOfTime, RuleFault
 _BIND = "Bind its other arguments with functools.partial, or write the call out with --call"
 _LONGEST_SURVEYED = 8
 _FRAME_COST, _COLUMN_COST = 600, 50
-_GROUPS = ", with two or more groups"
 
 
 class Tables(Kind):
@@ -203,8 +202,7 @@ class Tables(Kind):
             "ids p1, p2, ... in the order of the rows": True,
             self.narrowing.lstrip(", "): self.narrowing,
             "scores that are not all 0 or all 1": mixed and len(domain.columns.scores.listed) > 1,
-            f"at every {'such ' * (self.no_places is NoPlaces.FAILS)}budget"
-            + " up to one more than there are people" * domain.spare_places: True,
+            "at every budget" + " up to one more than there are people" * domain.spare_places: True,
             "where the new budget is whole": isinstance(change, Departure) and change.with_shares,
             change.grid: change.grid and not listed,
             WITHOUT_SEED: is_program(self.rule.function),
@@ -269,8 +267,7 @@ class Tables(Kind):
     def _mind_no_places(self, seen: NoPlaces, axioms: Sequence[Axiom]) -> None:
         """Few authors think of k = 0, and a slip there must not hide what the rule does above."""
         if seen is NoPlaces.FAILS:
-            self.no_places, self.domain = seen, self.domain.changed(budgets=(1, None))
-            self.narrowing = ", with k from 1"
+            self.no_places = seen
         elif seen is NoPlaces.GIVES and feasibility in axioms and not self.domain.complete:
             self.no_places, self.least_compared = seen, 1
 
@@ -289,7 +286,7 @@ class Tables(Kind):
             alone = People.of([row | group for row in table.rows], domain.columns)
             if not _spends_all(run, self._halved(alone)):
                 suited = copy(self)
-                suited.narrowing = self.narrowing.removesuffix(_GROUPS) + _GROUPS
+                suited.narrowing = ", with two or more groups"
                 return suited
         return self.within(domain.changed(groups=(1, None)))
 

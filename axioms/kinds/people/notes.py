@@ -13,8 +13,8 @@ _FOUND_OUT = {
     "rng": "The rule fails with a random.Random, so it is checked with rng={!r}.",
 }
 _NO_PLACES = {
-    NoPlaces.FAILS: "The rule fails at k = 0, so that was left out. If it should not, check it "
-    "with --budgets 0.. or Domain(budgets=(0, None)).",
+    NoPlaces.FAILS: "The rule fails at k = 0. If it is not meant for that, say so with "
+    "--budgets 1.. or Domain(budgets=(1, None)).",
     NoPlaces.GIVES: "The rule gives places at k = 0, so runs were compared only from k = 1.",
 }
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from axioms import Domain, apportions, check, prove, replay, selects
+from axioms import Domain, apportions, check, replay, selects
 from tests.axioms.picking.pickers import best
 
 ROWS = [{"name": name, "points": n % 4} for n, name in enumerate(["Al", "Bo", "Cy", "Di", "Ed"])]
@@ -82,14 +82,11 @@ def needs_places(people, k):
     return best(people, k)
 
 
-def test_a_rule_that_fails_with_no_places_is_checked_from_one_and_the_report_says_so():
+def test_a_rule_that_fails_with_no_places_is_told_how_to_start_from_one():
     report = check(selects(needs_places), **FEASIBLE)
-    assert report.ok and "The rule fails at k = 0" in str(report)
-    assert check(selects(needs_places), instance=[{"score": 1}, {"score": 0}]).ok
-    proof = prove(selects(needs_places, scores=[1, 2]), axioms=["feasibility"], people=2)
-    assert "with k from 1" in proof["feasibility"].scope
-    asked = check(selects(needs_places), axioms=["feasibility"], domain=Domain(budgets=(0, 2)))
-    assert asked["feasibility"].status == "error"
+    assert report["feasibility"].status == "error" and "--budgets 1.." in str(report)
+    asked = check(selects(needs_places), axioms=["feasibility"], domain=Domain(budgets=(1, 2)))
+    assert asked.ok
 
 
 def test_places_given_at_zero_are_one_fault_that_hides_no_other():

@@ -142,7 +142,7 @@ def two_merit_places_from_the_third_on(people, k, rng):
 
 @lottery(FRESH, "privilege_monotonicity", group=None, privileges=["veteran"])
 def veterans_are_spared_bad_luck_and_good(people, k, rng):
-    """0.07 for one of three, and 0.12 for one of five."""
+    """0.07 for one of three, and 0.11 for one of five."""
     return best(people, k, lambda p: rng.triangular(0.2, 0.8) if p["veteran"] else rng.random())
 
 

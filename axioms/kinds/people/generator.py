@@ -19,7 +19,6 @@ from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.table import People, Person
 from axioms.kinds.people.values import Values
 
-_ROWS = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
 _MOST_VARIED_ROWS = 200
 _GROUPS = ((50, 2), (30, 3), (12, 4), (5, 6), (1.5, 12))
 
@@ -36,6 +35,8 @@ def _pair_groups(rng: Random, rows: list[Record], group: str, score: str) -> Non
 class TableGenerator(Labelling):
     domain: TableDomain
     text_labels = True
+    sizes = ((42, (2, 5)), (32, (5, 8)), (16, (9, 16)), (8, (17, 40)), (2, (41, 150)))
+    """Ranges for the number of rows, each with its weight."""
 
     def __post_init__(self) -> None:
         texts = tuple(text for text in self.hints.labels if text not in self._columns.names)
@@ -89,7 +90,7 @@ class TableGenerator(Labelling):
         return rng.sample(known * (1 + count // (len(known) + 1)), count)
 
     def _length(self, rng: Random) -> int:
-        length = rng.randint(*weighted(rng, _ROWS if self.large else _ROWS[:2]))
+        length = rng.randint(*weighted(rng, self.sizes if self.large else self.sizes[:2]))
         if self.large and self.lengths and sometimes(rng, 0.12):
             hinted = rng.choice(self.lengths) + rng.choice((0, 1, 1, 2, -1))
             hinted += rng.choice((0, 0, hinted // 2, hinted))

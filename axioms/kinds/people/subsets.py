@@ -1,8 +1,11 @@
 """Tables drawn from a sample: its own rows, which are possible people, and then rows with single
 cells changed."""
 
+from functools import partial
+from operator import is_not
 from random import Random
 
+from allocators import Q
 from axioms.core.randomness import sometimes, up_to
 from axioms.kinds.people import landmarks
 from axioms.kinds.people.cells import Cell, Record
@@ -10,9 +13,12 @@ from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.table import People
 
 _UNCHANGED = 0.4  # The part of the tables that are plain subsets.
+_SHORT = 12
 
 
 class SampleGenerator(TableGenerator):
+    sizes = ((34, (2, 5)), (26, (5, 8)), (19, (9, 16)), (17, (17, 40)), (4, (41, 150)))
+
     def __post_init__(self) -> None:
         super().__post_init__()
         known = self._columns.values.values()
@@ -31,8 +37,11 @@ class SampleGenerator(TableGenerator):
         values, (named, rollovers) = self._columns.values[column], self._landmarks(column)
         if not (values.ordered and values.listed):
             return None
-        cells = rng.choice((named, named, rollovers, [])) or values.spread(rng.choice((12, 50)))
-        pairs = landmarks.neighbours(values, cells)
+        cells = rng.choice((named, named, rollovers, [], []))
+        if not cells and values.is_range:  # A fault may be of any width, from minutes to years.
+            part, gap = rng.random(), 2 ** -rng.uniform(2, values.bits)
+            cells = [values.at(part * (1 - gap)), values.at(part * (1 - gap) + gap)]
+        pairs = landmarks.neighbours(values, cells or values.spread(50))
         return rng.choice(pairs) if pairs else None
 
     def _pool(self, rng: Random, count: int) -> list[int]:
@@ -49,31 +58,57 @@ class SampleGenerator(TableGenerator):
 
     def subset(self, rng: Random, length: int) -> list[Record]:
         """Up to so many rows of the sample, in its order."""
-        sample, names = self._columns.sample, self._varied
-        everyone = range(len(sample))
-        if length >= len(sample) or not names:
-            return [sample[i] for i in sorted(rng.sample(everyone, min(length, len(sample))))]
-        pool = self._pool(rng, 8 * length)
-        name = rng.choice(names)
-        values = self._columns.values[name]
+        sample = self._columns.sample
+        if length >= len(sample) or not self._varied:
+            first, pool = [], rng.sample(range(len(sample)), min(length, len(sample)))
+        else:
+            pool = self._pool(rng, 8 * length)
+            styles = [self._each_value, self._neighbours, *[self._segregated] * (1 + length // 6)]
+            first = rng.choice(styles)(rng, pool, length) if sometimes(rng, 0.6) else []
+        return [sample[i] for i in sorted(list(dict.fromkeys([*first, *pool]))[:length])]
+
+    def _by_value(self, pool: list[int], name: str) -> dict[Cell, list[int]]:
         by_value: dict[Cell, list[int]] = {}
         for position in pool:
-            by_value.setdefault(sample[position][name], []).append(position)
+            by_value.setdefault(self._columns.sample[position][name], []).append(position)
+        return by_value
 
-        def each_value() -> list[int]:
-            """A rare label, or a gap, is as likely as a common value."""
-            rare = sorted(by_value, key=lambda one: (one is not None, len(by_value[one])))
-            return [by_value[one][0] for one in rare[: up_to(rng, length)]]
+    def _rising(self, pool: list[int], name: str) -> list[int]:
+        """Without those who have a gap there."""
+        by_value = self._by_value(pool, name)
+        filled = sorted(
+            filter(partial(is_not, None), by_value), key=self._columns.values[name].rank
+        )
+        return [position for value in filled for position in by_value[value]]
 
-        def neighbours() -> list[int]:
-            """Ties and near ties."""
-            filled = [one for one in by_value if one is not None]
-            ordered = [i for one in sorted(filled, key=values.rank) for i in by_value[one]]
-            start = rng.randrange(max(1, len(ordered) - length))
-            return ordered[start : start + rng.randint(2, max(2, length))]
+    def _each_value(self, rng: Random, pool: list[int], length: int) -> list[int]:
+        """A rare label, or a gap, is as likely as a common value."""
+        by_value = self._by_value(pool, rng.choice(self._varied))
+        rare = sorted(by_value, key=lambda one: (one is not None, len(by_value[one])))
+        return [by_value[one][0] for one in rare[: up_to(rng, length)]]
 
-        first = rng.choice((each_value, neighbours))() if sometimes(rng, 0.5) else []
-        return [sample[i] for i in sorted(list(dict.fromkeys([*first, *pool]))[:length])]
+    def _neighbours(self, rng: Random, pool: list[int], length: int) -> list[int]:
+        """Ties and near ties."""
+        ordered = self._rising(pool, rng.choice(self._varied))
+        start = rng.randrange(max(1, len(ordered) - length))
+        return ordered[start : start + rng.randint(2, max(2, length))]
+
+    def _segregated(self, rng: Random, pool: list[int], length: int) -> list[int]:
+        """The few with one label are all at one end of another column. Quotas are for this."""
+        values = self._columns.values
+        labelled = [name for name in self._varied if values[name].shared]
+        ordered = [name for name in self._varied if values[name].ordered]
+        if not (labelled and ordered):
+            return []
+        holders = rng.choice(list(self._by_value(pool, rng.choice(labelled)).values()))
+        few = self._rising(holders, rng.choice(ordered))[:: rng.choice((1, -1))]
+        return [*few[: up_to(rng, max(1, length // 2))], *(i for i in pool if i not in holders)]
+
+    def budget(self, rng: Random, table: People) -> Q:
+        """A real list is mostly several times as long as there are places."""
+        few = Q(rng.randint(1, 1 + len(table.members) // 3))
+        is_long = len(table.members) > _SHORT and self.domain.allows_budget(table, few)
+        return few if is_long and sometimes(rng, 0.5) else super().budget(rng, table)
 
     def table(self, rng: Random, length: int) -> People:
         rows, names = self.subset(rng, length), self._varied

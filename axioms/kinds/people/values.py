@@ -142,6 +142,11 @@ class Values:
         return self.rank(self.listed[0]), self.rank(self.listed[-1])
 
     @cached_property
+    def bits(self) -> float:
+        """How often a range can be halved before its values are neighbours."""
+        return math.log2(1 + (self.ends[1] - self.ends[0]) / self.unit) if self.unit else 10
+
+    @cached_property
     def _positions(self) -> dict[Cell, int]:
         return {value: position for position, value in enumerate(self.listed)}
 

@@ -81,3 +81,21 @@ def test_what_a_rule_does_to_its_frame_reaches_no_other_call():
 
     rule = selects(spoiling, like=pd.DataFrame(ROWS)[["id", "points"]])
     assert check(rule, axioms=["feasibility"], effort="quick").ok
+
+
+def test_a_dip_that_no_constant_names_is_found_at_its_own_scale():
+    def points(one):
+        return one["born"].year, one["born"].month, str(one["born"].day)
+
+    assert verdict(by(points), "helps:born").counterexample.people == 2
+
+
+def test_a_minority_at_the_foot_of_a_long_list_comes_up():
+    def reserving(people, k):
+        ranked = by(lambda one: one["points"])(people, 2 * k + 8)
+        reserved = [one for one in ranked if one["kind"] == "b"][: k // 2]
+        return [*reserved, *(one for one in ranked if one not in reserved)][:k]
+
+    rows = [row | {"kind": "ab"[n * n % 7 % 2]} for n, row in enumerate(ROWS)]
+    (result,) = check(selects(reserving, like=rows), axioms=["floor:kind=b:50%"])
+    assert result.counterexample.people == 13

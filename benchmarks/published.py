@@ -92,7 +92,8 @@ def _is_confirmed(rule: Published, result: dict[str, Any]) -> bool:
             return True
         return False
     if result["axiom"] == "feasibility":
-        return len(set(_plain_call(rule, runs[0]))) != int(runs[0]["k"])
+        winners = _plain_call(rule, runs[0])
+        return len(set(winners)) < len(winners)
     seeds = range(_DRAWS if "seed" in rule.call else 1)
     before, after = ([id for s in seeds for id in _plain_call(rule, run, s)] for run in runs)
     stayers = [row["id"] for row in runs[1]["rows"]]
@@ -109,7 +110,8 @@ def row_for(rule: Published) -> Row:
     with tempfile.TemporaryDirectory() as scratch:
         _sample().to_csv(sample := Path(scratch) / "people.csv", index=False)
         place = [glue.__file__] * (rule.call.partition("(")[0] in vars(glue))
-        options = [*rule.flags.split(), "--effort", "quick", "--jobs", 1, "--format", "json"]
+        effort = "normal" if rule.known else "quick"
+        options = [*rule.flags.split(), "--effort", effort, "--jobs", 1, "--format", "json"]
         arguments = ["check", *place, "--call", rule.call, "--like", sample, *options]
         output = run_command(*arguments, repeats=1, statuses=(0, 1, 3)).output
     results = json.loads(output)["results"]

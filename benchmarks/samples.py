@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from axioms import check, replay
-from benchmarks.harness import Row, run_python
+from benchmarks.harness import Row, run_benchmark
 from benchmarks.mutation import RELEASE
 from benchmarks.offices.later import LATER
 from benchmarks.offices.peer import breaks, with_hypothesis
@@ -105,42 +104,27 @@ def _faults(label: str, offices: Sequence[Office]) -> Iterator[Row]:
         yield Row("CPU time on those that both find", times, "a quarter", own <= peer / 4)
 
 
-_DEFAULT_CHECK = """
-import json, sys, time
-sys.path[:0] = [sys.argv[1], "."]
-import pandas
-from axioms import check, selects
-from examples.policy import pick
-start = time.process_time()
-check(selects(pick, **json.loads(sys.argv[2])))
-print(time.process_time() - start)
-"""
-
-
-def _default_check(source: object = ".", **options: str) -> tuple[float, float]:
-    """The CPU seconds and the gigabytes, in a new process, with the checker found in `source`."""
-    usage = run_python(["-c", _DEFAULT_CHECK, source, json.dumps(options)])
+def _default_check(release: str | None = None, **options: str) -> tuple[float, float]:
+    """The CPU seconds and the gigabytes, in a new process."""
+    usage = run_benchmark("benchmarks.offices.timing", json.dumps(options), release=release)
     return float(usage.output), usage.gigabytes
 
 
 def costs() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
-        release, sample, usages = Path(scratch) / "release.zip", Path(scratch) / "sample.csv", []
-        subprocess.run(
-            ["git", "archive", "-o", release, RELEASE, "allocators", "axioms"], check=True
-        )
+        sample, usages = Path(scratch) / "sample.csv", []
         for rows in (1_000, 100_000):
             table = APPLICANTS.sample(rows).rename(columns={"area": "group", "gpa": "score"})
             table.to_csv(sample, index=False)
             usages.append(_default_check(like=str(sample)))
-        (small, _), (large, gigabytes) = usages
-        yield Row(
-            "the README's rule with a sample of 100,000 rows, against 1,000",
-            f"{large:.1f} s against {small:.1f} s; {gigabytes:.2f} GB",
-            "2 times; 1 GB",
-            large <= 2 * small and gigabytes < 1,
-        )
-        (old, _), (new, _) = (_default_check(one, frame="pandas") for one in (release, "."))
+    (small, _), (large, gigabytes) = usages
+    yield Row(
+        "the README's rule with a sample of 100,000 rows, against 1,000",
+        f"{large:.1f} s against {small:.1f} s; {gigabytes:.2f} GB",
+        "2 times; 1 GB",
+        large <= 2 * small and gigabytes < 1,
+    )
+    (old, _), (new, _) = (_default_check(one, frame="pandas") for one in (RELEASE, None))
     for how, seconds in (("with 1,000 rows", small), ("without a sample", new)):
         times = f"{seconds:.1f} s against {old:.1f} s"
         yield Row(f"the same {how}, against release 0.2", times, "no longer", seconds <= old)

@@ -239,5 +239,5 @@ class DrawingSubject(Subject):
         for run in trial.runs:
             problem = Problem(run.population, run.k)
             real = self.drawing.rates(problem, self._drawn(problem, self.drawing.most_paths))
-            runs.append(replace(run, outcomes=real.outcomes[::-1]))
+            runs.append(replace(run, outcomes=[*real.outcomes[::-1], *run.outcomes]))
         return self.judge(axiom, case, tuple(runs))

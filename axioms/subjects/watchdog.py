@@ -42,7 +42,8 @@ def is_interruption(error: BaseException) -> bool:
 def in_debugger(frame: FrameType | None) -> bool:
     """Whether a debugger has stopped this frame's call of the rule. It may also have started it."""
     while frame is not None and frame.f_code is not Watchdog.call.__code__:
-        if frame.f_globals.get("__name__") in _DEBUGGERS:
+        # Another thread may clear the frame while this one reads it.
+        if (frame.f_globals or {}).get("__name__") in _DEBUGGERS:
             return True
         frame = frame.f_back
     return False

@@ -138,7 +138,8 @@ def test_proposition_6_is_eo_banded(k):
     inner = eo_ranked(EXAMPLE, number(banded.inner_budget(), values))
     shares = [number(banded.banded(symbolic(share)), values) for share in inner]
     assert shares == list(eo_banded(EXAMPLE, k))
-    assert status("equalized_odds", EXAMPLE, k, shares) == "not_found"
+    everyone_wins = k == EXAMPLE.size  # Then nothing could have failed.
+    assert status("equalized_odds", EXAMPLE, k, shares) == ("not_found", "unknown")[everyone_wins]
     kept = ["feasibility", "population_monotonicity"]
     if k == 7:
         assert check(eo_banded, axioms=kept, instance=EXAMPLE, k=k, effort="quick").ok

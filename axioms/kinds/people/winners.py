@@ -3,6 +3,7 @@
 import numbers
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import compress, islice
 from typing import Any, NamedTuple
 
@@ -76,6 +77,10 @@ class AnswerReader(NamedTuple):
             return dict.fromkeys(ways, tuple(compress(range(size), items)))
         elif k < len(items) == size:
             _refuse_one_for_each(answer, items, people)
+        if kinds == {dict}:  # The usual answer on records, which a long lottery gives often.
+            id, positions = people.columns.id, people.positions
+            with suppress(KeyError, TypeError):
+                return dict.fromkeys(ways, tuple(sorted([positions[row[id]] for row in items])))
         found, errors = {}, []
         for way in ways:
             try:

@@ -353,3 +353,12 @@ def test_bad_input_is_named(attempt, message):
 
 def test_a_single_score_is_enough():
     assert check(selects(best, scores=[1]), axioms=["consistency"], **QUICK).ok
+
+
+def test_a_wrong_count_too_rare_for_any_seed_is_still_reported_with_its_chance():
+    @selects(group=None)
+    def nearly_always(people, k, rng):
+        return people[:k] if rng.choices([True, False], [10**6 - 1, 1])[0] else []
+
+    result = check(nearly_always, axioms=["feasibility"], instance=[{"score": 1}] * 2, k=1)
+    assert "in a draw whose chance is 1/1000000" in str(result)

@@ -178,7 +178,7 @@ def best_two(rows, k):
 
 
 def test_a_rule_that_picks_people_takes_the_same_options(office, cli):
-    rule = selects(best_two)
+    rule = selects(best_two, score="score")
     with pytest.raises(InputError, match=r"sheet 'Read me'"):
         fairaxioms.measure(office, 2, rule=rule, sheet=1)
     with pytest.raises(InputError, match="Unknown column 'area'"):

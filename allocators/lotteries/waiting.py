@@ -92,7 +92,7 @@ def estimate_seconds(rule: Rule, instance: Instance) -> float:
 
     Each entry that is not whole costs one shift, whose numbers are about as long as the entry's
     own at first, and as its block's common denominator later. The constants were fitted to
-    timings on a machine like that of docs/benchmarks.md.
+    timings on a machine like that of docs/internals/benchmarks.md.
     """
     cuts = _checked_cuts(rule, instance)
     blocks = len(cuts) - 1

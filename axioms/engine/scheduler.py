@@ -27,8 +27,9 @@ from axioms.subjects.subject import Subject
 
 _YOUNG_OBJECTS = 50_000
 
-_SECONDS_TO_JUDGE, _SECONDS_WORTH_SHARING = 0.25, 1.5
-"""After the first, the tasks so far tell whether the rest will take more than the second."""
+_SECONDS_TO_JUDGE, _SECONDS_WORTH_SHARING = 0.25, 5.0
+"""After the first, the tasks so far tell whether the rest will take more than the second.
+Starting workers takes over two seconds, which a shorter search would not win back."""
 
 
 class Scheduler(NamedTuple):

@@ -72,7 +72,7 @@ def test_a_rare_branch_is_tried_with_a_budget_at_each_rank(monkeypatch):
     assert max(map(ranks_met, budgets)) >= 4  # Random budgets meet at most two or three.
 
 
-def test_steering_serves_a_rule_that_picks_people():
+def test_steering_serves_a_rule_that_picks_people(monkeypatch):
     @selects(columns={"income": (0, 1_000_000)})
     def rule(people, k):
         total = sum(person["income"] for person in people)
@@ -80,6 +80,7 @@ def test_steering_serves_a_rule_that_picks_people():
             return []
         return people[:k]
 
+    only(monkeypatch, guided.steer, 40_000)
     assert check(rule, axioms=["feasibility"])["feasibility"].status == "violated"
 
 

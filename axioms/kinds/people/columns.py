@@ -85,6 +85,8 @@ class Columns:
     made_up: MadeUpIds = MadeUpIds()
     ignored: frozenset[str] = frozenset()
     """The columns that made no difference to who wins, in an experiment."""
+    known_ids: frozenset[Cell] = frozenset()
+    """If the rule looks people up by id and knows no others, the real ids."""
 
     @property
     def id(self) -> str:

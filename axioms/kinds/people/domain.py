@@ -72,7 +72,9 @@ class TableDomain(Domain):
         return super().allows_budget(population, k)
 
     def allows(self, population: Any) -> bool:
-        members = population.members
+        members, known = population.members, self.columns.known_ids
+        if known and not known.issuperset(population.positions):
+            return False
         return super().allows(population) and all(
             len({one.row[name] for one in members}) == len(members) for name in self.columns.untied
         )

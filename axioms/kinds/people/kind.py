@@ -256,6 +256,11 @@ class Tables(Kind):
         # A column that an axiom names keeps its values, for the day when the rule reads it.
         named = {one.column for axiom in axioms if (one := _requirement(axiom))}
         columns = replace(self.domain.columns, ignored=study.ignored(deadline) - named)
+        if study.needs_real_ids():
+            ids = frozenset(row[columns.id] for row in columns.sample)
+            columns = replace(
+                columns, known_ids=ids.union(population.positions if population else ())
+            )
         if columns.sample and population is None:
             self.rule.mark_eligible(sample := People.of(columns.sample, columns))
             columns = replace(columns, eligible=list(compress(count(), sample.eligible or ())))

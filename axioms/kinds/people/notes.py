@@ -31,6 +31,11 @@ def notes(rule: Selector, columns: Columns, no_places: NoPlaces) -> list[str]:
         "give its values with columns= or --column."
         for name in columns.untied
     ]
+    if columns.known_ids:
+        said.append(
+            "The rule fails or picks nobody if the ids are made up, as when it looks people up in "
+            "another table, so only real ids were tried."
+        )
     if no_places in _NO_PLACES:
         said.append(_NO_PLACES[no_places])
     return said

@@ -11,11 +11,11 @@ from allocators import InputError, Q
 from axioms.core.kind import Guarded
 from axioms.core.runs import Problem
 from axioms.kinds.people.cells import is_number
-from axioms.kinds.people.columns import Columns
+from axioms.kinds.people.columns import MOST_MADE_UP, Columns
 from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.generator import TableGenerator
 from axioms.kinds.people.selector import Selector
-from axioms.kinds.people.table import People
+from axioms.kinds.people.table import People, with_number
 from axioms.kinds.people.winners import AnswerReader
 from axioms.subjects.chance.seeding import seeded
 from axioms.subjects.faults import BAD_ANSWER, HANG, SKIPPED, OutOfTime, RuleFault
@@ -102,11 +102,28 @@ class Study:
                     raise
                 seen.add(NoPlaces.FINE if fault.kind == SKIPPED else NoPlaces.FAILS)
                 continue
-            has_chances = self._rule.returns == "chances"
-            if answer is _FAILED or not (any(answer[0]) if has_chances else answer):
+            if not self._gives_places(answer):
                 return NoPlaces.FINE
             seen.add(NoPlaces.GIVES)
         return seen.pop() if len(seen) == 1 else NoPlaces.FINE
+
+    def _gives_places(self, answer: Any) -> bool:
+        has_chances = self._rule.returns == "chances"
+        return answer is not _FAILED and bool(any(answer[0]) if has_chances else answer)
+
+    def needs_real_ids(self) -> bool:
+        """Whether the rule serves the sample's people, and nobody once they have other ids."""
+        columns = self._domain.columns
+        rows = columns.sample[: _LENGTHS[-1]]
+        if not rows:
+            return False
+        renamed = [with_number(row, n, columns) for n, row in enumerate(rows, MOST_MADE_UP + 1)]
+        real, strangers = People.of(rows, columns), People.of(renamed, columns)
+        if self._gives_places(self._tried(self._problem(strangers, 2))):
+            return False
+        # If `eligible` turns strangers away too, the rule is right to leave the places empty.
+        may_win = strangers.eligible is None or any(strangers.eligible)
+        return may_win and self._gives_places(self._tried(self._problem(real, 2)))
 
     def try_whole_sample(self) -> None:
         """Raises RuleFault if the rule fails on the table that it was written for."""

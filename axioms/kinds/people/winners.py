@@ -131,13 +131,21 @@ class AnswerReader(NamedTuple):
         return shares, roundoff
 
 
+def _are_marks(items: Sequence[Any]) -> bool:
+    return all(type(item) in (int, float) and item in (0, 1) for item in items)
+
+
+def _not_a_mask() -> BadAnswerError:
+    return BadAnswerError(
+        "The rule returned a 0 or 1 for each person, which would be read as positions. "
+        f"A mask holds True and False. For numbers, {to_say('chances')}."
+    )
+
+
 def _refuse_one_for_each(answer: Any, items: Sequence[Any], people: People) -> None:
     """An answer about everyone, although not everyone can win."""
-    if len(items) > 2 and all(type(item) is int and item in (0, 1) for item in items):
-        raise BadAnswerError(
-            "The rule returned a 0 or 1 for each person, which would be read as positions. "
-            f"A mask holds True and False. For numbers, {to_say('chances')}."
-        )
+    if len(items) > 2 and _are_marks(items):
+        raise _not_a_mask()
     for name, cells in (_columns(answer) or {}).items():
         if name not in people.columns.names and Values.seen(list(cells)).as_privilege():
             raise BadAnswerError(
@@ -219,7 +227,10 @@ def _unpacked(answer: Any, people: People) -> Iterable[Any]:
     name = answer.name if hasattr(answer, "to_list") else None
     # A mask may bear the name too, as `people.id.isin(winners)` does.
     if name in people.columns.keys and "bool" not in str(answer.dtype).lower():
-        return [_Row(_by_id(one, people, name)) for one in answer.to_list()]
+        ids, everyone = answer.to_list(), _ids(people, name)
+        if len(ids) == len(everyone) and _are_marks(ids) and {*ids} != {*everyone}:
+            raise _not_a_mask()
+        return [_Row(_by_id(one, people, name)) for one in ids]
     if _is_series(answer):
         return _from_series(answer, people)
     if isinstance(answer, Mapping):
@@ -271,13 +282,33 @@ def _from_series(series: Any, people: People) -> list[Any]:
         if rows is not None and len(set(rows)) == size:
             return list(map(_Row, compress(rows, values)))
     elif series.name in people.columns.names:
-        rows = _by_index(series.index, {series.name: list(map(cell, values))}, people)
-        if rows is not None:
-            # `scores.nlargest(k)` and `scores.argsort()[:k]` can look alike on a tiny table.
-            could_be_positions = all(type(value) is int and 0 <= value < size for value in values)
-            assume(not could_be_positions or series.index.dtype.kind != "i" or {*values} == {*rows})
+        cells = list(map(cell, values))
+        rows = _by_index(series.index, {series.name: cells}, people)
+        could_be_positions = all(type(value) is int and 0 <= value < size for value in values)
+        if rows is None:
+            if could_be_positions and (rows := _by_index(series.index, {}, people)):
+                _refuse_ranks(rows, size)
+        elif could_be_positions and _is_slice(rows, size) and {*values} != {*rows}:
+            # `ranks.nsmallest(k)` and `scores.argsort()[:k]` look alike if the values are in order.
+            is_own = cells == [people.members[row].row[series.name] for row in rows]
+            assume(not is_own and values not in (sorted(values), sorted(values, reverse=True)))
+        else:
             return list(map(_Row, rows))
     return list(values)
+
+
+def _is_slice(rows: list[int], size: int) -> bool:
+    """Whether they are the first or the last rows of the table, as the labels of an argsort are."""
+    return sorted(rows) in (list(range(len(rows))), list(range(size - len(rows), size)))
+
+
+def _refuse_ranks(rows: list[int], size: int) -> None:
+    """Small ints under the labels of scattered rows are about those rows, and are no positions."""
+    if not _is_slice(rows, size):
+        raise BadAnswerError(
+            "The rule returned a Series of small ints. If its index holds the winners, return its "
+            ".index. If its values do, return its .tolist()."
+        )
 
 
 def _by_index(index: Any, known: Mapping[str, list[Cell]], people: People) -> list[int] | None:
@@ -331,7 +362,11 @@ def _position(item: Any, people: People, way: str) -> int:
         return _by_id(item[key], people, key)
     if not isinstance(item, str) and hasattr(item, columns.id):
         return _by_id(getattr(item, columns.id), people, columns.id)
+    if type(item) is tuple and len(item) == len(columns.layout.index) > 1:
+        return _position(dict(zip(columns.layout.index, item, strict=True)), people, way)
     model = people.members[0].id
+    if type(item) is float and way == columns.id and item in people.positions:
+        return people.positions[item]  # A row of numbers holds its int id as a float.
     if isinstance(item, str) or type(item) is type(model):
         text = (key for key in columns.keys if type(people.members[0].row[key]) is type(item))
         return _by_id(item, people, next((k for k in text if item in _ids(people, k)), columns.id))

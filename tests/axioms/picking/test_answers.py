@@ -100,3 +100,57 @@ def test_a_bad_answer_is_an_error_on_a_small_table(function, frame, says):
 @pytest.mark.parametrize("function", [best, lambda t, k: ranked(t).head(k), lambda t, k: t[:k]])
 def test_a_picking_rule_without_selects_gets_a_hint(function):
     assert "--selects" in check(function, effort="quick")["feasibility"].reason
+
+
+def numbered():
+    scores = [31, 13, 43, 22, 10, 37, 19, 40, 16, 28]
+    columns = {"id": range(501, 511), "name": list("qwertyuiop"), "group": list("AB" * 5)}
+    return pytest.importorskip("pandas").DataFrame(columns | {"score": scores})
+
+
+def verdicts(function, like):
+    axioms = ["feasibility", "score_order"]
+    return check(selects(function, like=like), axioms=axioms, effort="quick", jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("index", "function"),
+    [
+        ("name", lambda t, k: (-t.score).argsort().iloc[:k]),
+        ("name", lambda t, k: t.score.rank(method="first").astype(int).nlargest(k)),
+        (["group", "id"], lambda t, k: t.score.nlargest(k).index),
+        ("name", lambda t, k: t.nlargest(k, "score")[["id"]].to_numpy(float)[:, 0]),
+    ],
+)
+def test_a_correct_rule_is_understood_under_an_index_of_its_own(index, function):
+    report = verdicts(function, numbered().set_index(index))
+    assert [result.status for result in report] == ["not_found"] * 2
+
+
+@pytest.mark.parametrize(
+    ("function", "hint"),
+    [
+        (lambda t, k: (-t.score).rank(method="first").astype(int).nsmallest(k), "its .index"),
+        (lambda t, k: t.id.isin(t.nlargest(k, "score").id).astype(int), "--returns chances"),
+    ],
+)
+def test_ranks_and_marks_are_not_taken_for_people(function, hint):
+    report = verdicts(function, numbered())
+    assert "violated" not in [result.status for result in report]
+    assert hint in report["feasibility"].reason
+
+
+@pytest.mark.parametrize(
+    "joined",
+    [
+        lambda t, other: t.merge(other),
+        lambda t, other: t.assign(name=other.set_index("id").name.loc[t.id].to_numpy()),
+    ],
+)
+def test_a_rule_that_looks_people_up_gets_no_made_up_ids(joined):
+    like, other = numbered().drop(columns="name"), numbered()[["id", "name"]]
+    report = verdicts(lambda t, k: joined(t, other).nlargest(k, "score"), like)
+    assert [result.status for result in report] == ["not_found"] * 2
+    assert "only real ids were tried" in str(report)
+    faulty = verdicts(lambda t, k: joined(t, other).nsmallest(k, "score"), like)
+    assert [result.status for result in faulty] == ["not_found", "violated"]

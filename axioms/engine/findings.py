@@ -57,6 +57,11 @@ def not_checked(subject: Subject, axiom: Axiom, error: Result, cases: int = 0) -
 def why_no_case(axiom: Axiom, kind: Kind) -> str:
     if nobody := kind.nobody_to_compare(axiom):
         return nobody
+    if axiom.made_by:
+        return (
+            "No case applied: on no table that was tried could it have failed. Check that its "
+            "column holds more than one value, and that any share in it can bind."
+        )
     no_change = f"no change led to another problem in {kind.domain}"
     if axiom.builtin:
         return f"No case applied: {no_change}."

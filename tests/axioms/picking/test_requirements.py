@@ -137,3 +137,11 @@ def test_names_and_a_blank_score_hide_no_fault_of_order():
     lowest, highest = (selects(by(lambda p, s=s: s * (p["score"] or 0))) for s in (1, -1))
     audit = {"axioms": ["score_order"], "instance": rows, "k": 3}
     assert (check(lowest, **audit).ok, check(highest, **audit).ok) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["ignores:year", "floor:sex=F:0", "cap:sex=F:1"])
+def test_a_requirement_that_cannot_fail_says_what_to_check(name):
+    rule = selects(by(lambda person: -person["gpa"]), like=[row | {"year": 1} for row in ROWS])
+    result = check(rule, axioms=[name], **QUICK)[name]
+    assert result.status == "unknown"
+    assert "more than one value, and that any share in it can bind" in result.reason

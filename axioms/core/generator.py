@@ -24,6 +24,8 @@ class Hints(NamedTuple):
 
     numbers: tuple[Q, ...] = ()
     labels: tuple[str, ...] = ()
+    lists: tuple[tuple[str, ...], ...] = ()
+    """The words that stand together in one collection, or as the keys of one dict."""
 
 
 class Number(NamedTuple):

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 from allocators import Q
 from allocators.numbers import ZERO
+from axioms.catalogue.feasibility import places_due
 from axioms.core.intervals import bounds
 from axioms.core.runs import Case, Run
 from axioms.subjects.faults import RuleFault
@@ -58,7 +59,7 @@ class FirstFailure(Collector):
     pieces: int = 0  # The cases that are the sweep's.
     unswept: str | None = None  # Why the sweep gave way to sampling.
 
-    funded: int = 0  # Cases with a budget above 0.
+    funded: int = 0  # Cases with a budget above 0, and someone who may have it.
     telling: int = 0  # Cases in which some places went out, and not everyone won for certain.
     moved: bool = False  # Whether any change altered an answer.
 
@@ -66,7 +67,7 @@ class FirstFailure(Collector):
         super().add(trial, weight)
         if trial.applies:
             first, last = trial.runs[0], trial.runs[-1]
-            self.funded += weight * bool(first.k or last.k)
+            self.funded += weight * bool(places_due(first))
             self.telling += weight * (_leaves_a_choice(first) or _leaves_a_choice(last))
             self.moved = self.moved or (first is not last and first.shares != last.shares)
 

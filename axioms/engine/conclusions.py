@@ -144,7 +144,7 @@ class Extent:
             return (
                 "No case could have failed: in each, either nobody won or everyone did. Check "
                 "that the rule hands out places and that its answer is read as meant (see "
-                "feasibility), and that k lies between 0 and the number of people."
+                "feasibility), and that k lies between 0 and the number of eligible people."
             )
         if axiom.must_matter and not found.moved:
             return (

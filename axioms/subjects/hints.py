@@ -24,6 +24,7 @@ _MOST_OBJECTS = 3_000
 _MOST_NUMBERS = 60
 _MOST_LABELS = 20
 _LONGEST_LABEL = 30
+_COLLECTIONS = (tuple, list, set, frozenset, dict)
 _COMPARES = re.compile(r"\w\s*(?:[<>]=?|[=!]=)\s*[-\d'\"]")
 _LITERAL = re.compile(r"""['"]([^'"]+)['"]|(\d*\.?\d+)""")
 
@@ -32,6 +33,7 @@ def harvest(rule: object) -> Hints:
     """Follow the rule's code, closure, globals and attributes. Nothing is called."""
     found: dict[Q, None] = {}
     labels: dict[str, None] = {}
+    lists: dict[tuple[str, ...], None] = {}
     for item in _parts(rule):
         # The user's objects may misbehave in any way, and a hint is never worth an error.
         with suppress(Exception):
@@ -41,6 +43,9 @@ def harvest(rule: object) -> Hints:
                 and 0 < len(item) <= _LONGEST_LABEL
             ):
                 labels[str.__str__(item)] = None
+            is_short = type(item) in _COLLECTIONS and 1 < len(item) <= _MOST_LABELS
+            if is_short and all(type(word) is str for word in item):
+                lists[tuple(sorted(item))] = None
             if isinstance(item, date):
                 labels[item.isoformat()] = None
             if isinstance(item, numbers.Real | Decimal | str):
@@ -49,7 +54,8 @@ def harvest(rule: object) -> Hints:
                     # Python folds 7 / 13 into a float before we see it.
                     found[abs(Q(f2q(mpfr(item), mpfr(abs(item) * 2**-50))))] = None
     telling = [number for number in found if number not in (0, 1)]
-    return Hints(tuple(sorted(telling[:_MOST_NUMBERS])), tuple(sorted([*labels][:_MOST_LABELS])))
+    words = tuple(sorted([*labels][:_MOST_LABELS]))
+    return Hints(tuple(sorted(telling[:_MOST_NUMBERS])), words, tuple(sorted(lists)))
 
 
 def users_code(rule: object) -> list[CodeType]:

@@ -35,6 +35,7 @@ _DEAR_CALL = 100
 _LOOKS_IN_A_RACE = 4
 """A case's first look is charged so many times over, for its part in the race that follows."""
 _SHRINKING_CALLS = 800  # For each member.
+_SHORT_TABLE, _REPEATS_OF_A_SIZE = 100, 128
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +71,9 @@ class SampledSubject(DrawingSubject):
 
     def measured(self, run: Run, error: Q | None = None) -> Run:
         if not run.draws:
+            if error is not None and run.calls == 1 and len(run.shares) <= _SHORT_TABLE:
+                # A size is given as exact, so a rare draw that we cannot seed must not go unseen.
+                self._insist_on(run, _REPEATS_OF_A_SIZE)
             return run
         problem = Problem(run.population, run.k, run.origins)
         draws = min(self.looks.most_draws, last_look(run.population)) // 3

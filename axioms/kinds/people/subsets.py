@@ -21,8 +21,6 @@ class SampleGenerator(TableGenerator):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        known = self._columns.values.values()
-        self._novel = [t for t in self.hints.labels if not any(one.holds(t) for one in known)]
         self._marks: dict[str, tuple[list[Cell], list[Cell]]] = {}
 
     def _landmarks(self, column: str) -> tuple[list[Cell], list[Cell]]:
@@ -149,9 +147,22 @@ class SampleGenerator(TableGenerator):
             return rng.choice(self._columns.sample)[column]
         if marks := rng.choice([*self._landmarks(column), *[[]] * 6]):
             return rng.choice(marks)
-        # If the code names some of a column's labels, its other words may be labels too.
-        named = values.is_labels and any(map(values.holds, self.hints.labels))
-        kind = self._columns.layout.types.get(column)
-        if named and self._novel and not (kind and kind.categories) and sometimes(rng, 0.1):
-            return rng.choice(self._novel)
+        if values.is_labels and sometimes(rng, 0.1) and (unseen := self._unseen_labels(column)):
+            return rng.choice(unseen)
         return super().other_cell(rng, table, position, column)
+
+    def _unseen_labels(self, column: str) -> list[str]:
+        """Words that the rule lists beside this column's labels. Any other word in its code may be
+        no label at all, and a correct quota would then be accused."""
+        columns = self._columns
+        if (kind := columns.layout.types.get(column)) and kind.categories:
+            return []
+        lists = (
+            words for words in self.hints.lists if any(map(columns.values[column].holds, words))
+        )
+        words = dict.fromkeys(
+            word for words in lists for word in words if word not in columns.names
+        )
+        return [
+            word for word in words if not any(one.holds(word) for one in columns.values.values())
+        ]

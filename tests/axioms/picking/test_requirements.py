@@ -145,3 +145,22 @@ def test_a_requirement_that_cannot_fail_says_what_to_check(name):
     result = check(rule, axioms=[name], **QUICK)[name]
     assert result.status == "unknown"
     assert "more than one value, and that any share in it can bind" in result.reason
+
+
+def test_only_a_word_listed_beside_a_columns_labels_is_tried_as_one():
+    def seen_by(listed):
+        seen = set()
+
+        def rule(people, k):
+            seen.update(person["sex"] for person in people if person["sex"] in listed or "stable")
+            return reserving()(people, k)
+
+        assert check(selects(rule, like=ROWS), axioms=["feasibility"], **QUICK).ok
+        return seen
+
+    assert (seen_by(["F"]), seen_by(["F", "X"])) == ({"F", "M"}, {"F", "M", "X"})
+
+
+def test_feasibility_is_no_pass_if_nobody_is_ever_eligible():
+    rule = selects(lambda people, k: [], eligible=lambda people: [False] * len(people))
+    assert check(rule, axioms=["feasibility"], instance=ROWS, k=2).results[0].status == "unknown"

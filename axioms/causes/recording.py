@@ -110,7 +110,9 @@ class Recording(Tracer):
             return False
         # Libraries generate code that has no file, such as the methods of a dataclass.
         is_first_file = not self.codes or next(iter(self.codes)).co_filename == file
-        if code.co_name == "<module>" or not (is_first_file or linecache.getline(file, 1)):
+        # Python 3.13 also keeps the text of `python -c` under that code's name, "<string>".
+        has_source = file != "<string>" and linecache.getline(file, 1)
+        if code.co_name == "<module>" or not (is_first_file or has_source):
             return False
         self.codes[code] = statements(file)
         return True

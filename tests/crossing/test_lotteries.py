@@ -60,13 +60,14 @@ def test_a_sampled_chance_is_never_shown_as_an_exact_share(cli):
 
 
 def test_a_seeded_lottery_that_favours_low_scores_is_caught_on_compas(cli, data_folder):
-    table = data_folder / "compas" / "compas-two-years.csv"
-    asked = "--selects records --group race --score decile_score -k 2500 --axiom score_order"
+    lines = (data_folder / "compas" / "compas-two-years.csv").read_text().splitlines(True)
+    (table := Path("compas.csv")).write_text("".join(lines[:1_501]))  # Past what counts as short.
+    asked = "--selects records --group race --score decile_score -k 500 --axiom score_order"
     rule = "lots.py:favours_low_deciles"
     status, out, _ = cli("check", rule, "--data", table, *asked.split(), "--format", "json")
     (result,) = json.loads(out)["results"]
     (run,) = result["counterexample"]["runs"]
-    assert (status, result["status"], run["k"]) == (1, "violated", "2500")
+    assert (status, result["status"], run["k"]) == (1, "violated", "500")
     assert len(result["shrunk"]["runs"][0]["rows"]) <= 12
 
 

@@ -8,6 +8,8 @@ from allocators import greedy
 from axioms import chances, check, selects
 from tests.axioms.picking.pickers import best
 
+pytestmark = pytest.mark.usefixtures("brief")
+
 pytest.importorskip("pandas")
 
 ROWS = [{"group": g, "score": s} for g, s in zip("ABAB", (20, 90, 10, 70), strict=True)]

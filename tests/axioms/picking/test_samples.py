@@ -14,6 +14,8 @@ from allocators import InputError, Q
 from axioms import chances, check, replay, selects
 from axioms.strategies import tables
 
+pytestmark = pytest.mark.usefixtures("brief")
+
 LEVELS = ["low", "medium", "high"]
 ONE = {"axioms": ["feasibility"], "effort": "quick"}
 ROWS = [{"id": n, "points": points} for n, points in enumerate([5, 9, 1, 7, 3, 8], start=1)]

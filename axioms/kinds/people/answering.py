@@ -40,12 +40,7 @@ class WinnerTables(Tables, DrawingKind):
 
         def call(inputs: RandomInputs) -> tuple[int, ...]:
             table = people.table
-            try:
-                answer = rule.ask(table, k, inputs)
-            except Exception as error:
-                assume(not _is_our_doing(error, people))
-                raise
-            return self.reader.winners(answer, table, people, k)
+            return self.reader.winners(_ask(rule, people, table, k, inputs), table, people, k)
 
         return call
 
@@ -68,13 +63,19 @@ class ChanceTables(Tables, SharingKind):
     def answer(self, problem: Problem) -> tuple[Allocation, Q]:
         people = cast(People, problem.population)
         self.rule.mark_eligible(people)
-        try:
-            answer = self.rule.ask(people.table, int(problem.k))
-        except Exception as error:
-            assume(not _is_our_doing(error, people))
-            raise
+        answer = _ask(self.rule, people, people.table, int(problem.k))
         shares, roundoff = self.reader.chances(answer, people)
         return people.shares(shares), roundoff
+
+
+def _ask(
+    rule: Selector, people: People, table: Any, k: int, inputs: RandomInputs | None = None
+) -> Any:
+    try:
+        return rule.ask(table, k, inputs)
+    except Exception as error:
+        assume(not _is_our_doing(error, people))
+        raise
 
 
 def _is_our_doing(error: Exception, people: People) -> bool:

@@ -36,6 +36,7 @@ from axioms.kinds.people.domain import TableDomain
 from axioms.kinds.people.edits import Edit
 from axioms.kinds.people.frames import read_given
 from axioms.kinds.people.generator import TableGenerator
+from axioms.kinds.people.locating import to_say
 from axioms.kinds.people.notes import notes
 from axioms.kinds.people.provenance import provenance
 from axioms.kinds.people.reading import of_real_people, read_rows
@@ -46,7 +47,7 @@ from axioms.kinds.people.storing import decode_table, encode_table, literal
 from axioms.kinds.people.study import NoPlaces, Study, some_tables
 from axioms.kinds.people.subsets import SampleGenerator
 from axioms.kinds.people.table import People, ScoreView
-from axioms.kinds.people.winners import AnswerReader, to_say
+from axioms.kinds.people.winners import AnswerReader
 from axioms.kinds.programs import JSON_COST, WITHOUT_SEED
 from axioms.subjects.faults import OutOfTime, RuleFault
 

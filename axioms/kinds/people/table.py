@@ -89,6 +89,20 @@ class People(Individuals[Person]):
         """The table as the rule gets it."""
         return self.columns.layout.build([person.row for person in self.members])
 
+    @cached_property
+    def positions_by_key(self) -> dict[str, dict[Cell, int]]:
+        """For each column that tells the rows apart, where each of its values stands."""
+        rows = [person.row for person in self.members]
+        return {key: {row[key]: n for n, row in enumerate(rows)} for key in self.columns.keys}
+
+    @cached_property
+    def positions_by_text(self) -> dict[str, dict[str, int]]:
+        """The same, for ids as a program prints them. The first of two that print alike counts."""
+        return {
+            key: {str(id): position for id, position in reversed(ids.items())}
+            for key, ids in self.positions_by_key.items()
+        }
+
     def shares(self, values: Iterable[Any]) -> "TableShares":
         return TableShares.on(self, values)
 

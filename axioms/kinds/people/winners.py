@@ -14,20 +14,23 @@ from axioms.core.preconditions import assume
 from axioms.core.wording import count, subject
 from axioms.core.wording import people as persons
 from axioms.kinds.people.cells import Cell, cell, is_number
+from axioms.kinds.people.locating import (
+    FORMS,
+    POSITIONS,
+    KnownRow,
+    by_content,
+    by_id,
+    by_index,
+    is_series,
+    position_of,
+    to_say,
+)
 from axioms.kinds.people.table import People
 from axioms.kinds.people.values import Values, means_yes
 from axioms.subjects.answers import BadAnswerError, read_share
 
 RETURNS = ("winners", "ids", "positions", "ranking", "chances", "column:NAME")
-POSITIONS = ""
-"""Among the ways to read an int. Each of the others is the name of a column of ids."""
-
-_FORMS = "It must return the winners' rows, their ids, their positions, or a mask of bools."
 _MARGIN = 100_000  # Lets a message give the true length, and still stops an endless generator.
-
-
-def to_say(returns: str) -> str:
-    return f'say returns="{returns}" or --returns {returns}'
 
 
 def read_returns(given: object) -> str:
@@ -35,12 +38,6 @@ def read_returns(given: object) -> str:
     if form.lower() + (":NAME" if colon and name else colon) not in RETURNS:
         raise unknown_name("value of returns", given, RETURNS)
     return form.lower() + colon + name
-
-
-class _Row(NamedTuple):
-    """Someone whom the answer names beyond doubt."""
-
-    position: int
 
 
 class AnswerReader(NamedTuple):
@@ -84,7 +81,7 @@ class AnswerReader(NamedTuple):
         found, errors = {}, []
         for way in ways:
             try:
-                found[way] = tuple(sorted([_position(item, people, way) for item in items]))
+                found[way] = tuple(sorted([position_of(item, people, way) for item in items]))
             except BadAnswerError as error:
                 errors.append(error)
         if not found:
@@ -103,11 +100,11 @@ class AnswerReader(NamedTuple):
         """Each person's exact chance, and the precision of the floats that held them."""
         size, shares, roundoff = len(people.members), [], ZERO
         if isinstance(answer, Mapping):
-            places = (_position(id, people, self.ways(people)[0]) for id in answer)
+            places = (position_of(id, people, self.ways(people)[0]) for id in answer)
             by_position = dict(zip(places, answer.values(), strict=True))
             given = [by_position.get(position, 0) for position in range(size)]
-        elif _is_series(answer) and len(answer) == size:
-            order = _by_index(answer.index, {}, people) or range(size)
+        elif is_series(answer) and len(answer) == size:
+            order = by_index(answer.index, {}, people) or range(size)
             given = [one for _, one in sorted(zip(order, answer.to_numpy(), strict=True))]
         elif isinstance(answer, Iterable) and len(getattr(answer, "shape", [0])) == 1:
             given = list(islice(answer, size + _MARGIN))
@@ -163,10 +160,6 @@ def _other_ids(items: Sequence[Any], people: People) -> str:
     return ""
 
 
-def _is_series(answer: Any) -> bool:
-    return hasattr(type(answer), "iloc") and answer.ndim == 1
-
-
 class _Lazily(Mapping[str, list[Cell]]):
     """The columns of a frame as cells. Most are never asked for."""
 
@@ -208,7 +201,7 @@ def _marked(table: Any, name: str, people: People) -> tuple[int, ...]:
             f"The column {name!r} holds {reprlib.repr(list(dict.fromkeys(marks)))}. Marks are "
             "true or false, yes or no, or 1 or 0."
         )
-    rows = [_position(item, people, POSITIONS) for item in _items(table, people)]
+    rows = [position_of(item, people, POSITIONS) for item in _items(table, people)]
     return tuple(sorted(compress(rows, map(means_yes, marks))))
 
 
@@ -227,11 +220,11 @@ def _unpacked(answer: Any, people: People) -> Iterable[Any]:
     name = answer.name if hasattr(answer, "to_list") else None
     # A mask may bear the name too, as `people.id.isin(winners)` does.
     if name in people.columns.keys and "bool" not in str(answer.dtype).lower():
-        ids, everyone = answer.to_list(), _ids(people, name)
+        ids, everyone = answer.to_list(), people.positions_by_key[name]
         if len(ids) == len(everyone) and _are_marks(ids) and {*ids} != {*everyone}:
             raise _not_a_mask()
-        return [_Row(_by_id(one, people, name)) for one in ids]
-    if _is_series(answer):
+        return [KnownRow(by_id(one, people, name)) for one in ids]
+    if is_series(answer):
         return _from_series(answer, people)
     if isinstance(answer, Mapping):
         values = [getattr(value, "item", lambda v=value: v)() for value in answer.values()]
@@ -248,24 +241,24 @@ def _unpacked(answer: Any, people: People) -> Iterable[Any]:
     hint = " Does it lack a return?" if answer is None else ""
     if isinstance(answer, Mapping) and all(isinstance(v, numbers.Real) for v in answer.values()):
         hint = f" If those are chances, {to_say('chances')}."
-    raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{hint} {_FORMS}")
+    raise BadAnswerError(f"The rule returned {reprlib.repr(answer)}.{hint} {FORMS}")
 
 
 def _from_frame(frame: Any, columns: Mapping[str, list[Cell]], people: People) -> list[Any]:
     for key in people.columns.keys:
         if key in columns:
-            return [_Row(_by_id(id, people, key)) for id in columns[key]]
+            return [KnownRow(by_id(id, people, key)) for id in columns[key]]
     known = {name: columns[name] for name in people.columns.names if name in columns}
     if not known and len(columns) == 1 and _is_unnamed(name := next(iter(columns))):
         return columns[name]  # `DataFrame(winners)` is only a wrapper.
     index = getattr(frame, "index", None)
     if index is not None and (known or len(frame) == 0 or index.names != [None]):
-        found = _by_index(index, known, people)
-        found = _by_content(known, people) if found is None and known else found
+        found = by_index(index, known, people)
+        found = by_content(known, people) if found is None and known else found
         if found is not None:
-            return list(map(_Row, found))
+            return list(map(KnownRow, found))
     raise BadAnswerError(
-        f"The rule returned a table without the column {people.columns.id!r}. {_FORMS}"
+        f"The rule returned a table without the column {people.columns.id!r}. {FORMS}"
     )
 
 
@@ -278,22 +271,22 @@ def _from_series(series: Any, people: People) -> list[Any]:
     """A pandas Series says by its index whom each value is about, however it was sorted."""
     values, size = series.tolist(), len(people.members)
     if set(map(type, values)) == {bool}:
-        rows = _by_index(series.index, {}, people) if len(values) == size else None
+        rows = by_index(series.index, {}, people) if len(values) == size else None
         if rows is not None and len(set(rows)) == size:
-            return list(map(_Row, compress(rows, values)))
+            return list(map(KnownRow, compress(rows, values)))
     elif series.name in people.columns.names:
         cells = list(map(cell, values))
-        rows = _by_index(series.index, {series.name: cells}, people)
+        rows = by_index(series.index, {series.name: cells}, people)
         could_be_positions = all(type(value) is int and 0 <= value < size for value in values)
         if rows is None:
-            if could_be_positions and (rows := _by_index(series.index, {}, people)):
+            if could_be_positions and (rows := by_index(series.index, {}, people)):
                 _refuse_ranks(rows, size)
         elif could_be_positions and _is_slice(rows, size) and {*values} != {*rows}:
             # `ranks.nsmallest(k)` and `scores.argsort()[:k]` look alike if the values are in order.
             is_own = cells == [people.members[row].row[series.name] for row in rows]
             assume(not is_own and values not in (sorted(values), sorted(values, reverse=True)))
         else:
-            return list(map(_Row, rows))
+            return list(map(KnownRow, rows))
     return list(values)
 
 
@@ -311,97 +304,11 @@ def _refuse_ranks(rows: list[int], size: int) -> None:
         )
 
 
-def _by_index(index: Any, known: Mapping[str, list[Cell]], people: People) -> list[int] | None:
-    """The rows that a pandas index names, if most of the `known` columns bear that out."""
-    columns = people.columns
-    for key in columns.keys:
-        if (name := columns.layout.index.get(key, key)) is not None and name in index.names:
-            return [_by_id(id, people, key) for id in index.get_level_values(name).tolist()]
-    labels = index.get_level_values(-1).tolist()
-    for way in [*(key for key in columns.keys if key in columns.layout.index), POSITIONS]:
-        try:
-            rows = [_position(label, people, way) for label in labels]
-        except BadAnswerError:
-            continue
-        agree = sum([people.members[i].row[n] for i in rows] == cells for n, cells in known.items())
-        if agree == len(known) or (way != POSITIONS and 2 * agree > len(known)):
-            return rows
-    return None
-
-
-def _by_content(known: Mapping[str, list[Cell]], people: People) -> list[int] | None:
-    """For rows that have lost their index. If two people are alike, the case cannot be judged."""
-    if people.columns.id not in people.columns.layout.index:
-        return None
-    places: dict[tuple[Cell, ...], list[int]] = {}
-    for position, person in enumerate(people.members):
-        places.setdefault(tuple([person.row[name] for name in known]), []).append(position)
-    matches = [places.get(row, []) for row in zip(*known.values(), strict=True)]
-    if not all(matches):
-        return None
-    assume(all(len(one) == 1 for one in matches))
-    return [one[0] for one in matches]
-
-
-def _position(item: Any, people: People, way: str) -> int:
-    """`way` says how to read an int."""
-    if type(item) is _Row:
-        return item.position
-    size, columns = len(people.members), people.columns
-    if type(item) is int or type(item).__name__ == "mpz":
-        if way != POSITIONS:
-            return _by_id(item, people, way)
-        if not 0 <= item < size:
-            raise BadAnswerError(
-                f"The rule returned the position {item}, in a table whose rows are 0 to {size - 1}."
-            )
-        return int(item)
-    if isinstance(item, Mapping) or _is_series(item):
-        if (key := next((key for key in columns.keys if key in item), None)) is None:
-            raise BadAnswerError(f"The rule returned a row without its {columns.id!r}. {_FORMS}")
-        return _by_id(item[key], people, key)
-    if not isinstance(item, str) and hasattr(item, columns.id):
-        return _by_id(getattr(item, columns.id), people, columns.id)
-    if type(item) is tuple and len(item) == len(columns.layout.index) > 1:
-        return _position(dict(zip(columns.layout.index, item, strict=True)), people, way)
-    model = people.members[0].id
-    if type(item) is float and way == columns.id and item in people.positions:
-        return people.positions[item]  # A row of numbers holds its int id as a float.
-    if isinstance(item, str) or type(item) is type(model):
-        text = (key for key in columns.keys if type(people.members[0].row[key]) is type(item))
-        return _by_id(item, people, next((k for k in text if item in _ids(people, k)), columns.id))
-    hint = ""
-    if hasattr(item, "__float__") and not hasattr(item, "__len__"):
-        hint = f" If those are chances, {to_say('chances')}. If shares, check it without selects."
-    elif isinstance(item, Iterable):
-        hint = ' If the winners are one part of it, take that, as in --call "rule(people, k)[0]".'
-    raise BadAnswerError(f"The rule's answer holds {reprlib.repr(item)}. {_FORMS}{hint}")
-
-
-def _ids(people: People, key: str) -> Mapping[Any, int]:
-    if key == people.columns.id:
-        return people.positions
-    return {person.row[key]: position for position, person in enumerate(people.members)}
-
-
-def _by_id(id: Any, people: People, key: str) -> int:
-    ids = _ids(people, key)
-    try:
-        found = ids.get(id)
-    except TypeError:
-        found = None
-    if found is None and type(id) is str:  # A program prints an int id as text.
-        found = next((position for one, position in ids.items() if str(one) == id), None)
-    if found is None:
-        raise BadAnswerError(f"The rule picked {reprlib.repr(id)}, who is not in the table.")
-    return found
-
-
 def read_mask(mask: Any, table: Any, people: People) -> tuple[bool, ...]:
     """What the function `eligible` gave for this table. A gap counts as no."""
     if type(mask).__name__ == "Expr":
         mask = table.select(mask).to_series()
-    if _is_series(mask) and len(mask) == len(table) and not mask.index.equals(table.index):
+    if is_series(mask) and len(mask) == len(table) and not mask.index.equals(table.index):
         mask = mask.reindex(table.index)
     if not isinstance(mask, Iterable) or isinstance(mask, str) or _columns(mask) is not None:
         raise InputError(f"eligible must give one bool for each person, not {reprlib.repr(mask)}.")
